@@ -1,0 +1,49 @@
+# Both papers' own settings. It needs GPUs; docs/clusters.md has the budget.
+#   ./run --configfile presets/paper.yaml --profile profiles/slurm
+# Gemma is gated: accept its licence on the hub and run `hf auth login` first.
+name: paper
+
+compute:
+  batch_tokens: 16384
+
+models:
+  gpt-neo-1.3b: {source: EleutherAI/gpt-neo-1.3B, billions: 1.3}
+  qwen3-4b: {source: Qwen/Qwen3-4B, billions: 4.0}
+  qwen3-8b: {source: Qwen/Qwen3-8B, billions: 8.2}
+  gemma-3-4b-it: {source: google/gemma-3-4b-it, billions: 4.3}
+
+repair:
+  trained:
+    cap: 13000
+    start: {mean: 6500, deviation: 3250}  # the paper gives no distribution; this scales the default's
+    lengths: [40, 60, 80, 100, 120, 140]
+    sequences: 5334                       # per family: 16,000 per regime
+  pretrained:
+    lengths: [40, 60, 80, 100, 120, 140]
+    sequences: 150
+
+sequence:
+  terms: 150
+  sequences: 38867
+  optimiser: {batch: 64, steps: 30000, warmup: 500, validate_every: 1000}
+
+finetune:
+  seeds: [0, 1, 2]
+  optimiser: {batch: 64, steps: 20000, validate_every: 200}
+
+language:
+  models: [gpt-neo-1.3b]
+  corpora: true
+
+addition:
+  models: [qwen3-4b, qwen3-8b, gemma-3-4b-it, adder-early, adder-converged]
+  split: [0.8, 0.1, 0.1]
+  tasks:
+    qwen3-4b:
+      - {operands: 3, digits: 10, problems: 10000, stratified: 10000, layer_problems: 600}
+      - {operands: 4, digits: 10, problems: 10000, stratified: 10000, layer_problems: 500, analyses: [geometry, lens]}
+      - {operands: 5, digits: 10, problems: 10000, analyses: []}
+    qwen3-8b:
+      - {operands: 3, digits: 12, problems: 10000, stratified: 10000, analyses: [geometry, correction]}
+    gemma-3-4b-it:
+      - {operands: 3, digits: 10, problems: 10000, stratified: 10000, analyses: [geometry, correction]}

@@ -1,0 +1,48 @@
+# Every rule at the smallest size that exercises it. Its numbers mean nothing.
+#   ./run --configfile presets/smoke.yaml
+name: smoke
+
+repair:
+  models: [sequence, pythia-14m]
+  untrained: []
+  regimes: [zero]
+  rates: [0, 20, 40, 80]
+  trained: {cap: 200, start: {mean: 100, deviation: 50}, step: {mean: 2, deviation: 1}, lengths: [10], sequences: 24}
+  pretrained: {lengths: [10], sequences: 8}
+
+sequence:
+  shape: {width: 32}
+  terms: 12
+  sequences: 1000
+  optimiser: {steps: 300, warmup: 20, validate_every: 100}
+
+finetune:
+  rates: [30]
+  optimiser: {steps: 40, validate_every: 20}
+
+language:
+  models: [pythia-14m]
+  examples: 36
+
+adder:
+  shape: {layers: 2, width: 32}
+  operands: [2, 3, 4]
+  digits: 3
+  early: [0.4, 0.6]
+  strict: false
+  optimiser: {steps: 600, warmup: 20, validate_every: 150}
+
+addition:
+  models: [adder-early, adder-converged]
+  tasks:
+    adder-early:
+      - {operands: 3, digits: 3, problems: 400, stratified: 400, layer_problems: 150}
+    adder-converged:
+      - {operands: 3, digits: 3, problems: 200, analyses: []}
+  storage: {shard_problems: 200}
+  geometry: {neighbours: 15, aligned_points: 40}
+  probes: {hidden: [32, 16], epochs: 10}
+  correction: {delta_step: 0.05}
+
+figures:
+  dpi: 60

@@ -1,0 +1,80 @@
+"""The `arithlens` command."""
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from arithlens.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the workflow inside the package; in a checkout the package is inside the workflow.
+HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+SNAKEFILE = str(HOME / "Snakefile")
+STARTERS = ("config.yaml", "presets/smoke.yaml", "presets/paper.yaml", "profiles/slurm/config.yaml")
+
+
+def run(arguments: list[str]) -> None:
+    """Become Snakemake, on this folder's own Snakefile if it has one."""
+    snakefile = "Snakefile" if Path("Snakefile").is_file() else SNAKEFILE
+    options = ["--snakefile", snakefile, "--workflow-profile", str(HOME / "profiles" / "default")]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *options, *arguments])
+
+
+def init() -> None:
+    if present := [name for name in STARTERS if Path(name).exists()]:
+        raise InputError(
+            f"{present[0]} is already here, so nothing was written. Move it away, or use another folder."
+        )
+    for name in STARTERS:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(HOME / name, name)
+    print(f"Wrote {', '.join(STARTERS)}. Edit config.yaml, then: arithlens run")
+
+
+def check_gpu(model: str) -> None:
+    from arithlens.gpu_check import compare_with_cpu
+
+    table = compare_with_cpu(model, "cuda")
+    print(table.to_string(index=False))
+    if not table.agrees.all():
+        raise InputError(
+            "The GPU's numbers differ from the CPU's. Check that TF32 is off, and the driver."
+        )
+
+
+def publish(folder: Path) -> None:
+    from arithlens.report.publish import publish as copy
+
+    if not (HOME / ".git").exists():
+        raise InputError(
+            "Publishing rewrites a checkout's results/reference. Run it as ./run publish."
+        )
+    copy(folder, HOME / "results" / "reference", HOME / "README.md")
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["run"]:
+        run(sys.argv[2:])
+    parser = argparse.ArgumentParser(
+        prog="arithlens", description="How transformers fail at arithmetic."
+    )
+    commands = parser.add_subparsers(required=True)
+    commands.add_parser("run", help="run the study in this folder; all arguments go to Snakemake")
+    commands.add_parser("init", help="write a config to edit").set_defaults(command=init)
+    check = commands.add_parser("check-gpu", help="compare a GPU's numbers with the CPU's")
+    check.add_argument("model", nargs="?", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    check.set_defaults(command=check_gpu)
+    copy = commands.add_parser("publish", help="make a finished run the checkout's reference")
+    copy.add_argument("folder", nargs="?", type=Path, default=Path("results/default"))
+    copy.set_defaults(command=publish)
+    arguments = vars(parser.parse_args())
+    try:
+        arguments.pop("command")(**arguments)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""95 % percentile bootstrap intervals.
+
+A resample is a row of weights, one per independent unit (a sequence, an item, a problem). Using
+the same weights for every statistic of a sample keeps differences between them paired, and turns
+hundreds of resamples into one matrix product.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arithlens.seeds import stream
+
+RESAMPLES = 500
+
+
+@lru_cache(maxsize=4)
+def _counts(units: int) -> np.ndarray:
+    draws = stream("bootstrap", units).multinomial(units, np.full(units, 1 / units), RESAMPLES)
+    return np.vstack([np.ones(units), draws]).astype(np.float32)
+
+
+def resample(units: ArrayLike) -> np.ndarray:
+    """[1 + RESAMPLES, rows] weights for rows labelled by unit. The first is the sample itself."""
+    distinct, index = np.unique(units, return_inverse=True)
+    return _counts(len(distinct))[:, index] if len(index) else np.ones((1 + RESAMPLES, 0))
+
+
+def means(weights: np.ndarray, values: ArrayLike) -> np.ndarray:
+    """The mean of `values` [rows, ...] in each resample; NaN where a resample has no rows."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        totals = weights @ np.asarray(values, dtype=np.float64)
+        result: np.ndarray = (totals.T / weights.sum(1, dtype=np.float64)).T
+    return result
+
+
+def summary(name: str, draws: np.ndarray, main: bool = False) -> dict[str, float]:
+    """The estimate `draws[0]` and its interval, as columns.
+
+    A table's main statistic has `ci_low` and `ci_high`; others have `<name>_low`, `<name>_high`.
+    """
+    rest = draws[1:][~np.isnan(draws[1:])]
+    low, high = np.nan, np.nan
+    if len(rest) and not np.isnan(draws[0]):
+        # Picking draws, not interpolating between them, keeps infinite ones meaningful.
+        low, high = np.quantile(rest, [0.025, 0.975], method="closest_observation")
+    prefix = "ci" if main else name
+    return {name: float(draws[0]), f"{prefix}_low": float(low), f"{prefix}_high": float(high)}
+
+
+def mean_summary(
+    name: str, units: ArrayLike, values: ArrayLike, main: bool = False
+) -> dict[str, float]:
+    """`summary` of a mean over rows, resampling their units."""
+    distinct, index = np.unique(units, return_inverse=True)
+    weights = resample(distinct)
+    totals = np.bincount(index, np.asarray(values, dtype=float), len(distinct))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        draws = weights @ totals / (weights @ np.bincount(index, minlength=len(distinct)))
+    return summary(name, draws, main)
+
+
+def auc(weights: np.ndarray, scores: ArrayLike, positive: ArrayLike) -> np.ndarray:
+    """The chance that a positive row outscores a negative one, ties counting half, per resample."""
+    wins, pairs = auc_counts(weights, scores, positive)
+    with np.errstate(invalid="ignore"):
+        return wins / pairs
+
+
+def auc_counts(
+    weights: np.ndarray, scores: ArrayLike, positive: ArrayLike
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (positive, negative) pairs that the positive wins, and all such pairs."""
+    values, is_positive = np.asarray(scores), np.asarray(positive, dtype=bool)
+    negatives = np.flatnonzero(~is_positive)
+    negatives = negatives[np.argsort(values[negatives])]
+    below = np.pad(weights[:, negatives].cumsum(1), ((0, 0), (1, 0)))
+    left, right = (
+        np.searchsorted(values[negatives], values[is_positive], s) for s in ("left", "right")
+    )
+    positives = weights[:, is_positive]
+    wins = (positives * (below[:, left] + below[:, right])).sum(1, dtype=np.float64) / 2
+    return wins, positives.sum(1, dtype=np.float64) * below[:, -1]
+
+
+def correlation(weights: np.ndarray, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+    """Pearson's R in each resample."""
+    a, b = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    ma, mb, maa, mbb, mab = means(weights, np.column_stack([a, b, a * a, b * b, a * b])).T
+    with np.errstate(invalid="ignore", divide="ignore"):
+        result: np.ndarray = (mab - ma * mb) / np.sqrt((maa - ma**2) * (mbb - mb**2))
+    return result

@@ -1,0 +1,42 @@
+"""Building blocks of the config schema."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+T = TypeVar("T", bound=Hashable)
+
+
+def _distinct(values: list[T]) -> list[T]:
+    if len(set(values)) < len(values):
+        raise ValueError("lists an entry twice; keep one of each")
+    return values
+
+
+def _function(reference: str) -> str:
+    file, _, name = reference.rpartition(":")
+    if not file.endswith(".py") or not name.isidentifier():
+        raise ValueError("should look like my_file.py:my_function")
+    if not Path(file).is_file():
+        raise ValueError(f"{file} does not exist; give its path from where you run")
+    return reference
+
+
+Function = Annotated[str, AfterValidator(_function)]
+Count = Annotated[int, Field(gt=0)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Percent = Annotated[int, Field(ge=0, lt=100)]
+# Names become parts of paths and of commands.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=80)]
+Distinct = Annotated[list[T], AfterValidator(_distinct)]
+Several = Annotated[list[T], AfterValidator(_distinct), Field(min_length=1)]
+
+
+class Section(BaseModel):
+    """A part of the config. Unknown keys are errors."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)

@@ -1,0 +1,83 @@
+"""Settings of the two networks trained here."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from arithlens.settings.base import (
+    Count,
+    Distinct,
+    NonNegative,
+    Percent,
+    Positive,
+    Section,
+    Several,
+    Share,
+)
+
+
+class Shape(Section):
+    layers: Count
+    width: Count
+    heads: Count
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"{self.heads} heads do not divide width {self.width}; change either")
+        return self
+
+
+class Optimiser(Section):
+    learning_rate: Positive
+    weight_decay: NonNegative
+    batch: Count
+    warmup: Count
+    steps: Count
+    validate_every: Count
+    average_over: Count
+
+
+class SequenceNetwork(Section):
+    shape: Shape
+    terms: Annotated[int, Field(ge=4)]
+    commas: bool
+    sequences: Count
+    held_out: Share
+    optimiser: Optimiser
+
+
+class Tuner(Section):
+    """How one copy is tuned."""
+
+    share: Annotated[float, Field(gt=0, le=1)]
+    patience: Count
+    min_gain: NonNegative
+    optimiser: Optimiser
+
+
+class Finetuning(Tuner):
+    rates: Distinct[Annotated[Percent, Field(gt=0)]]
+    seeds: Several[Annotated[int, Field(ge=0)]]
+
+
+class AdderNetwork(Section):
+    shape: Shape
+    operands: Several[Annotated[int, Field(ge=2, le=9)]]
+    digits: Annotated[int, Field(ge=2, le=17)]
+    judged_operands: int
+    advance_at: Share
+    early: tuple[Share, Share]
+    anneal_at: Share
+    anneal_steps: Count
+    converged_at: Share
+    strict: bool
+    optimiser: Optimiser
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.judged_operands not in self.operands:
+            raise ValueError(f"judged_operands must be one of operands, {self.operands}")
+        if not self.early[0] < self.early[1] <= self.converged_at:
+            raise ValueError("early must be a range [low, high] below converged_at")
+        return self

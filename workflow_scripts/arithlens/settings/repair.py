@@ -1,0 +1,152 @@
+"""Settings of the repair study and of the tasks on text."""
+
+from math import ceil
+from pathlib import Path
+from statistics import NormalDist
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from arithlens.settings.base import (
+    Count,
+    Distinct,
+    Function,
+    Name,
+    Percent,
+    Positive,
+    Section,
+    Several,
+)
+
+Family = Literal["constant", "subtract", "variable"]
+REGIMES = ("zero", "in_range", "out_of_range")
+# Below this share of usable draws, rejection sampling would seem to hang.
+RAREST_FIT = 1e-3
+
+
+def _sweep(rates: list[int]) -> list[int]:
+    if 0 not in rates or len(rates) < 2:
+        raise ValueError("needs 0, the clean baseline, and at least one other rate")
+    return sorted(rates)
+
+
+def _steps(alphas: list[float]) -> list[float]:
+    if 1 not in alphas:
+        raise ValueError("needs 1.0, the step at which the linearity score is read")
+    return sorted(alphas)
+
+
+Rates = Annotated[Several[Percent], AfterValidator(_sweep)]
+
+
+class Normal(Section):
+    mean: Annotated[float, Field(allow_inf_nan=False)]
+    deviation: Positive
+
+    def chance(self, low: int, high: int) -> float:
+        """The probability that a rounded draw's magnitude lies in [low, high]."""
+        cdf = NormalDist(self.mean, self.deviation).cdf
+        inner = max(0.0, low - 0.5)
+        return max(0.0, cdf(high + 0.5) - cdf(inner) + cdf(-inner) - cdf(-high - 0.5))
+
+
+class Distribution(Section):
+    """What sequences look like, however many are drawn."""
+
+    families: Several[Family]
+    cap: Annotated[int, Field(gt=0, le=100_000)]
+    start: Normal
+    step: Normal
+
+    def require_fit(self, terms: int) -> None:
+        """Refuse settings under which hardly any sequence of `terms` terms stays in range."""
+        for family in self.families:
+            growth = (terms - 1) * (terms - 2) // 2 if family == "variable" else 0
+            chance = 0.0
+            for step in range(1, (self.cap - growth) // (terms - 1) + 1):
+                span = step * (terms - 1) + growth
+                starts = (span, self.cap) if family == "subtract" else (0, self.cap - span)
+                chance += self.step.chance(step * (step > 1), step) * self.start.chance(*starts)
+            if chance < RAREST_FIT:
+                raise ValueError(
+                    f"{family} sequences of {terms} terms, target included, cannot fit under the "
+                    f"cap of {self.cap} with this start and step. Raise cap, use fewer terms, or "
+                    "move start and step"
+                )
+
+
+class Sequences(Distribution):
+    lengths: Several[Annotated[int, Field(ge=5)]]
+    sequences: Annotated[int, Field(gt=1, le=1_000_000)]
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        self.require_fit(max(self.lengths) + 1)
+        return self
+
+
+class Repair(Section):
+    models: Distinct[Name]
+    untrained: Distinct[Name]
+    regimes: Several[Name]
+    custom_regimes: dict[Name, Function]
+    rates: Rates
+    alphas: Annotated[Several[Positive], AfterValidator(_steps)]
+    trained: Sequences
+    pretrained: Sequences
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if taken := set(self.custom_regimes) & set(REGIMES):
+            raise ValueError(f"custom_regimes redefines {min(taken)}; give yours another name")
+        known = [*REGIMES, *self.custom_regimes]
+        for regime in self.regimes:
+            if regime not in known:
+                raise ValueError(
+                    f"regimes names {regime!r}. Use {', '.join(known)}, or define it under "
+                    "custom_regimes"
+                )
+        shortest = min(self.trained.lengths + self.pretrained.lengths)
+        if ceil(max(self.rates) * shortest / 100) >= shortest:
+            raise ValueError(
+                f"a rate of {max(self.rates)} would corrupt all {shortest} terms, and the last "
+                "must survive. Lower rates or raise lengths"
+            )
+        return self
+
+
+class Corruptions(Section):
+    """How prompts made of words are corrupted."""
+
+    corruptions: Several[Literal["dropout", "constant", "typos"]] = ["dropout", "constant", "typos"]
+    rates: Rates = [0, 20, 40]
+    protect_last: Annotated[int, Field(ge=0)] = 2
+
+
+class LanguageTasks(Corruptions):
+    examples: Count
+    space: Literal["target", "prompt"]
+
+
+class Language(LanguageTasks):
+    models: Distinct[Name]
+    corpora: bool
+    local_copies: Path | None
+
+
+class PromptTask(Corruptions):
+    chat: bool = False
+    add_space: bool = True
+
+
+class Prompts(PromptTask):
+    """A user's own task. With two models or more, each later one is compared with the first."""
+
+    file: Path
+    models: Several[Name]
+
+    @model_validator(mode="after")
+    def _file_exists(self) -> Self:
+        if not self.file.is_file():
+            raise ValueError(f"file {self.file} does not exist; give its path from where you run")
+        return self

@@ -1,0 +1,57 @@
+"""Versioned tensor files and tables, written whole or not at all."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from safetensors import safe_open
+from safetensors.numpy import save_file
+
+from arithlens.files import FORMAT, atomically, check_format
+
+
+def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], **notes: Any) -> None:
+    """Store named arrays, with notes that JSON can hold."""
+    contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
+    with atomically(path) as partial:
+        save_file(contiguous, partial, {"arithlens": json.dumps({"format": FORMAT, **notes})})
+
+
+def load_notes(path: Path) -> dict[str, Any]:
+    with safe_open(path, "numpy") as file:
+        notes: dict[str, Any] = json.loads((file.metadata() or {}).get("arithlens", "{}"))
+    check_format(notes.pop("format", None), path)
+    return notes
+
+
+def load_arrays(path: Path, *names: str) -> dict[str, np.ndarray]:
+    """The named arrays, or all of them. Arrays that are not named are not read."""
+    load_notes(path)
+    with safe_open(path, "numpy") as file:
+        return {name: file.get_tensor(name) for name in names or file.keys()}
+
+
+def save_table(path: Path, table: pd.DataFrame) -> None:
+    """Parquet for measurements; CSV, to six significant digits, for what people read."""
+    with atomically(path) as partial:
+        if path.suffix == ".parquet":
+            table.to_parquet(partial, index=False)
+        else:
+            table.to_csv(partial, index=False, float_format="%.6g")
+
+
+def save_tables(folder: Path, tables: Mapping[str, pd.DataFrame], suffix: str = ".csv") -> None:
+    for name, table in tables.items():
+        save_table(folder / f"{name}{suffix}", table)
+
+
+def load_table(path: Path) -> pd.DataFrame:
+    if path.suffix == ".parquet":
+        return pd.read_parquet(path)
+    if not path.read_text().strip():
+        return pd.DataFrame()
+    # Only an empty cell is missing: a model or a target may be called NA.
+    return pd.read_csv(path, keep_default_na=False, na_values=[""], dtype={"model": str})
