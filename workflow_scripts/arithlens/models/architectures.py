@@ -1,0 +1,47 @@
+"""Where each supported architecture keeps its parts. A new architecture is one entry here."""
+
+from dataclasses import dataclass
+
+from arithlens.errors import InputError
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """Module paths. `attention` and `mlp` name the modules whose outputs join the residual."""
+
+    blocks: str
+    norm: str
+    attention: str
+    mlp: str | None
+    soft_caps: bool = False
+
+
+LLAMA = Architecture("model.layers", "model.norm", "self_attn", "mlp")
+# Gemma normalises each contribution before adding it.
+GEMMA_PARTS = ("post_attention_layernorm", "post_feedforward_layernorm")
+
+ARCHITECTURES = {
+    "arithlens_sequence": Architecture("blocks", "norm", "attention", None),
+    "arithlens_adder": Architecture("blocks", "norm", "attention", "mlp"),
+    "gpt2": Architecture("transformer.h", "transformer.ln_f", "attn", "mlp"),
+    "gpt_neo": Architecture("transformer.h", "transformer.ln_f", "attn", "mlp"),
+    "gpt_neox": Architecture("gpt_neox.layers", "gpt_neox.final_layer_norm", "attention", "mlp"),
+    "llama": LLAMA,
+    "mistral": LLAMA,
+    "qwen2": LLAMA,
+    "qwen3": LLAMA,
+    "gemma3_text": Architecture("model.layers", "model.norm", *GEMMA_PARTS, soft_caps=True),
+    "gemma3": Architecture(
+        "model.language_model.layers", "model.language_model.norm", *GEMMA_PARTS
+    ),
+}
+
+
+def architecture_of(model_type: str | None, name: str) -> Architecture:
+    if model_type not in ARCHITECTURES:
+        supported = ", ".join(kind for kind in ARCHITECTURES if not kind.startswith("arithlens"))
+        raise InputError(
+            f"{name} has the architecture {model_type!r}, which is not supported. Use one of "
+            f"{supported}, or add its module paths to arithlens/models/architectures.py."
+        )
+    return ARCHITECTURES[model_type]

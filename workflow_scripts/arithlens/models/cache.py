@@ -1,0 +1,56 @@
+"""A key/value cache that a forward pass cannot change."""
+
+import torch
+from torch import Tensor
+from transformers.cache_utils import Cache
+
+KeysAndValues = dict[int, tuple[Tensor, Tensor]]
+
+
+class Prefix(Cache):
+    """The keys and values of `length` tokens, each [batch, heads, length, head width].
+
+    An ordinary cache grows with every pass, and cropping it back goes wrong once blocks have been
+    skipped. This one hands back prefix plus new tokens and stays as it was, so any number of
+    continuations can share it. It keeps every token: sliding windows are left to the mask.
+    """
+
+    def __init__(
+        self, past: KeysAndValues | None = None, length: int = 0, rows: Tensor | None = None
+    ) -> None:
+        super().__init__(layers=[])
+        self.past, self.length, self.rows = past or {}, length, rows
+        # Set to a dict to collect what a pass produces.
+        self.extended: KeysAndValues | None = None
+
+    def select(self, rows: Tensor) -> "Prefix":
+        """A view for a batch whose i-th row continues this cache's row `rows[i]`."""
+        return Prefix(self.past, self.length, rows if self.rows is None else self.rows[rows])
+
+    def update(
+        self, key_states: Tensor, value_states: Tensor, layer_idx: int, *_: object, **__: object
+    ) -> tuple[Tensor, Tensor]:
+        if self.length:
+            keys, values = self.past[layer_idx]
+            key_states, value_states = (
+                self._join(keys, key_states),
+                self._join(values, value_states),
+            )
+        if self.extended is not None:
+            # A slice of a fused projection would keep the queries alive too.
+            self.extended[layer_idx] = (key_states.contiguous(), value_states.contiguous())
+        return key_states, value_states
+
+    def _join(self, past: Tensor, new: Tensor) -> Tensor:
+        if len(past) == 1 or self.rows is None:
+            return torch.cat([past.expand(len(new), -1, -1, -1), new], dim=2)
+        # Gathering from a padded copy of the few prefixes writes the many rows once, not twice.
+        joined = torch.nn.functional.pad(past, (0, 0, 0, new.shape[2])).index_select(0, self.rows)
+        joined[:, :, self.length :] = new
+        return joined
+
+    def get_seq_length(self, layer_idx: int = 0) -> int:
+        return self.length
+
+    def get_mask_sizes(self, query_length: int, layer_idx: int) -> tuple[int, int]:
+        return self.length + query_length, 0

@@ -1,0 +1,64 @@
+"""Prompts and targets as tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from arithlens.errors import InputError
+
+Tokens = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Text:
+    """A model's Hugging Face tokenizer, with the few things that the studies ask of it."""
+
+    tokenizer: Any
+    name: str
+
+    def encode(self, texts: Sequence[str], special: bool = True) -> list[Tokens]:
+        """Pass `special=False` for a rendered chat, whose template has written any BOS itself."""
+        if not texts:
+            return []
+        encoded = self.tokenizer(
+            list(texts), add_special_tokens=special, return_attention_mask=False, verbose=False
+        )
+        return [tuple(ids) for ids in encoded["input_ids"]]
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        return str(self.tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False))
+
+    @property
+    def can_chat(self) -> bool:
+        return bool(self.tokenizer.chat_template)
+
+    def chat(self, message: str) -> str:
+        """A user's turn and the opening of the reply, with thinking switched off."""
+        if not self.can_chat:
+            raise InputError(f"{self.name} has no chat template. Set chat to false.")
+        return str(
+            self.tokenizer.apply_chat_template(
+                [{"role": "user", "content": message}],
+                tokenize=False,
+                add_generation_prompt=True,
+                enable_thinking=False,
+            )
+        )
+
+    def split(
+        self, prompts: Sequence[str], targets: Sequence[str], special: bool = True
+    ) -> list[tuple[Tokens, Tokens] | None]:
+        """Each prompt's and target's tokens as they are when the two are written together.
+
+        None where one token spans the join. Bare spaces that open a target go to the prompt, so
+        that no model is credited with predicting a space.
+        """
+        joined = self.encode([p + t for p, t in zip(prompts, targets, strict=True)], special)
+        results: list[tuple[Tokens, Tokens] | None] = []
+        for prompt, whole in zip(self.encode(prompts, special), joined, strict=True):
+            cut = len(prompt)
+            while cut < len(whole) and not self.decode(whole[cut : cut + 1]).strip():
+                cut += 1
+            separable = whole[: len(prompt)] == prompt and 0 < cut < len(whole)
+            results.append((whole[:cut], whole[cut:]) if separable else None)
+        return results
