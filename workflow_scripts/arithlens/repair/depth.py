@@ -1,0 +1,98 @@
+"""The readouts across depth: their means, and the elbow in Repair Difference."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from arithlens.grouping import Row, tabulate
+from arithlens.intervals import means, resample, summary
+from arithlens.repair.robustness import CELL
+
+MEASURES = ["ld_a", "ld_b", "rd", "agreement", "over_correction", "kl"]
+
+
+def _by_layer(rows: pd.DataFrame, measures: list[str]) -> dict[str, np.ndarray]:
+    """Each measure's mean per resample and layer. Rows come sorted by prompt, then layer."""
+    layers = rows.layer.max() + 1
+    weights = resample(rows["item"].to_numpy()[::layers])
+    return {name: means(weights, rows[name].to_numpy().reshape(-1, layers)) for name in measures}
+
+
+def readout_means(readouts: pd.DataFrame) -> pd.DataFrame:
+    def rows(group: pd.DataFrame) -> Iterator[Row]:
+        curves = _by_layer(group, MEASURES)
+        for layer in range(group.layer.max() + 1):
+            row = {"layer": layer, "n": int((group.layer == layer).sum())}
+            yield row | {
+                k: v for name in MEASURES for k, v in summary(name, curves[name][:, layer]).items()
+            }
+
+    readouts = readouts.assign(agreement=readouts.agrees, over_correction=readouts.rd > 0)
+    return tabulate(readouts, [*CELL, "rate", "readout"], rows)
+
+
+@dataclass(frozen=True)
+class Elbow:
+    """One entry per curve. `gain` is the share of a straight line's squared error removed."""
+
+    layer: np.ndarray
+    slope_before: np.ndarray
+    slope_after: np.ndarray
+    gain: np.ndarray
+
+
+def fit_elbow(curves: np.ndarray) -> Elbow:
+    """Two joined lines through each curve [curves, layers], breaking at a whole inner layer."""
+    x = np.arange(curves.shape[1])
+
+    def fit(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        design = np.column_stack([np.ones_like(x), x, *columns])
+        coefficients = np.linalg.pinv(design) @ curves.T
+        return coefficients, np.square(design @ coefficients - curves.T).sum(0)
+
+    coefficients, errors = map(
+        np.array, zip(*(fit((x - at).clip(0)) for at in x[1:-1]), strict=True)
+    )
+    best = errors.argmin(0)
+    _, slope, bend = coefficients[best, :, np.arange(len(curves))].T
+    line_error = fit()[1]
+    is_straight = line_error <= 1e-20 * np.square(curves).sum(1)
+    gain = 1 - errors.min(0) / np.where(is_straight, np.inf, line_error) - is_straight
+    return Elbow(best + 1, slope, slope + bend, gain)
+
+
+def elbow_table(readouts: pd.DataFrame) -> pd.DataFrame:
+    """The elbow of mean Repair Difference over all corrupted prompts. Needs three layers."""
+
+    def row(group: pd.DataFrame) -> Iterator[Row]:
+        curves = _by_layer(group, ["rd", "agreement", "over_correction"])
+        layers = curves["rd"].shape[1]
+        if layers < 3:
+            return
+        elbow = fit_elbow(curves["rd"])
+        agreement = curves["agreement"]
+        yield {
+            "layers": layers,
+            **summary("elbow", elbow.layer),
+            **summary("depth", (elbow.layer + 1) / layers),
+            **summary("slope_before", elbow.slope_before),
+            **summary("slope_after", elbow.slope_after),
+            **summary("bend", elbow.slope_after - elbow.slope_before),
+            **summary("gain", elbow.gain),
+            **summary(
+                "agreement_dip",
+                np.minimum(agreement[:, 0], agreement[:, -1]) - agreement[:, 1:-1].min(1),
+            ),
+            **summary("agreement_last_gain", agreement[:, -1] - agreement[:, -2]),
+            **summary("over_correction", curves["over_correction"].mean(1)),
+            **summary(
+                "over_correction_lead",
+                curves["over_correction"][:, 0] - curves["over_correction"][:, 1:].max(1),
+            ),
+        }
+
+    corrupted = readouts[readouts.rate > 0]
+    corrupted = corrupted.assign(agreement=corrupted.agrees, over_correction=corrupted.rd > 0)
+    return tabulate(corrupted, [*CELL, "readout"], row)

@@ -1,0 +1,48 @@
+"""What fine-tuning on corrupted sequences gains, beside the base model and a clean-data control."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from arithlens.grouping import Row, tabulate
+from arithlens.intervals import summary
+from arithlens.repair.robustness import CELL, accuracy_curves, accuracy_table, curve_summary
+
+# `data` is what a copy was tuned on: corrupted, clean, or none for the base model.
+COPY = ["data", "tuned_rate"]
+
+
+def finetuning_tables(outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Accuracy is averaged over seeds. Intervals resample sequences, and differences are paired."""
+
+    def rows(cell: pd.DataFrame) -> Iterator[Row]:
+        copies = dict(list(cell.groupby(COPY)))
+        curves = {copy: accuracy_curves(group) for copy, group in copies.items()}
+        base = curves["none", 0][1]
+        for (data, tuned_rate), (rates, own) in curves.items():
+            group = copies[data, tuned_rate]
+            control = curves.get(("clean", tuned_rate), curves["none", 0])[1]
+            rivals = [
+                c.mean(1)
+                for (d, r), (_, c) in curves.items()
+                if d == "corrupted" and r != tuned_rate
+            ]
+            yield {
+                "data": data,
+                "tuned_rate": tuned_rate,
+                "seeds": group.seed.nunique(),
+                "steps": group.steps.mean(),
+                "n": group["item"].nunique(),
+                **curve_summary(rates, own),
+                "seed_deviation": group.groupby("seed").correct.mean().std(),
+                **summary("gain", (own - base).mean(1)),
+                **summary("gain_over_control", (own - control).mean(1)),
+                **summary("lead", own.mean(1) - np.max(rivals or [base.mean(1)], axis=0)),
+                **summary("clean_cost", base[:, 0] - own[:, 0]),
+            }
+
+    return {
+        "finetune_accuracy": accuracy_table(outcomes, [*COPY, *CELL, "rate"]),
+        "finetune_robustness": tabulate(outcomes, CELL, rows),
+    }

@@ -1,0 +1,81 @@
+"""The linearity-scale test: a first-order prediction of a patch's effect beside its real effect.
+
+Only the last position is patched and attention is causal, so the prompt is run once and each
+patched pass is one token long, starting at the patched layer.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import torch
+
+from arithlens.models.batching import in_batches
+from arithlens.models.subject import Patch, Subject
+from arithlens.repair.comparison import Comparison, compare, pairs_from_text
+
+ALPHAS = (0.25, 0.5, 0.75, 1.0)
+# A cached token costs far less than one that is run, so a batch may hold this many times more.
+CACHED_TOKENS = 8
+
+
+def linearity_table(
+    subject: Subject, comparison: Comparison, alphas: Sequence[float]
+) -> pd.DataFrame:
+    clean, run, target = comparison.clean[:, 1:], comparison.run, comparison.target
+    steps = clean.new_tensor(alphas)
+    error = comparison.corrupted[:, 1:] - clean[run]
+    gradient = subject.gradients(comparison.last, comparison.cache, target)
+    predicted = (gradient[run] * error).sum(-1, keepdim=True) * steps
+    baseline = subject.centred_logit(subject.norm(clean[:, -1]), target)
+    actual = torch.zeros_like(predicted)
+
+    def patch(pairs: list[int]) -> None:
+        rows = run[pairs].repeat_interleave(len(steps))
+        cache = comparison.cache.select(rows)
+        for layer in range(subject.layers):
+            shift = steps[:, None] * error[pairs, layer, None]
+            state = clean[rows, layer] + shift.flatten(0, 1)
+            if layer < subject.layers - 1:
+                state = subject.run(comparison.last[rows], cache, patch=Patch(layer, state)).final[
+                    :, 0
+                ]
+            change = subject.centred_logit(subject.norm(state), target[rows]) - baseline[rows]
+            actual[pairs, layer] = change.view(len(pairs), -1)
+
+    moved = error.flatten(1).any(1).nonzero()[:, 0].tolist()
+    rows = min(
+        subject.batch_tokens, CACHED_TOKENS * subject.batch_tokens // (comparison.cache.length + 1)
+    )
+    list(in_batches(moved, rows // len(steps), patch))
+
+    example, layer, step = np.indices(predicted.shape).reshape(3, -1)
+    return pd.DataFrame(
+        {
+            "example": comparison.examples[example],
+            "layer": layer,
+            "alpha": np.asarray(alphas, dtype=float)[step],
+            "predicted": predicted.flatten().cpu().numpy(),
+            "actual": actual.flatten().cpu().numpy(),
+        }
+    )
+
+
+def linearity_test(
+    subject: Subject,
+    clean: Sequence[str],
+    corrupted: Sequence[str],
+    targets: Sequence[str] | None = None,
+    alphas: Sequence[float] = ALPHAS,
+) -> pd.DataFrame:
+    """One row per example, layer and step size, with the `predicted` and `actual` logit change.
+
+    The residual after the layer moves `alpha` of the way from the clean run's to the corrupted
+    run's. The logit is the mean-centred one of the target: one token as text, such as " Paris",
+    or by default the clean run's top token.
+    """
+    pairs = pairs_from_text(subject, clean, corrupted, targets)
+    table = pd.concat(
+        compare(subject, pairs, lambda batch: linearity_table(subject, batch, alphas))
+    )
+    return table.sort_values("example", kind="stable", ignore_index=True)

@@ -1,0 +1,119 @@
+"""Measuring a table of prompts: accuracy, readouts and linearity from one set of runs.
+
+The prompts have the columns item, family, regime, rate, clean, corrupted and target. The same
+item at every rate is one unit of resampling.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from arithlens.errors import InputError
+from arithlens.models.subject import Subject
+from arithlens.models.text import Text, Tokens
+from arithlens.repair.comparison import Comparison, Pair, compare
+from arithlens.repair.linearity import linearity_table
+from arithlens.repair.readouts import readout_table
+
+# Prompts are tokenized and measured this many at a time, which keeps memory flat.
+CHUNK = 10_000
+TEXTS = ["clean", "corrupted", "target"]
+
+
+def teacher_forced(
+    text: Text, prompts: pd.DataFrame, special: bool, joined: bool = True
+) -> list[list[Pair]]:
+    """For each prompt, one pair per token of its target; none if a token spans the join.
+
+    Without `joined`, the target is tokenized on its own. An empty target is the clean top token.
+    """
+    clean, corrupted, targets = (prompts[column].tolist() for column in TEXTS)
+    plain = text.encode(clean, special), text.encode(corrupted, special)
+    splits: list[tuple[Tokens, Tokens] | None] = (
+        text.split(clean, targets, special)
+        if joined
+        else list(zip(plain[0], text.encode(targets, special=False), strict=True))
+    )
+    pairs = []
+    for a, b, target, split in zip(*plain, targets, splits, strict=True):
+        if not target:
+            pairs.append([Pair(a, b)])
+        elif split is None:
+            pairs.append([])
+        else:
+            prompt, tokens = split
+            b += prompt[len(a) :]
+            pairs.append(
+                [Pair(prompt + tokens[:k], b + tokens[:k], t) for k, t in enumerate(tokens)]
+            )
+    return pairs
+
+
+def measure_pairs(
+    subject: Subject,
+    pairs: Sequence[Sequence[Pair]],
+    alphas: Sequence[float],
+    readouts: bool,
+    bar: tqdm,
+) -> dict[str, pd.DataFrame]:
+    """Tables keyed by `example`, an index into `pairs`, and `token`, an index into its target."""
+
+    def measure(batch: Comparison) -> dict[str, pd.DataFrame]:
+        emitted = subject.logits(batch.corrupted[:, -1]).argmax(-1)
+        correct = (emitted == batch.target[batch.run]).cpu().numpy()
+        tables = {
+            "outcomes": pd.DataFrame({"example": batch.examples, "correct": correct}),
+            "linearity": linearity_table(subject, batch, alphas),
+        }
+        if readouts:
+            tables["readouts"] = readout_table(subject, batch, controls=True)
+        bar.update(int((token[batch.examples] == 0).sum()))
+        return tables
+
+    example = np.repeat(np.arange(len(pairs)), [len(tokens) for tokens in pairs])
+    token = np.array([k for tokens in pairs for k in range(len(tokens))])
+    batches = list(compare(subject, [pair for tokens in pairs for pair in tokens], measure))
+    tables = {}
+    for name in batches[0]:
+        table = pd.concat([batch[name] for batch in batches]).sort_values("example", kind="stable")
+        tables[name] = table.assign(token=token[table.example], example=example[table.example])
+    return tables
+
+
+def measure_prompts(
+    subject: Subject,
+    prompts: pd.DataFrame,
+    alphas: Sequence[float],
+    *,
+    special: bool = True,
+    joined: bool = True,
+    readouts: bool = True,
+    terminated: bool = False,
+) -> dict[str, pd.DataFrame]:
+    """`outcomes` (a row per prompt), `readouts` and `linearity`, which join on `example`.
+
+    A prompt is correct if every token of its target is the top one. With `terminated`, a
+    target's last token only marks its end: it is scored, but not read layer by layer.
+    """
+    prompts = prompts.reset_index(drop=True)
+    parts: dict[str, list[pd.DataFrame]] = {}
+    with tqdm(total=len(prompts), desc="measuring", unit="prompt") as bar:
+        for first in range(0, len(prompts), CHUNK):
+            pairs = teacher_forced(subject.text, prompts[first : first + CHUNK], special, joined)
+            if not all(pairs):
+                row = prompts.iloc[first + pairs.index([])]
+                raise InputError(
+                    f"For {subject.name}, one token spans the end of {row.clean!r} and {row.target!r}."
+                )
+            read = np.array([len(tokens) - terminated for tokens in pairs])
+            for name, table in measure_pairs(subject, pairs, alphas, readouts, bar).items():
+                kept = table if name == "outcomes" else table[table.token < read[table.example]]
+                parts.setdefault(name, []).append(kept.assign(example=kept.example + first))
+    tables = {name: pd.concat(chunks, ignore_index=True) for name, chunks in parts.items()}
+    whole = tables["outcomes"].groupby("example").correct.agg(correct="all", tokens="size")
+    tables["outcomes"] = (
+        prompts.drop(columns=TEXTS).join(whole).rename_axis("example").reset_index()
+    )
+    return tables

@@ -1,0 +1,142 @@
+"""Whether the linearity residual tells prompts that are repaired from those that are not."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from arithlens.grouping import Row, tabulate
+from arithlens.intervals import auc, auc_counts, mean_summary, resample, summary
+from arithlens.repair.robustness import CELL
+
+
+def linearity_scores(linearity: pd.DataFrame) -> pd.DataFrame:
+    """One row per prompt and layer: minus the residual at a full step, as an RMS over tokens."""
+    full = linearity[linearity.alpha == 1]
+    keys = ["example", "item", *CELL, "rate", "correct", "layer"]
+    squares = np.square(full.actual - full.predicted).groupby(
+        [full[key] for key in keys], sort=False
+    )
+    return (-np.sqrt(squares.mean())).rename("score").reset_index()
+
+
+def auc_table(scores: pd.DataFrame) -> pd.DataFrame:
+    """The AUC pooled over rates, within rates, and of the rate alone.
+
+    The within-level AUC counts only pairs of a right and a wrong prompt at one rate.
+    """
+
+    def row(group: pd.DataFrame) -> Iterator[Row]:
+        weights = resample(group["item"])
+        levels = [(group.rate == rate).to_numpy() for rate in group.rate.unique() if rate > 0]
+        wins, pairs = np.sum(
+            [auc_counts(weights[:, at], group.score[at], group.correct[at]) for at in levels],
+            axis=0,
+        )
+        pooled, by_rate = (
+            auc(weights, group.score, group.correct),
+            auc(weights, -group.rate, group.correct),
+        )
+        yield {
+            "n": len(group),
+            "n_correct": int(group.correct.sum()),
+            **summary("pooled", pooled),
+            **summary("within", wins / np.where(pairs > 0, pairs, np.nan)),
+            **summary("rate_alone", by_rate),
+            **summary("over_rate", pooled - by_rate),
+        }
+
+    return tabulate(scores, [*CELL, "layer"], row)
+
+
+def pairwise_auc_table(scores: pd.DataFrame) -> pd.DataFrame:
+    """Right prompts at one rate against wrong prompts at another, with the families pooled."""
+
+    def rows(group: pd.DataFrame) -> Iterator[Row]:
+        weights, score = resample(_units(group)), group.score.to_numpy()
+        correct, rate = group.correct.to_numpy(), group.rate.to_numpy()
+        for right in np.unique(rate):
+            for wrong in np.unique(rate):
+                at = np.flatnonzero(np.where(correct, rate == right, rate == wrong))
+                yield {
+                    "rate_correct": right,
+                    "rate_incorrect": wrong,
+                    "n_correct": int(correct[at].sum()),
+                    "n_incorrect": int((~correct[at]).sum()),
+                    **summary("auc", auc(weights[:, at], score[at], correct[at]), main=True),
+                }
+
+    return tabulate(scores, ["regime", "layer"], rows)
+
+
+def _units(rows: pd.DataFrame) -> np.ndarray:
+    """Items are numbered within their family."""
+    return np.asarray(
+        rows["item"] * rows.family.nunique() + pd.factorize(rows.family, sort=True)[0]
+    )
+
+
+def residual_table(linearity: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """The mean of |actual - predicted| per layer, step size and `keys`."""
+
+    def row(group: pd.DataFrame) -> Iterator[Row]:
+        yield {"n": len(group), **mean_summary("residual", group.unit, group.residual, main=True)}
+
+    rows = linearity.assign(
+        unit=_units(linearity), residual=(linearity.actual - linearity.predicted).abs()
+    )
+    return tabulate(rows, [*keys, "layer", "alpha"], row)
+
+
+def scaling_table(linearity: pd.DataFrame) -> pd.DataFrame:
+    """How well first order holds on corrupted prompts, over all layers.
+
+    `pearson` is R between predicted and actual changes. `exponent` is the slope of log mean
+    residual on log step size: 2 if second order is all that is missing. `failure_ratio` is the
+    residual of wrong prompts over that of right ones, and `late_ratio` that of the later half of
+    the layers, the last excepted, over the earlier half.
+    """
+
+    def row(cell: pd.DataFrame) -> Iterator[Row]:
+        residual = (cell.actual - cell.predicted).abs()
+        items, index = np.unique(cell["item"], return_inverse=True)
+        weights = resample(items)
+
+        def mean(values: pd.Series, at: pd.Series) -> np.ndarray:
+            totals = np.bincount(index[at], values[at], len(items))
+            with np.errstate(invalid="ignore", divide="ignore"):
+                return np.asarray(
+                    weights @ totals / (weights @ np.bincount(index[at], minlength=len(items)))
+                )
+
+        everywhere, x, y = cell.alpha > 0, cell.predicted.astype(float), cell.actual.astype(float)
+        mx, my, mxx, myy, mxy = (mean(v, everywhere) for v in (x, y, x * x, y * y, x * y))
+        alphas, full = np.unique(cell.alpha), cell.alpha == 1
+        centred = np.log(alphas) - np.log(alphas).mean()
+        last = cell.layer.max()
+        late = cell.layer >= last / 2
+        with np.errstate(invalid="ignore", divide="ignore"):
+            curves = np.log(
+                np.column_stack([mean(residual, cell.alpha == alpha) for alpha in alphas])
+            )
+            yield {
+                "n": cell.example.nunique(),
+                **summary("pearson", (mxy - mx * my) / np.sqrt((mxx - mx**2) * (myy - my**2))),
+                **summary("exponent", curves @ centred / (centred @ centred)),
+                **summary(
+                    "failure_ratio",
+                    mean(residual, full & ~cell.correct) / mean(residual, full & cell.correct),
+                ),
+                **summary(
+                    "late_ratio",
+                    mean(residual, full & late & (cell.layer < last))
+                    / mean(residual, full & ~late),
+                ),
+                **summary(
+                    "rate_ratio",
+                    mean(residual, full & (cell.rate == cell.rate.max()))
+                    / mean(residual, full & (cell.rate == cell.rate.min())),
+                ),
+            }
+
+    return tabulate(linearity[linearity.rate > 0], CELL, row)

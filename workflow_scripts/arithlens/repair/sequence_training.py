@@ -1,0 +1,173 @@
+"""Teaching the attention-only model to continue sequences, and fine-tuning it to repair them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers
+from torch import Tensor, nn
+
+from arithlens.models.checkpoints import Blueprint
+from arithlens.models.training import IGNORED, History, as_batch, cross_entropy
+from arithlens.repair.corruption import corrupted_count
+from arithlens.repair.sequences import draw_sequences, terms
+from arithlens.seeds import stream
+from arithlens.settings.networks import SequenceNetwork, Tuner
+from arithlens.settings.repair import Distribution
+
+SYMBOLS = ("[PAD]", "[UNK]", "[BOS]", "[EOS]", "[SEP]", ",")
+COMMA = SYMBOLS.index(",")
+VALIDATION_SEQUENCES = 96
+# The learning rate falls to zero over this last share of the steps.
+DECAY_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The model's vocabulary, and its training and validation sequences."""
+
+    network: SequenceNetwork
+    sequences: Distribution
+    seed: int
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any]) -> "Corpus":
+        return TypeAdapter(cls).validate_python(settings)
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        """The token of each integer, shuffled so that ids say nothing about values."""
+        return len(SYMBOLS) + stream(self.seed, "vocabulary").permutation(self.sequences.cap + 1)
+
+    def blueprint(self) -> Blueprint:
+        sizes = {
+            "vocabulary": len(SYMBOLS) + len(self.ids),
+            "context": self.network.terms * (1 + self.network.commas),
+        }
+        return Blueprint("arithlens_sequence", sizes | self.network.shape.model_dump())
+
+    def tokenizer(self) -> Tokenizer:
+        """Reads `12, 14, 16,` as the pretrained models do, dropping commas if it has none."""
+        vocabulary = {symbol: i for i, symbol in enumerate(SYMBOLS)}
+        vocabulary |= {str(value): int(token) for value, token in enumerate(self.ids)}
+        tokenizer = Tokenizer(models.WordLevel(vocabulary))
+        commas = pre_tokenizers.Split(Regex(","), "isolated" if self.network.commas else "removed")
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.WhitespaceSplit(), commas]
+        )
+        return tokenizer
+
+    def _draw(self, split: str, per_family: int) -> np.ndarray:
+        horizon, parts = self.network.terms + 1, []
+        for family in self.sequences.families:
+            where = (split, self.network.held_out)
+            drawn = draw_sequences(self.sequences, family, per_family, horizon, self.seed, where)
+            parts.append(terms(family, drawn.start.to_numpy(), drawn.step.to_numpy(), horizon))
+        return stream(self.seed, "order", split).permutation(np.vstack(parts))
+
+    @cached_property
+    def training(self) -> np.ndarray:
+        per_family = -(-self.network.sequences // len(self.sequences.families))
+        return self._draw("train", per_family)[: self.network.sequences]
+
+    @cached_property
+    def validation(self) -> np.ndarray:
+        return self._draw("validation", VALIDATION_SEQUENCES)
+
+    def encode(
+        self, values: np.ndarray, rate: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Inputs with `rate` percent of their terms set to zero, and the clean next terms."""
+        shown = values[:, :-1].copy()
+        order = rng.random((len(shown), shown.shape[1] - 1)).argsort(1)
+        np.put_along_axis(shown, order[:, : corrupted_count(rate, shown.shape[1])], 0, axis=1)
+        inputs, targets = self.ids[shown], self.ids[values[:, 1:]]
+        if not self.network.commas:
+            return inputs, targets
+        return _interleave(inputs, np.full_like(inputs, COMMA)), _interleave(
+            np.full_like(targets, IGNORED), targets
+        )
+
+    def score(self, network: nn.Module, rate: int) -> dict[str, float]:
+        """The validation loss, and the accuracy on each sequence's last term."""
+        inputs, targets = self.encode(self.validation, rate, stream(self.seed, "validation"))
+        loss = right = 0.0
+        for rows in np.array_split(np.arange(len(inputs)), len(inputs) // 32):
+            logits = network(as_batch(inputs[rows], network))
+            wanted = as_batch(targets[rows], network)
+            loss += len(rows) * float(cross_entropy(logits, wanted))
+            right += float((logits[:, -1].argmax(-1) == wanted[:, -1]).sum())
+        return {"loss": loss / len(inputs), "accuracy": right / len(inputs)}
+
+
+def _loss(network: nn.Module, inputs: np.ndarray, targets: np.ndarray) -> Tensor:
+    return cross_entropy(network(as_batch(inputs, network)), as_batch(targets, network))
+
+
+def _interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.stack([first, second], axis=-1).reshape(len(first), -1)
+
+
+@dataclass(frozen=True)
+class Pretraining:
+    corpus: Corpus
+
+    def loss(self, network: nn.Module, step: int, history: History) -> Tensor:
+        rng = stream(self.corpus.seed, "sequence batch", step)
+        values = rng.choice(self.corpus.training, self.corpus.network.optimiser.batch)
+        return _loss(network, *self.corpus.encode(values, 0, rng))
+
+    def rate(self, step: int, history: History) -> float:
+        return min(1.0, (1 - step / self.corpus.network.optimiser.steps) / DECAY_SHARE)
+
+    def validate(self, network: nn.Module, history: History) -> dict[str, float]:
+        return self.corpus.score(network, 0)
+
+    def finished(self, history: History) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Zero corruption at `corruption` percent, until the validation loss stops falling.
+
+    With `steps`, it runs for exactly that long instead, as the clean-data control does.
+    """
+
+    corpus: Corpus
+    settings: Tuner
+    corruption: int
+    seed: int
+    steps: int | None = None
+
+    @cached_property
+    def subset(self) -> np.ndarray:
+        count = max(1, round(self.settings.share * len(self.corpus.training)))
+        rng = stream(self.corpus.seed, "tuning subset", self.seed)
+        return rng.choice(self.corpus.training, count, replace=False)
+
+    def loss(self, network: nn.Module, step: int, history: History) -> Tensor:
+        rng = stream(self.corpus.seed, "tuning batch", self.seed, step)
+        values = rng.choice(self.subset, self.settings.optimiser.batch)
+        return _loss(network, *self.corpus.encode(values, self.corruption, rng))
+
+    def rate(self, step: int, history: History) -> float:
+        return 1.0
+
+    def validate(self, network: nn.Module, history: History) -> dict[str, float]:
+        return self.corpus.score(network, self.corruption)
+
+    def best(self, history: History) -> int:
+        """The index of the last validation that was a gain."""
+        best = 0
+        for index, record in enumerate(history):
+            if record["loss"] < history[best]["loss"] - self.settings.min_gain:
+                best = index
+        return best
+
+    def finished(self, history: History) -> bool:
+        if self.steps is not None:
+            return history[-1]["step"] >= self.steps
+        return len(history) - 1 - self.best(history) >= self.settings.patience
