@@ -1,0 +1,89 @@
+"""Reading stored states. Needs no torch, and reads only the tensors that are asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from arithlens.errors import InputError
+from arithlens.storage import load_arrays, load_notes, load_table
+
+MANIFEST = "manifest.safetensors"
+EVERY_PROBLEM = ("final", "normed", "digit_logits")
+
+
+@dataclass(frozen=True)
+class Activations:
+    """The shards of one model on one set of problems."""
+
+    folder: Path
+
+    @cached_property
+    def notes(self) -> dict[str, Any]:
+        return load_notes(self.folder / MANIFEST)
+
+    @cached_property
+    def anchors(self) -> np.ndarray:
+        """The unembedding rows of the ten digits."""
+        return load_arrays(self.folder / MANIFEST)["anchors"]
+
+    @cached_property
+    def _shards(self) -> dict[Path, pd.DataFrame]:
+        return {path: load_table(path) for path in sorted(self.folder.glob("shard-*.parquet"))}
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return pd.concat(self._shards.values(), ignore_index=True)
+
+    def read(self, name: str, position: int | None = None) -> tuple[pd.DataFrame, np.ndarray]:
+        """The rows that have the state `name`, at one position or all, and that state."""
+        tables, arrays = [], []
+        for path, rows in self._shards.items():
+            if name in EVERY_PROBLEM or rows.problem.iloc[0] < self.notes["layer_problems"]:
+                at = slice(None) if position is None else (rows.position == position).to_numpy()
+                tables.append(rows[at])
+                arrays.append(load_arrays(path.with_suffix(".safetensors"), name)[name][at])
+        return pd.concat(tables, ignore_index=True), np.concatenate(arrays)
+
+
+def load_states(
+    run: str | Path,
+    model: str,
+    layer: int | None = None,
+    *,
+    component: str = "resid",
+    task: str | None = None,
+    problems: str = "natural",
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """A run's rows and the [rows, width] states that go with them.
+
+    Without a `layer`, the states are the final ones after the norm, for every problem. `task` is a
+    shape such as "3x10", needed if the model has several; `problems` is natural or stratified.
+    """
+    folder = _choose(Path(run) / "activations", model, "model")
+    folder = _choose(_choose(folder, task, "task"), problems, "problems")
+    stored = Activations(folder)
+    if layer is None:
+        return stored.read("normed")
+    if layer not in stored.notes["layers"] or component not in stored.notes["components"]:
+        raise InputError(
+            f"{folder} holds the layers {stored.notes['layers']} and the components "
+            f"{stored.notes['components']}, not {component} of layer {layer}. What is stored is set "
+            "by addition.storage and by the task's layer_problems and analyses."
+        )
+    return stored.read(f"{component}.{layer}")
+
+
+def _choose(folder: Path, name: str | None, what: str) -> Path:
+    present = sorted(path.name for path in folder.glob("*/"))
+    if name is None and len(present) == 1:
+        name = present[0]
+    if name not in present:
+        choices = (
+            f"Pass one of {present} as {what}." if present else "Run the target addition first."
+        )
+        raise InputError(f"{folder} holds no {what} {name!r}. {choices}")
+    return folder / str(name)

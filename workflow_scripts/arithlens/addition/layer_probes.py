@@ -1,0 +1,72 @@
+"""Probes at every stored layer, over all answer positions."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.probe import Fit, fit_linear
+from arithlens.addition.probing import TARGETS, Experiment, custom_labels
+from arithlens.intervals import mean_summary
+
+
+def layer_probe_table(
+    stored: Activations, untrained: Activations, fit: Fit, seed: int
+) -> pd.DataFrame:
+    """All six targets on the residual, and the carry on the attention and MLP outputs too."""
+    table = []
+    for layer in tqdm(stored.notes["layers"], desc="probing", unit="layer"):
+        for component in stored.notes["components"]:
+            rows, states = stored.read(f"{component}.{layer}")
+            control = untrained.read(f"{component}.{layer}")[1]
+            for name in TARGETS if component == "resid" else ["carry"]:
+                labels = TARGETS[name](rows)
+                # Most digits are right, so an unbalanced probe would score by always saying so.
+                experiment = Experiment.of(
+                    rows, labels, labels if name == "correct" else None, seed
+                )
+                report = experiment.report(fit, states, control, seed)
+                table.append({"target": name, "component": component, "layer": layer, **report})
+    return pd.DataFrame(table)
+
+
+def lens_table(stored: Activations, untrained: Activations, seed: int) -> pd.DataFrame:
+    """Linear probes beside the logit lens's top digit, on the same test rows."""
+    table = []
+    for layer in tqdm(stored.notes["layers"], desc="probing", unit="layer"):
+        rows, states = stored.read(f"resid.{layer}")
+        control, lens = (
+            untrained.read(f"resid.{layer}")[1],
+            stored.read(f"lens.{layer}")[1].argmax(1),
+        )
+        for name in ("truth", "output"):
+            experiment = Experiment.of(rows, TARGETS[name](rows), None, seed)
+            test = experiment.test
+            table.append(
+                {
+                    "target": name,
+                    "layer": layer,
+                    **experiment.report(fit_linear, states, control, seed),
+                    **mean_summary(
+                        "lens", rows.problem[test], lens[test] == experiment.labels[test]
+                    ),
+                }
+            )
+    return pd.DataFrame(table)
+
+
+def custom_probe_table(
+    stored: Activations, function: Callable[[pd.DataFrame], object], seed: int
+) -> pd.DataFrame:
+    """A linear probe for a user's target at each stored layer, then on the final state."""
+    table = []
+    for layer in [*stored.notes["layers"], np.nan]:
+        rows, states = stored.read("normed" if np.isnan(layer) else f"resid.{layer}")
+        experiment = Experiment.of(rows, custom_labels(function, rows), None, seed)
+        state = "final" if np.isnan(layer) else "resid"
+        table.append(
+            {"state": state, "layer": layer, **experiment.report(fit_linear, states, None, seed)}
+        )
+    return pd.DataFrame(table)

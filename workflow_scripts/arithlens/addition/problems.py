@@ -1,0 +1,91 @@
+"""Addition problems: drawn uniformly, or with every (carry, digit) cell equally full."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from arithlens.addition.columns import carry, sum_length
+from arithlens.errors import InputError
+from arithlens.seeds import fraction, stream
+from arithlens.settings.addition import distinct_problems
+
+DRAWS_PER_ROUND = 20_000
+# Stratifying fills the cells that turn up at least this often in uniform draws.
+RAREST_CELL = 5e-4
+ROUNDS = 400
+
+
+def expression(operands: Iterable[int]) -> str:
+    return " + ".join(map(str, operands))
+
+
+def operands_of(expressions: Iterable[str]) -> np.ndarray:
+    return np.array([text.split(" + ") for text in expressions], dtype=np.int64)
+
+
+def _draws(operands: int, digits: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    for _ in range(ROUNDS):
+        yield rng.integers(10 ** (digits - 1), 10**digits, (DRAWS_PER_ROUND, operands))
+
+
+def _too_few(operands: int, digits: int, count: int, kind: str) -> InputError:
+    return InputError(
+        f"There are too few distinct {kind} of {operands} operands of {digits} digits to draw "
+        f"{count}. Ask for fewer, or for more digits."
+    )
+
+
+def natural_problems(operands: int, digits: int, count: int, seed: int) -> np.ndarray:
+    """[count, operands], each operand of exactly `digits` digits, no two alike in any order."""
+    found: dict[tuple[int, ...], list[int]] = {}
+    if count <= distinct_problems(operands, digits):
+        for draws in _draws(operands, digits, stream(seed, "natural", operands, digits)):
+            for problem in draws.tolist():
+                found.setdefault(tuple(sorted(problem)), problem)
+                if len(found) == count:
+                    return np.array(list(found.values()))
+    raise _too_few(operands, digits, count, "problems")
+
+
+def commonest_length(operands: int, digits: int) -> int:
+    sample = next(_draws(operands, digits, stream("length", operands, digits)))
+    return int(np.bincount(sum_length(sample)).argmax())
+
+
+def stratified_problems(
+    operands: int, digits: int, count: int, position: int, seed: int
+) -> np.ndarray:
+    """Sums of the commonest length, whose cells at `position` differ in size by one at most.
+
+    Cells take turns, so the first so many problems are stratified too.
+    """
+    length = commonest_length(operands, digits)
+    place = length - 1 - position
+    if place < 0:
+        raise InputError(
+            f"Most sums of this task have {length} digits, so no position {position}. Lower position."
+        )
+    cells: dict[int, dict[tuple[int, ...], list[int]]] = {}
+    for draws in _draws(operands, digits, stream(seed, "stratified", operands, digits)):
+        draws = draws[sum_length(draws) == length]
+        labels = 10 * carry(draws, place) + draws.sum(1) // 10**place % 10
+        if not cells:
+            common = Counter(labels.tolist()).items()
+            cells = {cell: {} for cell, n in sorted(common) if n >= RAREST_CELL * len(draws)}
+        each = -(-count // len(cells))
+        for cell, found in cells.items():
+            for problem in draws[labels == cell][: each - len(found)].tolist():
+                found.setdefault(tuple(sorted(problem)), problem)
+        if all(len(found) == each for found in cells.values()):
+            grid = np.array([list(found.values()) for found in cells.values()])
+            return grid.swapaxes(0, 1).reshape(-1, operands)[:count]
+    raise _too_few(operands, digits, count, "stratified problems")
+
+
+def problem_table(problems: np.ndarray, shares: Sequence[float], seed: int) -> pd.DataFrame:
+    """Each problem's `expression` and `split`. The split ignores the operands' order."""
+    places = [fraction(seed, "problem", *sorted(problem)) for problem in problems.tolist()]
+    split = np.array(["train", "validation", "test"])[np.digitize(places, np.cumsum(shares[:2]))]
+    return pd.DataFrame({"expression": list(map(expression, problems.tolist())), "split": split})
