@@ -1,0 +1,92 @@
+"""Copying a finished run to `results/reference/`, and its verdicts into the README."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pandas as pd
+from PIL import Image
+
+from arithlens.errors import InputError
+from arithlens.report.summary import OUTCOMES, tally
+from arithlens.storage import load_table, save_table
+
+# The claims that the README shows, model by model.
+HEADLINES = [
+    "R01",
+    "R18",
+    "R25",
+    "R27",
+    "R38",
+    "R39",
+    "A04",
+    "A07",
+    "A09",
+    "A11",
+    "A19",
+    "A36",
+    "A38",
+]
+BLOCK = re.compile(r"(<!-- verdicts -->\n).*?(<!-- /verdicts -->)", re.DOTALL)
+
+
+def _markdown(header: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
+
+
+def readme_tables(claims: pd.DataFrame) -> str:
+    counts = [[paper, *map(str, row)] for paper, *row in tally(claims).itertuples()]
+    rows = []
+    for _, own in claims[claims.id.isin(HEADLINES)].groupby("id", sort=False):
+        models = own.model + own.control.notna().map({True: "†", False: ""})
+        by_verdict = [
+            ", ".join(models[own.verdict == verdict])
+            for verdict in ("holds", "differs", "inconclusive")
+        ]
+        rows.append([own.claim.iloc[0], *by_verdict])
+    return (
+        _markdown(["Claims of the paper on", *OUTCOMES], counts)
+        + "\n"
+        + _markdown(["Some of the claims", "holds in", "differs in", "inconclusive in"], rows)
+    )
+
+
+def job_costs(run: Path) -> pd.DataFrame:
+    """Each job's wall time, CPU time and peak memory, from Snakemake's benchmark files."""
+    folder = run / "benchmarks"
+    jobs = {
+        str(path.relative_to(folder).with_suffix("")): pd.read_csv(path, sep="\t")
+        for path in sorted(folder.rglob("*.tsv"))
+    }
+    table = pd.concat(jobs, names=["job"]).reset_index("job")
+    return table[["job", "s", "cpu_time", "max_rss"]].set_axis(
+        ["job", "seconds", "cpu_seconds", "megabytes"], axis=1
+    )
+
+
+def publish(run: Path, reference: Path, readme: Path) -> None:
+    if not (run / "report.html").is_file():
+        raise InputError(f"{run} holds no finished run. Run the study first.")
+    shutil.rmtree(reference, ignore_errors=True)
+    shutil.copytree(run / "tables", reference / "tables")
+    shutil.copytree(run / "figures", reference / "figures", ignore=shutil.ignore_patterns("*.pdf"))
+    shutil.copy(run / "claims.csv", reference)
+    # A palette loses nothing visible in a plot, and takes a third of the space.
+    for path in (reference / "figures").glob("*.png"):
+        with Image.open(path) as image:
+            reduced = image.convert("RGB").quantize(
+                256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+            )
+        reduced.save(path, optimize=True)
+    save_table(reference / "jobs.csv", job_costs(run))
+
+    provenance = json.loads((run / "provenance.json").read_text())
+    # A path on the author's disk tells a reader nothing, and the copies were checked by sha256.
+    provenance["config"]["language"]["local_copies"] = None
+    (reference / "provenance.json").write_text(json.dumps(provenance, indent=1) + "\n")
+    tables = readme_tables(load_table(run / "claims.csv"))
+    readme.write_text(
+        BLOCK.sub(lambda match: match[1] + tables + match[2], readme.read_text(encoding="utf-8")),
+        encoding="utf-8",
+    )

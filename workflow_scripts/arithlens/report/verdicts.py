@@ -1,0 +1,206 @@
+"""Deciding each claim, for each model, from the tables."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from arithlens.report.claim_list import Claim, Identity, Test
+from arithlens.settings.study import ADDERS, UNTRAINED
+
+COLUMNS = [
+    "id",
+    "paper",
+    "claim",
+    "model",
+    "paper_value",
+    "value",
+    "ci_low",
+    "ci_high",
+    "verdict",
+    "basis",
+    "control",
+    "note",
+    "section",
+    "statistic",
+    "criterion",
+]
+STUDIES = {"repair": ("trained", "pretrained"), "named": ("trained", "pretrained", "addition")}
+STAND_IN = {
+    "holds": "The value is within the paper's range, but the number belongs to another model.",
+    "differs": "The value is outside the paper's range, but the number belongs to another model.",
+    "inconclusive": "The number belongs to another model.",
+}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`low` and `high` are NaN for a statistic that has no interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        """As if the two were independent, which is cautious for the paired ones."""
+        value = self.value - other.value
+        below = np.hypot(self.value - self.low, other.high - other.value)
+        above = np.hypot(self.high - self.value, other.value - other.low)
+        return Estimate(value, value - below, value + above)
+
+    def verdict(self, within: tuple[float, float]) -> str:
+        low, high = (
+            (self.value, self.value)
+            if np.isnan([self.low, self.high]).all()
+            else (self.low, self.high)
+        )
+        if high < within[0] or low > within[1]:
+            return "differs"
+        # A range from zero to one or beyond asks for a sign, which touching zero does not show.
+        signless = max(map(abs, within)) >= 1 and (within[0] == low == 0 or within[1] == high == 0)
+        return "holds" if within[0] <= low <= high <= within[1] and not signless else "inconclusive"
+
+
+@dataclass(frozen=True)
+class Judge:
+    tables: Callable[[str], pd.DataFrame]
+    models: Sequence[Identity]
+
+    def _cells(self, test: Test, who: Identity, statistic: str, rows: str | None) -> list[Estimate]:
+        table = self.tables(test.table)
+        if statistic not in table:
+            return []
+        table = table[table.model == who.model]
+        if who.task and not test.any_task:
+            table = table[(table.operands == who.task[0]) & (table.digits == who.task[1])]
+        if "layer" in table:
+            table = table.assign(
+                depth=(table.layer + 1) / table.get("layers", table.layer.max() + 1)
+            )
+        prefix = statistic if f"{statistic}_low" in table else "ci"
+        cells = (table.query(rows) if rows else table).reindex(
+            columns=[statistic, f"{prefix}_low", f"{prefix}_high"]
+        )
+        return [Estimate(*row) for row in cells.astype(float).to_numpy()]
+
+    def decide(self, test: Test, who: Identity) -> tuple[Estimate, str] | None:
+        """None if the test's rows were not produced. Several rows are averaged, bounds and all."""
+        terms = [self._cells(test, who, test.statistic, test.rows)]
+        if minus := test.minus:
+            others = (
+                [m for m in self.models if m.source == minus.source and m.study == who.study]
+                if minus.source
+                else [who]
+            )
+            terms.append(
+                self._cells(
+                    test, others[0], minus.statistic or test.statistic, minus.rows or test.rows
+                )
+                if others
+                else []
+            )
+        if not all(terms):
+            return None
+        terms = [[cell for cell in cells if not np.isnan(cell.value)] for cells in terms]
+        if not all(terms):
+            return Estimate(np.nan, np.nan, np.nan), "inconclusive"
+        estimate = _mean(terms[0]) - _mean(terms[1]) if minus else _mean(terms[0])
+        if not test.every:
+            return estimate, estimate.verdict(test.within)
+        verdicts = {cell.verdict(test.within) for cell in terms[0]}
+        envelope = Estimate(
+            estimate.value, min(c.low for c in terms[0]), max(c.high for c in terms[0])
+        )
+        return envelope, next(v for v in ("differs", "inconclusive", "holds") if v in verdicts)
+
+    def _controls(self, claim: Claim, who: Identity) -> Iterator[str]:
+        for control in claim.controls:
+            changes = {
+                name: value
+                for name in ("statistic", "rows", "minus", "within")
+                if (value := getattr(control, name))
+            }
+            model = (
+                who.model_copy(update={"model": who.model + UNTRAINED})
+                if control.untrained
+                else who
+            )
+            result = self.decide(claim.test.model_copy(update=changes), model)
+            if result is not None and (result[1] == "holds") == (control.when == "holds"):
+                yield control.says
+
+    def rows(self, claim: Claim, with_absent: bool) -> Iterator[dict[str, object]]:
+        studies = STUDIES.get(claim.models, (claim.models,))
+        models = [
+            m
+            for m in self.models
+            if m.study in studies and (claim.models != "named" or m.source in claim.of)
+        ]
+        for who in models:
+            stand_in = who.source not in claim.paper_models or who.model in ADDERS
+            basis = (
+                "stand-in" if stand_in else "as in the paper" if who.full_scale else "smaller scale"
+            )
+            row: dict[str, object] = {"model": who.model, "basis": basis}
+            result = self.decide(claim.test, who)
+            if result is None:
+                yield row | {
+                    "verdict": "not run",
+                    "note": "The config gives this model no such analysis, or it had too few rows.",
+                }
+                continue
+            estimate, verdict = result
+            row |= {"value": estimate.value, "ci_low": estimate.low, "ci_high": estimate.high}
+            if verdict == "holds":
+                row["control"] = " ".join(self._controls(claim, who))
+            if np.isnan(estimate.value):
+                row["note"] = "Too few errors or rows to estimate it."
+            elif claim.number and stand_in:
+                row["note"], verdict = STAND_IN[verdict], "inconclusive"
+            elif np.isnan(estimate.low):
+                row["note"] = "This statistic has no interval; the verdict is on its value."
+            yield row | {"verdict": verdict}
+        if with_absent:
+            for source in claim.paper_models:
+                if source not in [m.source for m in models]:
+                    yield {
+                        "model": source,
+                        "verdict": "not run",
+                        "basis": "as in the paper",
+                        "note": "The paper's own model is not in this run.",
+                    }
+
+
+def _mean(cells: Sequence[Estimate]) -> Estimate:
+    return Estimate(*np.mean([(cell.value, cell.low, cell.high) for cell in cells], axis=0))
+
+
+def _statistic(test: Test) -> str:
+    def term(statistic: str, rows: str | None, source: str | None = None) -> str:
+        return statistic + (f" where {rows}" if rows else "") + (f" for {source}" if source else "")
+
+    text = f"{test.table}: {term(test.statistic, test.rows)}"
+    if minus := test.minus:
+        text += f", minus {term(minus.statistic or test.statistic, minus.rows, minus.source)}"
+    return text
+
+
+def claim_table(
+    papers: Mapping[str, Sequence[Claim]], judge: Judge, with_absent: bool = True
+) -> pd.DataFrame:
+    """`with_absent` adds a `not run` row for each of a paper's own models that was not run."""
+    rows = [
+        {
+            **claim.model_dump(include={"id", "claim", "paper_value", "section"}),
+            "paper": paper,
+            "statistic": _statistic(claim.test),
+            "criterion": "within [{:g}, {:g}]".format(*claim.test.within)
+            + " in every cell" * claim.test.every,
+            **row,
+        }
+        for paper, claims in papers.items()
+        for claim in claims
+        for row in judge.rows(claim, with_absent)
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
