@@ -1,0 +1,6 @@
+# Written by envs/pin.py from requirements.lock.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip

@@ -1,0 +1,7 @@
+# Written by envs/pin.py from requirements.lock.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pytorch-cpu=2.13.0

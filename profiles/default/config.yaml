@@ -1,0 +1,13 @@
+# Snakemake reads this profile by itself. Anything given on the command line wins.
+cores: all
+resources: {gpu: 1}
+# The GPU budget is for this machine's cards, and must not throttle a cluster.
+set-resource-scopes: {gpu: local}
+# `code` is left out because it goes by timestamps; rules put a hash of their code in `params`.
+rerun-triggers: [mtime, params, input, software-env]
+# Touching an input file reruns nothing if its content is the same.
+max-checksum-file-size: 100MB
+# After a kill, the same command carries on. The workflow holds a lock that dies with it.
+rerun-incomplete: true
+nolock: true
+scheduler: greedy

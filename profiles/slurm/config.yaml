@@ -1,0 +1,22 @@
+# ./run --profile profiles/slurm
+# Rules ask for their own threads, memory, time and GPU. Copy this folder to add your site's needs:
+#   default-resources: {slurm_account: my-account, slurm_partition: my-partition}
+executor: slurm
+jobs: 100
+# Each retry multiplies the rule's memory request by the attempt's number.
+retries: 2
+keep-going: true
+latency-wait: 60
+# Jobs of a few seconds share a submission.
+groups:
+  build_sequences: sequences
+  build_problems: problems
+  read_example: examples
+  fit_errors: errors
+  draw_figure: figures
+group-components:
+  sequences: 6
+  problems: 12
+  examples: 2
+  errors: 12
+  figures: 20
