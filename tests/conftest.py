@@ -1,0 +1,50 @@
+import pytest
+from hypothesis import settings
+
+import tiny
+from arithlens.models.subject import load_subject
+from workspaces import SMOKE, Workspace
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", params=tiny.CONFIGS)
+def tiny_subject(request, tmp_path_factory):
+    folder = tiny.save_model(tmp_path_factory.mktemp(request.param), request.param)
+    return load_subject(folder, device="cpu", precision="float64")
+
+
+@pytest.fixture(scope="session")
+def digit_writer(tmp_path_factory):
+    """A chat model that writes random digits."""
+    folder = tiny.save_model(tmp_path_factory.mktemp("writer"), "qwen3", writes_digits=True)
+    return load_subject(folder, device="cpu", precision="float64")
+
+
+@pytest.fixture(scope="session")
+def smollm():
+    return load_subject("HuggingFaceTB/SmolLM2-135M-Instruct", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def distilgpt2():
+    return load_subject("distilbert/distilgpt2", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def smoke(tmp_path_factory):
+    """A copy of the workflow in which the smoke study has run."""
+    workspace = Workspace.checkout(tmp_path_factory.mktemp("smoke"))
+    workspace.run(*SMOKE, "--cores", "all", "--resources", "gpu=1")
+    return workspace
+
+
+@pytest.fixture(scope="session")
+def results(smoke):
+    return smoke.folder / "results" / "smoke"
+
+
+@pytest.fixture(scope="session")
+def adder(results):
+    return load_subject(results / "models" / "adder-early", device="cpu", precision="float64")

@@ -1,0 +1,135 @@
+import numpy as np
+import pandas as pd
+import pwlf
+import pytest
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+from arithlens.intervals import auc, correlation, mean_summary, resample
+from arithlens.repair.depth import fit_elbow
+from arithlens.repair.finetuning import finetuning_tables
+from arithlens.repair.repairability import auc_table, pairwise_auc_table, scaling_table
+from arithlens.repair.robustness import early_slope, robustness_table, spearman, tau50
+
+RATES = np.arange(0, 100, 10)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_intervals_agree_with_scipys_bootstrap(rng):
+    values = rng.exponential(size=300)
+    ours, theirs = (
+        mean_summary("m", range(300), values),
+        stats.bootstrap([values], np.mean, method="percentile", rng=rng),
+    )
+    assert [ours["m_low"], ours["m_high"]] == pytest.approx(
+        list(theirs.confidence_interval), abs=0.03
+    )
+
+
+def test_repeating_a_units_rows_does_not_narrow_the_interval(rng):
+    values = rng.normal(size=50)
+    assert mean_summary("m", np.arange(50).repeat(9), values.repeat(9)) == pytest.approx(
+        mean_summary("m", range(50), values)
+    )
+
+
+def test_weighted_auc_and_correlation_agree_with_the_libraries(rng):
+    labels, weights = rng.random(200) < 0.4, resample(range(200))
+    scores = rng.integers(6, size=200) + labels
+    for row in (0, 1, 7):
+        assert auc(weights, scores, labels)[row] == pytest.approx(
+            roc_auc_score(labels, scores, sample_weight=weights[row])
+        )
+        copies = np.arange(200).repeat(weights[row].astype(int))
+        assert correlation(weights, scores, labels)[row] == pytest.approx(
+            np.corrcoef(scores[copies], labels[copies])[0, 1]
+        )
+    assert np.isnan(auc(weights, scores, np.ones(200))).all()
+
+
+@pytest.mark.parametrize(
+    ("curve", "expected"),
+    [
+        ([1, 0.8, 0.4, 0.6], 17.5),
+        ([0.4, 0.9, 0.1, 0], 0),
+        ([1, 0.9, 0.8, 0.7], np.inf),
+        ([1, 0.5, 0.5, 0], 10),
+    ],
+)
+def test_tau50_is_the_first_crossing(curve, expected):
+    assert tau50(RATES[:4], np.array(curve)) == pytest.approx(expected)
+
+
+def test_slope_and_rho(rng):
+    curve = np.r_[1 - 0.02 * RATES[:5], rng.integers(3, size=5) / 10]
+    assert early_slope(RATES, curve[None])[0] == pytest.approx(-2)
+    assert spearman(curve[None])[0] == pytest.approx(stats.spearmanr(RATES, curve).statistic)
+
+
+def outcomes(thresholds):
+    """Item i is right at the rates below its threshold."""
+    table = pd.DataFrame({"item": range(len(thresholds))}).merge(
+        pd.DataFrame({"rate": RATES}), how="cross"
+    )
+    return table.assign(
+        family="constant", regime="zero", correct=table.rate < np.asarray(thresholds)[table["item"]]
+    )
+
+
+def test_robustness_of_a_known_curve():
+    row = robustness_table(outcomes(np.arange(1, 81))).iloc[0]
+    assert (row.tau50, row.early_slope) == pytest.approx((40, -1.25))
+    assert row.tau50_low < 40 < row.tau50_high
+    assert robustness_table(outcomes([100] * 9)).tau50_note[0] == "beyond the sweep"
+
+
+def test_the_elbow_agrees_with_pwlf_and_finds_a_planted_break(rng):
+    x = np.arange(8.0)
+    curve = -0.5 * x - 3 * (x - 5).clip(0) + rng.normal(0, 0.1, 8)
+    elbow, oracle = fit_elbow(curve[None]), pwlf.PiecewiseLinFit(x, curve)
+    line_error, error = oracle.fit_with_breaks([0, 7]), oracle.fit_with_breaks([0, 5, 7])
+    assert elbow.layer[0] == 5
+    assert [elbow.slope_before[0], elbow.slope_after[0]] == pytest.approx(
+        list(oracle.calc_slopes())
+    )
+    assert elbow.gain[0] == pytest.approx(1 - error / line_error)
+    assert fit_elbow(2 * x[None]).gain[0] == 0
+
+
+def test_a_score_that_only_knows_the_rate_shows_simpsons_paradox(rng):
+    scores = outcomes(rng.integers(100, size=600))
+    scores = scores.assign(layer=0, score=-scores.rate + rng.random(len(scores)))
+    row = auc_table(scores).iloc[0]
+    assert row.pooled == pytest.approx(roc_auc_score(scores.correct, scores.score))
+    assert row.pooled > 0.8
+    assert row.within == pytest.approx(0.5, abs=0.04)
+    assert row.over_rate == pytest.approx(0, abs=0.005)
+    pairs = pairwise_auc_table(scores).set_index(["rate_correct", "rate_incorrect"]).auc
+    assert (pairs[10, 50], pairs[50, 10]) == (1, 0)
+
+
+def test_a_quadratic_response_has_exponent_two(rng):
+    rows = outcomes([50] * 20).rename_axis("example").reset_index()
+    rows = rows.merge(pd.DataFrame({"alpha": [0.25, 0.5, 1.0]}), how="cross").merge(
+        pd.DataFrame({"layer": range(4)}), how="cross"
+    )
+    rows["predicted"] = rng.normal(size=len(rows))
+    rows["actual"] = rows.predicted + rows.alpha**2 * np.where(rows.correct, 1, 3)
+    row, corrupted = scaling_table(rows).iloc[0], rows[rows.rate > 0]
+    assert (row.exponent, row.failure_ratio, row.late_ratio, row.rate_ratio) == pytest.approx(
+        (2, 3, 1, 3)
+    )
+    assert row.pearson == pytest.approx(corrupted.predicted.corr(corrupted.actual))
+
+
+def test_finetuning_gains_are_paired_with_base_and_control():
+    copies = {("none", 0): [25] * 8, ("corrupted", 30): [0] * 2 + [75] * 6, ("clean", 30): [35] * 8}
+    table = pd.concat(
+        outcomes(t).assign(data=d, tuned_rate=r, seed=0, steps=1) for (d, r), t in copies.items()
+    )
+    row = finetuning_tables(table)["finetune_robustness"].set_index("data").loc["corrupted"]
+    assert (row.gain, row.gain_over_control, row.clean_cost) == pytest.approx((0.3, 0.2, 0.25))

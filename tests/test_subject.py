@@ -1,0 +1,218 @@
+import dataclasses
+import gc
+import json
+
+import huggingface_hub
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from transformers import AutoModelForCausalLM
+
+import oracles
+import tiny
+from arithlens.errors import InputError
+from arithlens.models import architectures, devices
+from arithlens.models.batching import by_length, in_batches
+from arithlens.models.sources import locate
+from arithlens.models.subject import Patch, load_subject
+from arithlens.models.text import Text
+
+IDS = torch.tensor([[5, 9, 14, 3, 77, 21, 8], [1, 2, 3, 4, 5, 6, 7], [90, 80, 70, 60, 50, 40, 30]])
+
+
+def close(a, b):
+    # Rotary tables and some norms are computed in float32 whatever the model's precision.
+    torch.testing.assert_close(a, b, atol=2e-5, rtol=1e-5, check_dtype=False)
+
+
+def test_the_lens_on_the_last_residual_gives_the_logits(tiny_subject):
+    close(
+        tiny_subject.logits(tiny_subject.run(IDS).final), tiny_subject.module(input_ids=IDS).logits
+    )
+
+
+def test_input_and_contributions_add_up_to_each_output(tiny_subject):
+    assert tiny_subject.layers == 2
+    parts = ("input", "attention", "mlp")
+    states = tiny_subject.run(
+        IDS, read=[(p, i) for p in (*parts, "resid") for i in range(2)]
+    ).states
+    for layer in range(2):
+        close(sum(states[part, layer] for part in parts), states["resid", layer])
+
+
+def test_a_shared_opening_and_a_cache_change_nothing(tiny_subject):
+    ids = torch.hstack([torch.arange(10, 22).expand(3, -1), IDS])
+    cache = tiny_subject.prefix(ids[:, :-3])
+    for _ in range(2):
+        close(tiny_subject.run(ids[:, -3:], cache).final, tiny_subject.run(ids).final[:, -3:])
+
+
+def test_a_prompt_reads_the_same_beside_a_longer_one(tiny_subject):
+    short, long = (5, 6, 7), tuple(range(20, 40))
+    together = tiny_subject.last_residuals([long, short, (4,)])
+    close(together[1], tiny_subject.last_residuals([short])[0])
+    close(together[2, -1], oracles.full_pass(tiny_subject, [4])[1][-1][1])
+
+
+@pytest.mark.parametrize("cached", [False, True])
+def test_a_patch_touches_its_own_row_and_ends_with_its_call(tiny_subject, cached):
+    plain = tiny_subject.run(IDS, read=[("resid", 0)])
+    state = plain.states["resid", 0][:, -1].clone()
+    ids, cache = (IDS[:, -1:], tiny_subject.prefix(IDS[:, :-1])) if cached else (IDS, None)
+    close(tiny_subject.run(ids, cache, patch=Patch(0, state)).final[:, -1], plain.final[:, -1])
+
+    shift = torch.linspace(-1, 1, 32, dtype=torch.float64)
+    state[1] += shift
+    patched = tiny_subject.run(ids, cache, patch=Patch(0, state)).final[:, -1]
+    close(patched[[0, 2]], plain.final[[0, 2], -1])
+    close(patched[1], oracles.full_pass(tiny_subject, IDS[1].tolist(), 0, shift)[1][-1][1])
+    assert not torch.allclose(patched[1], plain.final[1, -1])
+    close(tiny_subject.run(ids, cache).final[:, -1], plain.final[:, -1])
+
+
+def test_gradients_equal_finite_differences(tiny_subject):
+    gradient = tiny_subject.gradients(
+        IDS[:, -1:], tiny_subject.prefix(IDS[:, :-1]), torch.tensor([3, 4, 5])
+    )
+    step = 1e-2 * torch.linspace(-1, 1, 32, dtype=torch.float64)
+    for layer in range(2):
+        up, down = (
+            oracles.full_pass(tiny_subject, IDS[1].tolist(), layer, s)[0][4] for s in (step, -step)
+        )
+        assert float(gradient[1, layer] @ step) == pytest.approx(
+            float(up - down) / 2, rel=0.02, abs=2e-6
+        )
+
+
+def test_loading_leaves_the_models_own_logits_as_they_were(distilgpt2):
+    stock = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
+    ours = distilgpt2.logits(distilgpt2.run(IDS).final)
+    torch.testing.assert_close(ours, stock(IDS).logits, atol=1e-3, rtol=0)
+
+
+def test_memory_is_flat_over_many_traces(digit_writer):
+    def held():
+        gc.collect()
+        return sum(
+            t.untyped_storage().nbytes() for t in gc.get_objects() if type(t) is torch.Tensor
+        )
+
+    prompts = [tuple(range(1, 60))] * 4
+    kept = digit_writer.last_residuals(prompts)
+    assert kept.untyped_storage().nbytes() == kept.numel() * kept.element_size()
+    before = held()
+    for _ in range(200):
+        digit_writer.last_residuals(prompts)
+    assert held() <= before
+
+
+def with_weight(folder, name, change):
+    weights = load_file(folder / "model.safetensors")
+    weights[name] = change(weights[name])
+    save_file(
+        {k: v for k, v in weights.items() if v is not None},
+        folder / "model.safetensors",
+        {"format": "pt"},
+    )
+    return folder
+
+
+def test_half_precision_checkpoints_load_in_float32_and_keep_huge_states(tmp_path):
+    folder = tiny.save_model(tmp_path, "llama")
+    with_weight(folder, "model.embed_tokens.weight", lambda w: (w.sign() * 8e5).bfloat16())
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"dtype": "float16"}))
+    for precision in ("auto", "bfloat16"):
+        final = load_subject(folder, device="cpu", precision=precision).run(IDS).final
+        assert final.dtype == torch.float32
+        assert float(final.abs().max()) == pytest.approx(8e5, rel=0.01)
+
+
+def test_a_nan_names_the_model_and_the_layer(tmp_path):
+    folder = with_weight(
+        tiny.save_model(tmp_path, "llama"),
+        "model.layers.1.mlp.down_proj.weight",
+        lambda w: w * torch.nan,
+    )
+    with pytest.raises(InputError, match=rf"{folder} has a NaN .* layer 1"):
+        load_subject(folder)
+
+
+def test_missing_weights_are_refused_not_invented(tmp_path):
+    folder = with_weight(tiny.save_model(tmp_path, "llama"), "lm_head.weight", lambda w: None)
+    with pytest.raises(InputError, match=r"lacks weights for lm_head\.weight"):
+        load_subject(folder)
+
+
+def test_a_wrong_entry_in_the_table_fails_the_self_check(tmp_path, monkeypatch):
+    wrong = dataclasses.replace(architectures.ARCHITECTURES["gemma3_text"], attention="self_attn")
+    monkeypatch.setitem(architectures.ARCHITECTURES, "gemma3_text", wrong)
+    with pytest.raises(InputError, match=rf"{tmp_path} failed its self-check: input \+ attention"):
+        load_subject(tiny.save_model(tmp_path, "gemma3-capped"))
+
+
+def test_an_unsupported_architecture_is_refused_before_its_code_or_weights(tmp_path):
+    (tmp_path / "config.json").write_text(
+        '{"model_type": "mamba", "auto_map": {"AutoConfig": "own.Config"}}'
+    )
+    with pytest.raises(InputError, match=r"'mamba', which is not supported\. Use one of gpt2"):
+        load_subject(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("kind", "remedy"),
+    [("GatedRepoError", "Accept its licence"), ("RepositoryNotFoundError", "Check its spelling")],
+)
+def test_a_model_that_the_hub_withholds_gets_its_remedy(monkeypatch, kind, remedy):
+    def refuse(*_, **__):
+        error = getattr(huggingface_hub.errors, kind)
+        raise error.__new__(error, "refused")
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", refuse)
+    with pytest.raises(InputError, match=remedy):
+        locate("someone/something")
+
+
+def test_a_prompt_longer_than_the_context_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"300 tokens, and .* at most 256"):
+        load_subject(tiny.save_model(tmp_path, "gpt2")).run(torch.ones(1, 300, dtype=torch.long))
+
+
+def test_chats_do_not_think_and_have_one_bos():
+    text = Text(tiny.tokenizer(), "tiny")
+    assert text.chat("hi") == "<s>user: hi\nmodel: "
+    assert text.encode([text.chat("hi")], special=False)[0].count(0) == 1
+    assert text.encode(["hi"])[0].count(0) == 1
+
+
+def test_a_target_is_never_a_bare_space(smollm, distilgpt2):
+    def target(subject, prompt, answer):
+        split = subject.text.split([prompt], [answer])[0]
+        return split and [subject.text.decode([token]) for token in split[1]]
+
+    assert target(distilgpt2, "12 + 34 =", " 46") == [" 46"]
+    assert target(smollm, "12 + 34 =", " 46") == ["4", "6"]
+    assert target(distilgpt2, "12 + 34 = ", "46") is None
+
+
+def test_running_out_of_memory_halves_the_batch_and_says_so():
+    def work(batch):
+        if len(batch) > 2:
+            raise torch.OutOfMemoryError
+        return batch
+
+    with pytest.warns(UserWarning, match="halving the batch to [42]"):
+        assert list(in_batches(range(9), 8, work)) == [[0, 1], [2, 3], [4, 5], [6, 7], [8]]
+
+
+def test_batches_share_a_length_and_keep_to_the_budget():
+    assert list(by_length([5, 9, 5, 5, 5, 30], 10, list)) == [[0, 2], [3, 4], [1], [5]]
+
+
+def test_auto_precision_halves_only_what_would_crowd_a_gpu(monkeypatch):
+    card = type("Card", (), {"total_memory": 24e9})
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: card)
+    assert devices.pick_dtype("auto", torch.device("cuda"), 10**9) == torch.float32
+    assert devices.pick_dtype("auto", torch.device("cuda"), 4 * 10**9) == torch.bfloat16
+    assert devices.pick_dtype("auto", torch.device("cpu"), 4 * 10**9) == torch.float32

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+from arithlens.addition.adder_training import AdderCourse, adder_blueprint, choose_checkpoints
+from arithlens.errors import InputError
+from arithlens.files import atomically
+from arithlens.models.checkpoints import snapshot_path
+from arithlens.models.training import train
+from arithlens.repair.sequence_training import Corpus, Tuning
+from arithlens.storage import load_arrays, save_arrays
+from workspaces import study
+
+
+def test_an_interrupted_run_ends_with_the_same_weights(tmp_path):
+    settings = study("smoke", {"adder": {"optimiser": {"steps": 30, "validate_every": 10}}}).adder
+    trained = []
+
+    class Interrupted(AdderCourse):
+        def loss(self, network, step, history):
+            trained.append(step)
+            if len(trained) == 25:
+                raise KeyboardInterrupt
+            return super().loss(network, step, history)
+
+    def run(course, name):
+        train(
+            adder_blueprint(settings).build(0),
+            course(settings, 0),
+            settings.optimiser,
+            tmp_path / name,
+        )
+        return load_arrays(snapshot_path(tmp_path / name, 30))
+
+    with pytest.raises(KeyboardInterrupt):
+        run(Interrupted, "broken")
+    np.testing.assert_equal(run(Interrupted, "broken"), run(AdderCourse, "whole"))
+    assert trained[25] == 20
+
+
+def history(**columns):
+    return [
+        {"step": 100 * i, **dict(zip(columns, row, strict=True))}
+        for i, row in enumerate(zip(*columns.values(), strict=True))
+    ]
+
+
+def test_adder_checkpoints_are_chosen_by_accuracy():
+    settings = study().adder
+    assert choose_checkpoints(history(accuracy=[0.1, 0.88, 0.92, 0.889, 0.995]), settings) == {
+        "early": 100,
+        "converged": 400,
+    }
+    with pytest.raises(InputError, match=r"reached 97\.0%"):
+        choose_checkpoints(history(accuracy=[0.1, 0.88, 0.97]), settings)
+    with pytest.raises(InputError, match=r"within adder\.early"):
+        choose_checkpoints(history(accuracy=[0.1, 0.995]), settings)
+
+
+def test_tuning_stops_when_the_loss_stops_falling():
+    settings = study()
+    course = Tuning(Corpus(settings.sequence, settings.repair.trained, 0), settings.finetune, 30, 0)
+    records = history(loss=[3, 2, 2.1, 1.5, 1.499, 1.6])
+    assert [course.finished(records[:n]) for n in range(1, 7)] == [False] * 5 + [True]
+    assert course.best(records) == 3
+
+
+def test_a_half_written_file_never_takes_the_name(tmp_path):
+    path = tmp_path / "weights.safetensors"
+    save_arrays(path, {"a": np.ones(3)})
+    with pytest.raises(KeyboardInterrupt), atomically(path) as partial:
+        partial.write_bytes(b"half")
+        raise KeyboardInterrupt
+    assert load_arrays(path)["a"].tolist() == [1, 1, 1]
+
+
+def test_a_file_from_a_later_format_is_refused_by_version(tmp_path):
+    save_arrays(tmp_path / "new.safetensors", {}, format=2)
+    with pytest.raises(InputError, match="has format 2, and this release reads format 1"):
+        load_arrays(tmp_path / "new.safetensors")

@@ -1,0 +1,95 @@
+"""Running the workflow as a user would, in a folder of its own."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+from snakemake.utils import update_config
+
+from arithlens.settings.study import validate
+
+HOME = Path(__file__).parents[1]
+WORKFLOW = [
+    "Snakefile",
+    "claims.yaml",
+    "config.yaml",
+    "envs",
+    "examples",
+    "presets",
+    "profiles",
+    "rules",
+    "workflow_scripts",
+]
+SMOKE = ["--configfile", "presets/smoke.yaml"]
+
+
+def study(*overlays):
+    """The default config under some overlays: presets by name, or dicts."""
+    config = yaml.safe_load((HOME / "config.yaml").read_text())
+    for overlay in overlays:
+        if isinstance(overlay, str):
+            overlay = yaml.safe_load((HOME / "presets" / f"{overlay}.yaml").read_text())
+        update_config(config, overlay)
+    return validate(config)
+
+
+@dataclass
+class Workspace:
+    folder: Path
+
+    @classmethod
+    def checkout(cls, folder):
+        for name in WORKFLOW:
+            copy = shutil.copytree if (HOME / name).is_dir() else shutil.copy
+            copy(HOME / name, folder / name)
+        return cls(folder)
+
+    def run(self, *arguments, check=True, env=None):
+        result = subprocess.run(
+            [sys.executable, "-m", "snakemake", *arguments],
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            env=os.environ | (env or {}),
+        )
+        assert result.returncode == 0 or not check, result.stdout[-6000:]
+        return result
+
+    def planned(self, *arguments):
+        """The logs of the jobs that a run would start, which name their rule and wildcards."""
+        output = self.run("--dry-run", *arguments).stdout
+        return sorted(set(re.findall(r"^\s+log: \S*?/logs/(\S+)\.log", output, re.MULTILINE)))
+
+    def overlay(self, config, name="overlay.yaml"):
+        (self.folder / name).write_text(
+            config if isinstance(config, str) else yaml.safe_dump(config)
+        )
+        return name
+
+    @contextmanager
+    def edited(self, file, old, new):
+        path = self.folder / file
+        original = path.read_text()
+        assert old in original
+        path.write_text(original.replace(old, new, 1))
+        try:
+            yield
+        finally:
+            path.write_text(original)
+
+
+def rules_of(jobs):
+    return Counter(job.split("/")[0] for job in jobs)
+
+
+def code_blocks(page):
+    """Each fenced block of a page of the docs, as (language, text)."""
+    return re.findall(r"^```(\w+)\n(.*?)^```", (HOME / page).read_text(), re.MULTILINE | re.DOTALL)
