@@ -40,8 +40,8 @@ addition:
   split: [0.8, 0.1, 0.1]
   tasks:
     qwen3-4b:
-      - {operands: 3, digits: 10, problems: 10000, stratified: 10000, layer_problems: 600}
-      - {operands: 4, digits: 10, problems: 10000, stratified: 10000, layer_problems: 500, analyses: [geometry, lens]}
+      - {operands: 3, digits: 10, problems: 10000, stratified: 10000, layer_problems: 350}
+      - {operands: 4, digits: 10, problems: 10000, stratified: 10000, layer_problems: 300, analyses: [geometry, lens]}
       - {operands: 5, digits: 10, problems: 10000, analyses: []}
     qwen3-8b:
       - {operands: 3, digits: 12, problems: 10000, stratified: 10000, analyses: [geometry, correction]}

@@ -57,12 +57,18 @@ ANALYSIS_ENV = str(HOME / "envs" / "analysis.yaml")
 FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
 
 
+def shipped(path):
+    """A file of the workflow's own. A relative path lets a checkout move without reruns."""
+    return os.path.relpath(HOME / path)
+
+
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
 wildcard_constraints:
     audience="trained|pretrained",
+    figure=r"[^/]+",
     model=r"[^/]+",
     rate=r"\d+",
     regime=one_of(STUDY.repair.regimes),

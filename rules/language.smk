@@ -24,7 +24,7 @@ rule fetch_corpus:
 
 rule read_example:
     input:
-        file=str(HOME / "examples" / "{task}.csv"),
+        file=shipped("examples/{task}.csv"),
     output:
         f"{OUT}/datasets/examples/{{task}}.parquet",
     log:

@@ -78,7 +78,7 @@ rule animate_layers:
 
 rule judge_claims:
     input:
-        claims=str(HOME / "claims.yaml"),
+        claims=shipped("claims.yaml"),
         analyses=lambda w: analyses_of(w, *TABLES),
     output:
         report("{root}/claims.csv", category="verdicts"),
@@ -106,7 +106,7 @@ rule write_report:
         claims="{root}/claims.csv",
         figures=lambda w: figure_files(PLANS[w.root]),
         tables=lambda w: table_files(PLANS[w.root]),
-        templates=sorted(map(str, SCRIPTS.glob("arithlens/report/page/*"))),
+        templates=sorted(map(shipped, SCRIPTS.glob("arithlens/report/page/*"))),
     output:
         "{root}/report.html",
     log:

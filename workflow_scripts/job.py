@@ -98,7 +98,7 @@ class Job:
         return folder
 
     def save_tables(self, tables: Mapping[str, "pd.DataFrame"], **labels: object) -> None:
-        """Write CSV files into the first output, each led by `labels` and the job's model and task."""
+        """Write CSV files into the first output, led by the job's model, task and `labels`."""
         import pandas as pd
 
         from arithlens.storage import save_tables

@@ -25,7 +25,8 @@ def run(arguments: list[str]) -> None:
 def init() -> None:
     if present := [name for name in STARTERS if Path(name).exists()]:
         raise InputError(
-            f"{present[0]} is already here, so nothing was written. Move it away, or use another folder."
+            f"{present[0]} is already here, so nothing was written. Move it away, or use another "
+            "folder."
         )
     for name in STARTERS:
         Path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -51,7 +52,7 @@ def publish(folder: Path) -> None:
         raise InputError(
             "Publishing rewrites a checkout's results/reference. Run it as ./run publish."
         )
-    copy(folder, HOME / "results" / "reference", HOME / "README.md")
+    copy(folder, HOME)
 
 
 def main() -> None:

@@ -39,7 +39,7 @@ def _measure(model: str, device: str) -> dict[str, np.ndarray]:
 
 
 def compare_with_cpu(model: str, device: str) -> pd.DataFrame:
-    """Readouts, the linearity test and extraction in float32. The model needs single-digit tokens."""
+    """Readouts, linearity and extraction in float32. The model needs single-digit tokens."""
     theirs, ours = _measure(model, device), _measure(model, "cpu")
     differences = {
         name: np.abs(theirs[name] - ours[name]).max() / np.abs(ours[name]).max() for name in ours

@@ -71,7 +71,8 @@ def load_states(
     if layer not in stored.notes["layers"] or component not in stored.notes["components"]:
         raise InputError(
             f"{folder} holds the layers {stored.notes['layers']} and the components "
-            f"{stored.notes['components']}, not {component} of layer {layer}. What is stored is set "
+            f"{stored.notes['components']}, not {component} of layer {layer}. What is stored is "
+            "set "
             "by addition.storage and by the task's layer_problems and analyses."
         )
     return stored.read(f"{component}.{layer}")

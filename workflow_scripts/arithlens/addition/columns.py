@@ -36,7 +36,7 @@ def sum_length(operands: np.ndarray) -> np.ndarray:
 
 
 def error_kind(digit: np.ndarray, emitted: np.ndarray) -> np.ndarray:
-    """`none`; `leakage` or `hallucination` if one below or above, modulo 10; `other`; `non_digit`."""
+    """`none`; `leakage` or `hallucination` (one down or up, modulo 10); `other`; `non_digit`."""
     offset = (emitted - digit) % 10
     cases = [emitted == NON_DIGIT, offset == 0, offset == 9, offset == 1]
     return np.select(cases, ["non_digit", "none", *OFF_BY_ONE], "other")

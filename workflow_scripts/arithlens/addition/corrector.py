@@ -38,13 +38,16 @@ class Corrector:
             anchors, self.anchors, rtol=0.01, atol=1e-6
         ):
             raise InputError(
-                f"These probes were fitted on another model than {subject.name}. Load that model, or its own probes."
+                f"These probes were fitted on another model than {subject.name}. Load that model, "
+                "or its own probes."
             )
         for index, problem in enumerate(problems):
             if [len(str(n)) for n in problem] != [self.digits] * self.operands:
                 raise InputError(
-                    f"Problem {index} is {problem}, and these probes were fitted on {self.operands} "
-                    f"operands of {self.digits} digits. Add that task to the config to get probes for it."
+                    f"Problem {index} is {problem}, and these probes were fitted on "
+                    f"{self.operands} "
+                    f"operands of {self.digits} digits. Add that task to the config to get probes "
+                    "for it."
                 )
         policy = dual_stream_policy(probed(self.raw_sum), probed(self.potential), self.delta)
         steps = pd.concat(decode(subject, form, problems, {"dual stream": policy}))

@@ -38,7 +38,8 @@ def stored_states(
     layers = range(subject.layers) if layers is None else sorted(layers)
     if any(not 0 <= layer < subject.layers for layer in layers):
         raise InputError(
-            f"{subject.name} has layers 0 to {subject.layers - 1}, so not all of {list(layers)}. Ask for those only."
+            f"{subject.name} has layers 0 to {subject.layers - 1}, so not all of {list(layers)}. "
+            "Ask for those only."
         )
     return [(part, layer) for layer in layers for part in subject.components if part in components]
 

@@ -18,7 +18,7 @@ Nodes = dict[tuple[int, int], np.ndarray]
 
 
 def stable_nodes(rows: pd.DataFrame, states: np.ndarray) -> Nodes:
-    """The centroid of the correct rows at each (trajectory, carry). A trajectory is raw sum mod 10."""
+    """The centroid of the correct rows at each (raw sum mod 10, carry)."""
     right = rows.reset_index(drop=True).query("error == 'none'")
     return {
         (t, c): states[group.index].mean(0)
@@ -136,7 +136,7 @@ def trajectory_tables(
 ) -> dict[str, pd.DataFrame]:
     """Each row's cosine distance to its trajectory's middle node, and how well that makes a V.
 
-    `v_rho` is the rank correlation of the distance with that of the potential from the node's middle.
+    `v_rho` is the rank correlation of that with the potential's distance from the node's middle.
     """
     middle, nodes = (operands - 1) // 2, stable_nodes(rows, states)
     missing = np.full(states.shape[1], np.nan)

@@ -32,7 +32,8 @@ def custom_labels(function: Callable[[pd.DataFrame], object], rows: pd.DataFrame
     values = np.asarray(function(rows.copy()))
     if values.shape != (len(rows),):
         raise InputError(
-            f"The probe target {function.__name__} must return one label for each of the {len(rows)} rows."
+            f"The probe target {function.__name__} must return one label for each of the "
+            f"{len(rows)} rows."
         )
     labels = pd.Series(values).dropna()
     return (

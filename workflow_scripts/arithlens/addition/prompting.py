@@ -44,7 +44,8 @@ class SumFormat:
             return self.text.chat(instruction) + reply
         if "{expression}" not in self.prompt.reply:
             raise InputError(
-                f"{self.text.name} has no chat template and reads only addition.prompt.reply. Put {{expression}} in it."
+                f"{self.text.name} has no chat template and reads only addition.prompt.reply. Put "
+                f"{{expression}} in it."
             )
         return reply
 
@@ -65,7 +66,8 @@ class SumFormat:
         if len(self.encode([rendered + answers[10]])[0]) < len(prompt) + 10:
             raise InputError(
                 f"The tokenizer of {self.text.name} merges digits into longer tokens, and the "
-                "addition study needs one token per digit. Use a model such as SmolLM2, Qwen3 or Gemma 3."
+                "addition study needs one token per digit. Use a model such as SmolLM2, Qwen3 or "
+                "Gemma 3."
             )
         if len(set(digits)) < 10 or wholes != spelled:
             raise InputError(
@@ -102,7 +104,7 @@ def by_shape(
     work: Callable[[list[int], Tensor], T],
     same_answer_length: bool,
 ) -> Iterator[T]:
-    """Apply `work` to batches of problems, as indices and prompt tokens, that are laid out alike."""
+    """Apply `work` to the indices and prompt tokens of each batch of like problems."""
     prompts = form.encode([form.render(problem) for problem in problems])
     kinds = [(len(p), len(form.answer(p)) if same_answer_length else 0) for p in problems]
     return by_length(

@@ -26,7 +26,7 @@ def extract_shards(
     folder: Path,
     row_counts: Sequence[int] | None = None,
 ) -> None:
-    """Every layer for the first `layer_problems`, the final state for all. Skips finished shards."""
+    """Every layer for the first `layer_problems`, the final state for all. Resumes by shard."""
     form, operands = SumFormat.of(subject, prompt), operands_of(problems.expression).tolist()
     anchors = subject.unembedding[list(form.digit_tokens)].float().cpu().numpy()
     stored = stored_states(

@@ -59,7 +59,8 @@ def bathtub_axes(ax: Axes, bins: pd.DataFrame, fit: pd.Series) -> None:
     warnings = [fit.note] * pd.notna(fit.note) + [
         "rests on the tens, where Φ lies on a grid"
     ] * bool(fit.rests_on_tens)
-    summary = f"σ = {fit.sigma:.3f} [{fit.sigma_low:.3f}, {fit.sigma_high:.3f}], lapse {fit.lapse:.3f}, R² = {fit.r2:.2f}"
+    summary = f"σ = {fit.sigma:.3f} [{fit.sigma_low:.3f}, {fit.sigma_high:.3f}]"
+    summary += f", lapse {fit.lapse:.3f}, R² = {fit.r2:.2f}"
     ax.set_title("\n".join([summary, *warnings]))
 
 

@@ -36,7 +36,7 @@ def four_operands(unit: Unit) -> bool:
 
 @dataclass(frozen=True)
 class Figure:
-    """`draw` is `module:function` in this package; it reads the analyses of `kinds` that pass `keep`.
+    """`draw` is `module:function` in this package. It reads the `kinds` that pass `keep`.
 
     With `each`, every model (or task of prompts) that has the first kind gets a panel.
     """
@@ -55,48 +55,55 @@ FIGURES = [
         "repair_fig01",
         "accuracy:sweep",
         ("repair", "baselines"),
-        "The trained model's accuracy as more terms are corrupted, between a floor (the last term plus the commonest step) and a ceiling (a program that fits the family to the terms).",
+        "The trained model's accuracy as more terms are corrupted, between a floor (the last term "
+        "plus the commonest step) and a ceiling (a program that fits the family to the terms).",
         trained,
     ),
     Figure(
         "repair_fig02",
         "depth:example",
         ("repair",),
-        "Repair Difference and Token Agreement by layer in the trained model, for one family and regime. Zero Repair Difference means the corrupted run matches the clean one.",
+        "Repair Difference and Token Agreement by layer in the trained model, for one family and "
+        "regime. Zero Repair Difference means the corrupted run matches the clean one.",
         trained,
     ),
     Figure(
         "repair_fig03",
         "linearity:middle_auc",
         ("repair",),
-        "How well the linearity score separates right answers at one rate from wrong answers at another, in the layer before the last. The diagonal compares like with like.",
+        "How well the linearity score separates right answers at one rate from wrong answers at "
+        "another, in the layer before the last. The diagonal compares like with like.",
         trained,
     ),
     Figure(
         "repair_fig04",
         "linearity:middle_residuals",
         ("repair",),
-        "The gap between a patch's predicted and actual effect in the layer before the last, by outcome and by rate.",
+        "The gap between a patch's predicted and actual effect in the layer before the last, by "
+        "outcome and by rate.",
         trained,
     ),
     Figure(
         "repair_fig05",
         "language:cloze_constant",
         ("language",),
-        "The linearity residual by step size and layer on factual cloze, with words replaced by a constant.",
+        "The linearity residual by step size and layer on factual cloze, with words replaced by a "
+        "constant.",
         each="model",
     ),
     Figure(
         "repair_fig06",
         "finetuning:curves",
         ("finetuning",),
-        "Accuracy before and after fine-tuning on sequences with zeros, in that regime and in those not tuned on. Dotted lines are the same number of steps on clean data.",
+        "Accuracy before and after fine-tuning on sequences with zeros, in that regime and in "
+        "those not tuned on. Dotted lines are the same number of steps on clean data.",
     ),
     Figure(
         "repair_fig07",
         "finetuning:tau50",
         ("finetuning",),
-        "The rate at which accuracy falls to half, by the rate tuned on, beside the clean-data control.",
+        "The rate at which accuracy falls to half, by the rate tuned on, beside the clean-data "
+        "control.",
     ),
     Figure(
         "repair_fig08",
@@ -109,28 +116,32 @@ FIGURES = [
         "repair_fig09",
         "depth:repair_difference",
         ("repair",),
-        "Repair Difference by layer for every family, regime and rate, read from the residual and from each block's own output. The dashed line is the fitted elbow.",
+        "Repair Difference by layer for every family, regime and rate, read from the residual and "
+        "from each block's own output. The dashed line is the fitted elbow.",
         each="model",
     ),
     Figure(
         "repair_fig10",
         "depth:token_agreement",
         ("repair",),
-        "Token Agreement by layer: how often the corrupted run's lens already shows the clean run's answer.",
+        "Token Agreement by layer: how often the corrupted run's lens already shows the clean "
+        "run's answer.",
         each="model",
     ),
     Figure(
         "repair_fig11",
         "depth:over_correction",
         ("repair",),
-        "The share of prompts on which the corrupted run favours the clean answer more than the clean run does.",
+        "The share of prompts on which the corrupted run favours the clean answer more than the "
+        "clean run does.",
         each="model",
     ),
     Figure(
         "repair_fig12",
         "linearity:last_layer",
         ("repair",),
-        "Pairwise AUC and residuals in the trained model's last layer, where only the final norm is left to bend the response.",
+        "Pairwise AUC and residuals in the trained model's last layer, where only the final norm "
+        "is left to bend the response.",
         trained,
     ),
     Figure(
@@ -145,20 +156,24 @@ FIGURES = [
         "repair_fig14",
         "language:all_tasks",
         ("language",),
-        "The linearity residual by step size and layer for both language tasks and every corruption, with Pearson's R between predicted and actual changes.",
+        "The linearity residual by step size and layer for both language tasks and every "
+        "corruption, with Pearson's R between predicted and actual changes.",
         each="model",
     ),
     Figure(
         "repair_fig15",
         "finetuning:mean_accuracy",
         ("finetuning",),
-        "Mean accuracy over the sweep by the rate tuned on, and what tuning costs on clean sequences.",
+        "Mean accuracy over the sweep by the rate tuned on, and what tuning costs on clean "
+        "sequences.",
     ),
     Figure(
         "repair_controls",
         "controls:controls",
         ("repair",),
-        "The controls: accuracy by surviving terms and by step, the linearity score against the rate alone, the elbow with a frozen norm and random weights, and how far each layer's lens is from the output.",
+        "The controls: accuracy by surviving terms and by step, the linearity score against the "
+        "rate alone, the elbow with a frozen norm and random weights, and how far each layer's "
+        "lens is from the output.",
         everything,
         "model",
     ),
@@ -166,20 +181,23 @@ FIGURES = [
         "repair_training",
         "training:sequence",
         ("sequence_training",),
-        "When repair appears: clean accuracy and the rate at which accuracy halves, over the sequence model's training.",
+        "When repair appears: clean accuracy and the rate at which accuracy halves, over the "
+        "sequence model's training.",
     ),
     Figure(
         "prompts",
         "prompts:overview",
         ("prompts",),
-        "Your task: accuracy, Repair Difference with its elbow, Token Agreement, the linearity residual and how well it predicts success.",
+        "Your task: accuracy, Repair Difference with its elbow, Token Agreement, the linearity "
+        "residual and how well it predicts success.",
         each="prompts",
     ),
     Figure(
         "paired",
         "prompts:paired",
         ("paired",),
-        "Each model minus the task's first, on the same prompts. Repair Difference and Token Agreement are the last layer's.",
+        "Each model minus the task's first, on the same prompts. Repair Difference and Token "
+        "Agreement are the last layer's.",
         each="prompts",
     ),
     Figure(
@@ -192,14 +210,16 @@ FIGURES = [
         "addition_fig02",
         "manifold:basins",
         ("geometry",),
-        "UMAP of the final state at the studied position, by emitted digit, with the digits' unembeddings as anchors; and one basin by incoming carry.",
+        "UMAP of the final state at the studied position, by emitted digit, with the digits' "
+        "unembeddings as anchors; and one basin by incoming carry.",
         each="model",
     ),
     Figure(
         "addition_fig03",
         "manifold:trajectories",
         ("geometry",),
-        "Rows of one raw sum pass through neighbouring basins as the carry grows: in the UMAP, and as arithmetic predicts.",
+        "Rows of one raw sum pass through neighbouring basins as the carry grows: in the UMAP, "
+        "and as arithmetic predicts.",
         each="model",
     ),
     Figure(
@@ -213,14 +233,16 @@ FIGURES = [
         "addition_fig05",
         "bathtubs:interior",
         ("errors",),
-        "How often each carry potential occurs, and the rate of off-by-one errors there, with the fitted noisy-quantization curve.",
+        "How often each carry potential occurs, and the rate of off-by-one errors there, with the "
+        "fitted noisy-quantization curve.",
         each="model",
     ),
     Figure(
         "addition_fig06",
         "native:steering",
         ("steering", "geometry"),
-        "One trajectory in the native space, and what pushing states along it does to the model's own logits. Grey is the range of random directions of equal length.",
+        "One trajectory in the native space, and what pushing states along it does to the model's "
+        "own logits. Grey is the range of random directions of equal length.",
         each="model",
     ),
     Figure(
@@ -234,7 +256,8 @@ FIGURES = [
         "addition_fig08",
         "native:distances",
         ("geometry",),
-        "Carry potential against cosine distance from each trajectory's middle node, before any projection.",
+        "Carry potential against cosine distance from each trajectory's middle node, before any "
+        "projection.",
         each="model",
     ),
     Figure(
@@ -255,7 +278,8 @@ FIGURES = [
         "addition_fig11",
         "manifold:error_kinds",
         ("probes", "geometry"),
-        "Wrong test digits whose raw sum a probe still reads (carry errors), against those where it does not.",
+        "Wrong test digits whose raw sum a probe still reads (carry errors), against those where "
+        "it does not.",
         each="model",
     ),
     Figure(
@@ -270,7 +294,8 @@ FIGURES = [
         "addition_fig13",
         "bathtubs:boundaries",
         ("errors",),
-        "The leading digit, the tens and the units, drawn without a fit: at the tens the potential lies on a grid, and at the units it is always 0.",
+        "The leading digit, the tens and the units, drawn without a fit: at the tens the "
+        "potential lies on a grid, and at the units it is always 0.",
         each="model",
     ),
     Figure(
@@ -284,14 +309,16 @@ FIGURES = [
         "addition_fig16",
         "manifold:convergence",
         ("geometry", "errors"),
-        "The adder before and after convergence. It has an attention bias over place values, a help that language models lack.",
+        "The adder before and after convergence. It has an attention bias over place values, a "
+        "help that language models lack.",
         adders,
     ),
     Figure(
         "addition_fig17",
         "manifold:four_operands",
         ("geometry",),
-        "Four operands: the manifold in two and three dimensions, and the three trajectories that join each pair of basins.",
+        "Four operands: the manifold in two and three dimensions, and the three trajectories that "
+        "join each pair of basins.",
         four_operands,
         "model",
     ),
@@ -299,7 +326,8 @@ FIGURES = [
         "addition_fig18",
         "correction:tolerance",
         ("correction",),
-        "Accuracy in free decoding by the dual-stream check's tolerance, and each method's paired gain over the plain model.",
+        "Accuracy in free decoding by the dual-stream check's tolerance, and each method's paired "
+        "gain over the plain model.",
         each="model",
     ),
     Figure(
@@ -320,7 +348,8 @@ FIGURES = [
         "addition_fig21",
         "layers:aligned",
         ("layer_geometry",),
-        "Aligned UMAP across layers, coloured by the previous digit and by the emitted one, with the clustering measured in the native space.",
+        "Aligned UMAP across layers, coloured by the previous digit and by the emitted one, with "
+        "the clustering measured in the native space.",
         each="model",
     ),
     Figure(
@@ -343,14 +372,16 @@ FIGURES = [
         "addition_noise",
         "bathtubs:noise",
         ("errors",),
-        "The noise level by task and by position, and the bathtub's lead over rival accounts on held-out problems.",
+        "The noise level by task and by position, and the bathtub's lead over rival accounts on "
+        "held-out problems.",
         everything,
     ),
     Figure(
         "addition_training",
         "training:adder",
         ("adder_training",),
-        "When the bathtub appears: accuracy, the noise level and the curve's fit over the adder's training.",
+        "When the bathtub appears: accuracy, the noise level and the curve's fit over the adder's "
+        "training.",
     ),
     Figure(
         "addition_custom_probes",

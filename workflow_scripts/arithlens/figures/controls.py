@@ -18,7 +18,8 @@ def controls(tables: Tables) -> Drawing:
     aucs = aucs[(aucs.family == first.family) & (aucs.model == first.model)]
     readouts = readouts[(readouts.family == first.family) & (readouts.rate == rate)]
     figure, axes = grid(
-        f"{first.model}: controls in the {first.regime} regime (n = {first.n:,} per family and rate)",
+        f"{first.model}: controls in the {first.regime} regime (n = {first.n:,} per family and "
+        "rate)",
         2,
         3,
         0.26,

@@ -42,7 +42,8 @@ def example(tables: Tables) -> Drawing:
     first = readouts.iloc[0]
     cell = readouts[(readouts.family == first.family) & (readouts.regime == first.regime)]
     figure, axes = grid(
-        f"{first.model}: {first.family} sequences, {first.regime} regime (n = {first.n:,} per rate)",
+        f"{first.model}: {first.family} sequences, {first.regime} regime (n = {first.n:,} per "
+        "rate)",
         1,
         2,
         0.32,

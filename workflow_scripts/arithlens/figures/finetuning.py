@@ -17,7 +17,9 @@ from arithlens.figures.canvas import (
 
 def curves(tables: Tables) -> Drawing:
     accuracy, summary = tables["finetune_accuracy"], tables["finetune_robustness"].iloc[0]
-    title = f"The sequence model after tuning on zeros (n = {summary.n:,} per point, {summary.seeds} seed(s))"
+    title = (
+        f"The sequence model, tuned on zeros (n = {summary.n:,} a point; seeds: {summary.seeds})"
+    )
     figure, axes = grid(
         title, accuracy.regime.nunique(), accuracy.family.nunique(), 0.2, sharex=True, sharey=True
     )

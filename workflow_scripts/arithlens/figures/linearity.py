@@ -58,7 +58,7 @@ def _at_layer(tables: Tables, choose: Callable[[int], int], aucs: bool, residual
     ]
     layer = max(0, choose(everything[0].layer.max()))
     pairs, by_outcome, by_rate = (table[table.layer == layer] for table in everything)
-    title = f"{pairs.model.iloc[0]}, layer {layer}, families pooled (n = {by_rate.n.iloc[0]:,} per rate)"
+    title = f"{pairs.model.iloc[0]}, layer {layer}, all families (n = {by_rate.n.iloc[0]:,} a rate)"
     figure, axes = grid(
         title, aucs + 2 * residuals, pairs.regime.nunique(), 0.25 if residuals else 0.29
     )

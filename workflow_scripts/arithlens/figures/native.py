@@ -100,7 +100,8 @@ def steering(tables: Tables) -> Drawing:
 def dimensions(tables: Tables) -> Drawing:
     table = tables["addition_dimensions"]
     figure, axes = grid(
-        f"{subject_of(table)}: intrinsic dimension of the final state (n = {table.n.max():,} in all)",
+        f"{subject_of(table)}: intrinsic dimension of the final state (n = {table.n.max():,} in "
+        "all)",
         1,
         3,
         0.26,

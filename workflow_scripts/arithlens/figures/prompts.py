@@ -29,7 +29,8 @@ def overview(tables: Tables) -> Drawing:
         (tables["prompts_auc"], "layer", "within", "AUC within a rate"),
     ]
     regimes = accuracy.regime.unique()
-    title = f"{tables.label}, from {tables['prompts_items'].data.iloc[0]} (n = {accuracy.n.iloc[0]:,}); layers at the highest rate"
+    data, n = tables["prompts_items"].data.iloc[0], accuracy.n.iloc[0]
+    title = f"{tables.label}, from {data} (n = {n:,}); layers at the highest rate"
     figure, axes = grid(title, len(columns), len(regimes), 0.18, sharey="row")
     for colour, model in zip(cycle(PALETTE), accuracy.model.unique()):
         for own_axes, regime in zip(axes.T, regimes, strict=True):
@@ -62,7 +63,7 @@ def overview(tables: Tables) -> Drawing:
 
 def paired(tables: Tables) -> Drawing:
     table = tables["prompts_paired"]
-    title = f"{tables.label}: each model minus {table.base.iloc[0]} (n = {table.n.iloc[0]:,} paired prompts)"
+    title = f"{tables.label}: each model minus {table.base.iloc[0]} (n = {table.n.iloc[0]:,} pairs)"
     figure, axes = grid(
         title, table.measure.nunique(), table.regime.nunique(), 0.18, sharex=True, sharey="row"
     )

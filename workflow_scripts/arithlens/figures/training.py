@@ -7,7 +7,8 @@ def sequence(tables: Tables) -> Drawing:
     table = tables["repair_training"]
     first = table.iloc[0]
     figure, axes = grid(
-        f"The sequence model over training ({first.regime} regime, n = {first.n} per family and rate)",
+        f"The sequence model over training ({first.regime} regime, n = {first.n} per family and "
+        "rate)",
         1,
         3,
         0.26,

@@ -105,7 +105,8 @@ def measure_prompts(
             if not all(pairs):
                 row = prompts.iloc[first + pairs.index([])]
                 raise InputError(
-                    f"For {subject.name}, one token spans the end of {row.clean!r} and {row.target!r}."
+                    f"For {subject.name}, one token spans the end of {row.clean!r} and "
+                    f"{row.target!r}."
                 )
             read = np.array([len(tokens) - terminated for tokens in pairs])
             for name, table in measure_pairs(subject, pairs, alphas, readouts, bar).items():

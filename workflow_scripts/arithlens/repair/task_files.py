@@ -16,7 +16,7 @@ COLUMNS = ("prefix", "clean", "corrupted", "target")
 
 
 def read_task(path: Path) -> pd.DataFrame:
-    """`prefix, target` or `clean, corrupted, target`, with each row's `line`. Cells stay as typed."""
+    """`prefix, target` or `clean, corrupted, target`, as typed, with each row's `line`."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(
             f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it into tasks."
@@ -42,7 +42,8 @@ def read_task(path: Path) -> pd.DataFrame:
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f'{path}, line {line}: {error}. Close each quoted cell, and write a quote inside one as "".'
+            f"{path}, line {line}: {error}. Close each quoted cell, and write a quote inside one "
+            'as "".'
         ) from None
     if not rows:
         raise InputError(f"{path} has a header but no rows.")
@@ -62,7 +63,8 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
             layouts = [layout for layout in LAYOUTS if layout <= set(header)]
             if len(layouts) > 1 or (layouts and any(header.count(name) > 1 for name in COLUMNS)):
                 raise InputError(
-                    f"{path}, line {number}: the header is ambiguous. Keep one column of each kind, and either prefix or clean and corrupted."
+                    f"{path}, line {number}: the header is ambiguous. Keep one column of each "
+                    "kind, and either prefix or clean and corrupted."
                 )
             if layouts:
                 return number, delimiter, header
@@ -75,7 +77,8 @@ def _row(cells: list[str], header: list[str], wanted: list[str], where: str) -> 
     named = max(index for index, name in enumerate(header) if name) + 1
     if any(cell.strip() for cell in cells[named:]):
         raise InputError(
-            f"{where} has more cells than the header. Put quotes round a cell that holds the separator."
+            f"{where} has more cells than the header. Put quotes round a cell that holds the "
+            "separator."
         )
     row = dict(zip(header, cells, strict=False))
     for name in wanted:

@@ -39,7 +39,7 @@ class Test(Section):
 
 
 class Control(Section):
-    """The claim's test with some fields changed. It `says` something when that holds, or fails to."""
+    """The claim's test with some fields changed. It `says` something if that holds, or fails."""
 
     says: str
     when: Literal["holds", "fails"]

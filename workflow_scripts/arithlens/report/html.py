@@ -41,19 +41,25 @@ CHAPTERS = [
     (
         "repair",
         "How much corruption can a model take?",
-        "A model continues a sequence such as 12, 14, 16 after some of its terms have been replaced. The floor and the ceiling show how much of the task needs no repair, and how much could be repaired.",
+        "A model continues a sequence such as 12, 14, 16 after some of its terms have been "
+        "replaced. The floor and the ceiling show how much of the task needs no repair, and how "
+        "much could be repaired.",
         "fig01 fig08 training",
     ),
     (
         "repair",
         "Where does repair happen?",
-        "The logit lens compares a corrupted run with the clean one, layer by layer. The paper finds an elbow at about three quarters of the depth; the controls ask whether that belongs to the model or to the lens.",
+        "The logit lens compares a corrupted run with the clean one, layer by layer. The paper "
+        "finds an elbow at about three quarters of the depth; the controls ask whether that "
+        "belongs to the model or to the lens.",
         "fig02 fig09 fig10 fig11 controls",
     ),
     (
         "repair",
         "Does linearity predict success?",
-        "The clean state is moved towards the corrupted one, and the effect is set beside its first-order prediction. Heavy corruption causes both curvature and failure, so the test that matters is within one rate.",
+        "The clean state is moved towards the corrupted one, and the effect is set beside its "
+        "first-order prediction. Heavy corruption causes both curvature and failure, so the test "
+        "that matters is within one rate.",
         "fig03 fig04 fig12 fig13 fig05 fig14",
     ),
     (
@@ -65,25 +71,31 @@ CHAPTERS = [
     (
         "addition",
         "The shape of the final state",
-        "Each digit of a sum is a raw column sum plus a carry, and the carry is the floor of a continuous potential. The paper finds basins by digit, threaded by trajectories of equal raw sum.",
+        "Each digit of a sum is a raw column sum plus a carry, and the carry is the floor of a "
+        "continuous potential. The paper finds basins by digit, threaded by trajectories of equal "
+        "raw sum.",
         "fig01 fig02 fig03 fig04 fig07 fig08 fig09 fig14 fig17",
     ),
     (
         "addition",
         "Why sums are off by one",
-        "If the model reads the potential with some noise, errors should gather where the potential is near an integer. The adder trained here has an attention bias over place values, a help that language models lack.",
+        "If the model reads the potential with some noise, errors should gather where the "
+        "potential is near an integer. The adder trained here has an attention bias over place "
+        "values, a help that language models lack.",
         "fig05 fig12 fig13 fig15 fig16 noise training",
     ),
     (
         "addition",
         "What the states hold, and where",
-        "Probes read the arithmetic from each layer, beside shuffled labels and an untrained network. Steering tests whether the model uses what they read.",
+        "Probes read the arithmetic from each layer, beside shuffled labels and an untrained "
+        "network. Steering tests whether the model uses what they read.",
         "fig06 fig11 fig19 fig20 fig22 fig10 fig21 layers custom_probes",
     ),
     (
         "addition",
         "Correcting the digits",
-        "Two probes check each digit as it is written, and overrule it when no plausible carry explains it.",
+        "Two probes check each digit as it is written, and overrule it when no plausible carry "
+        "explains it.",
         "fig18",
     ),
 ]
@@ -108,7 +120,7 @@ def _packed(path: Path) -> str:
 
 
 def _picture(path: Path) -> str:
-    """WebP is a third of the PNG's size. The width is capped, so a print-quality dpi adds nothing."""
+    """WebP is far smaller than PNG. The width is capped, so a higher dpi adds nothing."""
     if path.suffix == ".gif":
         return f"data:image/gif;base64,{_base64(path.read_bytes())}"
     buffer = io.BytesIO()

@@ -1,4 +1,4 @@
-"""Copying a finished run to `results/reference/`, and its verdicts into the README."""
+"""Copying a finished run to `results/reference/`, and updating the docs that quote it."""
 
 import json
 import re
@@ -9,6 +9,7 @@ import pandas as pd
 from PIL import Image
 
 from arithlens.errors import InputError
+from arithlens.figures.catalogue import FIGURES
 from arithlens.report.summary import OUTCOMES, tally
 from arithlens.storage import load_table, save_table
 
@@ -28,7 +29,6 @@ HEADLINES = [
     "A36",
     "A38",
 ]
-BLOCK = re.compile(r"(<!-- verdicts -->\n).*?(<!-- /verdicts -->)", re.DOTALL)
 
 
 def _markdown(header: list[str], rows: list[list[str]]) -> str:
@@ -52,6 +52,18 @@ def readme_tables(claims: pd.DataFrame) -> str:
     )
 
 
+def figure_table() -> str:
+    rows = [[f"`{f.name}{f.suffix}`", f.each or "", f.caption] for f in FIGURES]
+    return _markdown(["File", "One per", "Shows"], rows)
+
+
+def fill(page: Path, marker: str, text: str) -> None:
+    """Replace what stands between `<!-- marker -->` and `<!-- /marker -->`."""
+    block = re.compile(rf"(<!-- {marker} -->\n).*?(<!-- /{marker} -->)", re.DOTALL)
+    old = page.read_text(encoding="utf-8")
+    page.write_text(block.sub(lambda match: match[1] + text + match[2], old), encoding="utf-8")
+
+
 def job_costs(run: Path) -> pd.DataFrame:
     """Each job's wall time, CPU time and peak memory, from Snakemake's benchmark files."""
     folder = run / "benchmarks"
@@ -65,8 +77,9 @@ def job_costs(run: Path) -> pd.DataFrame:
     )
 
 
-def publish(run: Path, reference: Path, readme: Path) -> None:
-    if not (run / "report.html").is_file():
+def publish(run: Path, checkout: Path) -> None:
+    reference = checkout / "results" / "reference"
+    if not (run / "report.html").is_file() or run.resolve() == reference.resolve():
         raise InputError(f"{run} holds no finished run. Run the study first.")
     shutil.rmtree(reference, ignore_errors=True)
     shutil.copytree(run / "tables", reference / "tables")
@@ -85,8 +98,5 @@ def publish(run: Path, reference: Path, readme: Path) -> None:
     # A path on the author's disk tells a reader nothing, and the copies were checked by sha256.
     provenance["config"]["language"]["local_copies"] = None
     (reference / "provenance.json").write_text(json.dumps(provenance, indent=1) + "\n")
-    tables = readme_tables(load_table(run / "claims.csv"))
-    readme.write_text(
-        BLOCK.sub(lambda match: match[1] + tables + match[2], readme.read_text(encoding="utf-8")),
-        encoding="utf-8",
-    )
+    fill(checkout / "README.md", "verdicts", readme_tables(load_table(run / "claims.csv")))
+    fill(checkout / "docs" / "outputs.md", "figures", figure_table())

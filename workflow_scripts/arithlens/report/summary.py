@@ -5,7 +5,7 @@ import pandas as pd
 OUTCOMES = ["holds", "mixed", "differs", "inconclusive", "not run"]
 PAPERS = {
     "repair": "Error Dynamics of Symbolic Context in Small Transformers",
-    "addition": "The Shape of Addition: Geometric Structures of Arithmetic in Large Language Models",
+    "addition": "The Shape of Addition",
 }
 
 
@@ -18,7 +18,7 @@ def outcome(verdicts: pd.Series) -> str:
 
 
 def outcomes(claims: pd.DataFrame) -> pd.DataFrame:
-    """A row per claim. `qualified` marks one that holds somewhere, but with a control against it."""
+    """A row per claim. `qualified` marks one that holds somewhere, with a control against it."""
     flagged = claims.assign(qualified=claims.control.notna())
     return flagged.groupby(["paper", "id", "claim"], sort=False, as_index=False).agg(
         outcome=("verdict", outcome), qualified=("qualified", "any")
