@@ -102,7 +102,8 @@ def test_reprompting_takes_the_models_second_try(digit_writer):
         run(digit_writer, {"again": doubt_all}, PROBLEMS[:4]).query("index == 0").itertuples()
     ):
         problem = PROBLEMS[row.problem]
-        text = f"{form.render(problem)}{row.own}\nThat step looks incorrect. Let's re-do just this step: {' + '.join(map(str, problem))} = "
+        text = f"{form.render(problem)}{row.own}\nThat step looks incorrect. "
+        text += f"Let's re-do just this step: {' + '.join(map(str, problem))} = "
         token, _ = next(oracles.greedy(digit_writer, form.encode([text])[0], 1))
         assert row.chosen == form.digit_tokens.index(token)
 

@@ -32,7 +32,8 @@ def read(tmp_path, content):
     [
         'prefix,target\nAgent,007\n"  Sodium, in short,",NA\nCafé, crème\n',
         "\ufeffPrefix;TARGET\r\nAgent;007\r\n;\r\n\r\n  Sodium, in short,;NA\r\nCafé; crème",
-        'My task, version 2\n\n"prefix", target ,\nAgent,007,\n"  Sodium, in short,",NA,\nCafé, crème,\n,,\n',
+        'My task, version 2\n\n"prefix", target ,\nAgent,007,\n"  Sodium, in short,",NA,\nCafé, '
+        "crème,\n,,\n",
         "note\ttarget\tprefix\rx\t007\tAgent\r\tNA\t  Sodium, in short,\ry\t crème\tCafé\r",
     ],
 )

@@ -36,7 +36,8 @@ CONFIGS = {
 }
 THINKING_TEMPLATE = (
     "{{ bos_token }}{% for m in messages %}user: {{ m.content }}\n{% endfor %}"
-    "{% if add_generation_prompt %}model: {% if enable_thinking is not false %}<think>{% endif %}{% endif %}"
+    "{% if add_generation_prompt %}model: "
+    "{% if enable_thinking is not false %}<think>{% endif %}{% endif %}"
 )
 
 

@@ -27,6 +27,9 @@ if [[ $mode != conda ]]; then
     # The node's GPU is make-believe, so jobs ask for it and then run on the CPU.
     options+=(--profile "$home/profiles/slurm" --slurm-status-command squeue --slurm-no-account)
     options+=(--slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2)
+    # The most GPU jobs ever queued together.
+    while squeue --noheader --Format=tres-per-job | grep -c gpu || true; do sleep 2; done >gpu-jobs &
+    slurm_daemons+=($!)
 fi
 
 "$python" -m snakemake "${options[@]}" "${@:2}"
@@ -37,5 +40,9 @@ if [[ $mode != slurm ]]; then
         echo "Those jobs ran outside their conda environments." >&2
         exit 1
     fi
+fi
+if [[ $mode != conda && $(sort -n gpu-jobs | tail -1) -lt 2 ]]; then
+    echo "The local GPU budget kept GPU jobs out of the cluster's queue." >&2
+    exit 1
 fi
 echo "The smoke study completed ($mode)."

@@ -1,0 +1,253 @@
+"""The docs' own commands, run from an installed wheel on tiny random-weight models."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import peft
+import pytest
+import torch
+import yaml
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+import tiny
+from workspaces import HOME, Workspace, code_blocks, rules_of
+
+PAGES = [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]
+
+
+class Installed(Workspace):
+    """A folder outside any checkout, whose `./run` is the installed `arithlens run`."""
+
+    def __init__(self, folder, package):
+        super().__init__(folder)
+        self.environment = os.environ | {"PYTHONPATH": str(package)}
+        programs = [package / "bin", Path(sys.executable).parent, os.environ["PATH"]]
+        self.environment["PATH"] = os.pathsep.join(map(str, programs))
+        self.overlay('#!/bin/sh\nexec arithlens run "$@"\n', "run")
+        (folder / "run").chmod(0o755)
+
+    def shell(self, command, check=True):
+        result = subprocess.run(
+            ["bash", "-ec", command],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert result.returncode == 0 or not check, result.stdout[-6000:]
+        return result
+
+    def run(self, *arguments, check=True):
+        return self.shell(shlex.join(["arithlens", "run", *arguments]), check)
+
+    def follow(self, page, replacements=None):
+        """Save each block that follows a line ending in `name`: and run every other one."""
+        text, ran = (HOME / page).read_text(), []
+        for old, new in (replacements or {}).items():
+            text = text.replace(old, new)
+        for name, language, block in re.findall(
+            r"(?:`([\w./]+)`:\n\n)?^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL
+        ):
+            if name:
+                self.overlay(block, name)
+            else:
+                ran.append(
+                    self.shell(
+                        block if language == "bash" else shlex.join(["python", "-c", block])
+                    ).stdout
+                )
+        return ran
+
+
+def jobs_of(output):
+    return re.findall(r"^\s+log: \S*?/logs/(\S+)\.log", output, re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, HOME],
+        check=True,
+    )
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "--no-deps",
+            "--no-index",
+            "--target",
+            folder / "site",
+            *folder.glob("*.whl"),
+        ],
+        check=True,
+    )
+    return folder / "site"
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory, package):
+    """A study folder at the smoke study's sizes, with the models that the docs name."""
+    workspace = Installed(tmp_path_factory.mktemp("own"), package)
+    workspace.shell("arithlens init")
+    config = yaml.safe_load((workspace.folder / "presets/smoke.yaml").read_text()) | {
+        "name": "default"
+    }
+    config["addition"]["tasks"]["default"] = [
+        {"operands": 2, "digits": 3, "problems": 60, "stratified": 38, "layer_problems": 30}
+    ]
+    config["addition"]["pilot"] = {"problems": 8}
+    workspace.overlay(config, "config.yaml")
+
+    models = workspace.folder / "checkpoints"
+    tiny.save_model(models / "my-model", "qwen3", writes_digits=True)
+    tiny.save_model(models / "base", "gemma3-multimodal")
+    tiny.save_model(
+        models / "neo", "gpt-neo", AutoTokenizer.from_pretrained("distilbert/distilgpt2")
+    )
+    torch.manual_seed(0)
+    adapter = peft.LoraConfig(target_modules=["q_proj", "down_proj"], init_lora_weights=False)
+    peft.get_peft_model(
+        AutoModelForCausalLM.from_pretrained(models / "base"), adapter
+    ).save_pretrained(models / "my-adapter")
+    return workspace
+
+
+def test_init_never_overwrites(own):
+    before = (own.folder / "config.yaml").read_text()
+    assert "already here" in own.shell("arithlens init", check=False).stdout
+    assert (own.folder / "config.yaml").read_text() == before
+
+
+def test_auditing_your_model(own):
+    ran = jobs_of("".join(own.follow("docs/your-model.md")))
+    assert {"run_pilot/mine", "extract_states/mine/2x3", "write_report"} <= set(ran)
+    assert not {"train_sequence", "train_adder", "measure_repair"} & set(rules_of(ran))
+    assert set(pd.read_csv(own.folder / "results/default/audit/mine/claims.csv").model) == {"mine"}
+
+    audit = ["results/default/audit/mine/report.html", "--configfile", "mine.yaml"]
+    (own.folder / "checkpoints/my-model/model.safetensors").touch()
+    assert own.planned(*audit) == []
+    tiny.save_model(own.folder / "checkpoints/my-model", "qwen3", seed=1, writes_digits=True)
+    assert "extract_states/mine/2x3" in own.planned(*audit)
+
+
+def test_corrupting_your_prompts(own):
+    own.follow("docs/your-prompts.md")
+    tables = own.folder / "results/default/audit/tuned/tables"
+    paired = pd.read_csv(tables / "prompts_paired.csv")
+    assert set(paired.regime) == {"dropout", "constant", "typos", "given"}
+    assert paired.query("measure == 'rd' and rate > 0").difference.abs().max() > 0
+    assert "Your prompts" in (tables.parent / "report.html").read_text()
+
+
+def test_the_paper_presets_architectures_go_through_the_whole_workflow(own):
+    sources = {"mine": "my-model", "base": "base", "neo": "neo"}
+    overlay = {
+        "models": {name: {"source": f"checkpoints/{folder}"} for name, folder in sources.items()},
+        "repair": {"models": ["mine", "neo"]},
+        "language": {"models": ["neo"]},
+        "addition": {"models": ["base"]},
+        "figures": {"models": ["neo", "base"]},
+    }
+    own.run("--configfile", own.overlay(overlay))
+    accuracy = pd.read_csv(own.folder / "results/default/tables/repair_accuracy.csv")
+    assert set(accuracy.model) == {"mine", "neo"}
+    # A random model gets no digit right, which must leave empty panels and not a failed run.
+    assert list(pd.read_csv(own.folder / "results/default/figures/addition_fig02.csv")) == ["note"]
+
+
+def test_a_tokenizer_that_cannot_add_ends_the_job_without_a_traceback(own):
+    overlay = own.overlay({"models": {"neo": {"source": "checkpoints/neo"}}})
+    output = own.run("results/default/pilot/neo.csv", "--configfile", overlay, check=False).stdout
+    assert "merges digits" in output
+    assert "Traceback" not in output
+
+
+@pytest.fixture(scope="module")
+def finished(smoke, package, tmp_path_factory):
+    """A copy of the smoke study's checkout and results, whose default config is the smoke one."""
+    folder = tmp_path_factory.mktemp("finished") / "checkout"
+    shutil.copytree(smoke.folder, folder)
+    workspace = Installed(folder, package)
+    workspace.overlay('#!/bin/sh\nexec python -m snakemake "$@"\n', "run")
+    return workspace
+
+
+OWN_RULE = "arithlens run results/smoke/mine/noisiest.csv --configfile presets/smoke.yaml"
+SMOKE_NAMES = {
+    "results/default": "results/smoke",
+    "--configfile ": "--configfile presets/smoke.yaml ",
+}
+
+
+def test_the_python_page(finished):
+    # The adder stands in for SmolLM2, whose probes the smoke study does not fit.
+    adder = {
+        '"HuggingFaceTB/SmolLM2-135M-Instruct"': '"results/smoke/models/adder-early"',
+        "smollm2/2x3": "adder-early/3x3",
+        "[[958, 767], [405, 195]]": "[[958, 767, 100], [405, 195, 100]]",
+    }
+    printed = finished.follow("docs/python.md", SMOKE_NAMES | adder)
+    assert re.search(r"\[\d+, \d+\]\n", printed[-1])
+
+
+def test_your_own_ideas(finished):
+    page = SMOKE_NAMES | {
+        '"smollm2"': '"adder-early"',
+        "[zero, in_range, out_of_range, ": "[zero, ",
+    }
+    finished.folder.joinpath("Snakefile").rename(finished.folder / "workflow.smk")
+    finished.overlay('#!/bin/sh\nexec python -m snakemake -s workflow.smk "$@"\n', "run")
+    notebook, probe, regime, rules = finished.follow(
+        "docs/extending.md", page | {"arithlens run results/smoke/mine/noisiest.csv": OWN_RULE}
+    )
+    assert re.search(r"\(\d+, 32\)", notebook)
+    assert set(rules_of(jobs_of(probe))) == {"probe_custom", "draw_figure"}
+    measured = [
+        job
+        for job in jobs_of(regime)
+        if job.startswith(("build_", "measure_", "train_", "finetune_"))
+    ]
+    assert measured
+    assert all(job.endswith("/neighbour") for job in measured)
+    assert "rule noisiest" in rules
+    sigmas = pd.read_csv(finished.folder / "results/smoke/tables/addition_bathtub.csv").sigma
+    assert pd.read_csv(finished.folder / "results/smoke/mine/noisiest.csv").sigma[0] == sigmas.max()
+
+
+def test_every_other_command_in_the_docs_parses_as_printed(tmp_path):
+    workspace = Workspace.checkout(tmp_path)
+    followed = {"your-model.md", "your-prompts.md", "extending.md"}
+    lines = {
+        line
+        for page in PAGES
+        if page.name not in followed
+        for language, block in code_blocks(page)
+        if language == "bash"
+        for line in block.splitlines()
+    }
+    commands = [
+        shlex.split(line, comments=True)
+        for line in sorted(lines)
+        if line.startswith(("./run", "snakemake"))
+    ]
+    own = {"test", "test-cluster", "benchmark", "python", "check-gpu", "publish"}
+    arguments = {
+        tuple(words[1:])
+        for words in commands
+        if not own & set(words[1:2]) and "--report" not in words
+    }
+    assert len(arguments) > 3
+    for words in arguments:
+        # Planning under conda would need conda itself.
+        assert workspace.planned(*(word for word in words if word not in ("--sdm", "conda")))
