@@ -33,12 +33,12 @@ rule extract_states:
         f"{OUT}/benchmarks/extract_states/{{model}}/{{shape}}.tsv"
     priority: 7
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=MODEL_MEMORY,
         runtime=480,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings(
             "extract_states",
@@ -67,12 +67,12 @@ rule extract_untrained:
         f"{OUT}/benchmarks/extract_untrained/{{model}}/{{shape}}.tsv"
     priority: 7
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=MODEL_MEMORY,
         runtime=240,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings(
             "extract_states",
@@ -97,12 +97,12 @@ rule run_pilot:
     benchmark:
         f"{OUT}/benchmarks/run_pilot/{{model}}.tsv"
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=MODEL_MEMORY,
         runtime=60,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings(
             "run_pilot",
@@ -150,12 +150,12 @@ rule follow_adder_training:
         f"{OUT}/benchmarks/follow_adder_training.tsv"
     priority: 2
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=memory(3000),
         runtime=60,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings("follow_adder_training", lambda w: {"problems": TIMELINE_PROBLEMS}),
     script:
@@ -222,8 +222,8 @@ rule probe_final:
         f"{OUT}/benchmarks/probe_final/{{model}}/{{shape}}.tsv"
     priority: 2
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=memory(3000, per_billion=3000),
         runtime=60,
@@ -247,8 +247,8 @@ rule probe_layers:
         f"{OUT}/benchmarks/probe_layers/{{model}}/{{shape}}.tsv"
     priority: 5
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=memory(3000, per_billion=3000),
         runtime=720,
@@ -273,7 +273,7 @@ rule probe_lens:
     priority: 2
     conda:
         ANALYSIS_ENV
-    threads: MODEL_THREADS
+    threads: model_threads
     resources:
         mem_mb=memory(3000, per_billion=3000),
         runtime=240,
@@ -323,12 +323,12 @@ rule steer_carry:
         f"{OUT}/benchmarks/steer_carry/{{model}}/{{shape}}.tsv"
     priority: 2
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=MODEL_MEMORY,
         runtime=30,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings(
             "steer_carry",

@@ -43,16 +43,31 @@ PLAN = Plan(STUDY)
 OUT = PLAN.results
 PLANS = {plan.root: plan for plan in [PLAN, *(Plan(STUDY, unit.model) for unit in PLAN.units)]}
 
-# A cluster's submit host has no card, yet its jobs need one. On a machine with none, asking for
-# a GPU would make `--resources gpu=1` run the model jobs one at a time.
-ON_CLUSTER = workflow.remote_exec or workflow.non_local_exec
-LOCAL_CARDS = [] if ON_CLUSTER else visible_cards()
-GPU = int(STUDY.compute.device != "cpu" and bool(ON_CLUSTER or LOCAL_CARDS))
-os.environ.update({CARDS: ",".join(LOCAL_CARDS)})
-# On few cores, jobs side by side get more done than threads within a job.
-MODEL_THREADS = 4 if ON_CLUSTER else max(1, min(8, (workflow.resource_settings.cores or 1) // 4))
+LOCAL_CARDS = visible_cards()
 
-MODELS_ENV = str(HOME / "envs" / ("models-cuda.yaml" if GPU else "models.yaml"))
+
+def on_cluster():
+    """Only known once the Snakefile has been read, so what depends on it must be a function."""
+    # A dry run hides the executor, but a cluster's profile sets a number of jobs.
+    planning = workflow.dryrun and workflow.resource_settings.nodes
+    return bool(workflow.remote_exec or workflow.non_local_exec or planning)
+
+
+def gpus(wildcards):
+    """A cluster's submit host has no card, yet its jobs need one. On a machine with none, asking
+    for one would make `--resources gpu=1` run the model jobs one at a time."""
+    return int(STUDY.compute.device != "cpu" and (on_cluster() or bool(LOCAL_CARDS)))
+
+
+def model_threads(wildcards):
+    """On few cores, jobs side by side get more done than threads within a job."""
+    return 4 if on_cluster() else max(1, min(8, (workflow.resource_settings.cores or 1) // 4))
+
+
+def models_env(wildcards):
+    return str(HOME / "envs" / ("models-cuda.yaml" if gpus(wildcards) else "models.yaml"))
+
+
 ANALYSIS_ENV = str(HOME / "envs" / "analysis.yaml")
 FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
 
@@ -80,6 +95,7 @@ wildcard_constraints:
 
 
 onstart:
+    os.environ.update({CARDS: "" if on_cluster() else ",".join(LOCAL_CARDS)})
     workflow.run_lock = try_lock(Path(OUT, ".lock"))
     if workflow.run_lock is None:
         stop(f"Another run is writing to {OUT}. Wait for it, or give this one another name.")

@@ -11,12 +11,12 @@ rule correct_sums:
         f"{OUT}/benchmarks/correct_sums/{{model}}/{{shape}}.tsv"
     priority: 5
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=MODEL_MEMORY,
         runtime=480,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings(
             "correct_sums",

@@ -80,12 +80,12 @@ rule measure_language:
         f"{OUT}/benchmarks/measure_language/{{model}}/{{task}}.tsv"
     priority: 3
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=MODEL_MEMORY,
         runtime=120,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings(
             "measure_language",
@@ -136,12 +136,12 @@ rule measure_prompts:
         f"{OUT}/benchmarks/measure_prompts/{{task}}/{{model}}.tsv"
     priority: 3
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=MODEL_MEMORY,
         runtime=240,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings(
             "measure_prompts",

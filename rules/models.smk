@@ -13,7 +13,7 @@ rule fetch_model:
     priority: 9
     localrule: True
     conda:
-        MODELS_ENV
+        models_env
     threads: 1
     resources:
         mem_mb=memory(1000),
@@ -37,12 +37,12 @@ rule train_sequence:
         f"{OUT}/benchmarks/train_sequence.tsv"
     priority: 8
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=memory(3000),
         runtime=240,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings("train_sequence", lambda w: {"corpus": CORPUS}),
     script:
@@ -60,12 +60,12 @@ rule train_adder:
         f"{OUT}/benchmarks/train_adder.tsv"
     priority: 8
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=memory(3000),
         runtime=120,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings("train_adder", lambda w: {"adder": STUDY.adder, "seed": STUDY.seed}),
     script:

@@ -44,12 +44,12 @@ rule measure_repair:
         f"{OUT}/benchmarks/measure_repair/{{model}}/{{regime}}.tsv"
     priority: 3
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=MODEL_MEMORY,
         runtime=240,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings(
             "measure_repair",
@@ -120,12 +120,12 @@ rule follow_sequence_training:
         f"{OUT}/benchmarks/follow_sequence_training.tsv"
     priority: 2
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=memory(3000),
         runtime=60,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings("follow_sequence_training"),
     script:
@@ -143,12 +143,12 @@ rule finetune_sequence:
         f"{OUT}/benchmarks/finetune_sequence/seed-{{seed}}/{{rate}}.tsv"
     priority: 6
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=memory(3000),
         runtime=120,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings(
             "finetune_sequence", lambda w: {"corpus": CORPUS, "tuner": part(STUDY.finetune, Tuner)}
@@ -169,12 +169,12 @@ rule finetune_control:
         f"{OUT}/benchmarks/finetune_control/seed-{{seed}}.tsv"
     priority: 6
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=memory(3000),
         runtime=120,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings(
             "finetune_control", lambda w: {"corpus": CORPUS, "tuner": part(STUDY.finetune, Tuner)}
@@ -197,12 +197,12 @@ rule score_finetuned:
         f"{OUT}/benchmarks/score_finetuned/seed-{{seed}}/{{regime}}.tsv"
     priority: 3
     conda:
-        MODELS_ENV
-    threads: MODEL_THREADS
+        models_env
+    threads: model_threads
     resources:
         mem_mb=memory(3000),
         runtime=120,
-        gpu=GPU,
+        gpu=gpus,
     params:
         settings=job_settings("score_finetuned"),
     script:

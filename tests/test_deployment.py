@@ -17,7 +17,7 @@ rule look:
     output: "seen/{n}.json"
     log: "seen/{n}.log"
     threads: 1
-    resources: gpu=GPU
+    resources: gpu=gpus
     params: settings={}
     script: "look.py"
 """
