@@ -561,6 +561,11 @@ addition:
     claim: In the first half of the layers, states cluster by the previous digit
     paper_value: ten clusters
     test: {table: addition_layer_clusters, statistic: value, rows: "statistic == 'previous_purity' and depth <= 0.5", within: [0.7, 1]}
+    controls:
+      - says: Chance is about as high, because the previous digit hardly varies at this position.
+        when: fails
+        minus: {statistic: chance}
+        within: [0.05, 1]
   - id: A34
     section: K.1
     claim: Attention outputs hold the carry more clearly than MLP outputs do

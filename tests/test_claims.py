@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from arithlens.report import claim_list
 from arithlens.report.claim_list import Claim, Identity, identities, read_claims
 from arithlens.report.summary import outcome
 from arithlens.report.verdicts import Judge, claim_table
@@ -84,6 +85,17 @@ def test_a_control_that_explains_the_effect_is_said(untrained, said):
     cells = [("own", "a", 1.5, 1.4, 1.6), ("own-untrained", "a", untrained, untrained, untrained)]
     control = {"says": "Random weights too.", "when": "holds", "untrained": True}
     assert judged(cells, controls=[control]).control["own"] == said
+
+
+def test_a_statistic_never_borrows_anothers_interval():
+    table = pd.DataFrame([["own", 5, 4, 6, 1.5]], columns=["model", "x", "ci_low", "ci_high", "y"])
+    judge = Judge(lambda name: table, MODELS)
+    x, y = (
+        judge.decide(claim_list.Test(table="t", statistic=s, within=(1, 2)), MODELS[0])
+        for s in "xy"
+    )
+    assert (x[0].low, x[1], y[1]) == (4, "differs", "holds")
+    assert np.isnan(y[0].low)
 
 
 def test_outcomes_over_models():

@@ -64,7 +64,8 @@ FIGURES = [
         "depth:example",
         ("repair",),
         "Repair Difference and Token Agreement by layer in the trained model, for one family and "
-        "regime. Zero Repair Difference means the corrupted run matches the clean one.",
+        "regime. Both can be low without any corruption, where a layer does not yet hold the "
+        "answer.",
         trained,
     ),
     Figure(

@@ -9,10 +9,12 @@ import seaborn as sns
 from arithlens.figures.canvas import BLUE, RED, Drawing, Tables, band, grid, shades
 
 RESIDUAL = "|actual - predicted| (logits)"
+FEWEST = 5
 
 
 def _heatmaps(axes: np.ndarray, pairs: pd.DataFrame) -> None:
     for ax, (regime, own) in zip(axes, pairs.groupby("regime", sort=False), strict=True):
+        own = own.assign(auc=own.auc.where(own[["n_correct", "n_incorrect"]].min(axis=1) >= FEWEST))
         values = own.pivot(index="rate_correct", columns="rate_incorrect", values="auc")
         notes = values.map(lambda value: f"{value:.2f}".removeprefix("0").replace("1.00", "1"))
         sns.heatmap(
@@ -34,7 +36,9 @@ def _heatmaps(axes: np.ndarray, pairs: pd.DataFrame) -> None:
             ylabel="rate of right answers (%)",
         )
         ax.tick_params(rotation=0)
-    axes[0].figure.colorbar(axes[0].collections[0], ax=axes, label="AUC (blank: no such pair)")
+    axes[0].figure.colorbar(
+        axes[0].collections[0], ax=axes, label=f"AUC (blank: under {FEWEST} answers)"
+    )
 
 
 def _residuals(axes: np.ndarray, by_outcome: pd.DataFrame, by_rate: pd.DataFrame) -> None:

@@ -1,7 +1,6 @@
 """The addition manifold in projection."""
 
-from itertools import cycle
-
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -31,6 +30,8 @@ from arithlens.figures.scatter import (
 from arithlens.figures.schematics import threads
 
 FAINT = "#DDDDDD"
+# The share of the axes' width and height that a label needs to itself.
+LABEL_ROOM = np.array([0.1, 0.05])
 
 
 def _title(states: pd.DataFrame) -> str:
@@ -79,17 +80,20 @@ def trajectories(tables: Tables) -> Drawing:
     figure, ((found, predicted),) = grid(_title(states), 1, 2, 0.45)
     shown = thinned(states[states.emitted.between(1, 3)].assign(trajectory=states.raw_sum % 10))
     by_class(found, shown, "trajectory", size=9)
-    for (digit, carry), own in shown[shown.error == "none"].groupby(["emitted", "carry"]):
-        box = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1}
-        found.text(
-            own.umap_x.median(),
-            own.umap_y.median(),
-            f"({digit}, {carry})",
-            ha="center",
-            va="center",
-            size="small",
-            bbox=box,
-        )
+    placed: list[np.ndarray] = []
+    points = shown[["umap_x", "umap_y"]]
+    for (digit, carry), own in points[shown.error == "none"].groupby([shown.emitted, shown.carry]):
+        # The member nearest the median, since a node can be split over islands.
+        centre = own.to_numpy()[np.square(own - own.median()).sum(axis=1).argmin()]
+        if all(
+            (abs(centre - other) > LABEL_ROOM * np.ptp(points.to_numpy(), axis=0)).any()
+            for other in placed
+        ):
+            placed.append(centre)
+            box = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1}
+            found.text(
+                *centre, f"({digit}, {carry})", ha="center", va="center", size="small", bbox=box
+            )
     found.set_title("The basins of 1, 2 and 3; labels are (digit, carry)")
     class_legend(found, "trajectory: raw sum mod 10")
     threads(predicted, states.operands.iloc[0])
@@ -201,7 +205,7 @@ def convergence(tables: Tables) -> Drawing:
         top.set_title(f"{model} (n = {len(own):,})")
         bathtub_axes(bottom, bins[bins.model == model], fits[fits.model == model].iloc[0])
     class_legend(axes[0, 0], "emitted digit")
-    axes[1, 0].legend(loc="upper left")
+    figure.legend(*axes[1, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure, pd.concat([fits, numbers(pd.concat(thinned(own) for _, own in groups), "umap")])
 
 
@@ -212,17 +216,12 @@ def four_operands(tables: Tables) -> Drawing:
     flat, solid = figure.add_subplot(1, 3, 1), figure.add_subplot(1, 3, 2, projection="3d")
     by_class(flat, shown, "emitted", size=4)
     class_legend(flat, "emitted digit")
-    for colour, (carry, own) in zip(cycle(PALETTE), shown.groupby("carry")):
-        solid.plot(
-            own.umap3_x,
-            own.umap3_y,
-            own.umap3_z,
-            ".",
-            markersize=2,
-            color=colour,
-            label=str(carry),
-            rasterized=True,
-        )
+    for carry in range(4):
+        solid.plot([], [], [], "o", color=PALETTE[carry], label=str(carry))
+    colours = [PALETTE[carry] for carry in shown.carry]
+    solid.scatter(
+        shown.umap3_x, shown.umap3_y, shown.umap3_z, s=3, c=colours, linewidths=0, rasterized=True
+    )
     solid.set(title="UMAP in three dimensions", xticks=[], yticks=[], zticks=[])
     class_legend(solid, "true incoming carry")
     threads(figure.add_subplot(1, 3, 3), 4)

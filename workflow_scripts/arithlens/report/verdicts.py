@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,9 @@ class Judge:
             table = table.assign(
                 depth=(table.layer + 1) / table.get("layers", table.layer.max() + 1)
             )
-        prefix = statistic if f"{statistic}_low" in table else "ci"
+        # `ci_low` belongs to the column just before it, and to no other.
+        is_main = [statistic, "ci_low"] in map(list, pairwise(table))
+        prefix = "ci" if is_main else statistic
         cells = (table.query(rows) if rows else table).reindex(
             columns=[statistic, f"{prefix}_low", f"{prefix}_high"]
         )
