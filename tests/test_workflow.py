@@ -89,11 +89,9 @@ def test_editing_a_figure_redraws_it_alone(smoke):
 
 def test_editing_an_analysis_reruns_it_and_what_follows(smoke):
     with smoke.edited(f"{LIBRARY}/repair/depth.py", "1e-20", "1e-19"):
-        assert set(rules_of(smoke.planned(*SMOKE))) == {
-            "summarise_repair",
-            "gather_repair",
-            *REPORTING,
-        }
+        rules = set(rules_of(smoke.planned(*SMOKE)))
+    summaries = {"summarise_repair", "gather_repair", "summarise_language", "gather_language"}
+    assert rules == summaries | REPORTING
 
 
 def test_editing_one_network_retrains_it_alone(smoke):

@@ -89,7 +89,7 @@ def publish(run: Path, checkout: Path) -> None:
     for path in (reference / "figures").glob("*.png"):
         with Image.open(path) as image:
             reduced = image.convert("RGB").quantize(
-                256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+                256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE
             )
         reduced.save(path, optimize=True)
     save_table(reference / "jobs.csv", job_costs(run))
