@@ -25,6 +25,9 @@ from arithlens.workflow.devices import CARDS, try_lock, visible_cards
 from arithlens.workflow.fingerprint import fingerprint
 from arithlens.workflow.plan import TABLES, Plan, audience
 from arithlens.workflow.provenance import record_run
+from arithlens.workflow.startup import collect_rarely
+
+collect_rarely()
 
 
 def stop(message):

@@ -4,7 +4,10 @@ from functools import partial
 
 import numpy as np
 import pytest
+from umap import AlignedUMAP
 
+import oracles
+from arithlens.addition.alignment import aligned_umap
 from arithlens.addition.columns import column_table
 from arithlens.addition.dimension import intrinsic_dimensions
 from arithlens.addition.final_probes import raw_sum_tables, table1
@@ -15,7 +18,6 @@ from arithlens.addition.probing import Experiment
 from arithlens.addition.problems import problem_table, stratified_problems
 from arithlens.addition.projections import umap_embeddings
 from arithlens.addition.steering import ALPHAS, flip_point, logit_shift
-from arithlens.models.subject import Patch
 from workspaces import study
 
 SETTINGS = study().addition
@@ -56,6 +58,17 @@ def test_umap_gives_duplicate_rows_one_point_and_repeats_itself():
     first, second = (umap_embeddings(states, SETTINGS.geometry, 0)[0] for _ in range(2))
     assert len(np.unique(first, axis=0)) == 10
     assert (first == second).all()
+
+
+@pytest.mark.filterwarnings("ignore:n_jobs value")
+def test_the_alignment_is_umaps_own():
+    rng = np.random.default_rng(0)
+    layers = list(rng.normal(size=(5, 60, 12)).cumsum(0).astype(np.float32))
+    for dimensions, ours in zip((2, 3), aligned_umap(layers, (2, 3), 0), strict=True):
+        theirs = AlignedUMAP(
+            n_components=dimensions, metric="cosine", random_state=0, compatibility_layout=True
+        ).fit_transform(layers, relations=[dict(enumerate(range(60)))] * 4)
+        np.testing.assert_allclose(ours, list(theirs), atol=1e-3)
 
 
 def test_all_three_estimators_find_a_three_dimensional_cloud():
@@ -126,10 +139,8 @@ def test_steering_a_stored_state_equals_patching_the_model(tiny_subject):
     assert shifts[0] == pytest.approx(
         float(tiny_subject.module(input_ids=ids).logits[0, -1, tokens].diff()), abs=1e-5
     )
-    patched = tiny_subject.run(ids, patch=Patch(1, state + 0.5 * state.new_tensor(direction))).final
-    assert shifts[0.5] == pytest.approx(
-        float(tiny_subject.logits(patched)[0, -1, tokens].diff()), abs=1e-5
-    )
+    patched, _ = oracles.full_pass(tiny_subject, [5, 6, 7], 1, 0.5 * state.new_tensor(direction))
+    assert shifts[0.5] == pytest.approx(float(patched[tokens].diff()), abs=1e-5)
 
 
 def test_the_flip_point_is_on_the_side_of_the_other_digit():

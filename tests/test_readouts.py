@@ -44,6 +44,21 @@ def test_real_models_match_the_plain_implementation(model, precision):
     same(linearity_test(subject, *prompts), oracles.linearity(subject, *prompts), 1e-3)
 
 
+@pytest.mark.parametrize("counts", [(4, 6, 0), (17, 17, 17), (0, 0, 0)])
+def test_many_corruptions_of_one_prompt_do_not_see_each_other(digit_writer, counts):
+    prompts = [
+        (clean, f"{k}{clean}" if k else clean)
+        for clean, count in zip(("1, 2,", "3, 5,", "4, 8,"), counts, strict=True)
+        for k in range(count + 1)
+    ]
+    clean, corrupted = zip(*prompts, strict=True)
+    same(
+        linearity_test(digit_writer, clean, corrupted),
+        oracles.linearity(digit_writer, clean, corrupted),
+        1e-3,
+    )
+
+
 def test_a_given_target_replaces_the_top_token(digit_writer):
     tokens = digit_writer.text.tokenizer.convert_tokens_to_ids(list("abcde"))
     same(
@@ -95,11 +110,13 @@ def test_the_controls_match_their_definitions(tiny_subject):
             clean[-1][1]
         ).norm() + bias
         values = tiny_subject.unembed(normed)
-        return float((values - values.mean())[logits.argmax()])
+        return values - values.mean()
 
+    before, after, top = frozen(clean[0][1]), frozen(corrupted[0][1]), logits.argmax()
     assert readouts.ld_a["frozen", 0] == pytest.approx(
-        frozen(corrupted[0][1]) - frozen(clean[0][1]), abs=1e-3
+        float(after[top] - before[top]), abs=1e-3
     )
+    assert readouts.ld_b["frozen", 0] == pytest.approx(float(after.max() - after[top]), abs=1e-3)
 
 
 def test_a_long_target_is_scored_whole_and_read_at_each_token(smollm):

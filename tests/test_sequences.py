@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arithlens.errors import InputError
-from arithlens.models.training import IGNORED
+from arithlens.models.losses import IGNORED
 from arithlens.repair.baselines import baseline_outcomes, fit_family
 from arithlens.repair.corruption import BUILT_IN, corrupt, corruption_sweep
 from arithlens.repair.sequence_prompts import has_single_tokens, render

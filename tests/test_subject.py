@@ -14,10 +14,11 @@ from arithlens.errors import InputError
 from arithlens.models import architectures, devices
 from arithlens.models.batching import by_length, in_batches
 from arithlens.models.sources import locate
-from arithlens.models.subject import Patch, load_subject
+from arithlens.models.subject import load_subject
 from arithlens.models.text import Text
 
 IDS = torch.tensor([[5, 9, 14, 3, 77, 21, 8], [1, 2, 3, 4, 5, 6, 7], [90, 80, 70, 60, 50, 40, 30]])
+LONG_OPENING = torch.hstack([torch.arange(10, 22).expand(3, -1), IDS])
 
 
 def close(a, b):
@@ -42,10 +43,13 @@ def test_input_and_contributions_add_up_to_each_output(tiny_subject):
 
 
 def test_a_shared_opening_and_a_cache_change_nothing(tiny_subject):
-    ids = torch.hstack([torch.arange(10, 22).expand(3, -1), IDS])
-    cache = tiny_subject.prefix(ids[:, :-3])
-    for _ in range(2):
-        close(tiny_subject.run(ids[:, -3:], cache).final, tiny_subject.run(ids).final[:, -3:])
+    # The second opening must displace the first, which is remembered.
+    for ids in (LONG_OPENING, LONG_OPENING, LONG_OPENING + 1):
+        cache = tiny_subject.prefix(ids[:, :-3])
+        for _ in range(2):
+            close(
+                tiny_subject.run(ids[:, -3:], cache).final, tiny_subject.run(ids).final[:, -3:]
+            )
 
 
 def test_a_prompt_reads_the_same_beside_a_longer_one(tiny_subject):
@@ -55,20 +59,27 @@ def test_a_prompt_reads_the_same_beside_a_longer_one(tiny_subject):
     close(together[2, -1], oracles.full_pass(tiny_subject, [4])[1][-1][1])
 
 
-@pytest.mark.parametrize("cached", [False, True])
-def test_a_patch_touches_its_own_row_and_ends_with_its_call(tiny_subject, cached):
+def test_a_patch_touches_its_own_copy_and_ends_with_its_call(tiny_subject):
     plain = tiny_subject.run(IDS, read=[("resid", 0)])
-    state = plain.states["resid", 0][:, -1].clone()
-    ids, cache = (IDS[:, -1:], tiny_subject.prefix(IDS[:, :-1])) if cached else (IDS, None)
-    close(tiny_subject.run(ids, cache, patch=Patch(0, state)).final[:, -1], plain.final[:, -1])
-
+    last, cache = IDS[:, -1:], tiny_subject.prefix(IDS[:, :-1])
+    states, expected = (
+        x[:, -1:].repeat(1, 6, 1) for x in (plain.states["resid", 0], plain.final)
+    )
     shift = torch.linspace(-1, 1, 32, dtype=torch.float64)
-    state[1] += shift
-    patched = tiny_subject.run(ids, cache, patch=Patch(0, state)).final[:, -1]
-    close(patched[[0, 2]], plain.final[[0, 2], -1])
-    close(patched[1], oracles.full_pass(tiny_subject, IDS[1].tolist(), 0, shift)[1][-1][1])
-    assert not torch.allclose(patched[1], plain.final[1, -1])
-    close(tiny_subject.run(ids, cache).final[:, -1], plain.final[:, -1])
+    states[1, 2] += shift
+    expected[1, 2] = oracles.full_pass(tiny_subject, IDS[1].tolist(), 0, shift)[1][-1][1]
+    assert not torch.allclose(expected[1, 2], expected[1, 0])
+    close(tiny_subject.resume(last, cache, 0, states), expected)
+    close(tiny_subject.run(last, cache).final, plain.final[:, -1:])
+
+
+def test_a_pass_for_the_last_tokens_gives_those_of_a_full_pass(tiny_subject):
+    read = [(part, layer) for part in ("input", *tiny_subject.components) for layer in range(2)]
+    whole = [tiny_subject.run(ids[None], read=read).states for ids in LONG_OPENING]
+    for last in (1, 3, 10):
+        states = tiny_subject.run(LONG_OPENING, read=read, last=last).states
+        for key in read:
+            close(states[key], torch.cat([row[key][:, -last:] for row in whole]))
 
 
 def test_gradients_equal_finite_differences(tiny_subject):
@@ -91,20 +102,29 @@ def test_loading_leaves_the_models_own_logits_as_they_were(distilgpt2):
     torch.testing.assert_close(ours, stock(IDS).logits, atol=1e-3, rtol=0)
 
 
-def test_memory_is_flat_over_many_traces(digit_writer):
+def test_a_pass_frees_its_tensors_without_waiting_for_the_collector(digit_writer):
     def held():
-        gc.collect()
         return sum(
             t.untyped_storage().nbytes() for t in gc.get_objects() if type(t) is torch.Tensor
         )
 
-    prompts = [tuple(range(1, 60))] * 4
-    kept = digit_writer.last_residuals(prompts)
+    def every_kind_of_pass():
+        last, cache = LONG_OPENING[:, -1:], digit_writer.prefix(LONG_OPENING[:, :-1])
+        digit_writer.gradients(last, cache, last[:, 0])
+        digit_writer.resume(last, cache, 0, digit_writer.residuals(LONG_OPENING))
+        return digit_writer.run(LONG_OPENING, last=1).final
+
+    kept = every_kind_of_pass()
     assert kept.untyped_storage().nbytes() == kept.numel() * kept.element_size()
-    before = held()
-    for _ in range(200):
-        digit_writer.last_residuals(prompts)
-    assert held() <= before
+    gc.collect()
+    gc.disable()
+    try:
+        before = held()
+        for _ in range(20):
+            every_kind_of_pass()
+        assert held() == before
+    finally:
+        gc.enable()
 
 
 def with_weight(folder, name, change):

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+import torch
 
 from arithlens.addition.adder_training import AdderCourse, adder_blueprint, choose_checkpoints
 from arithlens.errors import InputError
 from arithlens.files import atomically
 from arithlens.models.checkpoints import snapshot_path
+from arithlens.models.losses import IGNORED, cross_entropy, head_cross_entropy
 from arithlens.models.training import train
 from arithlens.repair.sequence_training import Corpus, Tuning
 from arithlens.storage import load_arrays, save_arrays
@@ -35,6 +37,17 @@ def test_an_interrupted_run_ends_with_the_same_weights(tmp_path):
         run(Interrupted, "broken")
     np.testing.assert_equal(run(Interrupted, "broken"), run(AdderCourse, "whole"))
     assert trained[25] == 20
+
+
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_the_blockwise_loss_and_its_gradients_equal_the_plain_ones(scale):
+    torch.manual_seed(0)
+    states, weight = torch.randn(7, 19, 8).double(), scale * torch.randn(40, 8).double()
+    given, targets = (states.requires_grad_(), weight.requires_grad_()), torch.randint(40, (7, 19))
+    targets[:, ::3] = IGNORED
+    ours, plain = head_cross_entropy(*given, targets), cross_entropy(states @ weight.T, targets)
+    torch.testing.assert_close(ours, plain)
+    torch.testing.assert_close(*(torch.autograd.grad(3 * loss, given) for loss in (ours, plain)))
 
 
 def history(**columns):

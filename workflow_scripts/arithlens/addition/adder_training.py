@@ -8,8 +8,9 @@ from torch import Tensor
 
 from arithlens.errors import InputError
 from arithlens.models.checkpoints import Blueprint
+from arithlens.models.losses import cross_entropy
 from arithlens.models.networks import EQUALS, PLUS, Adder
-from arithlens.models.training import History, as_batch, cross_entropy
+from arithlens.models.training import History, as_batch
 from arithlens.seeds import stream
 from arithlens.settings.networks import AdderNetwork
 

@@ -131,7 +131,8 @@ def reprompting_policy(subject: Subject, form: SumFormat, digit: Stream) -> Poli
 
         def retry(batch: list[int]) -> None:
             cache = step.cache.select(subject.tensor(rows[doubted[batch]].tolist()))
-            final = subject.run(subject.tensor([tokens[i] for i in batch]), cache).final[:, -1]
+            ids = subject.tensor([tokens[i] for i in batch])
+            final = subject.run(ids, cache, last=1).final[:, 0]
             second = form.as_digits(subject.logits(final).argmax(-1))
             chosen[doubted[batch]] = np.where(
                 second == columns.NON_DIGIT, chosen[doubted[batch]], second

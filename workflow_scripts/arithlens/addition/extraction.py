@@ -66,8 +66,7 @@ def trace_addition(
         written = len(form.answer(problems[batch[0]]))
         rows = column_table(np.array([problems[index] for index in batch]), written)
         answer = digits[subject.tensor(rows.digit.tolist())].view(len(batch), written)
-        forced = torch.hstack([ids[:, -1:], answer[:, :-1]])
-        result = subject.run(forced, subject.prefix(ids[:, :-1]), read=read)
+        result = subject.run(torch.hstack([ids, answer[:, :-1]]), read=read, last=written)
 
         normed = subject.norm(result.final)
         best, top = subject.unembed(normed).topk(2)

@@ -7,8 +7,9 @@ import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE, trustworthiness
 from sklearn.neighbors import NearestNeighbors
-from umap import UMAP, AlignedUMAP
+from umap import UMAP
 
+from arithlens.addition.alignment import aligned_umap
 from arithlens.seeds import stream
 from arithlens.settings.addition import Geometry
 
@@ -27,7 +28,6 @@ LABELS = [
 TRUST_NEIGHBOURS = 50
 # Trustworthiness holds every pair's rank in memory, so it is scored on a sample.
 TRUST_SAMPLE = 3000
-ALIGNED_NEIGHBOURS = 15
 
 # The warning is about embedding new points later, which nothing here does.
 warnings.filterwarnings("ignore", message=r"precomputed_knn\[2\]")
@@ -120,18 +120,7 @@ def aligned_points(
     if len(kept) < FEWEST_POINTS or len(layers) < 2:
         return pd.DataFrame()
     slices = [states[kept] for states in layers.values()]
-    same_rows = [dict(enumerate(range(len(kept))))] * (len(layers) - 1)
-    flat, solid = (
-        AlignedUMAP(
-            n_components=dimensions,
-            n_neighbors=min(ALIGNED_NEIGHBOURS, len(kept) - 1),
-            min_dist=settings.min_dist,
-            metric="cosine",
-            random_state=seed,
-            compatibility_layout=True,
-        ).fit_transform(slices, relations=same_rows)
-        for dimensions in (2, 3)
-    )
+    flat, solid = aligned_umap(slices, (2, 3), seed)
     return pd.concat(
         rows.iloc[kept][LABELS].assign(
             layer=layer, **_columns("umap", two), **_columns("umap3", three)

@@ -27,6 +27,17 @@ class Prefix(Cache):
         """A view for a batch whose i-th row continues this cache's row `rows[i]`."""
         return Prefix(self.past, self.length, rows if self.rows is None else self.rows[rows])
 
+    def side_by_side(self, tokens: Tensor, dtype: torch.dtype) -> dict[str, Tensor]:
+        """A model's arguments that make each of `tokens` [batch, count, ...] the very next one.
+
+        Each sees the cache and itself, and none of the others.
+        """
+        count = tokens.shape[1]
+        mask = tokens.new_zeros(count, self.length + count, dtype=dtype)
+        mask[:, self.length :].fill_(-torch.inf).fill_diagonal_(0)
+        positions = tokens.new_full((1, count), self.length, dtype=torch.long)
+        return {"attention_mask": mask[None, None], "position_ids": positions}
+
     def update(
         self, key_states: Tensor, value_states: Tensor, layer_idx: int, *_: object, **__: object
     ) -> tuple[Tensor, Tensor]:

@@ -10,6 +10,7 @@ from torch import nn
 from arithlens.errors import InputError
 from arithlens.models.checkpoints import open_network, read_blueprint
 from arithlens.models.devices import pick_dtype
+from arithlens.models.networks import SequenceModel
 from arithlens.models.sources import Source
 from arithlens.models.text import Text
 
@@ -21,6 +22,8 @@ class Loaded:
     # The most tokens that the model can read; None if it has no table of positions.
     context: int | None
     soft_cap: float | None = None
+    # Whether a mask and positions that it is given decide alone what each token attends to.
+    packs: bool = False
 
 
 def load_module(
@@ -37,7 +40,8 @@ def load_module(
             open_network(folder) if untrained_seed is None else blueprint.build(untrained_seed)
         )
         network.to(device, pick_dtype(precision, device, 0))
-        return Loaded(network, blueprint.model_type, blueprint.sizes.get("context"))
+        packs = isinstance(network, SequenceModel)
+        return Loaded(network, blueprint.model_type, blueprint.sizes.get("context"), packs=packs)
 
     # Seconds of imports, which jobs on the networks trained here do without.
     from transformers import AutoConfig, AutoModelForCausalLM
@@ -73,6 +77,7 @@ def load_module(
         config.model_type,
         text_config.max_position_embeddings,
         getattr(text_config, "final_logit_softcapping", None),
+        packs=not any(getattr(text_config, key, None) for key in ("sliding_window", "window_size")),
     )
 
 

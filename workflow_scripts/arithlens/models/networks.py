@@ -3,7 +3,7 @@
 Both are called as Hugging Face causal models are, so that `Subject` treats all models alike.
 """
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -75,13 +75,24 @@ class SequenceModel(Network):
         nn.init.normal_(self.embed.weight, std=0.1)
         nn.init.normal_(self.position.weight, std=0.1)
 
-    def forward(self, input_ids: Tensor, past_key_values: KeyValueCache | None = None) -> Tensor:
+    def forward(self, input_ids: Tensor, **context: Any) -> Tensor:
+        return self.lm_head(self.normed_states(input_ids, **context))
+
+    def normed_states(
+        self,
+        input_ids: Tensor,
+        past_key_values: KeyValueCache | None = None,
+        attention_mask: Tensor | None = None,
+        position_ids: Tensor | None = None,
+    ) -> Tensor:
         past = 0 if past_key_values is None else past_key_values.get_seq_length()
-        x = self.embed(input_ids) + self.position.weight[past : past + input_ids.shape[1]]
-        mask = causal_mask(x, past)
+        if position_ids is None:
+            position_ids = past + torch.arange(input_ids.shape[1], device=input_ids.device)
+        x = self.embed(input_ids) + self.position(position_ids)
+        mask = causal_mask(x, past) if attention_mask is None else attention_mask
         for block in self.blocks:
             x = block(x, mask, past_key_values)
-        return self.lm_head(self.norm(x))
+        return self.norm(x)
 
 
 def place_buckets(ids: Tensor, queries: int) -> Tensor:

@@ -3,32 +3,30 @@
 import copy
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
 from nnsight import NNsight
 from torch import Tensor
+from torch.nn import functional
 
 from arithlens.errors import InputError
 from arithlens.models.architectures import architecture_of
 from arithlens.models.batching import by_length
 from arithlens.models.cache import Prefix
 from arithlens.models.devices import pick_device
+from arithlens.models.garbage import collected
 from arithlens.models.loading import Loaded, load_module, load_text
+from arithlens.models.self_check import check_subject
 from arithlens.models.sources import locate
 from arithlens.models.text import Text, Tokens
 
 # Below this many shared opening tokens, a separate pass costs more than it saves.
 SHARED_OPENING = 8
-
-
-@dataclass(frozen=True)
-class Patch:
-    """Replace the residual after block `layer`, at the last position, by `state` [batch, width]."""
-
-    layer: int
-    state: Tensor
+# A CPU multiplies by this many rows of the unembedding at a time much faster than by all at once.
+VOCABULARY_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Subject:
     def __init__(self, loaded: Loaded, text: Text, name: str, batch_tokens: int = 2048) -> None:
         self.name, self.text, self.batch_tokens = name, text, batch_tokens
         self.module = loaded.module.eval().requires_grad_(False)
-        self.model_type, self.context = loaded.model_type, loaded.context
+        self.model_type, self.context, self.packs = loaded.model_type, loaded.context, loaded.packs
         self._paths = architecture_of(loaded.model_type, name)
         self._soft_cap = loaded.soft_cap if self._paths.soft_caps else None
 
@@ -63,16 +61,27 @@ class Subject:
         self._blocks = list(self._traced.get(self._paths.blocks))
         self.layers, self.width = len(self._blocks), head.shape[1]
         self.components = ("resid", "attention") + (("mlp",) if self._paths.mlp else ())
-        self._returns_tuples = False
-        self._check()
+        self._opening: tuple[list[int], Prefix] = ([], Prefix())
+        self._returns_tuples = self._blocks_return_tuples()
+        check_subject(self, tolerance=1e-3 if self._model_dtype == self.dtype else 0.1)
 
     def tensor(self, values: Sequence[Any]) -> Tensor:
         return torch.tensor(values, dtype=torch.long, device=self.device)
 
+    def project(self, normed: Tensor) -> Tensor:
+        """States [..., width] times the unembedding: the logits before any soft cap."""
+        size = VOCABULARY_BLOCK if self.device.type == "cpu" else len(self.unembedding)
+        return torch.cat([normed @ block.T for block in self.unembedding.split(size)], dim=-1)
+
+    def cap(self, logits: Tensor) -> Tensor:
+        """The model's soft cap, if it has one. It keeps the logits' order."""
+        return self._soft_cap * torch.tanh(logits / self._soft_cap) if self._soft_cap else logits
+
     def unembed(self, normed: Tensor, tokens: Tensor | None = None) -> Tensor:
         """The logits of normalised states [..., width]: all of them, or those of `tokens`."""
-        logits = normed @ (self.unembedding if tokens is None else self.unembedding[tokens]).T
-        return self._soft_cap * torch.tanh(logits / self._soft_cap) if self._soft_cap else logits
+        if tokens is None:
+            return self.cap(self.project(normed))
+        return self.cap(normed @ self.unembedding[tokens].T)
 
     def logits(self, states: Tensor, tokens: Tensor | None = None) -> Tensor:
         return self.unembed(self.norm(states), tokens)
@@ -84,6 +93,12 @@ class Subject:
         logits = self.unembed(normed)
         index = token.expand(logits.shape[:-1])[..., None]
         return logits.gather(-1, index)[..., 0] - logits.mean(-1)
+
+    @cached_property
+    def origin(self) -> tuple[Tensor, Tensor]:
+        """What the final norm makes of a zero state, which is its bias, and that projected."""
+        bias = self.norm(torch.zeros_like(self._mean_row))
+        return bias, self.project(bias)
 
     def norm_scale(self, states: Tensor) -> Tensor:
         """What the final norm divides each state by: [..., 1]."""
@@ -98,38 +113,42 @@ class Subject:
         cache: Prefix | None = None,
         *,
         read: Collection[tuple[str, int]] = (),
-        patch: Patch | None = None,
+        last: int | None = None,
         keep_cache: bool = False,
     ) -> Pass:
-        """Run `ids` [batch, tokens] after the tokens in `cache`, which is left unchanged."""
+        """Run `ids` [batch, tokens] after the tokens in `cache`, which is left unchanged.
+
+        With `last`, states are kept at that many closing tokens only, and work that bears on the
+        others alone is left out.
+        """
+        kept = last or ids.shape[1]
+        if cache is None:
+            ids, cache = self._past_opening(ids, spare=kept)
         states: dict[tuple[str, int], Tensor] = {}
         wanted = {*read, ("resid", self.layers - 1)}
-        # A patched single token owes nothing to the blocks before the patch.
-        skips = patch is not None and ids.shape[1] == 1 and not read and not keep_cache
+
+        def keep(component: str, layer: int, module: Any) -> None:
+            if (component, layer) in wanted:
+                state = module.input if component == "input" else _first(module.output)
+                states[component, layer] = state[:, -kept:].to(self.dtype, copy=True)
 
         def visit() -> None:
             for layer, block in enumerate(self._blocks):
-                if patch is not None and skips and layer <= patch.layer:
-                    state = patch.state[:, None].to(self._model_dtype)
-                    block.skip((state, None) if self._returns_tuples else state)
-                else:
-                    self._read_inside(layer, wanted, states)
-                    if patch is not None and layer == patch.layer:
-                        self._overwrite(block, patch.state)
-                if ("resid", layer) in wanted:
-                    states["resid", layer] = _first(block.output)
+                keep("input", layer, block)
+                keep("attention", layer, block.get(self._paths.attention))
+                if self._paths.mlp is not None:
+                    if layer == self.layers - 1 and kept < ids.shape[1]:
+                        _narrow(block.mlp, kept)
+                    keep("mlp", layer, block.get(self._paths.mlp))
+                keep("resid", layer, block)
 
         extended = self._trace(ids, cache, visit, keep_cache)
-        states = {key: state.to(self.dtype) for key, state in states.items()}
         self._require_finite(states)
         return Pass({key: states[key] for key in read}, states["resid", self.layers - 1], extended)
 
-    def prefix(self, ids: Tensor, cache: Prefix | None = None) -> Prefix:
-        """The cache after `ids` [batch, tokens]. Tokens that open every row are run once."""
-        cache = Prefix() if cache is None else cache
-        shared = int((ids == ids[:1]).all(0).cumprod(0).sum())
-        if len(ids) > 1 and not cache.length and shared >= SHARED_OPENING:
-            cache, ids = self.prefix(ids[:1, :shared]), ids[:, shared:]
+    def prefix(self, ids: Tensor) -> Prefix:
+        """The cache after `ids` [batch, tokens]."""
+        ids, cache = self._past_opening(ids, spare=0)
         if not ids.shape[1]:
             return cache
         # Nothing after the last attention bears on the cache.
@@ -138,22 +157,48 @@ class Subject:
         assert extended is not None
         return extended
 
-    def residuals(self, last: Tensor, cache: Prefix) -> Tensor:
-        """[batch, layers + 1, width] for one more token: the first block's input, then outputs."""
+    def residuals(self, ids: Tensor, cache: Prefix | None = None) -> Tensor:
+        """[batch, layers + 1, width] at the last token: the first block's input, then outputs."""
         keys = [("input", 0), *(("resid", layer) for layer in range(self.layers))]
-        states = self.run(last, cache, read=keys).states
-        return torch.stack([states[key][:, -1] for key in keys], dim=1)
+        states = self.run(ids, cache, read=keys, last=1).states
+        return torch.cat([states[key] for key in keys], dim=1)
 
     def last_residuals(self, prompts: Sequence[Tokens]) -> Tensor:
-        """`residuals` at the last token of each prompt, whatever their lengths."""
+        """`residuals` of each prompt, whatever their lengths."""
         result = self.unembedding.new_empty(len(prompts), self.layers + 1, self.width)
 
         def work(batch: list[int]) -> None:
-            ids = self.tensor([prompts[index] for index in batch])
-            result[batch] = self.residuals(ids[:, -1:], self.prefix(ids[:, :-1]))
+            result[batch] = self.residuals(self.tensor([prompts[index] for index in batch]))
 
         list(by_length([len(prompt) for prompt in prompts], self.batch_tokens, work))
         return result
+
+    def resume(self, last: Tensor, cache: Prefix, layer: int, states: Tensor) -> Tensor:
+        """The final residuals of the token `last` [batch, 1], had block `layer` given `states`.
+
+        `states` and the result are [batch, alternatives, width]. Only the later blocks are run.
+        """
+        if layer == self.layers - 1:
+            return states
+        batch, alternatives, width = states.shape
+        if self.packs:
+            # Side by side in one row, alternatives share the cache instead of each copying it.
+            ids, layout = last.expand(-1, alternatives), cache.side_by_side(states, self._model_dtype)
+        else:
+            rows = torch.arange(batch, device=self.device).repeat_interleave(alternatives)
+            ids, cache, layout = last[rows], cache.select(rows), {}
+        start = states.reshape(*ids.shape, width).to(self._model_dtype)
+        final = {}
+
+        def visit() -> None:
+            for block in self._blocks[: layer + 1]:
+                block.skip((start, None) if self._returns_tuples else start)
+            final["resid", self.layers - 1] = _first(self._blocks[-1].output)
+
+        with collected():
+            _trace_until(self._traced, visit, input_ids=ids, past_key_values=cache, **layout)
+        self._require_finite(final)
+        return final["resid", self.layers - 1].to(self.dtype).reshape(states.shape)
 
     def gradients(self, last: Tensor, cache: Prefix, token: Tensor) -> Tensor:
         """[batch, layers, width]: the gradient of `token`'s centred logit at each residual."""
@@ -163,7 +208,7 @@ class Subject:
             outputs.extend(_first(block.output).requires_grad_() for block in self._blocks)
 
         with torch.enable_grad():
-            self._trace(last, cache, visit, keep_cache=False)
+            self._trace(last, cache, visit)
             logit = self.centred_logit(self.norm(outputs[-1][:, -1].to(self.dtype)), token)
             gradients = torch.autograd.grad(logit.sum(), outputs)
         return torch.stack([gradient[:, -1] for gradient in gradients], dim=1).to(self.dtype)
@@ -175,34 +220,30 @@ class Subject:
                 "Shorten it; prompts are never cut."
             )
 
+    def _past_opening(self, ids: Tensor, spare: int) -> tuple[Tensor, Prefix]:
+        """Split off the tokens that open every row, short of the last `spare`, as a cache.
+
+        The latest opening is remembered, since one chat template opens every batch of a job.
+        """
+        head = ids[:, : ids.shape[1] - spare]
+        shared = head[0, : int((head == head[:1]).all(0).cumprod(0).sum())].tolist()
+        if len(ids) == 1 or len(shared) < SHARED_OPENING:
+            return ids, Prefix()
+        if shared != self._opening[0]:
+            self._opening = shared, self.prefix(self.tensor([shared]))
+        return ids[:, len(shared) :], self._opening[1]
+
     def _trace(
-        self, ids: Tensor, cache: Prefix | None, visit: Callable[[], object], keep_cache: bool
+        self, ids: Tensor, cache: Prefix, visit: Callable[[], object], keep_cache: bool = False
     ) -> Prefix | None:
         """Run the model only as far as `visit` looks."""
-        view = copy.copy(cache) if cache is not None else Prefix()
+        view = copy.copy(cache)
         view.extended = {} if keep_cache else None
         length = view.length + ids.shape[1]
         self.require_room(length, "A prompt")
-        with self._traced.trace(input_ids=ids, past_key_values=view) as tracer:
-            visit()
-            tracer.stop()
+        with collected():
+            _trace_until(self._traced, visit, input_ids=ids, past_key_values=view)
         return Prefix(view.extended, length) if keep_cache else None
-
-    def _read_inside(
-        self, layer: int, wanted: Collection[tuple[str, int]], into: dict[tuple[str, int], Tensor]
-    ) -> None:
-        block = self._blocks[layer]
-        if ("input", layer) in wanted:
-            into["input", layer] = block.input
-        for component in self.components[1:]:
-            if (component, layer) in wanted:
-                into[component, layer] = _first(block.get(getattr(self._paths, component)).output)
-
-    def _overwrite(self, block: Any, state: Tensor) -> None:
-        output = block.output
-        edited = _first(output).clone()
-        edited[:, -1] = state
-        block.output = (edited, *output[1:]) if self._returns_tuples else edited
 
     def _require_finite(self, states: dict[tuple[str, int], Tensor]) -> None:
         # A residual carries a NaN on to the last layer, so one look there is enough.
@@ -213,38 +254,23 @@ class Subject:
                 "Set compute.precision to float32 or bfloat16, or check its weights."
             )
 
-    def _check(self) -> None:
-        """Refuse a model whose parts do not add up as the table of architectures says."""
-        ids = self.tensor([[1, 2, 3, 4], [4, 2, 1, 3]])
+    def _blocks_return_tuples(self) -> bool:
         outputs: list[object] = []
-        self._trace(ids, None, lambda: outputs.append(self._blocks[0].output), keep_cache=False)
-        self._returns_tuples = isinstance(outputs[0], tuple)
-        parts = ("input", *self.components[1:])
-        layers = range(self.layers)
-        whole = self.run(ids, read=[(part, i) for part in (*parts, "resid") for i in layers])
-        own = self.module(input_ids=ids)
-        checks = {
-            "the lens on the last residual differs from the logits": (
-                self.logits(whole.final),
-                getattr(own, "logits", own),
-            ),
-            "a pass from its key/value cache differs from a full pass": (
-                self.run(ids[:, -1:], self.prefix(ids[:, :-1])).final,
-                whole.final[:, -1:],
-            ),
-        }
-        for layer in layers:
-            checks[f"input + attention + MLP differs from the output of block {layer}"] = (
-                torch.stack([whole.states[part, layer] for part in parts]).sum(0),
-                whole.states["resid", layer],
-            )
-        tolerance = 1e-3 if self._model_dtype == self.dtype else 0.1
-        for fault, (ours, theirs) in checks.items():
-            if (ours - theirs).norm() > tolerance * theirs.to(self.dtype).norm():
-                raise InputError(
-                    f"{self.name} failed its self-check: {fault}. Its entry ({self.model_type}) in "
-                    "arithlens/models/architectures.py does not describe it."
-                )
+        self._trace(self.tensor([[1]]), Prefix(), lambda: outputs.append(self._blocks[0].output))
+        return isinstance(outputs[0], tuple)
+
+
+def _trace_until(traced: NNsight, visit: Callable[[], object], **inputs: object) -> None:
+    with traced.trace(**inputs) as tracer:
+        visit()
+        tracer.stop()
+
+
+def _narrow(mlp: Any, tokens: int) -> None:
+    """Within a trace, run an MLP on the last `tokens` alone. It adds nothing at the others."""
+    given = mlp.input
+    mlp.input = given[:, -tokens:].contiguous()
+    mlp.output = functional.pad(mlp.output, (0, 0, given.shape[1] - tokens, 0))
 
 
 def _first(output: Tensor | tuple[Tensor, ...]) -> Tensor:

@@ -7,7 +7,6 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from tqdm import tqdm
 
 from arithlens.models.checkpoints import load_weights, snapshot_path, weights_of
@@ -16,8 +15,6 @@ from arithlens.storage import load_arrays, load_notes, save_arrays
 
 # One record per validation: the step, and whatever the course measured.
 History = list[dict[str, float]]
-# A target that carries no loss.
-IGNORED = -100
 
 
 class Course(Protocol):
@@ -40,10 +37,6 @@ class Course(Protocol):
 
 def as_batch(array: np.ndarray, network: nn.Module) -> Tensor:
     return torch.as_tensor(array, device=next(network.parameters()).device)
-
-
-def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
-    return functional.cross_entropy(logits.flatten(0, 1), targets.flatten(), ignore_index=IGNORED)
 
 
 def train(network: nn.Module, course: Course, settings: Optimiser, folder: Path) -> History:

@@ -4,19 +4,29 @@ Only the last position is patched and attention is causal, so the prompt is run 
 patched pass is one token long, starting at the patched layer.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 import torch
+from torch import Tensor
 
 from arithlens.models.batching import in_batches
-from arithlens.models.subject import Patch, Subject
+from arithlens.models.subject import Subject
 from arithlens.repair.comparison import Comparison, compare, pairs_from_text
 
 ALPHAS = (0.25, 0.5, 0.75, 1.0)
 # A cached token costs far less than one that is run, so a batch may hold this many times more.
 CACHED_TOKENS = 8
+# The most pairs whose patches are run side by side. Attention among them grows with the square.
+WIDEST_GROUP = 16
+
+
+def _groups(pairs: Tensor, run: Tensor) -> Tensor:
+    """`pairs` as [groups, size], as wide as can be while each group keeps to one clean run."""
+    common = math.gcd(*run[pairs].bincount().tolist())
+    return pairs.view(-1, max(size for size in range(1, WIDEST_GROUP + 1) if common % size == 0))
 
 
 def linearity_table(
@@ -30,24 +40,22 @@ def linearity_table(
     baseline = subject.centred_logit(subject.norm(clean[:, -1]), target)
     actual = torch.zeros_like(predicted)
 
-    def patch(pairs: list[int]) -> None:
-        rows = run[pairs].repeat_interleave(len(steps))
-        cache = comparison.cache.select(rows)
-        for layer in range(subject.layers):
-            shift = steps[:, None] * error[pairs, layer, None]
-            state = clean[rows, layer] + shift.flatten(0, 1)
-            if layer < subject.layers - 1:
-                state = subject.run(comparison.last[rows], cache, patch=Patch(layer, state)).final[
-                    :, 0
-                ]
-            change = subject.centred_logit(subject.norm(state), target[rows]) - baseline[rows]
-            actual[pairs, layer] = change.view(len(pairs), -1)
+    groups = _groups(error.flatten(1).any(1).nonzero()[:, 0], run)
 
-    moved = error.flatten(1).any(1).nonzero()[:, 0].tolist()
-    rows = min(
-        subject.batch_tokens, CACHED_TOKENS * subject.batch_tokens // (comparison.cache.length + 1)
-    )
-    list(in_batches(moved, rows // len(steps), patch))
+    def patch(batch: list[int]) -> None:
+        pairs, rows = groups[batch], run[groups[batch, 0]]
+        last, cache = comparison.last[rows], comparison.cache.select(rows)
+        for layer in range(subject.layers):
+            shifts = steps[:, None] * error[pairs, layer, None]
+            states = clean[rows, layer, None] + shifts.flatten(1, 2)
+            final = subject.norm(subject.resume(last, cache, layer, states))
+            change = subject.centred_logit(final, target[rows, None]) - baseline[rows, None]
+            actual[pairs, layer] = change.view(*pairs.shape, -1)
+
+    patches = groups.shape[1] * len(steps)
+    cached = (comparison.cache.length + 1) * (1 if subject.packs else patches)
+    size = subject.batch_tokens // max(patches, cached // CACHED_TOKENS)
+    list(in_batches(range(len(groups)), size, patch))
 
     example, layer, step = np.indices(predicted.shape).reshape(3, -1)
     return pd.DataFrame(

@@ -12,6 +12,7 @@ from arithlens.repair.comparison import Comparison, compare, pairs_from_text
 
 # The most logits held at once.
 LOGIT_BUDGET = 2**23
+READOUTS = np.array(["resid", "output", "frozen"])
 
 
 def repair_difference(ld_a: Tensor, ld_b: Tensor, agrees: Tensor) -> Tensor:
@@ -22,69 +23,79 @@ def repair_difference(ld_a: Tensor, ld_b: Tensor, agrees: Tensor) -> Tensor:
     return torch.where(agrees, ld_a, torch.minimum(ld_a, -ld_b))
 
 
-def _normalised(subject: Subject, states: Tensor, scale: Tensor | None) -> Tensor:
-    """[examples, readouts, layers, width], from `Subject.residuals`.
+def _lens_inputs(subject: Subject, states: Tensor) -> Tensor:
+    """[examples, (resid, output), layers, width], normalised, from `Subject.residuals`."""
+    return subject.norm(torch.stack([states[:, 1:], states.diff(dim=1)], dim=1))
 
-    With a `scale`, a third readout is the residual under a norm that divides by it.
-    """
-    resid = subject.norm(states[:, 1:])
-    readouts = [resid, subject.norm(states.diff(dim=1))]
-    if scale is not None:
-        bias = subject.norm(torch.zeros_like(states[0, 0]))
-        readouts.append((resid - bias) * subject.norm_scale(states[:, 1:]) / scale + bias)
-    return torch.stack(readouts, dim=1)
+
+def _columns(
+    subject: Subject, clean: Tensor, corrupted: Tensor, projected: Tensor, top: Tensor
+) -> dict[str, Tensor]:
+    """Each [examples, readouts, layers], from normalised states and the corrupted ones' logits."""
+    token = top[:, None, None]
+    own = projected.gather(-1, token.expand(projected.shape[:-1])[..., None])[..., 0]
+    # Comparing values costs a fraction of an argmax, and a tie goes to the clean token.
+    ld_b = subject.cap(projected.amax(-1)) - subject.cap(own)
+    ld_a = subject.centred_logit(corrupted, token) - subject.centred_logit(clean, token)
+    agrees = ld_b == 0
+    rd = repair_difference(ld_a, ld_b, agrees)
+    return {"ld_a": ld_a, "ld_b": ld_b, "rd": rd, "agrees": agrees}
+
+
+def divergence_from_output(logits: Tensor) -> Tensor:
+    """KL(last layer || layer), from [examples, layers, vocabulary]."""
+    log_p = logits.log_softmax(-1)
+    cross = (log_p @ log_p[:, -1:].exp().mT)[..., 0]
+    return (cross[:, -1:] - cross).clamp(min=0)
 
 
 def _read(
     subject: Subject, clean: Tensor, corrupted: Tensor, top: Tensor, controls: bool
 ) -> dict[str, Tensor]:
-    """Each column as [examples, readouts, layers]."""
-    scale = subject.norm_scale(clean[:, -1:]) if controls else None
-    before, after = _normalised(subject, clean, scale), _normalised(subject, corrupted, scale)
-    token = top[:, None, None]
-    logits = subject.unembed(after)
-    own = logits.gather(-1, token.expand(logits.shape[:-1])[..., None])[..., 0]
-    # Comparing values costs a fraction of an argmax, and a tie goes to the clean token.
-    ld_b = logits.amax(-1) - own
-    ld_a = subject.centred_logit(after, token) - subject.centred_logit(before, token)
-    agrees = ld_b == 0
-    columns = {
-        "ld_a": ld_a,
-        "ld_b": ld_b,
-        "rd": repair_difference(ld_a, ld_b, agrees),
-        "agrees": agrees,
-    }
-    if controls:
-        log_p = logits[:, 0].log_softmax(-1)
-        output = log_p[:, -1:].exp()
-        cross = (log_p @ output.mT)[..., 0]
-        columns["kl"] = torch.full_like(ld_a, torch.nan)
-        columns["kl"][:, 0] = (cross[:, -1:] - cross).clamp(min=0)
+    before, after = _lens_inputs(subject, clean), _lens_inputs(subject, corrupted)
+    projected = subject.project(after)
+    columns = _columns(subject, before, after, projected, top)
+    if not controls:
+        return columns
+
+    def freeze(values: Tensor, states: Tensor, origin: Tensor) -> Tensor:
+        """`resid` as if the norm had divided by the clean run's final scale.
+
+        That stretches a normalised state about the norm's bias, and so its logits about the bias's.
+        """
+        stretch = subject.norm_scale(states[:, 1:]) / subject.norm_scale(clean[:, -1:])
+        return torch.lerp(origin, values[:, :1], stretch[:, None])
+
+    bias, bias_logits = subject.origin
+    frozen = _columns(
+        subject,
+        freeze(before, clean, bias),
+        freeze(after, corrupted, bias),
+        freeze(projected, corrupted, bias_logits),
+        top,
+    )
+    columns = {name: torch.cat([columns[name], frozen[name]], dim=1) for name in columns}
+    columns["kl"] = torch.full_like(columns["rd"], torch.nan)
+    columns["kl"][:, 0] = divergence_from_output(subject.cap(projected[:, 0]))
     return columns
 
 
 def readout_table(subject: Subject, comparison: Comparison, controls: bool = False) -> pd.DataFrame:
     """With `controls`, adds the readout `frozen` and, for `resid`, `kl`: KL(output || layer)."""
-    names = ["resid", "output"] + ["frozen"] * controls
-    size = max(1, LOGIT_BUDGET // (len(names) * subject.layers * len(subject.unembedding)))
+    size = max(1, LOGIT_BUDGET // (2 * subject.layers * len(subject.unembedding)))
+    batches = zip(comparison.run.split(size), comparison.corrupted.split(size), strict=True)
     parts = [
         _read(subject, comparison.clean[run], corrupted, comparison.top[run], controls)
-        for run, corrupted in zip(
-            comparison.run.split(size), comparison.corrupted.split(size), strict=True
-        )
+        for run, corrupted in batches
     ]
-    example, readout, layer = np.indices((len(comparison.run), len(names), subject.layers)).reshape(
-        3, -1
-    )
+    columns = {name: torch.cat([part[name] for part in parts]).cpu().numpy() for name in parts[0]}
+    example, readout, layer = np.indices(columns["rd"].shape).reshape(3, -1)
     return pd.DataFrame(
         {
             "example": comparison.examples[example],
             "layer": layer,
-            "readout": np.array(names)[readout],
-            **{
-                name: torch.cat([part[name] for part in parts]).flatten().cpu().numpy()
-                for name in parts[0]
-            },
+            "readout": READOUTS[readout],
+            **{name: column.flatten() for name, column in columns.items()},
         }
     )
 

@@ -50,7 +50,8 @@ class SweepScorer:
         emitted = np.empty_like(self.targets)
 
         def work(batch: list[int]) -> None:
-            final = subject.run(subject.tensor([self.prompts[i] for i in batch])).final[:, -1]
+            ids = subject.tensor([self.prompts[i] for i in batch])
+            final = subject.run(ids, last=1).final[:, 0]
             emitted[batch] = subject.logits(final).argmax(-1).cpu().numpy()
 
         list(by_length([len(prompt) for prompt in self.prompts], subject.batch_tokens, work))

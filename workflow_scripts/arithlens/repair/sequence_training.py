@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
-from torch import Tensor, nn
+from torch import Tensor
 
 from arithlens.models.checkpoints import Blueprint
-from arithlens.models.training import IGNORED, History, as_batch, cross_entropy
+from arithlens.models.losses import IGNORED, cross_entropy, head_cross_entropy
+from arithlens.models.networks import SequenceModel
+from arithlens.models.training import History, as_batch
 from arithlens.repair.corruption import corrupted_count
 from arithlens.repair.sequences import draw_sequences, terms
 from arithlens.seeds import stream
@@ -90,7 +92,7 @@ class Corpus:
             np.full_like(targets, IGNORED), targets
         )
 
-    def score(self, network: nn.Module, rate: int) -> dict[str, float]:
+    def score(self, network: SequenceModel, rate: int) -> dict[str, float]:
         """The validation loss, and the accuracy on each sequence's last term."""
         inputs, targets = self.encode(self.validation, rate, stream(self.seed, "validation"))
         loss = right = 0.0
@@ -102,8 +104,9 @@ class Corpus:
         return {"loss": loss / len(inputs), "accuracy": right / len(inputs)}
 
 
-def _loss(network: nn.Module, inputs: np.ndarray, targets: np.ndarray) -> Tensor:
-    return cross_entropy(network(as_batch(inputs, network)), as_batch(targets, network))
+def _loss(network: SequenceModel, inputs: np.ndarray, targets: np.ndarray) -> Tensor:
+    states = network.normed_states(as_batch(inputs, network))
+    return head_cross_entropy(states, network.lm_head.weight, as_batch(targets, network))
 
 
 def _interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -114,7 +117,7 @@ def _interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 class Pretraining:
     corpus: Corpus
 
-    def loss(self, network: nn.Module, step: int, history: History) -> Tensor:
+    def loss(self, network: SequenceModel, step: int, history: History) -> Tensor:
         rng = stream(self.corpus.seed, "sequence batch", step)
         values = rng.choice(self.corpus.training, self.corpus.network.optimiser.batch)
         return _loss(network, *self.corpus.encode(values, 0, rng))
@@ -122,7 +125,7 @@ class Pretraining:
     def rate(self, step: int, history: History) -> float:
         return min(1.0, (1 - step / self.corpus.network.optimiser.steps) / DECAY_SHARE)
 
-    def validate(self, network: nn.Module, history: History) -> dict[str, float]:
+    def validate(self, network: SequenceModel, history: History) -> dict[str, float]:
         return self.corpus.score(network, 0)
 
     def finished(self, history: History) -> bool:
@@ -148,7 +151,7 @@ class Tuning:
         rng = stream(self.corpus.seed, "tuning subset", self.seed)
         return rng.choice(self.corpus.training, count, replace=False)
 
-    def loss(self, network: nn.Module, step: int, history: History) -> Tensor:
+    def loss(self, network: SequenceModel, step: int, history: History) -> Tensor:
         rng = stream(self.corpus.seed, "tuning batch", self.seed, step)
         values = rng.choice(self.subset, self.settings.optimiser.batch)
         return _loss(network, *self.corpus.encode(values, self.corruption, rng))
@@ -156,7 +159,7 @@ class Tuning:
     def rate(self, step: int, history: History) -> float:
         return 1.0
 
-    def validate(self, network: nn.Module, history: History) -> dict[str, float]:
+    def validate(self, network: SequenceModel, history: History) -> dict[str, float]:
         return self.corpus.score(network, self.corruption)
 
     def best(self, history: History) -> int:

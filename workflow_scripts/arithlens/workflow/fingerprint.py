@@ -18,11 +18,12 @@ Symbol = tuple[str, str]
 EVERYTHING, PREAMBLE = "*", ""
 
 
-def _strip_docstrings(tree: ast.Module) -> None:
-    for node in ast.walk(tree):
-        documented = ast.Module | ast.ClassDef | ast.FunctionDef
-        if isinstance(node, documented) and ast.get_docstring(node) is not None:
-            node.body = node.body[1:]
+def _strip_docstrings(node: ast.AST) -> None:
+    if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+        node.body = node.body[ast.get_docstring(node, clean=False) is not None :]
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.stmt):
+            _strip_docstrings(child)
 
 
 def _bindings(statement: ast.stmt) -> Iterator[tuple[str, ast.stmt]]:

@@ -1,0 +1,46 @@
+"""Next-token losses."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+# A target that carries no loss.
+IGNORED = -100
+# The logits of this many tokens stay in a CPU's cache, where those of a whole batch would not.
+TOKENS_IN_CACHE = 50
+
+
+def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    return functional.cross_entropy(logits.flatten(0, 1), targets.flatten(), ignore_index=IGNORED)
+
+
+class _HeadLoss(torch.autograd.Function):
+    """Takes each block's gradient while its logits are at hand, so that none need be kept."""
+
+    @staticmethod
+    def forward(ctx: Any, states: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
+        size = TOKENS_IN_CACHE if states.device.type == "cpu" else len(states)
+        losses, by_states, by_weight = [], [], torch.zeros_like(weight)
+        for part, wanted in zip(states.split(size), targets[:, None].split(size), strict=True):
+            logits = part @ weight.T
+            chances = logits.softmax(1)
+            # Going by the top token keeps the loss finite where the target's chance underflows.
+            losses.append(logits.amax(1) - chances.amax(1).log() - logits.gather(1, wanted)[:, 0])
+            by_logits = chances.scatter_(1, wanted, chances.gather(1, wanted) - 1)
+            by_states.append(by_logits @ weight)
+            by_weight.addmm_(by_logits.T, part)
+        ctx.save_for_backward(torch.cat(by_states), by_weight)
+        return torch.cat(losses).sum()
+
+    @staticmethod
+    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor, Tensor, None]:
+        by_states, by_weight = ctx.saved_tensors
+        return outer * by_states, outer * by_weight, None
+
+
+def head_cross_entropy(states: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
+    """`cross_entropy(states @ weight.T, targets)`, for training over a large vocabulary."""
+    counted = targets != IGNORED
+    return _HeadLoss.apply(states[counted], weight, targets[counted]) / counted.sum()
