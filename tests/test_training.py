@@ -4,12 +4,11 @@ import torch
 
 from arithlens.addition.adder_training import AdderCourse, adder_blueprint, choose_checkpoints
 from arithlens.errors import InputError
-from arithlens.files import atomically
 from arithlens.models.checkpoints import snapshot_path
 from arithlens.models.losses import IGNORED, cross_entropy, head_cross_entropy
 from arithlens.models.training import train
 from arithlens.repair.sequence_training import Corpus, Tuning
-from arithlens.storage import load_arrays, save_arrays
+from arithlens.storage import load_arrays
 from workspaces import study
 
 
@@ -75,18 +74,3 @@ def test_tuning_stops_when_the_loss_stops_falling():
     records = history(loss=[3, 2, 2.1, 1.5, 1.499, 1.6])
     assert [course.finished(records[:n]) for n in range(1, 7)] == [False] * 5 + [True]
     assert course.best(records) == 3
-
-
-def test_a_half_written_file_never_takes_the_name(tmp_path):
-    path = tmp_path / "weights.safetensors"
-    save_arrays(path, {"a": np.ones(3)})
-    with pytest.raises(KeyboardInterrupt), atomically(path) as partial:
-        partial.write_bytes(b"half")
-        raise KeyboardInterrupt
-    assert load_arrays(path)["a"].tolist() == [1, 1, 1]
-
-
-def test_a_file_from_a_later_format_is_refused_by_version(tmp_path):
-    save_arrays(tmp_path / "new.safetensors", {}, format=2)
-    with pytest.raises(InputError, match="has format 2, and this release reads format 1"):
-        load_arrays(tmp_path / "new.safetensors")

@@ -12,6 +12,9 @@ from safetensors.numpy import save_file
 
 from arithlens.files import FORMAT, atomically, check_format
 
+# Columns that hold what users named, which may look like a number: 007, 1e3.
+NAME_COLUMNS = ("model", "base", "family", "regime", "target")
+
 
 def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], **notes: Any) -> None:
     """Store named arrays, with notes that JSON can hold."""
@@ -54,4 +57,5 @@ def load_table(path: Path) -> pd.DataFrame:
     if not path.read_text().strip():
         return pd.DataFrame()
     # Only an empty cell is missing: a model or a target may be called NA.
-    return pd.read_csv(path, keep_default_na=False, na_values=[""], dtype={"model": str})
+    text = dict.fromkeys(NAME_COLUMNS, str)
+    return pd.read_csv(path, keep_default_na=False, na_values=[""], dtype=text)

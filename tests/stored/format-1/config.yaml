@@ -1,0 +1,158 @@
+# The default study. It fits a 2-core laptop; presets/ holds a quicker and a full-size one.
+# To change a setting, put only that key in a file of your own:  ./run --configfile mine.yaml
+# Such a file merges mappings and replaces lists.
+
+name: default  # outputs go to results/<name>/
+seed: 0        # every job derives its own random stream from this
+
+compute:
+  device: auto        # auto, cpu or cuda
+  precision: auto     # auto, float64, float32, bfloat16 or float16; readouts and storage are never below float32
+  batch_tokens: 2048  # tokens per forward pass; raise it on a GPU
+
+# Pretrained models by name. Nothing is fetched until a study lists the name.
+#   source: a hub id, a folder or a PEFT adapter      revision: a hub commit, branch or tag
+#   billions: parameters, which size memory requests  trust_remote_code: false unless you say so
+# The names sequence, adder-early and adder-converged are the networks trained here.
+models:
+  distilgpt2: {source: distilbert/distilgpt2}
+  pythia-14m: {source: EleutherAI/pythia-14m}
+  pythia-70m: {source: EleutherAI/pythia-70m}
+  gpt2: {source: openai-community/gpt2}
+  smollm2: {source: HuggingFaceTB/SmolLM2-135M-Instruct}
+
+# ---- The repair study ----
+
+repair:
+  models: [sequence, distilgpt2, pythia-14m, pythia-70m]
+  untrained: [sequence]  # models that are also measured with random weights, as a control
+  regimes: [zero, in_range, out_of_range]
+  custom_regimes: {}     # name: my_file.py:my_function; then list the name under regimes
+  rates: [0, 10, 20, 30, 40, 50, 60, 70, 80, 90]  # percent of terms corrupted
+  alphas: [0.25, 0.5, 0.75, 1.0]                  # step sizes of the linearity test
+  trained:               # sequences for the model trained here
+    families: [constant, subtract, variable]
+    cap: 2000            # the largest term
+    start: {mean: 1000, deviation: 500}
+    step: {mean: 5, deviation: 3}
+    lengths: [40]        # terms shown
+    sequences: 500       # per family; each is measured in every regime and at every rate
+  pretrained:            # the same keys, for pretrained models
+    families: [constant, subtract]
+    cap: 360             # GPT-2 has single tokens up to 361
+    start: {mean: 180, deviation: 90}
+    step: {mean: 2, deviation: 2}
+    lengths: [40]
+    sequences: 48
+
+sequence:                # the attention-only model
+  shape: {layers: 4, width: 64, heads: 4}
+  terms: 50              # terms per training sequence
+  commas: false          # whether it reads a comma after each term
+  sequences: 30000       # training sequences, over all families
+  held_out: 0.1          # share of (family, start, step) kept for testing; as many for validation
+  optimiser:
+    learning_rate: 0.005
+    weight_decay: 0.05
+    batch: 32
+    warmup: 200          # steps
+    steps: 4000          # the most that will be taken
+    validate_every: 250  # steps between validations, each of which is a checkpoint
+    average_over: 1      # checkpoints hold a moving average of the weights over this many steps
+
+finetune:
+  rates: [10, 30, 50, 90]  # one copy per rate of zero corruption, and one on clean data for each
+  seeds: [0]
+  share: 0.2               # of the training sequences
+  patience: 2              # stop after this many validations without a gain
+  min_gain: 0.01           # the fall in validation loss, in nats, that counts as a gain
+  optimiser: {learning_rate: 0.002, weight_decay: 0.05, batch: 32, warmup: 20, steps: 3000, validate_every: 50, average_over: 1}
+
+language:
+  models: [gpt2]
+  corpora: false       # true: BLiMP and SQuAD. false: the model-written items in examples/
+  local_copies: null   # a folder with the corpora's files, if they are not to be downloaded
+  examples: 1000       # prompts per task, spread evenly over corruptions and rates
+  corruptions: [dropout, constant]
+  rates: [0, 20, 40]   # percent chance for each word
+  protect_last: 2      # closing words that are never corrupted
+  space: target        # the space before the target goes with the target, or (as in the paper) the prompt
+
+prompts: {}            # your own tasks: see docs/your-prompts.md
+
+# ---- The addition study ----
+
+adder:
+  shape: {layers: 3, width: 64, heads: 4}
+  operands: [2, 3, 4, 5]  # operand counts that it learns
+  digits: 10              # the longest operands
+  judged_operands: 3      # the accuracies below are over digits, at this operand count
+  advance_at: 0.6         # accuracy on 3-digit operands at which longer ones begin
+  anneal_at: 0.89         # accuracy at which it keeps to the judged task, with a falling rate
+  anneal_steps: 2500
+  early: [0.85, 0.93]     # accuracy of the checkpoint adder-early
+  converged_at: 0.99      # accuracy of the checkpoint adder-converged
+  strict: true            # fail if either checkpoint misses its accuracy
+  optimiser: {learning_rate: 0.003, weight_decay: 0.01, batch: 60, warmup: 100, steps: 12000, validate_every: 100, average_over: 100}
+
+addition:
+  models: [adder-early, adder-converged, smollm2]
+  prompt:                 # for language models; {expression} becomes 12 + 34
+    instruction: "Calculate {expression}. Only output a number. Don't output commas."
+    reply: "{expression} = "  # the forced start of the reply; all that a model without a chat template reads
+  # Each model's tasks; the first is the one that its figures show. A model that is not named here
+  # gets `default`. A task has:
+  #   operands, digits   the shape of its problems
+  #   problems           how many are drawn uniformly; the bathtub is always fitted to these
+  #   stratified         how many more are drawn with equal (carry, digit) cells at `position`
+  #   layer_problems     how many of each kind have their states stored at every layer
+  #   position           the digit studied, from the left (default: 4, or the second in a short sum)
+  #   steer_raw_sum, steer_carry   steer on this trajectory, from this carry to the next
+  #   analyses           any of geometry, probes, layers, lens, steering, correction (default: all)
+  tasks:
+    default:
+      - {operands: 3, digits: 10, problems: 2000, stratified: 1000, layer_problems: 500}
+    adder-early:
+      - {operands: 3, digits: 10, problems: 10000, stratified: 10000, layer_problems: 1000}
+      - {operands: 4, digits: 10, problems: 4000, stratified: 4000, layer_problems: 1000, analyses: [geometry, lens]}
+      - {operands: 5, digits: 10, problems: 4000, analyses: []}
+      - {operands: 3, digits: 4, problems: 4000, analyses: []}
+      - {operands: 3, digits: 7, problems: 4000, analyses: []}
+    adder-converged:
+      - {operands: 3, digits: 10, problems: 10000, stratified: 3000, analyses: [geometry]}
+    smollm2:
+      - {operands: 2, digits: 3, problems: 2000, stratified: 1000, layer_problems: 500}
+  storage:
+    layers: all           # or a list of layers, counted from 0
+    components: [resid, attention, mlp]
+    shard_problems: 500   # an interrupted extraction keeps its finished shards
+  split: [0.6, 0.2, 0.2]  # train, validation and test shares of the problems
+  geometry:
+    neighbours: 300       # UMAP's n_neighbors
+    min_dist: 0.3
+    aligned_points: 500   # points followed across layers
+  probes:
+    hidden: [512, 128]
+    dropout: 0.2
+    learning_rate: 0.001
+    batch: 256
+    epochs: 60            # the most that will be taken
+    patience: 4           # epochs without a better validation score
+  probe_targets: {}       # name: my_file.py:my_function; see docs/extending.md
+  correction:
+    max_delta: 0.2        # the tolerance is swept from 0 to this
+    delta_step: 0.01
+    strengths: [0, 0.25, 0.5, 0.75, 1.0]  # the steering baseline's choices of lambda
+  pilot:                  # the grid that the target results/<name>/pilot/<model>.csv tries
+    operands: [2, 3, 4]
+    digits: [2, 3, 5, 10]
+    problems: 64
+
+# ---- Figures ----
+
+figures:
+  width: 10        # inches; heights follow
+  font: DejaVu Sans
+  font_size: 9     # points
+  dpi: 130         # of the PNG; the PDF is vector
+  models: all      # or a list: the models that figures and the report's figures show
