@@ -15,6 +15,9 @@ if os.path.isfile("config.yaml"):
 
 
 include: "rules/common.smk"
+include: "rules/resources.smk"
+include: "rules/inputs.smk"
+include: "rules/params.smk"
 
 
 rule all:

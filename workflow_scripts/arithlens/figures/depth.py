@@ -1,7 +1,6 @@
 """The readouts by layer."""
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 
 from arithlens.figures.canvas import (
@@ -18,7 +17,7 @@ from arithlens.figures.canvas import (
 AXIS = {"rd": "Repair Difference (logits)", "agreement": "Token Agreement"}
 
 
-def _numbers(readouts: pd.DataFrame, *measures: str) -> pd.DataFrame:
+def readout_numbers(readouts: pd.DataFrame, *measures: str) -> pd.DataFrame:
     columns = [f"{measure}{end}" for measure in measures for end in ("", "_low", "_high")]
     return readouts[["model", "family", "regime", "readout", "rate", "layer", "n", *columns]]
 
@@ -41,17 +40,12 @@ def example(tables: Tables) -> Drawing:
     readouts = tables["repair_readouts"].query("readout == 'resid'")
     first = readouts.iloc[0]
     cell = readouts[(readouts.family == first.family) & (readouts.regime == first.regime)]
-    figure, axes = grid(
-        f"{first.model}: {first.family} sequences, {first.regime} regime (n = {first.n:,} per "
-        "rate)",
-        1,
-        2,
-        0.32,
-    )
+    where = f"{first.family} sequences, {first.regime} regime"
+    figure, axes = grid(f"{first.model}: {where} (n = {first.n:,} per rate)", 1, 2, 0.32)
     for ax, measure in zip(axes[0], AXIS, strict=True):
         _by_rate(ax, cell, measure)
     shared_legend(figure, "corrupted")
-    return figure, _numbers(cell, *AXIS)
+    return figure, readout_numbers(cell, *AXIS)
 
 
 def _every_cell(tables: Tables, measure: str, elbows: pd.DataFrame) -> Drawing:
@@ -70,7 +64,7 @@ def _every_cell(tables: Tables, measure: str, elbows: pd.DataFrame) -> Drawing:
         ax.label_outer()
     figure.supylabel(AXIS[measure], fontsize="medium")
     shared_legend(figure, "corrupted")
-    return figure, _numbers(readouts, measure)
+    return figure, readout_numbers(readouts, measure)
 
 
 def repair_difference(tables: Tables) -> Drawing:
@@ -79,30 +73,3 @@ def repair_difference(tables: Tables) -> Drawing:
 
 def token_agreement(tables: Tables) -> Drawing:
     return _every_cell(tables, "agreement", pd.DataFrame())
-
-
-def over_correction(tables: Tables) -> Drawing:
-    readouts = tables["repair_readouts"].query("readout == 'resid' and rate > 0")
-    title = f"{tables.label}: over-correction in the residual (n = {readouts.n.iloc[0]:,} per rate)"
-    figure, axes = grid(
-        title, readouts.family.nunique(), readouts.regime.nunique(), 0.2, sharex=True, sharey=True
-    )
-    top = max(1, 100 * readouts.over_correction.max())
-    for ax, cell in facets(axes, readouts, "family", "regime"):
-        shares = 100 * cell.pivot(index="rate", columns="layer", values="over_correction")
-        sns.heatmap(
-            shares,
-            ax=ax,
-            vmin=0,
-            vmax=top,
-            cmap="cividis",
-            cbar=False,
-            annot=shares.shape[1] <= 8,
-            fmt=".0f",
-            annot_kws={"size": "x-small"},
-        )
-        ax.set(xlabel="layer", ylabel="terms corrupted (%)")
-        ax.tick_params(axis="y", rotation=0)
-        ax.label_outer()
-    figure.colorbar(axes[0, 0].collections[0], ax=axes, label="prompts with RD > 0 (%)", shrink=0.7)
-    return figure, _numbers(readouts, "over_correction")

@@ -1,0 +1,45 @@
+# What a job asks for: GPUs, threads, memory and an environment.
+from arithlens.settings.study import UNTRAINED
+from arithlens.workflow.devices import visible_cards
+
+LOCAL_CARDS = visible_cards()
+
+
+def on_cluster():
+    """Only known once the Snakefile has been read, so what depends on it must be a function."""
+    # A dry run hides the executor, but a cluster's profile sets a number of jobs.
+    planning = workflow.dryrun and workflow.resource_settings.nodes
+    return bool(workflow.remote_exec or workflow.non_local_exec or planning)
+
+
+def gpus(wildcards):
+    """A cluster's submit host has no card, yet its jobs need one. On a machine with none, asking
+    for one would make `--resources gpu=1` run the model jobs one at a time."""
+    return int(STUDY.compute.device != "cpu" and (on_cluster() or bool(LOCAL_CARDS)))
+
+
+def model_threads(wildcards):
+    """On few cores, jobs side by side get more done than threads within a job."""
+    return 4 if on_cluster() else max(1, min(8, (workflow.resource_settings.cores or 1) // 4))
+
+
+def models_env(wildcards):
+    return str(HOME / "envs" / ("models-cuda.yaml" if gpus(wildcards) else "models.yaml"))
+
+
+ANALYSIS_ENV = str(HOME / "envs" / "analysis.yaml")
+FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
+
+
+def memory(megabytes, per_billion=0):
+    """A request that grows with the model's parameters, and with each retry."""
+
+    def request(wildcards, attempt):
+        entry = STUDY.models.get(wildcards.get("model", "").removesuffix(UNTRAINED))
+        return int(attempt * (megabytes + per_billion * (entry.billions if entry else 0)))
+
+    return request
+
+
+# Weights in float32, and half as much again while they load.
+MODEL_MEMORY = memory(2200, per_billion=6000)
