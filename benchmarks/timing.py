@@ -4,18 +4,24 @@ import ctypes
 import gc
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 import numpy as np
 
-Work = Callable[[], np.ndarray]
+# Gives the numbers to compare, or None if it is only a limit on speed.
+Work = Callable[[], Any]
+ROUNDS = 5
+# Work that has taken this long is not repeated again, having averaged over the machine's moods.
+ENOUGH_SECONDS = 25
 
 
 @dataclass(frozen=True)
 class Cost:
-    result: np.ndarray
+    result: Any
     seconds: float
     megabytes: float
 
@@ -26,33 +32,43 @@ def _status(field: str) -> float:
     return int(match[1]) / 1024
 
 
-def cost(work: Work, repeats: int = 1) -> Cost:
-    """The best time of `repeats`, and the peak memory above what was held before. Linux only."""
+def _cost(work: Work) -> Cost:
+    """The time, and the peak memory above what was held before. Linux only."""
     gc.collect()
     ctypes.CDLL("libc.so.6").malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
-    before, times = _status("VmRSS"), []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-    return Cost(result, min(times), _status("VmHWM") - before)
+    before, start = _status("VmRSS"), time.perf_counter()
+    result = work()
+    return Cost(result, time.perf_counter() - start, _status("VmHWM") - before)
 
 
-def compare(
-    work: str, ours: Work, peers: dict[str, Work], tolerance: float, repeats: int = 1
-) -> None:
+def costs(works: Sequence[Work]) -> list[Cost]:
+    """Medians. The works take turns, so that a slow minute falls on all of them."""
+    runs: list[list[Cost]] = [[] for _ in works]
+    for _ in range(ROUNDS):
+        for work, own in zip(works, runs, strict=True):
+            if sum(run.seconds for run in own) < ENOUGH_SECONDS:
+                own.append(_cost(work))
+    return [
+        Cost(own[0].result, median(r.seconds for r in own), median(r.megabytes for r in own))
+        for own in runs
+    ]
+
+
+def compare(work: str, ours: Work, peers: dict[str, Work], tolerance: float) -> None:
     """Print one line per peer, having checked that its numbers are ours."""
     ours()
-    own = cost(ours, repeats)
-    for name, peer in peers.items():
-        other = cost(peer, repeats)
-        difference = np.abs(own.result - other.result).max()
-        if not difference <= tolerance:
-            raise SystemExit(f"{work}: {name} gives other numbers, by up to {difference:g}.")
+    own, *others = costs([ours, *peers.values()])
+    for name, other in zip(peers, others, strict=True):
+        agreement = "no numbers"
+        if other.result is not None:
+            difference = np.abs(own.result - other.result).max()
+            if not difference <= tolerance:
+                raise SystemExit(f"{work}: {name} gives other numbers, by up to {difference:g}.")
+            agreement = f"equal to {difference:.0e}"
         print(
-            f"| {work} | {name} | {own.seconds:.2f} s | {other.seconds:.2f} s "
-            f"| {other.seconds / own.seconds:.2f} | {own.megabytes:.0f} / {other.megabytes:.0f} MB "
-            f"| {difference:.0e} |",
+            f"| {work} | {name} | {own.seconds:.2f} s against {other.seconds:.2f} s "
+            f"| {other.seconds / own.seconds:.2f} times "
+            f"| {own.megabytes:.0f} against {other.megabytes:.0f} MB | {agreement} |",
             flush=True,
         )

@@ -1,0 +1,70 @@
+"""Extraction and corrected decoding beside `generate`."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import addition_peers
+from arithlens.addition.correction import dual_stream_policy, probed
+from arithlens.addition.decoding import decode
+from arithlens.addition.extraction import trace_addition
+from arithlens.addition.mlp_probe import fit_mlp
+from arithlens.addition.prompting import SumFormat
+from arithlens.models.subject import Subject
+from arithlens.settings.addition import Probes
+from inputs import SMOLLM, stock, sums
+from timing import Work, compare
+
+SUMS = 64
+
+
+def extraction() -> None:
+    subject, form, problems, prompts = sums(SUMS)
+    answers = [[form.digit_tokens[int(digit)] for digit in form.answer(p)] for p in problems]
+    given, batch = (stock(SMOLLM), prompts, answers), subject.batch_tokens // prompts.shape[1]
+    peers: dict[str, Work] = {
+        "`generate`, one at a time": partial(addition_peers.generated_states, *given, 1),
+        "`generate`, batched": partial(addition_peers.generated_states, *given, batch),
+        "a bare pass": partial(addition_peers.bare_pass, *given, batch, False),
+        "a bare pass, opening cached": partial(addition_peers.bare_pass, *given, batch, True),
+    }
+    compare(
+        f"Extraction, SmolLM2, {SUMS} sums",
+        lambda: trace_addition(subject, problems).states["normed"],
+        peers,
+        1e-2,
+    )
+
+
+def corrected_digits(subject: Subject, form: SumFormat) -> Callable[[list[list[int]]], np.ndarray]:
+    """The whole check with probes of full size, whose verdict is then dropped, so that it writes
+    the digits that plain decoding does."""
+    settings = Probes(
+        hidden=[512, 128], dropout=0, learning_rate=1e-3, batch=10, epochs=1, patience=1
+    )
+    states = np.random.default_rng(0).normal(size=(10, subject.width)).astype(np.float32)
+    labelled = [(states, np.arange(10)), (states, np.linspace(0, 2, 10))]
+    raw_sum, potential = (probed(fit_mlp(rows, rows, settings, 0)) for rows in labelled)
+    check = dual_stream_policy(raw_sum, potential, 0.1)
+    policy = {"checked": lambda step, rows: 0 * check(step, rows) + step.own[rows]}
+    return lambda problems: (
+        pd.concat(decode(subject, form, problems, policy))
+        .sort_values(["problem", "index"])
+        .chosen.to_numpy()
+    )
+
+
+def decoding() -> None:
+    subject, form, problems, prompts = sums(SUMS)
+    batch = subject.batch_tokens // prompts.shape[1]
+    peer = partial(
+        addition_peers.greedy_digits, stock(SMOLLM), prompts, list(form.digit_tokens), 5, batch
+    )
+    compare(
+        f"Corrected decoding, SmolLM2, {SUMS} sums",
+        partial(corrected_digits(subject, form), problems),
+        {"plain batched `generate`": peer},
+        0,
+    )

@@ -1,0 +1,45 @@
+"""The models and inputs that the benchmarks share."""
+
+from typing import Any
+
+import pandas as pd
+import torch
+from transformers import AutoModelForCausalLM
+
+from arithlens.addition.problems import natural_problems
+from arithlens.addition.prompting import SumFormat
+from arithlens.models.subject import Subject, load_subject
+from arithlens.repair.corruption import corruption_sweep, zero
+from arithlens.repair.sequence_prompts import sequence_prompts
+from arithlens.repair.sequences import evaluation_sequences
+from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.repair import Normal, Sequences
+
+DISTILGPT2, PYTHIA = "distilbert/distilgpt2", "EleutherAI/pythia-70m"
+SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def stock(name: str) -> Any:
+    return AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).requires_grad_(False)
+
+
+def sweep(sequences: int, terms: int, rates: range) -> pd.DataFrame:
+    """Distinct sequences with zeros at each rate."""
+    start, step = Normal(mean=100, deviation=50), Normal(mean=2, deviation=1)
+    settings = Sequences(
+        families=["constant"], cap=360, start=start, step=step, lengths=[terms], sequences=20_000
+    )
+    drawn = evaluation_sequences(settings, 0).drop_duplicates(["start", "step"])[:sequences]
+    assert len(drawn) == sequences
+    return corruption_sweep(drawn, "zero", zero, rates, 360, 0)
+
+
+def sweep_prompts(sequences: int, terms: int, rates: range) -> pd.DataFrame:
+    return sequence_prompts(sweep(sequences, terms, rates), terminated=False)
+
+
+def sums(count: int) -> tuple[Subject, SumFormat, list[list[int]], torch.Tensor]:
+    """SmolLM2, and problems of two 3-digit operands with their tokens."""
+    subject = load_subject(SMOLLM, device="cpu")
+    form, problems = SumFormat.of(subject, PAPER_PROMPT), natural_problems(2, 3, count, 0).tolist()
+    return subject, form, problems, torch.tensor(form.encode([form.render(p) for p in problems]))

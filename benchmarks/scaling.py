@@ -1,0 +1,65 @@
+"""What ten times the examples cost in each kind of model job. The smaller size fills a batch."""
+
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from addition_pairs import corrected_digits
+from arithlens.addition.problems import problem_table
+from arithlens.addition.shards import extract_shards
+from arithlens.models.subject import load_subject
+from arithlens.repair.linearity import ALPHAS
+from arithlens.repair.measurement import measure_prompts
+from arithlens.repair.sequence_prompts import SweepScorer
+from arithlens.settings.addition import PAPER_PROMPT, Storage
+from inputs import sums, sweep, sweep_prompts
+from timing import Work, costs
+
+SEQUENCES, SUMS = 25, 29
+RATES = range(0, 100, 50)
+
+
+def _report(name: str, examples: int, work: Callable[[int], Work]) -> None:
+    work(examples)()
+    small, large = costs([work(examples), work(10 * examples)])
+    print(
+        f"| {name}, {examples} to {10 * examples} | {small.seconds:.2f} to {large.seconds:.2f} s "
+        f"| {large.seconds / small.seconds:.1f} times "
+        f"| {small.megabytes:.0f} to {large.megabytes:.0f} MB |",
+        flush=True,
+    )
+
+
+def _repair() -> None:
+    subject = load_subject("EleutherAI/pythia-14m", device="cpu")
+
+    def measure(count: int) -> Work:
+        return partial(measure_prompts, subject, sweep_prompts(count, 40, RATES), ALPHAS)
+
+    def score(count: int) -> Work:
+        return partial(SweepScorer(subject.text, sweep(count, 40, RATES)).outcomes, subject)
+
+    _report("Measuring, Pythia-14M, sequences", SEQUENCES, measure)
+    _report("Scoring, Pythia-14M, sequences", SEQUENCES, score)
+
+
+def _addition() -> None:
+    subject, form, problems, _ = sums(10 * SUMS)
+    storage = Storage(layers="all", components=["resid", "attention", "mlp"], shard_problems=SUMS)
+    correct = corrected_digits(subject, form)
+
+    def extract(count: int) -> None:
+        table = problem_table(np.array(problems[:count]), [0.6, 0.2, 0.2], 0)
+        with tempfile.TemporaryDirectory() as folder:
+            extract_shards(subject, table, count, storage, PAPER_PROMPT, Path(folder))
+
+    _report("Extraction, SmolLM2, sums", SUMS, lambda count: partial(extract, count))
+    _report("Decoding, SmolLM2, sums", SUMS, lambda count: partial(correct, problems[:count]))
+
+
+def scaling() -> None:
+    _repair()
+    _addition()
