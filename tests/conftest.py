@@ -1,4 +1,5 @@
 import pytest
+import torch
 from hypothesis import settings
 
 import tiny
@@ -7,6 +8,16 @@ from workspaces import SMOKE, Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# The other core runs the other half of the tests.
+torch.set_num_threads(1)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a folder of results go to one process, so that it is built once."""
+    for item in items:
+        for folder in {"smoke", "own"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(folder))
 
 
 @pytest.fixture(scope="session", params=tiny.CONFIGS)

@@ -14,6 +14,7 @@ from arithlens.addition.problems import natural_problems
 from arithlens.addition.prompting import SumFormat
 from arithlens.errors import InputError
 from arithlens.settings.addition import PAPER_PROMPT
+from workspaces import ADDER
 
 PROBLEMS = [*natural_problems(3, 3, 30, 5).tolist(), [12, 99], [5, 1234]]
 DIGIT = st.integers(0, 9)
@@ -67,7 +68,7 @@ def test_weighing_follows_whichever_is_surer():
     assert chosen == [5, 4]
 
 
-@pytest.mark.parametrize("model", ["adder", "digit_writer"])
+@pytest.mark.parametrize("model", [ADDER, "digit_writer"])
 def test_many_policies_in_batches_equal_one_at_a_time_without_a_cache(model, request):
     subject = request.getfixturevalue(model)
     form = SumFormat.of(subject, PAPER_PROMPT)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 import yaml
 from snakemake.utils import update_config
 
@@ -28,6 +29,8 @@ WORKFLOW = [
     "workflow_scripts",
 ]
 SMOKE = ["--configfile", "presets/smoke.yaml"]
+# The fixture `adder` as a parameter. Asked for by name, it would build a smoke study of its own.
+ADDER = pytest.param("adder", marks=pytest.mark.xdist_group("smoke"))
 
 
 def study(*overlays):
