@@ -113,9 +113,7 @@ def test_the_controls_match_their_definitions(tiny_subject):
         return values - values.mean()
 
     before, after, top = frozen(clean[0][1]), frozen(corrupted[0][1]), logits.argmax()
-    assert readouts.ld_a["frozen", 0] == pytest.approx(
-        float(after[top] - before[top]), abs=1e-3
-    )
+    assert readouts.ld_a["frozen", 0] == pytest.approx(float(after[top] - before[top]), abs=1e-3)
     assert readouts.ld_b["frozen", 0] == pytest.approx(float(after.max() - after[top]), abs=1e-3)
 
 

@@ -45,7 +45,7 @@ def test_weighted_auc_and_correlation_agree_with_the_libraries(rng):
             roc_auc_score(labels, scores, sample_weight=weights[row])
         )
         copies = np.arange(200).repeat(weights[row].astype(int))
-        assert correlation(weights, scores, labels)[row] == pytest.approx(
+        assert correlation(range(200), scores, labels)[row] == pytest.approx(
             np.corrcoef(scores[copies], labels[copies])[0, 1]
         )
     assert np.isnan(auc(weights, scores, np.ones(200))).all()

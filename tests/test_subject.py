@@ -47,9 +47,7 @@ def test_a_shared_opening_and_a_cache_change_nothing(tiny_subject):
     for ids in (LONG_OPENING, LONG_OPENING, LONG_OPENING + 1):
         cache = tiny_subject.prefix(ids[:, :-3])
         for _ in range(2):
-            close(
-                tiny_subject.run(ids[:, -3:], cache).final, tiny_subject.run(ids).final[:, -3:]
-            )
+            close(tiny_subject.run(ids[:, -3:], cache).final, tiny_subject.run(ids).final[:, -3:])
 
 
 def test_a_prompt_reads_the_same_beside_a_longer_one(tiny_subject):
@@ -62,9 +60,7 @@ def test_a_prompt_reads_the_same_beside_a_longer_one(tiny_subject):
 def test_a_patch_touches_its_own_copy_and_ends_with_its_call(tiny_subject):
     plain = tiny_subject.run(IDS, read=[("resid", 0)])
     last, cache = IDS[:, -1:], tiny_subject.prefix(IDS[:, :-1])
-    states, expected = (
-        x[:, -1:].repeat(1, 6, 1) for x in (plain.states["resid", 0], plain.final)
-    )
+    states, expected = (x[:, -1:].repeat(1, 6, 1) for x in (plain.states["resid", 0], plain.final))
     shift = torch.linspace(-1, 1, 32, dtype=torch.float64)
     states[1, 2] += shift
     expected[1, 2] = oracles.full_pass(tiny_subject, IDS[1].tolist(), 0, shift)[1][-1][1]

@@ -33,7 +33,7 @@ os.environ.setdefault("TQDM_DELAY", "10")
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
-from arithlens.workflow.startup import collect_rarely  # noqa: E402
+from arithlens.workflow.startup import collect_rarely
 
 collect_rarely()
 

@@ -5,6 +5,7 @@ the same weights for every statistic of a sample keeps differences between them 
 hundreds of resamples into one matrix product.
 """
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -49,16 +50,31 @@ def summary(name: str, draws: np.ndarray, main: bool = False) -> dict[str, float
     return {name: float(draws[0]), f"{prefix}_low": float(low), f"{prefix}_high": float(high)}
 
 
+def summaries(draws: Mapping[str, np.ndarray]) -> dict[str, float]:
+    """The `summary` of each named statistic."""
+    return {k: v for name, own in draws.items() for k, v in summary(name, own).items()}
+
+
+def unit_means(units: ArrayLike, values: ArrayLike, where: ArrayLike = True) -> np.ndarray:
+    """The mean over the rows in `where`, in each resample of all the rows' units.
+
+    Summing within units first keeps this quick where each has many rows.
+    """
+    distinct, index = np.unique(units, return_inverse=True)
+    weights, counted = resample(distinct), np.broadcast_to(where, index.shape)
+    totals, sizes = (
+        np.bincount(index[counted], summand, len(distinct))
+        for summand in (np.asarray(values, dtype=float)[counted], None)
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.asarray(weights @ totals / (weights @ sizes))
+
+
 def mean_summary(
     name: str, units: ArrayLike, values: ArrayLike, main: bool = False
 ) -> dict[str, float]:
     """`summary` of a mean over rows, resampling their units."""
-    distinct, index = np.unique(units, return_inverse=True)
-    weights = resample(distinct)
-    totals = np.bincount(index, np.asarray(values, dtype=float), len(distinct))
-    with np.errstate(invalid="ignore", divide="ignore"):
-        draws = weights @ totals / (weights @ np.bincount(index, minlength=len(distinct)))
-    return summary(name, draws, main)
+    return summary(name, unit_means(units, values), main)
 
 
 def auc(weights: np.ndarray, scores: ArrayLike, positive: ArrayLike) -> np.ndarray:
@@ -84,10 +100,10 @@ def auc_counts(
     return wins, positives.sum(1, dtype=np.float64) * below[:, -1]
 
 
-def correlation(weights: np.ndarray, x: ArrayLike, y: ArrayLike) -> np.ndarray:
-    """Pearson's R in each resample."""
+def correlation(units: ArrayLike, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+    """Pearson's R over rows, in each resample of their units."""
     a, b = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-    ma, mb, maa, mbb, mab = means(weights, np.column_stack([a, b, a * a, b * b, a * b])).T
+    ma, mb, maa, mbb, mab = (unit_means(units, term) for term in (a, b, a * a, b * b, a * b))
     with np.errstate(invalid="ignore", divide="ignore"):
         result: np.ndarray = (mab - ma * mb) / np.sqrt((maa - ma**2) * (mbb - mb**2))
     return result

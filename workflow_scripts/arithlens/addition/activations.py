@@ -72,8 +72,7 @@ def load_states(
         raise InputError(
             f"{folder} holds the layers {stored.notes['layers']} and the components "
             f"{stored.notes['components']}, not {component} of layer {layer}. What is stored is "
-            "set "
-            "by addition.storage and by the task's layer_problems and analyses."
+            "set by addition.storage and by the task's layer_problems and analyses."
         )
     return stored.read(f"{component}.{layer}")
 

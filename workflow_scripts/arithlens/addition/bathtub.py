@@ -11,6 +11,7 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.sparse import coo_array
 from scipy.special import ndtr
 
+from arithlens.addition.bins import FEWEST_IN_BIN, bin_of
 from arithlens.errors import InputError
 from arithlens.intervals import resample, summary
 
@@ -18,8 +19,6 @@ FEWEST_ERRORS = 20
 SIGMAS = (1e-3, 2.0)
 # The likelihood pools rows whose potentials agree to this many decimals.
 DECIMALS = 3
-# R² is over bins of this width that hold at least this many rows.
-BIN_WIDTH, FEWEST_IN_BIN = 0.05, 20
 # Half of chi-squared's 95 % point at one degree of freedom.
 LEAST_GAIN = 1.92
 
@@ -122,11 +121,6 @@ def _resampled_sigmas(
     )
     best = (wrong @ np.log(chance) + right @ np.log1p(-chance)).argmax(1)
     return np.asarray(np.r_[sigma, sigmas[best[1:] // len(lapses)]])
-
-
-def bin_of(potential: np.ndarray) -> np.ndarray:
-    """The centre of each row's bin. The nudge keeps 0.3 out of the bin that ends there."""
-    return np.asarray((np.floor(potential / BIN_WIDTH + 1e-9) + 0.5) * BIN_WIDTH)
 
 
 def _binned_fits(

@@ -10,7 +10,7 @@ import pandas as pd
 from arithlens.addition.correction import dual_stream_policy, probed
 from arithlens.addition.decoding import decode
 from arithlens.addition.probe import Probe
-from arithlens.addition.prompting import SumFormat, checked
+from arithlens.addition.prompting import SumFormat, checked, digit_anchors
 from arithlens.errors import InputError
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Prompt
@@ -33,7 +33,7 @@ class Corrector:
     def sums(self, subject: Subject, problems: Sequence[Sequence[int]]) -> list[int | None]:
         """Each problem's sum as the model writes it under the check; None if it wrote no digit."""
         problems, form = checked(problems), SumFormat.of(subject, self.prompt)
-        anchors = subject.unembedding[list(form.digit_tokens)].float().cpu().numpy()
+        anchors = digit_anchors(subject, form)
         if anchors.shape != self.anchors.shape or not np.allclose(
             anchors, self.anchors, rtol=0.01, atol=1e-6
         ):
@@ -45,9 +45,8 @@ class Corrector:
             if [len(str(n)) for n in problem] != [self.digits] * self.operands:
                 raise InputError(
                     f"Problem {index} is {problem}, and these probes were fitted on "
-                    f"{self.operands} "
-                    f"operands of {self.digits} digits. Add that task to the config to get probes "
-                    "for it."
+                    f"{self.operands} operands of {self.digits} digits. Add that task to the "
+                    "config to get probes for it."
                 )
         policy = dual_stream_policy(probed(self.raw_sum), probed(self.potential), self.delta)
         steps = pd.concat(decode(subject, form, problems, {"dual stream": policy}))

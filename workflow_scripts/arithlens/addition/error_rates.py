@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.addition import bathtub as noisy
+from arithlens.addition.bins import bin_of
 from arithlens.addition.columns import OFF_BY_ONE, lookahead_carry
 from arithlens.addition.problems import operands_of
 from arithlens.grouping import Row, tabulate
@@ -69,7 +70,7 @@ def binned_errors(rows: pd.DataFrame, fit: dict[str, object]) -> pd.DataFrame:
             rows[rows.place == 0].assign(digits_at="units"),
         ]
     )
-    parts["potential"] = noisy.bin_of(parts.potential.to_numpy())
+    parts["potential"] = bin_of(parts.potential.to_numpy())
     return tabulate(parts.sort_values("potential"), ["digits_at", "potential"], row)
 
 

@@ -100,7 +100,7 @@ def geometry_statistics(
     nodes = stable_nodes(rows, states)
     at_anchor = (states @ normalize(anchors).T).argmax(1) == rows.emitted
     slid, order = _error_progress(rows, states, nodes), _ordering(rows, states, nodes)
-    ordering = correlation(resample(order.problem), order.potential, order.progress)
+    ordering = correlation(order.problem, order.potential, order.progress)
     return pd.DataFrame(
         [
             *purities(rows, states, ["emitted", "carry"]),
@@ -150,7 +150,7 @@ def trajectory_tables(
         ranks = rankdata(group.distance), rankdata((group.potential - middle - 0.5).abs())
         yield {
             "n": len(group),
-            **summary("v_rho", correlation(resample(group.problem), *ranks), main=True),
+            **summary("v_rho", correlation(group.problem, *ranks), main=True),
         }
 
     return {

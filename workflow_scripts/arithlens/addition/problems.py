@@ -65,8 +65,7 @@ def stratified_problems(
     place = length - 1 - position
     if place < 0:
         raise InputError(
-            f"Most sums of this task have {length} digits, so no position {position}. Lower "
-            "position."
+            f"Most sums of this task have {length} digits, so no position {position}. Lower it."
         )
     cells: dict[int, dict[tuple[int, ...], list[int]]] = {}
     for draws in _draws(operands, digits, stream(seed, "stratified", operands, digits)):

@@ -29,9 +29,6 @@ TRUST_NEIGHBOURS = 50
 # Trustworthiness holds every pair's rank in memory, so it is scored on a sample.
 TRUST_SAMPLE = 3000
 
-# The warning is about embedding new points later, which nothing here does.
-warnings.filterwarnings("ignore", message=r"precomputed_knn\[2\]")
-
 
 def umap_embeddings(
     states: np.ndarray, settings: Geometry, seed: int
@@ -42,6 +39,8 @@ def umap_embeddings(
     # Exact neighbours take less time than compiling UMAP's approximate search does.
     search = NearestNeighbors(n_neighbors=neighbours, metric="cosine").fit(distinct)
     distances, nearest = search.kneighbors(distinct)
+    # The warning is about embedding new points later, which nothing here does.
+    warnings.filterwarnings("ignore", message=r"precomputed_knn\[2\]")
     flat, solid = (
         UMAP(
             n_components=dimensions,

@@ -45,7 +45,7 @@ class SumFormat:
         if "{expression}" not in self.prompt.reply:
             raise InputError(
                 f"{self.text.name} has no chat template and reads only addition.prompt.reply. Put "
-                f"{{expression}} in it."
+                "{expression} in it."
             )
         return reply
 
@@ -79,6 +79,11 @@ class SumFormat:
     def as_digits(self, tokens: Tensor) -> np.ndarray:
         matches = tokens.cpu().numpy()[..., None] == np.array(self.digit_tokens)
         return np.where(matches.any(-1), matches.argmax(-1), NON_DIGIT)
+
+
+def digit_anchors(subject: Subject, form: SumFormat) -> np.ndarray:
+    """[10, width]: the unembedding rows of the digits."""
+    return subject.unembedding[list(form.digit_tokens)].float().cpu().numpy()
 
 
 def checked(problems: Sequence[Sequence[int]]) -> list[list[int]]:

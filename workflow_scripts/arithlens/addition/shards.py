@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
 from arithlens.addition.activations import MANIFEST
 from arithlens.addition.extraction import stored_states, trace_addition
 from arithlens.addition.problems import operands_of
-from arithlens.addition.prompting import SumFormat
+from arithlens.addition.prompting import SumFormat, digit_anchors
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Prompt, Storage
 from arithlens.storage import save_arrays, save_table
@@ -28,40 +27,37 @@ def extract_shards(
 ) -> None:
     """Every layer for the first `layer_problems`, the final state for all. Resumes by shard."""
     form, operands = SumFormat.of(subject, prompt), operands_of(problems.expression).tolist()
-    anchors = subject.unembedding[list(form.digit_tokens)].float().cpu().numpy()
+    anchors = digit_anchors(subject, form)
     stored = stored_states(
         subject, None if storage.layers == "all" else storage.layers, storage.components
     )
     layers = sorted({layer for _, layer in stored}) if layer_problems else []
-    edges = sorted(
-        {
-            *range(0, len(problems), storage.shard_problems),
-            min(layer_problems, len(problems)),
-            len(problems),
-        }
-    )
+    starts = range(0, len(problems), storage.shard_problems)
+    edges = sorted({*starts, min(layer_problems, len(problems)), len(problems)})
+
+    def write_shard(first: int, end: int, rows_path: Path) -> None:
+        trace = trace_addition(
+            subject,
+            operands[first:end],
+            layers=layers if first < layer_problems else [],
+            components=storage.components,
+            prompt=prompt,
+            row_counts=None if row_counts is None else row_counts[first:end],
+        )
+        rows = trace.rows.assign(problem=trace.rows.problem + first)
+        save_arrays(rows_path.with_suffix(".safetensors"), trace.states)
+        # The rows are written last, so they mark a shard as finished.
+        save_table(rows_path, rows.join(problems, on="problem"))
 
     with tqdm(total=len(problems), desc=f"extracting {folder.name}", unit="problem") as bar:
         for first, end in pairwise(edges):
-            # The rows are written last, so they mark a shard as finished.
-            rows_path = folder / f"shard-{first:07d}.parquet"
-            if not rows_path.exists():
-                trace = trace_addition(
-                    subject,
-                    operands[first:end],
-                    layers=layers if first < layer_problems else [],
-                    components=storage.components,
-                    prompt=prompt,
-                    row_counts=None if row_counts is None else row_counts[first:end],
-                )
-                rows = trace.rows.assign(problem=trace.rows.problem + first)
-                save_arrays(rows_path.with_suffix(".safetensors"), trace.states)
-                save_table(rows_path, rows.join(problems, on="problem"))
+            if not (rows_path := folder / f"shard-{first:07d}.parquet").exists():
+                write_shard(first, end, rows_path)
             bar.update(end - first)
 
     save_arrays(
         folder / MANIFEST,
-        {"anchors": np.asarray(anchors)},
+        {"anchors": anchors},
         model=subject.name,
         operands=len(operands[0]),
         depth=subject.layers,

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from arithlens.addition.bins import BIN_WIDTH, FEWEST_IN_BIN
 from arithlens.figures.canvas import (
     BLUE,
     GREY,
@@ -18,9 +19,7 @@ from arithlens.figures.canvas import (
 )
 
 TASK = ["model", "operands", "digits"]
-BAR_WIDTH = 0.045
-# Bins with fewer rows are left out of the error rates, as they are of R².
-FEWEST_IN_BIN = 20
+BAR_WIDTH = 0.9 * BIN_WIDTH
 
 
 def _thresholds(ax: Axes, operands: int) -> None:

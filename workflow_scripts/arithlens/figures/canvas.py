@@ -116,9 +116,11 @@ def _bounds(table: pd.DataFrame, y: str) -> tuple[pd.Series, pd.Series]:
 
 def band(ax: Axes, table: pd.DataFrame, x: str, y: str, **style: Any) -> None:
     """A line in its 95 % interval."""
-    table = table.sort_values(x).replace(np.inf, np.nan)
-    (line,) = ax.plot(table[x], table[y], **{"marker": "o", **style})
-    ax.fill_between(table[x], *_bounds(table, y), color=line.get_color(), alpha=0.15, linewidth=0)
+    columns = np.array([table[x], table[y], *_bounds(table, y)], dtype=float)
+    columns[columns == np.inf] = np.nan
+    places, values, low, high = columns[:, columns[0].argsort()]
+    (line,) = ax.plot(places, values, **{"marker": "o", **style})
+    ax.fill_between(places, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
     if x == "layer":
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
 

@@ -17,13 +17,9 @@ def controls(tables: Tables) -> Drawing:
     rate = rates[len(rates) // 2]
     aucs = aucs[(aucs.family == first.family) & (aucs.model == first.model)]
     readouts = readouts[(readouts.family == first.family) & (readouts.rate == rate)]
-    figure, axes = grid(
-        f"{first.model}: controls in the {first.regime} regime (n = {first.n:,} per family and "
-        "rate)",
-        2,
-        3,
-        0.26,
-    )
+    sample = f"n = {first.n:,} per family and rate"
+    title = f"{first.model}: controls in the {first.regime} regime ({sample})"
+    figure, axes = grid(title, 2, 3, 0.26)
     by_survivors, by_step, by_auc, by_rd, by_untrained, by_kl = axes.flat
 
     for ax, table, x in ((by_survivors, survivors, "survivors"), (by_step, steps, "step")):

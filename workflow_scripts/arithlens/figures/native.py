@@ -99,13 +99,8 @@ def steering(tables: Tables) -> Drawing:
 
 def dimensions(tables: Tables) -> Drawing:
     table = tables["addition_dimensions"]
-    figure, axes = grid(
-        f"{subject_of(table)}: intrinsic dimension of the final state (n = {table.n.max():,} in "
-        "all)",
-        1,
-        3,
-        0.26,
-    )
+    title = f"{subject_of(table)}: intrinsic dimension of the final state"
+    figure, axes = grid(f"{title} (n = {table.n.max():,} in all)", 1, 3, 0.26)
     for ax, (estimator, own) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
         ax.bar(
             own.trajectory,

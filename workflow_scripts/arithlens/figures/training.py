@@ -6,13 +6,8 @@ from arithlens.figures.canvas import Drawing, Tables, band, grid
 def sequence(tables: Tables) -> Drawing:
     table = tables["repair_training"]
     first = table.iloc[0]
-    figure, axes = grid(
-        f"The sequence model over training ({first.regime} regime, n = {first.n} per family and "
-        "rate)",
-        1,
-        3,
-        0.26,
-    )
+    sample = f"{first.regime} regime, n = {first.n} per family and rate"
+    figure, axes = grid(f"The sequence model over training ({sample})", 1, 3, 0.26)
     clean, tau, mean = axes[0]
     clean.plot(
         "step", "validation_accuracy", "o-", color="black", data=table.drop_duplicates("step")

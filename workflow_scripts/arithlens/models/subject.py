@@ -183,7 +183,8 @@ class Subject:
         batch, alternatives, width = states.shape
         if self.packs:
             # Side by side in one row, alternatives share the cache instead of each copying it.
-            ids, layout = last.expand(-1, alternatives), cache.side_by_side(states, self._model_dtype)
+            ids = last.expand(-1, alternatives)
+            layout = cache.side_by_side(states, self._model_dtype)
         else:
             rows = torch.arange(batch, device=self.device).repeat_interleave(alternatives)
             ids, cache, layout = last[rows], cache.select(rows), {}

@@ -20,10 +20,13 @@ class Text:
         """Pass `special=False` for a rendered chat, whose template has written any BOS itself."""
         if not texts:
             return []
+        # A clean prompt comes once for each of its corruptions.
+        distinct = list(dict.fromkeys(texts))
         encoded = self.tokenizer(
-            list(texts), add_special_tokens=special, return_attention_mask=False, verbose=False
+            distinct, add_special_tokens=special, return_attention_mask=False, verbose=False
         )
-        return [tuple(ids) for ids in encoded["input_ids"]]
+        tokens = dict(zip(distinct, map(tuple, encoded["input_ids"]), strict=True))
+        return [tokens[text] for text in texts]
 
     def decode(self, tokens: Sequence[int]) -> str:
         return str(self.tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.grouping import Row, tabulate
-from arithlens.intervals import means, resample, summary
+from arithlens.intervals import means, resample, summaries
 from arithlens.repair.robustness import CELL
 
 MEASURES = ["ld_a", "ld_b", "rd", "agreement", "over_correction", "kl"]
@@ -15,6 +15,7 @@ MEASURES = ["ld_a", "ld_b", "rd", "agreement", "over_correction", "kl"]
 
 def _by_layer(rows: pd.DataFrame, measures: list[str]) -> dict[str, np.ndarray]:
     """Each measure's mean per resample and layer. Rows come sorted by prompt, then layer."""
+    rows = rows.assign(agreement=rows.agrees, over_correction=rows.rd > 0)
     layers = rows.layer.max() + 1
     weights = resample(rows["item"].to_numpy()[::layers])
     return {name: means(weights, rows[name].to_numpy().reshape(-1, layers)) for name in measures}
@@ -24,12 +25,9 @@ def readout_means(readouts: pd.DataFrame) -> pd.DataFrame:
     def rows(group: pd.DataFrame) -> Iterator[Row]:
         curves = _by_layer(group, MEASURES)
         for layer in range(group.layer.max() + 1):
-            row = {"layer": layer, "n": int((group.layer == layer).sum())}
-            yield row | {
-                k: v for name in MEASURES for k, v in summary(name, curves[name][:, layer]).items()
-            }
+            draws = {name: curve[:, layer] for name, curve in curves.items()}
+            yield {"layer": layer, "n": int((group.layer == layer).sum()), **summaries(draws)}
 
-    readouts = readouts.assign(agreement=readouts.agrees, over_correction=readouts.rd > 0)
     return tabulate(readouts, [*CELL, "rate", "readout"], rows)
 
 
@@ -72,27 +70,19 @@ def elbow_table(readouts: pd.DataFrame) -> pd.DataFrame:
         if layers < 3:
             return
         elbow = fit_elbow(curves["rd"])
-        agreement = curves["agreement"]
-        yield {
-            "layers": layers,
-            **summary("elbow", elbow.layer),
-            **summary("depth", (elbow.layer + 1) / layers),
-            **summary("slope_before", elbow.slope_before),
-            **summary("slope_after", elbow.slope_after),
-            **summary("bend", elbow.slope_after - elbow.slope_before),
-            **summary("gain", elbow.gain),
-            **summary(
-                "agreement_dip",
-                np.minimum(agreement[:, 0], agreement[:, -1]) - agreement[:, 1:-1].min(1),
-            ),
-            **summary("agreement_last_gain", agreement[:, -1] - agreement[:, -2]),
-            **summary("over_correction", curves["over_correction"].mean(1)),
-            **summary(
-                "over_correction_lead",
-                curves["over_correction"][:, 0] - curves["over_correction"][:, 1:].max(1),
-            ),
+        agreement, over = curves["agreement"], curves["over_correction"]
+        draws = {
+            "elbow": elbow.layer,
+            "depth": (elbow.layer + 1) / layers,
+            "slope_before": elbow.slope_before,
+            "slope_after": elbow.slope_after,
+            "bend": elbow.slope_after - elbow.slope_before,
+            "gain": elbow.gain,
+            "agreement_dip": agreement[:, [0, -1]].min(1) - agreement[:, 1:-1].min(1),
+            "agreement_last_gain": agreement[:, -1] - agreement[:, -2],
+            "over_correction": over.mean(1),
+            "over_correction_lead": over[:, 0] - over[:, 1:].max(1),
         }
+        yield {"layers": layers, **summaries(draws)}
 
-    corrupted = readouts[readouts.rate > 0]
-    corrupted = corrupted.assign(agreement=corrupted.agrees, over_correction=corrupted.rd > 0)
-    return tabulate(corrupted, [*CELL, "readout"], row)
+    return tabulate(readouts[readouts.rate > 0], [*CELL, "readout"], row)

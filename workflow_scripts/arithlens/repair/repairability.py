@@ -1,12 +1,22 @@
 """Whether the linearity residual tells prompts that are repaired from those that are not."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from arithlens.grouping import Row, tabulate
-from arithlens.intervals import auc, auc_counts, mean_summary, resample, summary
+from arithlens.intervals import (
+    auc,
+    auc_counts,
+    correlation,
+    mean_summary,
+    resample,
+    summaries,
+    summary,
+    unit_means,
+)
 from arithlens.repair.robustness import CELL
 
 
@@ -93,50 +103,28 @@ def scaling_table(linearity: pd.DataFrame) -> pd.DataFrame:
 
     `pearson` is R between predicted and actual changes. `exponent` is the slope of log mean
     residual on log step size: 2 if second order is all that is missing. `failure_ratio` is the
-    residual of wrong prompts over that of right ones, and `late_ratio` that of the later half of
-    the layers, the last excepted, over the earlier half.
+    residual of wrong prompts over that of right ones; `late_ratio` that of the later half of the
+    layers, the last excepted, over the earlier half; `rate_ratio` that of the highest rate over
+    the lowest.
     """
 
     def row(cell: pd.DataFrame) -> Iterator[Row]:
-        residual = (cell.actual - cell.predicted).abs()
-        items, index = np.unique(cell["item"], return_inverse=True)
-        weights = resample(items)
-
-        def mean(values: pd.Series, at: pd.Series) -> np.ndarray:
-            totals = np.bincount(index[at], values[at], len(items))
-            with np.errstate(invalid="ignore", divide="ignore"):
-                return np.asarray(
-                    weights @ totals / (weights @ np.bincount(index[at], minlength=len(items)))
-                )
-
-        everywhere, x, y = cell.alpha > 0, cell.predicted.astype(float), cell.actual.astype(float)
-        mx, my, mxx, myy, mxy = (mean(v, everywhere) for v in (x, y, x * x, y * y, x * y))
+        mean = partial(unit_means, cell["item"], (cell.actual - cell.predicted).abs())
         alphas, full = np.unique(cell.alpha), cell.alpha == 1
         centred = np.log(alphas) - np.log(alphas).mean()
-        last = cell.layer.max()
-        late = cell.layer >= last / 2
+        late, is_last = cell.layer >= cell.layer.max() / 2, cell.layer == cell.layer.max()
+        ratios = {
+            "failure_ratio": (~cell.correct, cell.correct),
+            "late_ratio": (late & ~is_last, ~late),
+            "rate_ratio": (cell.rate == cell.rate.max(), cell.rate == cell.rate.min()),
+        }
         with np.errstate(invalid="ignore", divide="ignore"):
-            curves = np.log(
-                np.column_stack([mean(residual, cell.alpha == alpha) for alpha in alphas])
-            )
-            yield {
-                "n": cell.example.nunique(),
-                **summary("pearson", (mxy - mx * my) / np.sqrt((mxx - mx**2) * (myy - my**2))),
-                **summary("exponent", curves @ centred / (centred @ centred)),
-                **summary(
-                    "failure_ratio",
-                    mean(residual, full & ~cell.correct) / mean(residual, full & cell.correct),
-                ),
-                **summary(
-                    "late_ratio",
-                    mean(residual, full & late & (cell.layer < last))
-                    / mean(residual, full & ~late),
-                ),
-                **summary(
-                    "rate_ratio",
-                    mean(residual, full & (cell.rate == cell.rate.max()))
-                    / mean(residual, full & (cell.rate == cell.rate.min())),
-                ),
+            curves = np.log(np.column_stack([mean(cell.alpha == alpha) for alpha in alphas]))
+            draws = {
+                "pearson": correlation(cell["item"], cell.predicted, cell.actual),
+                "exponent": curves @ centred / (centred @ centred),
+                **{name: mean(full & a) / mean(full & b) for name, (a, b) in ratios.items()},
             }
+        yield {"n": cell.example.nunique(), **summaries(draws)}
 
     return tabulate(linearity[linearity.rate > 0], CELL, row)

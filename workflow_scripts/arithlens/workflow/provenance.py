@@ -3,6 +3,7 @@
 import json
 import platform
 import subprocess
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -12,24 +13,19 @@ from arithlens.settings.study import Study
 def project_commit(checkout: Path) -> str | None:
     """The checkout's commit, or the one that pip installed from; None for a plain wheel."""
     if (checkout / ".git").exists():
-        describe = [
-            "git",
-            "-C",
-            str(checkout),
-            "describe",
-            "--always",
-            "--dirty",
-            "--abbrev=40",
-            "--exclude=*",
-        ]
-        return (
-            subprocess.run(describe, capture_output=True, text=True, check=False).stdout.strip()
-            or None
-        )
+        describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+        result = subprocess.run(describe, cwd=checkout, capture_output=True, text=True, check=False)
+        return result.stdout.strip() or None
     for installed in metadata.distributions(name="arithlens"):
         origin = json.loads(installed.read_text("direct_url.json") or "{}")
         return origin.get("vcs_info", {}).get("commit_id")
     return None
+
+
+@cache
+def installed_packages() -> dict[str, str]:
+    headers = (distribution.metadata for distribution in metadata.distributions())
+    return dict(sorted((header["Name"].lower(), header["Version"]) for header in headers))
 
 
 def record_run(study: Study, checkout: Path, results: Path) -> None:
@@ -46,7 +42,7 @@ def record_run(study: Study, checkout: Path, results: Path) -> None:
             for name, s in sorted(sources.items())
         },
         "config": study.model_dump(mode="json"),
-        "packages": dict(sorted((d.name.lower(), d.version) for d in metadata.distributions())),
+        "packages": installed_packages(),
     }
     results.mkdir(parents=True, exist_ok=True)
     (results / "provenance.json").write_text(json.dumps(record, indent=1) + "\n")
