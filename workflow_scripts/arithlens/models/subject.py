@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from arithlens.models.batching import by_length
 from arithlens.models.cache import Prefix
 from arithlens.models.devices import pick_device
 from arithlens.models.garbage import collected
+from arithlens.models.lens import Lens
 from arithlens.models.loading import Loaded, load_module, load_text
 from arithlens.models.self_check import check_subject
 from arithlens.models.sources import locate
@@ -25,8 +25,6 @@ from arithlens.models.text import Text, Tokens
 
 # Below this many shared opening tokens, a separate pass costs more than it saves.
 SHARED_OPENING = 8
-# A CPU multiplies by this many rows of the unembedding at a time much faster than by all at once.
-VOCABULARY_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -42,20 +40,19 @@ class Pass:
     cache: Prefix | None
 
 
-class Subject:
+class Subject(Lens):
+    """Runs a model, and reads its states through its own lens."""
+
     def __init__(self, loaded: Loaded, text: Text, name: str, batch_tokens: int = 2048) -> None:
         self.name, self.text, self.batch_tokens = name, text, batch_tokens
         self.module = loaded.module.eval().requires_grad_(False)
         self.model_type, self.context, self.packs = loaded.model_type, loaded.context, loaded.packs
         self._paths = architecture_of(loaded.model_type, name)
-        self._soft_cap = loaded.soft_cap if self._paths.soft_caps else None
 
         head = self.module.get_output_embeddings().weight  # type: ignore[operator]
-        self.device, self._model_dtype = head.device, head.dtype
-        self.dtype = torch.promote_types(head.dtype, torch.float32)
-        self.unembedding: Tensor = head.to(self.dtype)
-        self._mean_row = self.unembedding.mean(0)
-        self.norm = copy.deepcopy(self.module.get_submodule(self._paths.norm)).to(self.dtype)
+        soft_cap = loaded.soft_cap if self._paths.soft_caps else None
+        super().__init__(self.module.get_submodule(self._paths.norm), head, soft_cap)
+        self._model_dtype = head.dtype
 
         self._traced = NNsight(self.module)
         self._blocks = list(self._traced.get(self._paths.blocks))
@@ -67,45 +64,6 @@ class Subject:
 
     def tensor(self, values: Sequence[Any]) -> Tensor:
         return torch.tensor(values, dtype=torch.long, device=self.device)
-
-    def project(self, normed: Tensor) -> Tensor:
-        """States [..., width] times the unembedding: the logits before any soft cap."""
-        size = VOCABULARY_BLOCK if self.device.type == "cpu" else len(self.unembedding)
-        return torch.cat([normed @ block.T for block in self.unembedding.split(size)], dim=-1)
-
-    def cap(self, logits: Tensor) -> Tensor:
-        """The model's soft cap, if it has one. It keeps the logits' order."""
-        return self._soft_cap * torch.tanh(logits / self._soft_cap) if self._soft_cap else logits
-
-    def unembed(self, normed: Tensor, tokens: Tensor | None = None) -> Tensor:
-        """The logits of normalised states [..., width]: all of them, or those of `tokens`."""
-        if tokens is None:
-            return self.cap(self.project(normed))
-        return self.cap(normed @ self.unembedding[tokens].T)
-
-    def logits(self, states: Tensor, tokens: Tensor | None = None) -> Tensor:
-        return self.unembed(self.norm(states), tokens)
-
-    def centred_logit(self, normed: Tensor, token: Tensor) -> Tensor:
-        """One mean-centred logit per state. `token` broadcasts against `normed[..., 0]`."""
-        if self._soft_cap is None:
-            return (normed * (self.unembedding[token] - self._mean_row)).sum(-1)
-        logits = self.unembed(normed)
-        index = token.expand(logits.shape[:-1])[..., None]
-        return logits.gather(-1, index)[..., 0] - logits.mean(-1)
-
-    @cached_property
-    def origin(self) -> tuple[Tensor, Tensor]:
-        """What the final norm makes of a zero state, which is its bias, and that projected."""
-        bias = self.norm(torch.zeros_like(self._mean_row))
-        return bias, self.project(bias)
-
-    def norm_scale(self, states: Tensor) -> Tensor:
-        """What the final norm divides each state by: [..., 1]."""
-        if isinstance(self.norm, torch.nn.LayerNorm):
-            states = states - states.mean(-1, keepdim=True)
-        eps: Any = getattr(self.norm, "variance_epsilon", None) or self.norm.eps
-        return (states.square().mean(-1, keepdim=True) + eps).sqrt()
 
     def run(
         self,

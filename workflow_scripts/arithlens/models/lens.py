@@ -1,0 +1,60 @@
+"""The logit lens: a model's final norm and unembedding, applied to any state."""
+
+import copy
+from functools import cached_property
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+# A CPU multiplies by this many rows of the unembedding at a time much faster than by all at once.
+VOCABULARY_BLOCK = 256
+
+
+class Lens:
+    """Works in float32 or better, whatever the model's own precision."""
+
+    def __init__(self, norm: nn.Module, head: Tensor, soft_cap: float | None) -> None:
+        self.device, self.dtype = head.device, torch.promote_types(head.dtype, torch.float32)
+        self.norm = copy.deepcopy(norm).to(self.dtype)
+        self.unembedding = head.to(self.dtype)
+        self._mean_row, self._soft_cap = self.unembedding.mean(0), soft_cap
+
+    def project(self, normed: Tensor) -> Tensor:
+        """States [..., width] times the unembedding: the logits before any soft cap."""
+        size = VOCABULARY_BLOCK if self.device.type == "cpu" else len(self.unembedding)
+        return torch.cat([normed @ block.T for block in self.unembedding.split(size)], dim=-1)
+
+    def cap(self, logits: Tensor) -> Tensor:
+        """The model's soft cap, if it has one. It keeps the logits' order."""
+        return self._soft_cap * torch.tanh(logits / self._soft_cap) if self._soft_cap else logits
+
+    def unembed(self, normed: Tensor, tokens: Tensor | None = None) -> Tensor:
+        """The logits of normalised states [..., width]: all of them, or those of `tokens`."""
+        if tokens is None:
+            return self.cap(self.project(normed))
+        return self.cap(normed @ self.unembedding[tokens].T)
+
+    def logits(self, states: Tensor, tokens: Tensor | None = None) -> Tensor:
+        return self.unembed(self.norm(states), tokens)
+
+    def centred_logit(self, normed: Tensor, token: Tensor) -> Tensor:
+        """One mean-centred logit per state. `token` broadcasts against `normed[..., 0]`."""
+        if self._soft_cap is None:
+            return (normed * (self.unembedding[token] - self._mean_row)).sum(-1)
+        logits = self.unembed(normed)
+        index = token.expand(logits.shape[:-1])[..., None]
+        return logits.gather(-1, index)[..., 0] - logits.mean(-1)
+
+    @cached_property
+    def origin(self) -> tuple[Tensor, Tensor]:
+        """What the final norm makes of a zero state, which is its bias, and that projected."""
+        bias = self.norm(torch.zeros_like(self._mean_row))
+        return bias, self.project(bias)
+
+    def norm_scale(self, states: Tensor) -> Tensor:
+        """What the final norm divides each state by: [..., 1]."""
+        if isinstance(self.norm, nn.LayerNorm):
+            states = states - states.mean(-1, keepdim=True)
+        eps: Any = getattr(self.norm, "variance_epsilon", None) or self.norm.eps
+        return (states.square().mean(-1, keepdim=True) + eps).sqrt()
