@@ -128,7 +128,7 @@ addition:
     shard_problems: 500   # an interrupted extraction keeps its finished shards
   split: [0.6, 0.2, 0.2]  # train, validation and test shares of the problems
   geometry:
-    neighbours: 300       # UMAP's n_neighbors
+    neighbours: 300       # UMAP's n_neighbors and min_dist, for the final state
     min_dist: 0.3
     aligned_points: 500   # points followed across layers
   probes:

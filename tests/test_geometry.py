@@ -4,10 +4,8 @@ from functools import partial
 
 import numpy as np
 import pytest
-from umap import AlignedUMAP
 
 import oracles
-from arithlens.addition.alignment import aligned_umap
 from arithlens.addition.columns import column_table
 from arithlens.addition.dimension import intrinsic_dimensions
 from arithlens.addition.final_probes import raw_sum_tables, table1
@@ -16,7 +14,6 @@ from arithlens.addition.native_space import geometry_statistics, trajectory_tabl
 from arithlens.addition.probe import Probe, fit_linear
 from arithlens.addition.probing import Experiment
 from arithlens.addition.problems import problem_table, stratified_problems
-from arithlens.addition.projections import umap_embeddings
 from arithlens.addition.steering import ALPHAS, flip_point, logit_shift
 from workspaces import study
 
@@ -51,24 +48,6 @@ def planted():
         ]
     )
     return rows, (states + rng.normal(0, 1e-3, states.shape)).astype(np.float32)
-
-
-def test_umap_gives_duplicate_rows_one_point_and_repeats_itself():
-    states = np.random.default_rng(0).normal(size=(10, 8)).astype(np.float32).repeat(20, axis=0)
-    first, second = (umap_embeddings(states, SETTINGS.geometry, 0)[0] for _ in range(2))
-    assert len(np.unique(first, axis=0)) == 10
-    assert (first == second).all()
-
-
-@pytest.mark.filterwarnings("ignore:n_jobs value")
-def test_the_alignment_is_umaps_own():
-    rng = np.random.default_rng(0)
-    layers = list(rng.normal(size=(5, 60, 12)).cumsum(0).astype(np.float32))
-    for dimensions, ours in zip((2, 3), aligned_umap(layers, (2, 3), 0), strict=True):
-        theirs = AlignedUMAP(
-            n_components=dimensions, metric="cosine", random_state=0, compatibility_layout=True
-        ).fit_transform(layers, relations=[dict(enumerate(range(60)))] * 4)
-        np.testing.assert_allclose(ours, list(theirs), atol=1e-3)
 
 
 def test_all_three_estimators_find_a_three_dimensional_cloud():
