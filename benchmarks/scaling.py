@@ -23,11 +23,20 @@ RATES = range(0, 100, 50)
 
 
 def _report(name: str, examples: int, work: Callable[[int], Work]) -> None:
-    work(examples)()
-    small, large = costs([work(examples), work(10 * examples)])
+    few = work(examples)
+
+    def ten_in_a_row() -> None:
+        """As long as the large run, since a short one slips between a shared machine's stalls."""
+        for _ in range(10):
+            few()
+
+    few()
+    [small] = costs([few])
+    repeated, large = costs([ten_in_a_row, work(10 * examples)])
+    seconds = repeated.seconds / 10
     print(
-        f"| {name}, {examples} to {10 * examples} | {small.seconds:.2f} to {large.seconds:.2f} s "
-        f"| {large.seconds / small.seconds:.1f} times "
+        f"| {name}, {examples} to {10 * examples} | {seconds:.2f} to {large.seconds:.2f} s "
+        f"| {large.seconds / seconds:.1f} times "
         f"| {small.megabytes:.0f} to {large.megabytes:.0f} MB |",
         flush=True,
     )

@@ -1,6 +1,5 @@
 """Timing two ways of getting the same numbers."""
 
-import ctypes
 import gc
 import re
 import time
@@ -11,6 +10,8 @@ from statistics import median
 from typing import Any
 
 import numpy as np
+
+from arithlens.models.garbage import release_freed_memory
 
 # Gives the numbers to compare, or None if it is only a limit on speed.
 Work = Callable[[], Any]
@@ -35,7 +36,7 @@ def _status(field: str) -> float:
 def _cost(work: Work) -> Cost:
     """The time, and the peak memory above what was held before. Linux only."""
     gc.collect()
-    ctypes.CDLL("libc.so.6").malloc_trim(0)
+    release_freed_memory()
     Path("/proc/self/clear_refs").write_text("5")
     before, start = _status("VmRSS"), time.perf_counter()
     result = work()

@@ -15,6 +15,7 @@ from torch import Tensor
 from arithlens.addition.columns import NON_DIGIT
 from arithlens.addition.prompting import SumFormat, by_shape
 from arithlens.models.cache import Prefix
+from arithlens.models.garbage import release_freed_memory
 from arithlens.models.subject import Subject
 
 T = TypeVar("T")
@@ -62,6 +63,7 @@ def decode(
     digits, names = subject.tensor(form.digit_tokens), np.array(list(policies))
 
     def work(batch: list[int], ids: Tensor) -> pd.DataFrame:
+        release_freed_memory()
         operands = np.array([problems[i] for i in batch])
         limit = np.array([len(str(max(problems[i]))) + 2 - form.padded for i in batch])
         cache, tokens = subject.prefix(ids[:, :-1]), ids[:, -1:]

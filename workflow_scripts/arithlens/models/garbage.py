@@ -1,6 +1,8 @@
-"""Freeing a pass's tensors as soon as it ends."""
+"""Giving memory back as soon as a pass or a batch ends."""
 
+import ctypes
 import gc
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,3 +23,13 @@ def collected() -> Iterator[None]:
         gc.collect(0)
         if enabled:
             gc.enable()
+
+
+def release_freed_memory() -> None:
+    """Hand the heap's free pages to the system. Worth its cost only between large batches.
+
+    Small results that are kept split the holes that large tensors leave, so glibc takes new memory
+    for later batches, and a job's size would grow with their number.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL("libc.so.6").malloc_trim(0)

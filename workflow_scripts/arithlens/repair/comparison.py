@@ -11,6 +11,7 @@ from torch import Tensor
 from arithlens.errors import InputError
 from arithlens.models.batching import by_length
 from arithlens.models.cache import Prefix
+from arithlens.models.garbage import release_freed_memory
 from arithlens.models.subject import Subject
 from arithlens.models.text import Tokens
 
@@ -58,6 +59,7 @@ def compare(
     runs = list(members)
 
     def work(batch: list[int]) -> T:
+        release_freed_memory()
         ids = subject.tensor([runs[i][0] for i in batch])
         cache = subject.prefix(ids[:, :-1])
         clean = subject.residuals(ids[:, -1:], cache)
