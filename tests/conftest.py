@@ -4,6 +4,7 @@ from hypothesis import settings
 
 import tiny
 from arithlens.models.subject import load_subject
+from hub import load_or_skip
 from workspaces import SMOKE, Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -35,7 +36,7 @@ def digit_writer(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def smollm():
-    return load_subject("HuggingFaceTB/SmolLM2-135M-Instruct", device="cpu")
+    return load_or_skip("HuggingFaceTB/SmolLM2-135M-Instruct")
 
 
 @pytest.fixture(scope="session")
@@ -45,8 +46,10 @@ def distilgpt2():
 
 @pytest.fixture(scope="session")
 def smoke(tmp_path_factory):
-    """A copy of the workflow in which the smoke study has run."""
+    """A copy of the workflow in which the smoke study has run, with DistilGPT2 for its hub model."""
     workspace = Workspace.checkout(tmp_path_factory.mktemp("smoke"))
+    preset = workspace.folder / "presets/smoke.yaml"
+    preset.write_text(preset.read_text().replace("pythia-14m", "distilgpt2"))
     workspace.run(*SMOKE, "--cores", "all", "--resources", "gpu=1")
     return workspace
 

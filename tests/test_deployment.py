@@ -99,7 +99,7 @@ def test_a_fetched_model_loads_by_path_with_the_hub_out_of_reach(smoke, tmp_path
         "HF_HUB_OFFLINE": "1",
         "HF_HOME": tmp_path,
     }
-    command = [sys.executable, "-c", code, smoke.folder / "results/smoke/models/pythia-14m"]
+    command = [sys.executable, "-c", code, smoke.folder / "results/smoke/models/distilgpt2"]
     assert subprocess.check_output(command, env=environment, text=True) == "6\n"
 
 

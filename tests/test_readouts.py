@@ -5,10 +5,10 @@ import torch
 import oracles
 from arithlens.errors import InputError
 from arithlens.gpu_check import compare_with_cpu
-from arithlens.models.subject import load_subject
 from arithlens.repair.linearity import linearity_test
 from arithlens.repair.measurement import measure_prompts
 from arithlens.repair.readouts import repair_difference, repair_readouts
+from hub import load_or_skip
 
 # Mixed lengths, a clean prompt used twice, a corruption that changes the length, and none at all.
 CLEAN = ["12, 14, 16, 18, 20,", "90, 87, 84,", "12, 14, 16, 18, 20,", "5, 10, 15, 20, 25,", "7, 8,"]
@@ -38,7 +38,7 @@ def test_every_architecture_matches_the_plain_implementation(tiny_subject):
     [("distilbert/distilgpt2", "float32"), ("EleutherAI/pythia-70m", "float64")],
 )
 def test_real_models_match_the_plain_implementation(model, precision):
-    subject = load_subject(model, device="cpu", precision=precision)
+    subject = load_or_skip(model, precision=precision)
     prompts = CLEAN[:3], CORRUPTED[:3]
     same(repair_readouts(subject, *prompts), oracles.readouts(subject, *prompts), 1e-3)
     same(linearity_test(subject, *prompts), oracles.linearity(subject, *prompts), 1e-3)
@@ -117,12 +117,12 @@ def test_the_controls_match_their_definitions(tiny_subject):
     assert readouts.ld_b["frozen", 0] == pytest.approx(float(after.max() - after[top]), abs=1e-3)
 
 
-def test_a_long_target_is_scored_whole_and_read_at_each_token(smollm):
+def test_a_long_target_is_scored_whole_and_read_at_each_token(distilgpt2):
     counting = "10, 11, 12, 13, 14, 15,"
-    prompts = table([counting] * 3, [counting] * 3, [" 16,", " 17,", " 1,"])
-    tables = measure_prompts(smollm, prompts, [1.0], terminated=True)
+    prompts = table([counting] * 3, [counting] * 3, [" 16, 17,", " 16, 19,", " 16!"])
+    tables = measure_prompts(distilgpt2, prompts, [1.0], terminated=True)
     assert tables["outcomes"].correct.tolist() == [True, False, False]
-    assert tables["readouts"].groupby("example").token.nunique().tolist() == [2, 2, 1]
+    assert tables["readouts"].groupby("example").token.nunique().tolist() == [3, 3, 1]
 
 
 @pytest.mark.parametrize(

@@ -202,13 +202,13 @@ def test_chats_do_not_think_and_have_one_bos():
     assert text.encode(["hi"])[0].count(0) == 1
 
 
-def test_a_target_is_never_a_bare_space(smollm, distilgpt2):
+def test_a_target_is_never_a_bare_space(digit_writer, distilgpt2):
     def target(subject, prompt, answer):
         split = subject.text.split([prompt], [answer])[0]
         return split and [subject.text.decode([token]) for token in split[1]]
 
     assert target(distilgpt2, "12 + 34 =", " 46") == [" 46"]
-    assert target(smollm, "12 + 34 =", " 46") == ["4", "6"]
+    assert target(digit_writer, "12 + 34 =", " 46") == ["4", "6"]
     assert target(distilgpt2, "12 + 34 = ", "46") is None
 
 

@@ -61,7 +61,7 @@ def test_the_two_ways_of_scoring_the_trained_model_agree(results):
 def test_a_run_records_what_it_was_made_from(results):
     record = json.loads((results / "provenance.json").read_text())
     assert record["config"]["sequence"]["terms"] == 12
-    assert len(record["models"]["pythia-14m"]["version"]) == 40
+    assert len(record["models"]["distilgpt2"]["version"]) == 40
     assert record["packages"]["nnsight"].startswith("0.8")
 
 
@@ -105,7 +105,7 @@ def test_editing_one_network_retrains_it_alone(smoke):
 
 def test_adding_a_model_runs_only_its_jobs(smoke):
     jobs = smoke.planned(
-        *SMOKE, smoke.overlay({"repair": {"models": ["sequence", "pythia-14m", "pythia-70m"]}})
+        *SMOKE, smoke.overlay({"repair": {"models": ["sequence", "distilgpt2", "pythia-70m"]}})
     )
     shared = [job for job in jobs if "pythia-70m" not in job]
     assert shared == ["draw_figure/repair_fig08", "gather_repair", "judge_claims", "write_report"]
