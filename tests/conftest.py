@@ -46,7 +46,7 @@ def distilgpt2():
 
 @pytest.fixture(scope="session")
 def smoke(tmp_path_factory):
-    """A copy of the workflow in which the smoke study has run, with DistilGPT2 for its hub model."""
+    """A copy of the workflow in which the smoke study has run, on DistilGPT2 from the hub."""
     workspace = Workspace.checkout(tmp_path_factory.mktemp("smoke"))
     preset = workspace.folder / "presets/smoke.yaml"
     preset.write_text(preset.read_text().replace("pythia-14m", "distilgpt2"))
