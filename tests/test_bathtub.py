@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from arithlens.addition.bathtub import fit_bathtub, maximise_likelihood
@@ -6,6 +7,9 @@ from arithlens.addition.columns import column_table, error_kind, lookahead_carry
 from arithlens.addition.error_rates import error_tables, interior
 from arithlens.addition.problems import natural_problems, operands_of, problem_table
 from arithlens.errors import InputError
+from arithlens.figures.bathtubs import noise
+from arithlens.figures.canvas import Tables
+from arithlens.storage import save_table
 
 
 def simulate(sigma, lapse, n=60_000, seed=0):
@@ -87,3 +91,14 @@ def test_fits_use_interior_digits_and_flag_the_tens():
     rows = simulated_rows(noisy, 2, 3)
     assert set(interior(rows).place) == {1, 2}
     assert error_tables(rows, 2)["addition_bathtub"].rests_on_tens[0]
+
+
+def test_a_sigma_without_a_curve_is_not_drawn(tmp_path):
+    fits = pd.DataFrame({"model": "m", "operands": 3, "digits": [4, 10], "note": ["", "flat"]})
+    fits = fits.assign(sigma=[0.1, 0.001], sigma_low=0.001, sigma_high=0.2)
+    save_table(tmp_path / "addition_bathtub.csv", fits)
+    save_table(tmp_path / "addition_bathtub_positions.csv", fits.assign(digits=4, position=[1, 2]))
+    by_task, by_position, _ = noise(Tables([tmp_path]))[0].axes
+    np.testing.assert_equal(np.array(by_task.lines[0].get_xdata()), [0.1, np.nan])
+    np.testing.assert_equal(by_position.lines[0].get_ydata(), [0.1, np.nan])
+    assert by_task.get_yticklabels()[1].get_text() == "m, 3 × 10 (no curve)"

@@ -98,6 +98,19 @@ def test_a_statistic_never_borrows_anothers_interval():
     assert np.isnan(y[0].low)
 
 
+@pytest.mark.parametrize(("note", "verdict"), [(None, "differs"), ("flat", "inconclusive")])
+def test_a_sigma_without_a_curve_settles_nothing(note, verdict):
+    table = pd.DataFrame(
+        {"model": "own", "k": [4, 5], "sigma": [0.1, 0.001], "r2": 0, "note": [None, note]}
+    )
+    judge = Judge(lambda name: table, MODELS)
+    rises = claim_list.Test(
+        table="t", statistic="sigma", rows="k == 5", minus={"rows": "k == 4"}, within=(0, 1)
+    )
+    fits = claim_list.Test(table="t", statistic="r2", rows="k == 5", within=(0.65, 1))
+    assert [judge.decide(test, MODELS[0])[1] for test in (rises, fits)] == [verdict, "differs"]
+
+
 def test_outcomes_over_models():
     cases = [["holds", "not run"], ["holds", "differs"], ["differs", "inconclusive"], ["not run"]]
     assert [outcome(pd.Series(case)) for case in cases] == ["holds", "mixed", "differs", "not run"]

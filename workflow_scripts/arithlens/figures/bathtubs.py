@@ -113,6 +113,12 @@ def _names(table: pd.DataFrame) -> pd.Series:
     return table.model + ", " + table.operands.astype(str) + " × " + table.digits.astype(str)
 
 
+def _with_a_curve(fits: pd.DataFrame) -> pd.DataFrame:
+    """A fit with a note has no noise level worth drawing."""
+    shown = fits[fits.note.isna()]
+    return fits.assign(**shown[["sigma", "sigma_low", "sigma_high"]])
+
+
 def noise(tables: Tables) -> Drawing:
     fits, positions, rivals = (
         tables["addition_bathtub"],
@@ -123,14 +129,15 @@ def noise(tables: Tables) -> Drawing:
     figure, ((by_task, by_position, by_rival),) = grid(
         "Noise levels and rival accounts (95 % intervals over problems)", 1, 3, 0.38
     )
-    whiskers(by_task, fits, "sigma", _names(fits))
+    names = _names(fits) + np.where(fits.note.isna(), "", " (no curve)")
+    whiskers(by_task, _with_a_curve(fits), "sigma", names)
     by_task.set(xlabel="σ", title="By operands × digits", xlim=(0, None))
     if positions.empty:
         blank(by_position, "No interior positions.")
     else:
         positions = positions.merge(mains)
         for model, own in positions.groupby("model", sort=False):
-            band(by_position, own, "position", "sigma", label=model)
+            band(by_position, _with_a_curve(own), "position", "sigma", label=model)
         by_position.set(xlabel="position", ylabel="σ", title="By position", ylim=(0, None))
         by_position.legend()
     if rivals.empty:

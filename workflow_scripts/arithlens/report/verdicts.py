@@ -85,6 +85,9 @@ class Judge:
         cells = (table.query(rows) if rows else table).reindex(
             columns=[statistic, f"{prefix}_low", f"{prefix}_high"]
         )
+        if statistic == "sigma":
+            # The note is on a fit no better than a flat rate, whose sigma can settle nothing.
+            cells = cells[table.note.isna()[cells.index]].reindex(cells.index)
         return [Estimate(*row) for row in cells.astype(float).to_numpy()]
 
     def decide(self, test: Test, who: Identity) -> tuple[Estimate, str] | None:
@@ -158,7 +161,7 @@ class Judge:
             if verdict == "holds":
                 row["control"] = " ".join(self._controls(claim, who))
             if np.isnan(estimate.value):
-                row["note"] = "Too few errors or rows to estimate it."
+                row["note"] = "Too few errors or rows to estimate it, or no curve fits them."
             elif claim.number and stand_in:
                 row["note"], verdict = STAND_IN[verdict], "inconclusive"
             elif np.isnan(estimate.low):
