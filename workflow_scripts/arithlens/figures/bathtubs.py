@@ -139,12 +139,14 @@ def noise(tables: Tables) -> Drawing:
         for model, own in positions.groupby("model", sort=False):
             band(by_position, _with_a_curve(own), "position", "sigma", label=model)
         by_position.set(xlabel="position", ylabel="σ", title="By position", ylim=(0, None))
+        by_position.locator_params("x", integer=True)
         by_position.legend()
     if rivals.empty:
         blank(by_rival, "Too few errors.")
     else:
         rivals = rivals.merge(mains).query("account != 'bathtub'")
         whiskers(by_rival, rivals, "bathtub_lead", rivals.model + ": " + rivals.account)
+        by_rival.locator_params("x", nbins=3)
         by_rival.axvline(0, color=GREY, linewidth=0.8)
         by_rival.set(xlabel="nats per held-out digit", title="The bathtub's lead")
     return figure, pd.concat([fits, positions, rivals])
