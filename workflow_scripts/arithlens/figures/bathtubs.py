@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from arithlens.addition.bins import BIN_WIDTH, FEWEST_IN_BIN
+from arithlens.addition.fit_tables import blank_noted_sigmas
 from arithlens.figures.canvas import (
     BLUE,
     GREY,
@@ -113,12 +114,6 @@ def _names(table: pd.DataFrame) -> pd.Series:
     return table.model + ", " + table.operands.astype(str) + " × " + table.digits.astype(str)
 
 
-def _with_a_curve(fits: pd.DataFrame) -> pd.DataFrame:
-    """A fit with a note has no noise level worth drawing."""
-    shown = fits[fits.note.isna()]
-    return fits.assign(**shown[["sigma", "sigma_low", "sigma_high"]])
-
-
 def noise(tables: Tables) -> Drawing:
     fits, positions, rivals = (
         tables["addition_bathtub"],
@@ -130,14 +125,14 @@ def noise(tables: Tables) -> Drawing:
         "Noise levels and rival accounts (95 % intervals over problems)", 1, 3, 0.38
     )
     names = _names(fits) + np.where(fits.note.isna(), "", " (no curve)")
-    whiskers(by_task, _with_a_curve(fits), "sigma", names)
+    whiskers(by_task, blank_noted_sigmas(fits), "sigma", names)
     by_task.set(xlabel="σ", title="By operands × digits", xlim=(0, None))
     if positions.empty:
         blank(by_position, "No interior positions.")
     else:
         positions = positions.merge(mains)
         for model, own in positions.groupby("model", sort=False):
-            band(by_position, _with_a_curve(own), "position", "sigma", label=model)
+            band(by_position, blank_noted_sigmas(own), "position", "sigma", label=model)
         by_position.set(xlabel="position", ylabel="σ", title="By position", ylim=(0, None))
         by_position.locator_params("x", integer=True)
         by_position.legend()

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from arithlens.addition.fit_tables import blank_noted_sigmas
 from arithlens.report.claim_list import Claim, Identity, Test
 from arithlens.settings.study import ADDERS, UNTRAINED
 
@@ -82,12 +83,10 @@ class Judge:
         # `ci_low` belongs to the column just before it, and to no other.
         is_main = [statistic, "ci_low"] in map(list, pairwise(table))
         prefix = "ci" if is_main else statistic
-        cells = (table.query(rows) if rows else table).reindex(
-            columns=[statistic, f"{prefix}_low", f"{prefix}_high"]
-        )
+        table = table.query(rows) if rows else table
         if statistic == "sigma":
-            # The note is on a fit no better than a flat rate, whose sigma can settle nothing.
-            cells = cells[table.note.isna()[cells.index]].reindex(cells.index)
+            table = blank_noted_sigmas(table)
+        cells = table.reindex(columns=[statistic, f"{prefix}_low", f"{prefix}_high"])
         return [Estimate(*row) for row in cells.astype(float).to_numpy()]
 
     def decide(self, test: Test, who: Identity) -> tuple[Estimate, str] | None:
