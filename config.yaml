@@ -21,6 +21,15 @@ models:
   gpt2: {source: openai-community/gpt2}
   smollm2: {source: HuggingFaceTB/SmolLM2-135M-Instruct}
 
+# The commit that each hub id is fetched at, unless a model gives its own revision. A pin belongs to
+# the id, so a model that you point at another source does not inherit it.
+revisions:
+  distilbert/distilgpt2: 2290a62682d06624634c1f46a6ad5be0f47f38aa
+  EleutherAI/pythia-14m: cf967c0a9a04383db6f7b1108d86b2962634b4ac
+  EleutherAI/pythia-70m: a39f36b100fe8a5377810d56c3f4789b9c53ac42
+  openai-community/gpt2: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+  HuggingFaceTB/SmolLM2-135M-Instruct: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+
 # ---- The repair study ----
 
 repair:

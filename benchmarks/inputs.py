@@ -8,6 +8,7 @@ from transformers import AutoModelForCausalLM
 
 from arithlens.addition.problems import natural_problems
 from arithlens.addition.prompting import SumFormat
+from arithlens.cli import pinned
 from arithlens.models.subject import Subject, load_subject
 from arithlens.repair.corruption import corruption_sweep, zero
 from arithlens.repair.sequence_prompts import sequence_prompts
@@ -20,7 +21,12 @@ SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def stock(name: str) -> Any:
-    return AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).requires_grad_(False)
+    model = AutoModelForCausalLM.from_pretrained(name, revision=pinned(name), dtype=torch.float32)
+    return model.requires_grad_(False)
+
+
+def load(name: str) -> Subject:
+    return load_subject(name, revision=pinned(name), device="cpu")
 
 
 def sweep(sequences: int, terms: int, rates: range) -> pd.DataFrame:
@@ -40,6 +46,6 @@ def sweep_prompts(sequences: int, terms: int, rates: range) -> pd.DataFrame:
 
 def sums(count: int) -> tuple[Subject, SumFormat, list[list[int]], torch.Tensor]:
     """SmolLM2, and problems of two 3-digit operands with their tokens."""
-    subject = load_subject(SMOLLM, device="cpu")
+    subject = load(SMOLLM)
     form, problems = SumFormat.of(subject, PAPER_PROMPT), natural_problems(2, 3, count, 0).tolist()
     return subject, form, problems, torch.tensor(form.encode([form.render(p) for p in problems]))

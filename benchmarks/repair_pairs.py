@@ -7,11 +7,12 @@ import pandas as pd
 import torch
 
 import repair_peers
+from arithlens.cli import pinned
 from arithlens.models.architectures import ARCHITECTURES
-from arithlens.models.subject import Subject, load_subject
+from arithlens.models.subject import Subject
 from arithlens.repair.linearity import linearity_test
 from arithlens.repair.readouts import repair_readouts
-from inputs import DISTILGPT2, PYTHIA, stock, sweep_prompts
+from inputs import DISTILGPT2, PYTHIA, load, stock, sweep_prompts
 from timing import Work, compare
 
 # Pythia-70M's float32 rounding is far coarser than DistilGPT2's, in every implementation.
@@ -22,7 +23,8 @@ NINE_RATES = range(10, 100, 10)
 def bridge(name: str) -> Any:
     from transformer_lens.model_bridge import TransformerBridge
 
-    return TransformerBridge.boot_transformers(name, device="cpu").requires_grad_(False)
+    booted = TransformerBridge.boot_transformers(name, revision=pinned(name), device="cpu")
+    return booted.requires_grad_(False)
 
 
 def tokens(subject: Subject, prompts: pd.DataFrame) -> tuple[torch.Tensor, torch.Tensor]:
@@ -45,7 +47,7 @@ def linearity() -> None:
         (DISTILGPT2, 1, NINE_RATES),
         (PYTHIA, 1, NINE_RATES),
     ):
-        subject, prompts = load_subject(name, device="cpu"), sweep_prompts(sequences, 80, rates)
+        subject, prompts = load(name), sweep_prompts(sequences, 80, rates)
         blocks = ARCHITECTURES[subject.model_type].blocks
         if len(rates) == 1:
             passes = {"torch hooks": repair_peers.with_torch_hooks(stock(name), blocks)}
@@ -66,7 +68,7 @@ def linearity() -> None:
 
 
 def readouts() -> None:
-    subject, prompts = load_subject(DISTILGPT2, device="cpu"), sweep_prompts(6, 40, NINE_RATES)
+    subject, prompts = load(DISTILGPT2), sweep_prompts(6, 40, NINE_RATES)
     peer = partial(repair_peers.cached_readouts, bridge(DISTILGPT2), *tokens(subject, prompts), 18)
     compare(
         "Readouts, distilgpt2, 6 × 9 corruptions",

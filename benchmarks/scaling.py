@@ -10,12 +10,11 @@ import numpy as np
 from addition_pairs import corrected_digits
 from arithlens.addition.problems import problem_table
 from arithlens.addition.shards import extract_shards
-from arithlens.models.subject import load_subject
 from arithlens.repair.linearity import ALPHAS
 from arithlens.repair.measurement import measure_prompts
 from arithlens.repair.sequence_prompts import SweepScorer
 from arithlens.settings.addition import PAPER_PROMPT, Storage
-from inputs import sums, sweep, sweep_prompts
+from inputs import load, sums, sweep, sweep_prompts
 from timing import Work, costs
 
 SEQUENCES, SUMS = 25, 29
@@ -43,7 +42,7 @@ def _report(name: str, examples: int, work: Callable[[int], Work]) -> None:
 
 
 def _repair() -> None:
-    subject = load_subject("EleutherAI/pythia-14m", device="cpu")
+    subject = load("EleutherAI/pythia-14m")
 
     def measure(count: int) -> Work:
         return partial(measure_prompts, subject, sweep_prompts(count, 40, RATES), ALPHAS)

@@ -12,6 +12,12 @@ models:
   qwen3-8b: {source: Qwen/Qwen3-8B, billions: 8.2}
   gemma-3-4b-it: {source: google/gemma-3-4b-it, billions: 4.3}
 
+revisions:
+  EleutherAI/gpt-neo-1.3B: dbe59a7f4a88d01d1ba9798d78dbe3fe038792c8
+  Qwen/Qwen3-4B: 1cfa9a7208912126459214e8b04321603b3df60c
+  Qwen/Qwen3-8B: b968826d9c46dd6066d109eabc6255188de91218
+  google/gemma-3-4b-it: 093f9f388b31de276ce2de164bdc2081324b9767
+
 repair:
   trained:
     cap: 13000

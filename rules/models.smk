@@ -21,7 +21,10 @@ rule fetch_model:
     params:
         settings=job_settings(
             "fetch_model",
-            lambda w: STUDY.models[w.model].model_dump(include={"source", "revision"}),
+            lambda w: {
+                "source": STUDY.models[w.model].source,
+                "revision": STUDY.revision_of(w.model),
+            },
         ),
     script:
         "../workflow_scripts/fetch_model.py"

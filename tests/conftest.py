@@ -3,8 +3,9 @@ import torch
 from hypothesis import settings
 
 import tiny
+from arithlens.cli import pinned
 from arithlens.models.subject import load_subject
-from hub import load_or_skip
+from hub import DISTILGPT2, load_or_skip
 from workspaces import SMOKE, Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -41,7 +42,7 @@ def smollm():
 
 @pytest.fixture(scope="session")
 def distilgpt2():
-    return load_subject("distilbert/distilgpt2", device="cpu")
+    return load_subject(DISTILGPT2, revision=pinned(DISTILGPT2), device="cpu")
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from arithlens.errors import InputError
@@ -55,6 +57,19 @@ def test_text_that_yaml_or_the_command_line_leaves_is_read_as_its_type():
         {"adder": {"optimiser": {"learning_rate": "3e-3"}}, "sequence": {"commas": "false"}}
     )
     assert typed == study()
+
+
+@pytest.mark.parametrize("presets", [[], ["smoke"], ["paper"]])
+def test_every_hub_model_is_pinned_to_a_commit(presets):
+    own = study(*presets)
+    assert all(re.fullmatch("[0-9a-f]{40}", own.revision_of(model)) for model in own.models)
+
+
+@pytest.mark.parametrize(
+    ("entry", "revision"), [({"source": "someone/else"}, None), ({"revision": "main"}, "main")]
+)
+def test_a_pin_gives_way_to_another_source_or_revision(entry, revision):
+    assert study({"models": {"smollm2": entry}}).revision_of("smollm2") == revision
 
 
 def test_the_default_prompt_is_the_papers():

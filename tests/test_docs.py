@@ -16,6 +16,8 @@ import yaml
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import tiny
+from arithlens.cli import pinned
+from hub import DISTILGPT2
 from workspaces import HOME, Workspace, code_blocks, rules_of
 
 PAGES = [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]
@@ -111,9 +113,8 @@ def own(tmp_path_factory, package):
     models = workspace.folder / "checkpoints"
     tiny.save_model(models / "my-model", "qwen3", writes_digits=True)
     tiny.save_model(models / "base", "gemma3-multimodal")
-    tiny.save_model(
-        models / "neo", "gpt-neo", AutoTokenizer.from_pretrained("distilbert/distilgpt2")
-    )
+    merging = AutoTokenizer.from_pretrained(DISTILGPT2, revision=pinned(DISTILGPT2))
+    tiny.save_model(models / "neo", "gpt-neo", merging)
     torch.manual_seed(0)
     adapter = peft.LoraConfig(target_modules=["q_proj", "down_proj"], init_lora_weights=False)
     peft.get_peft_model(
@@ -194,6 +195,7 @@ def test_the_python_page(finished):
     # The adder stands in for SmolLM2, whose probes the smoke study does not fit.
     adder = {
         '"HuggingFaceTB/SmolLM2-135M-Instruct"': '"results/smoke/models/adder-early"',
+        f'"{DISTILGPT2}"': f'"{DISTILGPT2}", revision="{pinned(DISTILGPT2)}"',
         "smollm2/2x3": "adder-early/3x3",
         "[[958, 767], [405, 195]]": "[[958, 767, 100], [405, 195, 100]]",
     }

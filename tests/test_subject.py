@@ -10,12 +10,14 @@ from transformers import AutoModelForCausalLM
 
 import oracles
 import tiny
+from arithlens.cli import pinned
 from arithlens.errors import InputError
 from arithlens.models import architectures, devices
 from arithlens.models.batching import by_length, in_batches
 from arithlens.models.sources import locate
 from arithlens.models.subject import load_subject
 from arithlens.models.text import Text
+from hub import DISTILGPT2
 
 IDS = torch.tensor([[5, 9, 14, 3, 77, 21, 8], [1, 2, 3, 4, 5, 6, 7], [90, 80, 70, 60, 50, 40, 30]])
 LONG_OPENING = torch.hstack([torch.arange(10, 22).expand(3, -1), IDS])
@@ -93,7 +95,7 @@ def test_gradients_equal_finite_differences(tiny_subject):
 
 
 def test_loading_leaves_the_models_own_logits_as_they_were(distilgpt2):
-    stock = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
+    stock = AutoModelForCausalLM.from_pretrained(DISTILGPT2, revision=pinned(DISTILGPT2))
     ours = distilgpt2.logits(distilgpt2.run(IDS).final)
     torch.testing.assert_close(ours, stock(IDS).logits, atol=1e-3, rtol=0)
 

@@ -6,6 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import yaml
+
 from arithlens.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -13,6 +15,12 @@ _PACKAGE = Path(__file__).resolve().parent
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 SNAKEFILE = str(HOME / "Snakefile")
 STARTERS = ("config.yaml", "presets/smoke.yaml", "presets/paper.yaml", "profiles/slurm/config.yaml")
+
+
+def pinned(source: str) -> str | None:
+    """The commit at which the default study fetches a hub id."""
+    revisions = yaml.safe_load((HOME / "config.yaml").read_text(encoding="utf-8"))["revisions"]
+    return revisions.get(source)
 
 
 def run(arguments: list[str]) -> None:
@@ -37,7 +45,7 @@ def init() -> None:
 def check_gpu(model: str) -> None:
     from arithlens.gpu_check import compare_with_cpu
 
-    table = compare_with_cpu(model, "cuda")
+    table = compare_with_cpu(model, "cuda", pinned(model))
     print(table.to_string(index=False))
     if not table.agrees.all():
         raise InputError(

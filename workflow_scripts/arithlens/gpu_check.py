@@ -14,8 +14,8 @@ from arithlens.repair.sequence_prompts import render
 TOLERANCE = 1e-3
 
 
-def _measure(model: str, device: str) -> dict[str, np.ndarray]:
-    subject = load_subject(model, device=device, precision="float32")
+def _measure(model: str, revision: str | None, device: str) -> dict[str, np.ndarray]:
+    subject = load_subject(model, revision=revision, device=device, precision="float32")
     sequences = [
         list(range(start, start + 3 * length, 3)) for start, length in ((5, 12), (40, 20), (7, 20))
     ]
@@ -38,9 +38,9 @@ def _measure(model: str, device: str) -> dict[str, np.ndarray]:
     }
 
 
-def compare_with_cpu(model: str, device: str) -> pd.DataFrame:
+def compare_with_cpu(model: str, device: str, revision: str | None = None) -> pd.DataFrame:
     """Readouts, linearity and extraction in float32. The model needs single-digit tokens."""
-    theirs, ours = _measure(model, device), _measure(model, "cpu")
+    theirs, ours = _measure(model, revision, device), _measure(model, revision, "cpu")
     differences = {
         name: np.abs(theirs[name] - ours[name]).max() / np.abs(ours[name]).max() for name in ours
     }

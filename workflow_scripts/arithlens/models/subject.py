@@ -240,6 +240,7 @@ def _first(output: Tensor | tuple[Tensor, ...]) -> Tensor:
 def load_subject(
     model: str | Path,
     *,
+    revision: str | None = None,
     device: str = "auto",
     precision: str = "auto",
     batch_tokens: int = 2048,
@@ -248,9 +249,10 @@ def load_subject(
 ) -> Subject:
     """Load a hub id, a model's folder or a PEFT adapter, and check it on a short input.
 
-    With `untrained_seed`, the same architecture is given fresh random weights.
+    `revision` is a hub commit, branch or tag. With `untrained_seed`, the same architecture is
+    given fresh random weights.
     """
-    source = locate(str(model))
+    source = locate(str(model), revision)
     if untrained_seed is not None:
         source = replace(source, name=f"{source.name} (untrained)")
     text = load_text(source, trust_remote_code)

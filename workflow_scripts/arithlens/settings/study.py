@@ -44,6 +44,7 @@ class Study(Section):
     seed: int
     compute: Compute
     models: dict[Name, Model]
+    revisions: dict[str, str] = {}
     repair: Repair
     sequence: SequenceNetwork
     finetune: Finetuning
@@ -52,6 +53,10 @@ class Study(Section):
     adder: AdderNetwork
     addition: Addition
     figures: Figures
+
+    def revision_of(self, model: str) -> str | None:
+        entry = self.models[model]
+        return entry.revision or self.revisions.get(entry.source)
 
     def _mentions(self) -> Iterator[tuple[str, list[str], tuple[str, ...]]]:
         """Each key that names models, with the networks trained here that it may name."""
