@@ -15,33 +15,31 @@ if os.path.isfile("config.yaml"):
 
 
 include: "rules/common.smk"
+include: "rules/helpers.smk"
 include: "rules/resources.smk"
-include: "rules/inputs.smk"
-include: "rules/params.smk"
+include: "rules/base.smk"
 
 
 rule all:
     default_target: True
     input:
         f"{OUT}/report.html",
-        table_files(PLAN),
+        lambda w: plan_of(OUT).table_files(),
 
 
 rule repair:
     input:
-        figure_files(PLAN, "repair"),
-        table_files(PLAN, "repair"),
+        lambda w: study_files("repair"),
 
 
 rule addition:
     input:
-        figure_files(PLAN, "addition"),
-        table_files(PLAN, "addition"),
+        lambda w: study_files("addition"),
 
 
 rule figures:
     input:
-        figure_files(PLAN),
+        lambda w: plan_of(OUT).figure_files(),
 
 
 rule report:
@@ -49,9 +47,21 @@ rule report:
         f"{OUT}/report.html",
 
 
+# What the analyses share.
 include: "rules/models.smk"
 include: "rules/repair.smk"
-include: "rules/language.smk"
 include: "rules/addition.smk"
-include: "rules/correction.smk"
 include: "rules/report.smk"
+# The analyses, in the report's order. Each may read the tables of those above it.
+include: "rules/repair_prompts.smk"
+include: "rules/repair_accuracy.smk"
+include: "rules/repair_depth.smk"
+include: "rules/repair_curvature.smk"
+include: "rules/repair_controls.smk"
+include: "rules/repair_language.smk"
+include: "rules/repair_finetuning.smk"
+include: "rules/addition_geometry.smk"
+include: "rules/addition_errors.smk"
+include: "rules/addition_probes.smk"
+include: "rules/addition_steering.smk"
+include: "rules/addition_correction.smk"

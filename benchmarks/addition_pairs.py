@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 import addition_peers
-from arithlens.addition.correction import dual_stream_policy, probed
-from arithlens.addition.decoding import decode
+from arithlens.addition.correction.decoding import decode
+from arithlens.addition.correction.policies import dual_stream_policy, probed
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.mlp_probe import fit_mlp
 from arithlens.addition.prompting import SumFormat

@@ -2,6 +2,7 @@
 import os
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
 HOME = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).resolve().parent
@@ -9,36 +10,50 @@ SCRIPTS = HOME / "workflow_scripts"
 sys.path.insert(0, str(SCRIPTS))
 os.environ.update(ARITHLENS_SCRIPTS=str(SCRIPTS), ARITHLENS_HOST=sys.prefix)
 
-from arithlens.workflow.startup import collect_rarely
+from arithlens.workflow.startup import collect_rarely, refusing, stop
 
 collect_rarely()
 
-from arithlens.errors import InputError
-from arithlens.settings.study import validate
+from arithlens.settings.study import ADDERS, SEQUENCE, validate
+from arithlens.workflow.calls import Library
 from arithlens.workflow.devices import CARDS, try_lock
 from arithlens.workflow.plan import Plan
 from arithlens.workflow.provenance import record_run
 
-
-def stop(message):
-    """End with a message alone. Snakemake would print a traceback for any exception."""
-    print(message, file=sys.stderr, flush=True)
-    os._exit(1)
-
-
-try:
+with refusing():
     STUDY = validate({key: value for key, value in config.items() if key != "mine"})
-except InputError as error:
-    stop(error)
 config["compute"] = STUDY.compute.model_dump()
+OUT = STUDY.results
+LIBRARY = Library()
+AUDITS = {f"{OUT}/audit/{model}": model for model in (SEQUENCE, *ADDERS, *STUDY.models)}
 
-PLAN = Plan(STUDY)
-OUT = PLAN.results
-PLANS = {plan.root: plan for plan in [PLAN, *(Plan(STUDY, unit.model) for unit in PLAN.units)]}
+
+def analysis(package):
+    """Add an analysis to the study: one of the library's, or a folder beside the rule file."""
+    return LIBRARY.analysis(
+        package, Path(workflow.current_basedir.get_path_or_uri(secret_free=True))
+    )
+
+
+@cache
+def plan_of(root):
+    """Only whole once every analysis has been included, so call it from input functions."""
+    plan = Plan(STUDY, LIBRARY.catalogue, AUDITS.get(root))
+    if plan.only and not plan.tables():
+        stop(f"No study lists {plan.only}. Add it to addition.models, repair.models or a task.")
+    return plan
+
+
+def study_files(study):
+    return plan_of(OUT).figure_files(study) + plan_of(OUT).table_files(study)
 
 
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
+
+
+pathvars:
+    run=OUT,
 
 
 wildcard_constraints:
@@ -47,7 +62,7 @@ wildcard_constraints:
     model=r"[^/]+",
     rate=r"\d+",
     regime=one_of(STUDY.repair.regimes),
-    root=one_of(PLANS),
+    root=one_of([OUT, *AUDITS]),
     seed=r"\d+",
     shape=r"\d+x\d+",
     target=r"[^/]+",

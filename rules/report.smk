@@ -1,125 +1,93 @@
-for kind, tables in TABLES.items():
+# Tables, figures, verdicts and the page, for the whole study or for one model's audit.
+from arithlens.report.claim_list import identities
+from arithlens.report.contents import contents_of
 
-    rule:
-        name:
-            f"gather_{kind}"
-        input:
-            analyses=lambda w, kind=kind: analyses_of(w, kind),
-        output:
-            [f"{{root}}/tables/{name}.csv" for name in tables],
-        log:
-            f"{{root}}/logs/gather_{kind}.log",
-        benchmark:
-            f"{{root}}/benchmarks/gather_{kind}.tsv"
-        localrule: True
-        conda:
-            ANALYSIS_ENV
-        threads: 1
-        resources:
-            mem_mb=memory(1000),
-            runtime=10,
-        params:
-            settings=job_settings("gather_tables"),
-        script:
-            "../workflow_scripts/gather_tables.py"
+REPORT, PLOTTING = LIBRARY.folder("arithlens.report"), LIBRARY.folder("arithlens.plotting")
+CATALOGUE = LIBRARY.catalogue
 
 
-rule draw_figure:
+use rule analysis_job as gather_table with:
     input:
-        analyses=lambda w: PLAN.folders(panel_of(w).units),
+        parts=lambda w: plan_of(w.root).parts(CATALOGUE.table(w.table, "The target").name),
+    output:
+        whole="<run>/tables/{table}.csv",
+    pathvars:
+        job="gather_table/{table}",
+        run="{root}",
+    wildcard_constraints:
+        table=r"[^/]+",
+    localrule: True
+    params:
+        job=REPORT.job("gather_table", lambda w: dict(mains=CATALOGUE.mains([w.table]))),
+
+
+use rule figure_job as draw_figure with:
+    input:
+        parts=lambda w: panel_of(w).parts,
     output:
         png=report(
             "{root}/figures/{figure}.png",
             caption="../workflow_scripts/arithlens/report/caption.rst",
-            category=lambda w: panel_of(w).study,
+            category=lambda w: CATALOGUE.analyses[panel_of(w).package].study,
             labels=lambda w: {"figure": w.figure},
         ),
-        pdf="{root}/figures/{figure}.pdf",
-        csv="{root}/figures/{figure}.csv",
-    log:
-        "{root}/logs/draw_figure/{figure}.log",
-    benchmark:
-        "{root}/benchmarks/draw_figure/{figure}.tsv"
-    conda:
-        FIGURES_ENV
-    threads: 1
-    resources:
-        mem_mb=memory(1000),
-        runtime=10,
+        pdf="<run>/figures/{figure}.pdf",
+        csv="<run>/figures/{figure}.csv",
+    pathvars:
+        job="draw_figure/{figure}",
+        run="{root}",
     params:
-        settings=job_settings(
-            "draw_figure", lambda w: {**panel_of(w).settings(), "style": FIGURE_STYLE}
+        job=PLOTTING.job(
+            "draw_figure",
+            lambda w: dict(drawing(w), mains=CATALOGUE.mains(panel_of(w).figure.reads)),
         ),
-        caption=lambda w: panel_of(w).caption,
-    script:
-        "../workflow_scripts/draw_figure.py"
+        caption=lambda w: panel_of(w).figure.caption,
 
 
-rule animate_layers:
+use rule figure_job as animate_layers with:
     input:
-        analyses=lambda w: PLAN.folders(panel_of(w).units),
+        parts=lambda w: panel_of(w).parts,
     output:
-        "{root}/figures/{figure}.gif",
-    log:
-        "{root}/logs/animate_layers/{figure}.log",
-    benchmark:
-        "{root}/benchmarks/animate_layers/{figure}.tsv"
-    conda:
-        FIGURES_ENV
-    threads: 1
-    resources:
-        mem_mb=memory(1000),
-        runtime=10,
+        gif="<run>/figures/{figure}.gif",
+    pathvars:
+        job="animate_layers/{figure}",
+        run="{root}",
     params:
-        settings=job_settings("animate_layers", lambda w: {"style": FIGURE_STYLE}),
-    script:
-        "../workflow_scripts/animate_layers.py"
+        job=PLOTTING.job("animate_figure", drawing),
 
 
-rule judge_claims:
+use rule analysis_job as judge_claims with:
     input:
-        claims=shipped("claims.yaml"),
-        analyses=lambda w: analyses_of(w, *TABLES),
+        claims=lambda w: list(map(shipped, CATALOGUE.claim_files)),
+        parts=lambda w: [part for name in CATALOGUE.judged for part in plan_of(w.root).parts(name)],
     output:
-        report("{root}/claims.csv", category="verdicts"),
-    log:
-        "{root}/logs/judge_claims.log",
-    benchmark:
-        "{root}/benchmarks/judge_claims.tsv"
-    conda:
-        ANALYSIS_ENV
-    threads: 1
-    resources:
-        mem_mb=memory(1000),
-        runtime=10,
+        verdicts=report("{root}/claims.csv", category="verdicts"),
+    pathvars:
+        job="judge_claims",
+        run="{root}",
     params:
-        settings=job_settings(
+        job=REPORT.job(
             "judge_claims",
-            lambda w: {"identities": identities(PLANS[w.root]), "audit": bool(PLANS[w.root].only)},
+            lambda w: dict(
+                declared=CATALOGUE.judged,
+                models=identities(STUDY, AUDITS.get(w.root)),
+                is_audit=w.root in AUDITS,
+            ),
         ),
-    script:
-        "../workflow_scripts/judge_claims.py"
 
 
-rule write_report:
+use rule figure_job as write_report with:
     input:
-        claims="{root}/claims.csv",
-        figures=lambda w: figure_files(PLANS[w.root]),
-        tables=lambda w: table_files(PLANS[w.root]),
+        claims="<run>/claims.csv",
+        figures=lambda w: plan_of(w.root).figure_files(),
+        tables=lambda w: list(map(plan_of(w.root).table_file, plan_of(w.root).tables())),
         templates=sorted(map(shipped, SCRIPTS.glob("arithlens/report/page/*"))),
     output:
-        "{root}/report.html",
-    log:
-        "{root}/logs/write_report.log",
-    benchmark:
-        "{root}/benchmarks/write_report.tsv"
-    conda:
-        FIGURES_ENV
-    threads: 1
-    resources:
-        mem_mb=memory(2000),
-        runtime=10,
+        page="<run>/report.html",
+    pathvars:
+        job="write_report",
+        run="{root}",
     params:
-        settings=job_settings("write_report", lambda w: report_settings(PLANS[w.root])),
-    script:
-        "../workflow_scripts/write_report.py"
+        job=PLOTTING.job(
+            "write_report", lambda w: dict(contents=contents_of(plan_of(w.root), config_options()))
+        ),

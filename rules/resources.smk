@@ -31,15 +31,21 @@ ANALYSIS_ENV = str(HOME / "envs" / "analysis.yaml")
 FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
 
 
-def memory(megabytes, per_billion=0):
-    """A request that grows with the model's parameters, and with each retry."""
+def needs(minutes, megabytes=3000, per_billion=0):
+    """A rule's resources. Memory grows with the model's parameters, and with each retry."""
 
-    def request(wildcards, attempt):
+    def memory(wildcards, attempt):
         entry = STUDY.models.get(wildcards.get("model", "").removesuffix(UNTRAINED))
         return int(attempt * (megabytes + per_billion * (entry.billions if entry else 0)))
 
-    return request
+    return dict(runtime=minutes, mem_mb=memory)
 
 
-# Weights in float32, and half as much again while they load.
-MODEL_MEMORY = memory(2200, per_billion=6000)
+def model_needs(minutes):
+    """Weights in float32, half as much again while they load, and a card."""
+    return dict(needs(minutes, per_billion=6000), gpu=gpus)
+
+
+def states_needs(minutes):
+    """Stored states are as wide as the model that they came from."""
+    return needs(minutes, per_billion=3000)

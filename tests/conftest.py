@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from hypothesis import settings
@@ -63,3 +64,8 @@ def results(smoke):
 @pytest.fixture(scope="session")
 def adder(results):
     return load_subject(results / "models" / "adder-early", device="cpu", precision="float64")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)

@@ -16,9 +16,10 @@ import yaml
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import tiny
+from arithlens.addition.activations import load_states
 from arithlens.cli import pinned
 from hub import DISTILGPT2
-from workspaces import HOME, Workspace, code_blocks, rules_of
+from workspaces import HOME, SMOKE, Workspace, code_blocks, rules_of
 
 PAGES = [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]
 
@@ -184,7 +185,6 @@ def finished(smoke, package, tmp_path_factory):
     return workspace
 
 
-OWN_RULE = "arithlens run results/smoke/mine/noisiest.csv --configfile presets/smoke.yaml"
 SMOKE_NAMES = {
     "results/default": "results/smoke",
     "--configfile ": "--configfile presets/smoke.yaml ",
@@ -208,10 +208,16 @@ def test_your_own_ideas(finished):
         '"smollm2"': '"adder-early"',
         "[zero, in_range, out_of_range, ": "[zero, ",
     }
+    smoke = shlex.join(SMOKE)
     finished.folder.joinpath("Snakefile").rename(finished.folder / "workflow.smk")
     finished.overlay('#!/bin/sh\nexec python -m snakemake -s workflow.smk "$@"\n', "run")
-    notebook, probe, regime, rules = finished.follow(
-        "docs/extending.md", page | {"arithlens run results/smoke/mine/noisiest.csv": OWN_RULE}
+    notebook, probe, regime, rules, analysis = finished.follow(
+        "docs/extending.md",
+        page
+        | {
+            "noisiest.csv\n```": f"noisiest.csv {smoke}\n```",
+            "run report\n": f"run report {smoke}\n",
+        },
     )
     assert re.search(r"\(\d+, 32\)", notebook)
     assert set(rules_of(jobs_of(probe))) == {"probe_custom", "draw_figure"}
@@ -225,6 +231,18 @@ def test_your_own_ideas(finished):
     assert "rule noisiest" in rules
     sigmas = pd.read_csv(finished.folder / "results/smoke/tables/addition_bathtub.csv").sigma
     assert pd.read_csv(finished.folder / "results/smoke/mine/noisiest.csv").sigma[0] == sigmas.max()
+
+    assert not {"train_adder", "extract_states"} & set(rules_of(jobs_of(analysis)))
+    run = finished.folder / "results/smoke"
+    rows, _ = load_states(run, "adder-early")
+    table = pd.read_csv(run / "tables/accuracy_by_carry.csv").query("model == 'adder-early'")
+    expected = (rows.digit == rows.emitted).groupby(rows.carry).mean()
+    assert table.accuracy.tolist() == pytest.approx(expected.tolist(), abs=1e-5)
+    claim = pd.read_csv(run / "claims.csv").query("id == 'M01' and model == 'adder-early'")
+    assert claim.value.item() == pytest.approx(expected[0] - expected[1], abs=1e-5)
+    report = (run / "report.html").read_text()
+    for shown in (claim.claim.item(), "figures/by_carry_adder-early.png", "accuracy_by_carry.csv"):
+        assert shown in report
 
 
 def test_every_other_command_in_the_docs_parses_as_printed(tmp_path):

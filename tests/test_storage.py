@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from arithlens.addition.activations import load_states
-from arithlens.addition.corrector import load_corrector
+from arithlens.addition.correction.corrector import load_corrector
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.problems import operands_of
 from arithlens.errors import InputError

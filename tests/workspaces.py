@@ -19,7 +19,6 @@ from arithlens.settings.study import validate
 HOME = Path(__file__).parents[1]
 WORKFLOW = [
     "Snakefile",
-    "claims.yaml",
     "config.yaml",
     "envs",
     "examples",
@@ -72,6 +71,7 @@ class Workspace:
         return sorted(set(re.findall(r"^\s+log: \S*?/logs/(\S+)\.log", output, re.MULTILINE)))
 
     def overlay(self, config, name="overlay.yaml"):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(
             config if isinstance(config, str) else yaml.safe_dump(config)
         )

@@ -1,0 +1,75 @@
+"""Why does a transformer get sums wrong, and how does it repair a corrupted prompt?
+
+    import arithlens as al
+
+    subject = al.load_subject("distilbert/distilgpt2")
+    al.repair_readouts(subject, ["12, 14, 16, 18,"], ["12, 0, 16, 18,"])
+
+Models               load_subject, Subject
+Corrupted prompts    repair_readouts, linearity_test
+Sums                 trace_addition, Trace, fit_bathtub, Bathtub
+A finished run       load_states, load_corrector, Corrector
+Your own analysis    Analysis, TableJob, Table, Figure, Unit, each_task, Job, Loading, Tables,
+                     mean_summary, SNAKEFILE
+
+Layers and heads count from 0. Bad input raises InputError, a ValueError. Each name is imported on
+first use, so what needs no model loads no torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Type checkers, editors and the hash of a job's code read these; Python reads the table below.
+if TYPE_CHECKING:
+    from arithlens.addition.activations import load_states as load_states
+    from arithlens.addition.bathtub import Bathtub as Bathtub
+    from arithlens.addition.bathtub import fit_bathtub as fit_bathtub
+    from arithlens.addition.corrector import Corrector as Corrector
+    from arithlens.addition.corrector import load_corrector as load_corrector
+    from arithlens.addition.extraction import Trace as Trace
+    from arithlens.addition.extraction import trace_addition as trace_addition
+    from arithlens.cli import SNAKEFILE as SNAKEFILE
+    from arithlens.errors import InputError as InputError
+    from arithlens.intervals import mean_summary as mean_summary
+    from arithlens.models.subject import Subject as Subject
+    from arithlens.models.subject import load_subject as load_subject
+    from arithlens.plotting.canvas import Tables as Tables
+    from arithlens.repair.linearity import linearity_test as linearity_test
+    from arithlens.repair.readouts import repair_readouts as repair_readouts
+    from arithlens.workflow.declarations import Analysis as Analysis
+    from arithlens.workflow.declarations import Figure as Figure
+    from arithlens.workflow.declarations import Table as Table
+    from arithlens.workflow.declarations import TableJob as TableJob
+    from arithlens.workflow.job import Job as Job
+    from arithlens.workflow.job import Loading as Loading
+    from arithlens.workflow.units import Unit as Unit
+    from arithlens.workflow.units import each_task as each_task
+
+_MODULES = {
+    "addition.activations": ["load_states"],
+    "addition.bathtub": ["Bathtub", "fit_bathtub"],
+    "addition.corrector": ["Corrector", "load_corrector"],
+    "addition.extraction": ["Trace", "trace_addition"],
+    "cli": ["SNAKEFILE"],
+    "errors": ["InputError"],
+    "intervals": ["mean_summary"],
+    "models.subject": ["Subject", "load_subject"],
+    "plotting.canvas": ["Tables"],
+    "repair.linearity": ["linearity_test"],
+    "repair.readouts": ["repair_readouts"],
+    "workflow.declarations": ["Analysis", "Figure", "Table", "TableJob"],
+    "workflow.job": ["Job", "Loading"],
+    "workflow.units": ["Unit", "each_task"],
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'arithlens' has no attribute {name!r}")
+    return getattr(import_module(f"arithlens.{_HOMES[name]}"), name)

@@ -36,18 +36,14 @@ def means(weights: np.ndarray, values: ArrayLike) -> np.ndarray:
     return result
 
 
-def summary(name: str, draws: np.ndarray, main: bool = False) -> dict[str, float]:
-    """The estimate `draws[0]` and its interval, as columns.
-
-    A table's main statistic has `ci_low` and `ci_high`; others have `<name>_low`, `<name>_high`.
-    """
+def summary(name: str, draws: np.ndarray) -> dict[str, float]:
+    """The estimate `draws[0]` and its interval, as the columns `name`, `name_low`, `name_high`."""
     rest = draws[1:][~np.isnan(draws[1:])]
     low, high = np.nan, np.nan
     if len(rest) and not np.isnan(draws[0]):
         # Picking draws, not interpolating between them, keeps infinite ones meaningful.
         low, high = np.quantile(rest, [0.025, 0.975], method="closest_observation")
-    prefix = "ci" if main else name
-    return {name: float(draws[0]), f"{prefix}_low": float(low), f"{prefix}_high": float(high)}
+    return {name: float(draws[0]), f"{name}_low": float(low), f"{name}_high": float(high)}
 
 
 def summaries(draws: Mapping[str, np.ndarray]) -> dict[str, float]:
@@ -70,11 +66,13 @@ def unit_means(units: ArrayLike, values: ArrayLike, where: ArrayLike = True) -> 
         return np.asarray(weights @ totals / (weights @ sizes))
 
 
-def mean_summary(
-    name: str, units: ArrayLike, values: ArrayLike, main: bool = False
-) -> dict[str, float]:
-    """`summary` of a mean over rows, resampling their units."""
-    return summary(name, unit_means(units, values), main)
+def mean_summary(name: str, units: ArrayLike, values: ArrayLike) -> dict[str, float]:
+    """The mean of `values` and its 95 % interval, as a dict of `name`, `name_low` and `name_high`.
+
+    `units` gives each value's problem, sequence or item. The bootstrap resamples those, so that
+    rows which belong together do not narrow the interval.
+    """
+    return summary(name, unit_means(units, values))
 
 
 def auc(weights: np.ndarray, scores: ArrayLike, positive: ArrayLike) -> np.ndarray:

@@ -46,9 +46,9 @@ def save_table(path: Path, table: pd.DataFrame) -> None:
             table.to_csv(partial, index=False, float_format="%.6g")
 
 
-def save_tables(folder: Path, tables: Mapping[str, pd.DataFrame], suffix: str = ".csv") -> None:
-    for name, table in tables.items():
-        save_table(folder / f"{name}{suffix}", table)
+def save_tables(paths: Mapping[str, Path], tables: Mapping[str, pd.DataFrame]) -> None:
+    for name, path in paths.items():
+        save_table(path, tables[name])
 
 
 def load_table(path: Path) -> pd.DataFrame:

@@ -1,15 +1,37 @@
-"""Joining the tables that separate analysis jobs wrote."""
+"""Joining the parts of a table that separate jobs wrote, and naming it for publication."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from arithlens.storage import load_table
+from arithlens.workflow.declarations import with_intervals
 
 
-def gather(folders: Iterable[Path], name: str) -> pd.DataFrame:
-    """The table `name` from every folder that has it; empty if none has rows."""
-    paths = [folder / f"{name}.csv" for folder in folders]
-    parts = [table for path in paths if path.exists() and not (table := load_table(path)).empty]
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+def by_table(parts: Collection[Path], names: Iterable[str]) -> dict[str, list[Path]]:
+    return {name: [part for part in parts if part.stem == name] for name in names}
+
+
+def gather(parts: Iterable[Path]) -> pd.DataFrame:
+    """Empty if no part has rows."""
+    tables = [table for table in map(load_table, parts) if not table.empty]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def blank_noted(table: pd.DataFrame, estimates: Iterable[str]) -> pd.DataFrame:
+    """In each row that has a `note`, the estimates and their intervals become NaN."""
+    return table.assign(**table[table.note.isna()].filter(with_intervals(estimates)))
+
+
+def published(table: pd.DataFrame, mains: Collection[str]) -> pd.DataFrame:
+    """The interval of each row's main estimate as `ci_low` and `ci_high`.
+
+    A figure's numbers may stack several tables, each with a main estimate of its own.
+    """
+    table = table.reset_index(drop=True)
+    for end in ("_low", "_high"):
+        if own := [name for name in table if name in {main + end for main in mains}]:
+            table[own[0]] = table[own].bfill(axis=1)[own[0]]
+            table = table.drop(columns=own[1:]).rename(columns={own[0]: f"ci{end}"})
+    return table

@@ -58,10 +58,12 @@ def load_states(
     task: str | None = None,
     problems: str = "natural",
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """A run's rows and the [rows, width] states that go with them.
+    """The rows and [rows, width] states that the results folder `run` stored for `model`.
 
-    Without a `layer`, the states are the final ones after the norm, for every problem. `task` is a
-    shape such as "3x10", needed if the model has several; `problems` is natural or stratified.
+    Rows are as in a `Trace`, with each problem's `expression` and `split`. Without a `layer`, the
+    states are the final ones after the norm, for every problem. `component` is resid, attention or
+    mlp. `task` is a shape such as "3x10", needed if the model has several; `problems` is natural or
+    stratified.
     """
     folder = _choose(Path(run) / "activations", model, "model")
     folder = _choose(_choose(folder, task, "task"), problems, "problems")

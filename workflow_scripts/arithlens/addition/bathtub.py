@@ -187,10 +187,10 @@ def fit_quietly(
 def fit_bathtub(
     potential: ArrayLike, is_error: ArrayLike, problem: ArrayLike | None = None
 ) -> Bathtub:
-    """Fit the noise level to rows' carry potentials and whether each was off by one.
+    """Fit the noise level to rows' carry `potential` and `is_error`, whether each was off by one.
 
     A flat lapse rate absorbs unrelated errors, which would otherwise inflate sigma. Give each
-    row's `problem` to have the interval resample problems instead of rows.
+    row's `problem` to have the interval resample problems instead of rows. Gives a `Bathtub`.
     """
     fit = fit_quietly(potential, is_error, problem)
     if fit.note:

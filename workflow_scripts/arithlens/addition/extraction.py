@@ -23,8 +23,14 @@ from arithlens.settings.addition import PAPER_PROMPT, Prompt
 class Trace:
     """`rows` has a row per answer digit, up to the first wrong one; arrays have the same rows.
 
+    A row has its `problem`, `position` (from the left), `place` (from the right) and the sum's
+    `length`; the column's `raw_sum`, incoming `carry` and carry `potential`; the true `digit` and
+    the `previous` one; and the `emitted` digit (-1 for any other token), its logit `margin` and the
+    `error`: none, leakage (one below), hallucination (one above), other or non_digit.
+
     `states` holds float32 arrays: `final` and `normed`, the last residual before and after the
     norm; `digit_logits`; `<component>.<layer>`; and `lens.<layer>`, that residual's digit logits.
+    `prompt` is the first problem as the model read it.
     """
 
     rows: pd.DataFrame
@@ -53,10 +59,11 @@ def trace_addition(
     prompt: Prompt = PAPER_PROMPT,
     row_counts: Sequence[int] | None = None,
 ) -> Trace:
-    """Trace problems such as [123, 392, 136]. A digit's state is read at the token before it.
+    """What a model writes for `problems` such as [[123, 392, 136]], and its states, as a `Trace`.
 
-    `layers` defaults to all. `row_counts` fixes how many rows each problem gets, right or wrong,
-    so that a control model can be read at another model's rows.
+    A digit's state is read at the token before it, at `layers` (all by default; [] for none) and
+    `components`. `prompt` is the paper's unless given. `row_counts` fixes how many rows each
+    problem gets, right or wrong, so that a control model can be read at another model's rows.
     """
     problems, form = checked(problems), SumFormat.of(subject, prompt)
     digits = subject.tensor(form.digit_tokens)

@@ -102,9 +102,7 @@ class Experiment:
         self, name: str, probe: Probe, states: np.ndarray, at: np.ndarray | None = None
     ) -> dict[str, float]:
         at = self.test if at is None else at
-        return mean_summary(
-            name, self.rows.problem[at], self.hits(probe, states, at), main=name == "accuracy"
-        )
+        return mean_summary(name, self.rows.problem[at], self.hits(probe, states, at))
 
     def report(
         self, fit: Fit, states: np.ndarray, untrained: np.ndarray | None, seed: int

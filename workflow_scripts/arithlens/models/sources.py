@@ -38,6 +38,15 @@ def adapter_base(folder: Path) -> str | None:
     return json.loads(path.read_text())["base_model_name_or_path"] if path.is_file() else None
 
 
+def local_files(source: str) -> list[str]:
+    """A local model's files, and its base's if it is an adapter; none for a hub id."""
+    folder = Path(source).expanduser()
+    if not folder.is_dir():
+        return []
+    base = adapter_base(folder)
+    return [*map(str, model_files(folder)), *(local_files(base) if base else [])]
+
+
 def locate(name: str, revision: str | None = None) -> Source:
     """Resolve a hub id or a folder. Weights are downloaded only for a supported architecture."""
     local = Path(name).expanduser()

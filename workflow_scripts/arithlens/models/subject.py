@@ -41,7 +41,10 @@ class Pass:
 
 
 class Subject(Lens):
-    """Runs a model, and reads its states through its own lens."""
+    """A checked model from `load_subject`, to pass to the other functions.
+
+    Its public attributes are `name`, `layers` and `width`.
+    """
 
     def __init__(self, loaded: Loaded, text: Text, name: str, batch_tokens: int = 2048) -> None:
         self.name, self.text, self.batch_tokens = name, text, batch_tokens
@@ -247,10 +250,12 @@ def load_subject(
     untrained_seed: int | None = None,
     trust_remote_code: bool = False,
 ) -> Subject:
-    """Load a hub id, a model's folder or a PEFT adapter, and check it on a short input.
+    """Load `model`, a hub id, a folder or a PEFT adapter, and check it on a short input.
 
-    `revision` is a hub commit, branch or tag. With `untrained_seed`, the same architecture is
-    given fresh random weights.
+    `revision` is a hub commit, branch or tag. `device` is auto, cpu or cuda. `precision` is auto,
+    float64, float32, bfloat16 or float16; readouts are never below float32. `batch_tokens` bounds a
+    forward pass, and so memory. With `untrained_seed`, the same architecture gets fresh random
+    weights. A model's own code is run only with `trust_remote_code`.
     """
     source = locate(str(model), revision)
     if untrained_seed is not None:

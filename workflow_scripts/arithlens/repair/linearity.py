@@ -78,9 +78,10 @@ def linearity_test(
 ) -> pd.DataFrame:
     """One row per example, layer and step size, with the `predicted` and `actual` logit change.
 
-    The residual after the layer moves `alpha` of the way from the clean run's to the corrupted
-    run's. The logit is the mean-centred one of the target: one token as text, such as " Paris",
-    or by default the clean run's top token.
+    `clean` and `corrupted` are lists of strings. For each of `alphas`, the last position's residual
+    after the layer moves that far from the clean run's to the corrupted run's; `predicted` is first
+    order in that move. The logit is the mean-centred one of each of `targets`: one token as text,
+    such as " Paris", or by default the clean run's top token.
     """
     pairs = pairs_from_text(subject, clean, corrupted, targets)
     table = pd.concat(

@@ -103,10 +103,16 @@ def readout_table(subject: Subject, comparison: Comparison, controls: bool = Fal
 def repair_readouts(
     subject: Subject, clean: Sequence[str], corrupted: Sequence[str]
 ) -> pd.DataFrame:
-    """One row per example, layer and readout, with `ld_a`, `ld_b`, `rd` and `agrees`.
+    """Compare each of the `corrupted` prompts with its `clean` one, through the logit lens.
 
-    `resid` reads the residual after a block and `output` the block's own contribution. All are
-    about the clean run's top token, at each prompt's last position.
+    Both are lists of strings. Gives a row per example, layer and readout: `resid` reads the
+    residual after a block, and `output` the block's own contribution. All columns are about the
+    clean run's top token, at each prompt's last position:
+
+    ld_a      its corrupted logit minus its clean one
+    ld_b      how far the corrupted run's own top token leads it
+    agrees    whether it is that top token
+    rd        Repair Difference: ld_a if it agrees, else min(ld_a, -ld_b)
     """
     pairs = pairs_from_text(subject, clean, corrupted)
     table = pd.concat(compare(subject, pairs, lambda batch: readout_table(subject, batch)))

@@ -73,7 +73,7 @@ def pairwise_auc_table(scores: pd.DataFrame) -> pd.DataFrame:
                     "rate_incorrect": wrong,
                     "n_correct": int(correct[at].sum()),
                     "n_incorrect": int((~correct[at]).sum()),
-                    **summary("auc", auc(weights[:, at], score[at], correct[at]), main=True),
+                    **summary("auc", auc(weights[:, at], score[at], correct[at])),
                 }
 
     return tabulate(scores, ["regime", "layer"], rows)
@@ -90,7 +90,7 @@ def residual_table(linearity: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """The mean of |actual - predicted| per layer, step size and `keys`."""
 
     def row(group: pd.DataFrame) -> Iterator[Row]:
-        yield {"n": len(group), **mean_summary("residual", group.unit, group.residual, main=True)}
+        yield {"n": len(group), **mean_summary("residual", group.unit, group.residual)}
 
     rows = linearity.assign(
         unit=_units(linearity), residual=(linearity.actual - linearity.predicted).abs()

@@ -16,7 +16,7 @@ EARLY = 40
 
 def accuracy_table(outcomes: pd.DataFrame, keys: Sequence[str] = (*CELL, "rate")) -> pd.DataFrame:
     def row(group: pd.DataFrame) -> Iterator[Row]:
-        yield {"n": len(group), **mean_summary("accuracy", group["item"], group.correct, main=True)}
+        yield {"n": len(group), **mean_summary("accuracy", group["item"], group.correct)}
 
     return tabulate(outcomes, keys, row)
 

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from pydantic import TypeAdapter
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 from torch import Tensor
 
@@ -33,10 +31,6 @@ class Corpus:
     network: SequenceNetwork
     sequences: Distribution
     seed: int
-
-    @classmethod
-    def from_settings(cls, settings: dict[str, Any]) -> "Corpus":
-        return TypeAdapter(cls).validate_python(settings)
 
     @cached_property
     def ids(self) -> np.ndarray:

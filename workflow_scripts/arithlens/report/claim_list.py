@@ -1,14 +1,25 @@
-"""The claims file's schema, and how the configured models relate to the papers' own."""
+"""The schema of claims files, and how the configured models relate to the papers' own."""
 
+import ast
+from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import yaml
+from pydantic import TypeAdapter, ValidationError
 
+from arithlens.errors import InputError
 from arithlens.settings.base import Section
-from arithlens.settings.study import ADDERS, SEQUENCE
-from arithlens.workflow.plan import Plan
+from arithlens.settings.study import SEQUENCE, Study
+from arithlens.workflow.declarations import Table
 
+# Claims filed under any other key are a user's own.
+PAPERS = {
+    "repair": "Error Dynamics of Symbolic Context in Small Transformers",
+    "addition": "The Shape of Addition",
+}
+_FILE = TypeAdapter(dict[str, list[dict[str, Any]]])
 PAPER_SEQUENCE_MODEL = "the 1.74M-parameter sequence model"
 PAPER_PRETRAINED = ["distilbert/distilgpt2", "EleutherAI/pythia-14m", "EleutherAI/pythia-70m"]
 # The models that a claim is about, unless it names its own.
@@ -52,9 +63,10 @@ class Control(Section):
 
 class Claim(Section):
     id: str
-    section: str
+    paper: str
     claim: str
-    paper_value: str
+    section: str = ""
+    paper_value: str = ""
     models: Literal["trained", "pretrained", "repair", "language", "addition", "named"] = "addition"
     of: list[str] = []
     number: bool = False
@@ -63,7 +75,7 @@ class Claim(Section):
 
     @property
     def paper_models(self) -> list[str]:
-        return self.of or PAPER_MODELS[self.models]
+        return (self.of or PAPER_MODELS.get(self.models, [])) if self.paper in PAPERS else []
 
 
 class Identity(Section):
@@ -76,58 +88,82 @@ class Identity(Section):
     task: tuple[int, int] | None = None
 
 
-def read_claims(path: Path) -> dict[str, list[Claim]]:
-    papers = yaml.safe_load(path.read_text(encoding="utf-8"))
-    return {paper: [Claim(**claim) for claim in claims] for paper, claims in papers.items()}
+def read_claims(paths: Iterable[Path]) -> list[Claim]:
+    """The papers' claims in the order of their ids, then any others."""
+    claims = []
+    for path in paths:
+        try:
+            papers = _FILE.validate_python(yaml.load(path.read_bytes(), yaml.CSafeLoader) or {})
+            claims += [
+                Claim(**{**own, "paper": paper}) for paper in papers for own in papers[paper]
+            ]
+        except (yaml.YAMLError, ValidationError) as error:
+            raise InputError(f"{path} cannot be used: {error}") from None
+    order = list(dict.fromkeys([*PAPERS, *(claim.paper for claim in claims)]))
+    return sorted(claims, key=lambda claim: (order.index(claim.paper), claim.id))
 
 
-def identities(plan: Plan) -> list[Identity]:
-    study, found = plan.study, []
-    for unit in plan.of_kind("repair", "language", "errors"):
-        if not unit.main:
-            continue
-        source = (
-            unit.model if unit.model in (SEQUENCE, *ADDERS) else study.models[unit.model].source
-        )
-        if unit.task is not None:
-            task = unit.task
-            found.append(
-                Identity(
-                    model=unit.model,
-                    study="addition",
-                    source=f"{source} {task.shape}",
-                    full_scale=task.problems >= 10_000,
-                    task=(task.operands, task.digits),
-                )
+def check_claim(claim: Claim, table: Table) -> None:
+    """Refuse a claim that names a column which its table lacks."""
+    known = table.all_columns + ["depth"] * ("layer" in table.all_columns)
+    named = ["model"]
+    if claim.models == "addition" and not claim.test.any_task:
+        named += ["operands", "digits"]
+    tests: list[Test | Control] = [claim.test, *claim.controls]
+    for term in filter(None, [*tests, *(test.minus for test in tests)]):
+        named += filter(None, [term.statistic])
+        try:
+            named += _columns_in(term.rows) if term.rows else []
+        except SyntaxError:
+            raise InputError(
+                f"The claim {claim.id} has rows that are no query: {term.rows}"
+            ) from None
+    for name in named:
+        if name not in known:
+            near = get_close_matches(name, known, n=1)
+            remedy = f"Did you mean {near[0]}?" if near else f"It has {', '.join(known)}."
+            raise InputError(
+                f"The claim {claim.id} needs the column {name}, which {table.name} lacks. {remedy}"
             )
-        elif unit.kind == "language":
-            found.append(
-                Identity(
-                    model=unit.model,
-                    study="language",
-                    source=source,
-                    full_scale=study.language.corpora and study.language.examples >= 1000,
-                )
-            )
-        elif unit.model == SEQUENCE:
+
+
+def _columns_in(query: str) -> list[str]:
+    nodes = list(ast.walk(ast.parse(query.strip(), mode="eval")))
+    functions = [node.func for node in nodes if isinstance(node, ast.Call)]
+    return [node.id for node in nodes if isinstance(node, ast.Name) and node not in functions]
+
+
+def identities(study: Study, only: str | None = None) -> list[Identity]:
+    """Every configured model in each of its studies, or `only` one."""
+
+    def source(model: str) -> str:
+        return study.models[model].source if model in study.models else model
+
+    found = []
+    for model in study.repair.models:
+        if model == SEQUENCE:
             trained, shape = study.repair.trained, study.sequence.shape
             as_in_paper = (trained.cap, shape.layers, shape.width) == (13_000, 4, 64)
-            full_scale = trained.sequences * len(trained.families) >= 16_000
-            found.append(
-                Identity(
-                    model=SEQUENCE,
-                    study="trained",
-                    source=PAPER_SEQUENCE_MODEL if as_in_paper else SEQUENCE,
-                    full_scale=full_scale,
-                )
-            )
+            name = PAPER_SEQUENCE_MODEL if as_in_paper else SEQUENCE
+            full = trained.sequences * len(trained.families) >= 16_000
+            found.append(Identity(model=model, study="trained", source=name, full_scale=full))
         else:
+            full = study.repair.pretrained.sequences >= 150
             found.append(
-                Identity(
-                    model=unit.model,
-                    study="pretrained",
-                    source=source,
-                    full_scale=study.repair.pretrained.sequences >= 150,
-                )
+                Identity(model=model, study="pretrained", source=source(model), full_scale=full)
             )
-    return found
+    for model in study.language.models:
+        full = study.language.corpora and study.language.examples >= 1000
+        found.append(Identity(model=model, study="language", source=source(model), full_scale=full))
+    for model in study.addition.models:
+        task = study.addition.tasks_of(model)[0]
+        found.append(
+            Identity(
+                model=model,
+                study="addition",
+                source=f"{source(model)} {task.shape}",
+                full_scale=task.problems >= 10_000,
+                task=(task.operands, task.digits),
+            )
+        )
+    return [who for who in found if only in (None, who.model)]

@@ -9,9 +9,9 @@ import pandas as pd
 from PIL import Image
 
 from arithlens.errors import InputError
-from arithlens.figures.catalogue import FIGURES
 from arithlens.report.summary import OUTCOMES, tally
 from arithlens.storage import load_table, save_table
+from arithlens.workflow.catalogue import built_in
 
 # The claims that the README shows, model by model.
 HEADLINES = [
@@ -53,7 +53,8 @@ def readme_tables(claims: pd.DataFrame) -> str:
 
 
 def figure_table() -> str:
-    rows = [[f"`{f.name}{f.suffix}`", f.each or "", f.caption] for f in FIGURES]
+    figures = [figure for analysis in built_in().values() for figure in analysis.figures]
+    rows = sorted([f"`{f.name}{f.suffix}`", f.each or "", f.caption] for f in figures)
     return _markdown(["File", "One per", "Shows"], rows)
 
 

@@ -3,10 +3,6 @@
 import pandas as pd
 
 OUTCOMES = ["holds", "mixed", "differs", "inconclusive", "not run"]
-PAPERS = {
-    "repair": "Error Dynamics of Symbolic Context in Small Transformers",
-    "addition": "The Shape of Addition",
-}
 
 
 def outcome(verdicts: pd.Series) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from arithlens.addition.fit_tables import blank_noted_sigmas
-from arithlens.report.claim_list import Claim, Identity, Test
+from arithlens.report.claim_list import PAPERS, Claim, Identity, Test
 from arithlens.settings.study import ADDERS, UNTRAINED
+from arithlens.tables import blank_noted
+from arithlens.workflow.declarations import Table, with_intervals
 
 COLUMNS = [
     "id",
@@ -67,12 +67,14 @@ class Estimate:
 @dataclass(frozen=True)
 class Judge:
     tables: Callable[[str], pd.DataFrame]
+    declared: Mapping[str, Table]
     models: Sequence[Identity]
 
     def _cells(self, test: Test, who: Identity, statistic: str, rows: str | None) -> list[Estimate]:
-        table = self.tables(test.table)
+        table, declared = self.tables(test.table), self.declared[test.table]
         if statistic not in table:
             return []
+        table = table.reindex(columns=declared.all_columns)
         table = table[table.model == who.model]
         if who.task and not test.any_task:
             table = table[(table.operands == who.task[0]) & (table.digits == who.task[1])]
@@ -80,13 +82,10 @@ class Judge:
             table = table.assign(
                 depth=(table.layer + 1) / table.get("layers", table.layer.max() + 1)
             )
-        # `ci_low` belongs to the column just before it, and to no other.
-        is_main = [statistic, "ci_low"] in map(list, pairwise(table))
-        prefix = "ci" if is_main else statistic
         table = table.query(rows) if rows else table
-        if statistic == "sigma":
-            table = blank_noted_sigmas(table)
-        cells = table.reindex(columns=[statistic, f"{prefix}_low", f"{prefix}_high"])
+        if statistic in declared.void_if_noted.split():
+            table = blank_noted(table, [statistic])
+        cells = table.reindex(columns=with_intervals([statistic]))
         return [Estimate(*row) for row in cells.astype(float).to_numpy()]
 
     def decide(self, test: Test, who: Identity) -> tuple[Estimate, str] | None:
@@ -143,10 +142,7 @@ class Judge:
             if m.study in studies and (claim.models != "named" or m.source in claim.of)
         ]
         for who in models:
-            stand_in = who.source not in claim.paper_models or who.model in ADDERS
-            basis = (
-                "stand-in" if stand_in else "as in the paper" if who.full_scale else "smaller scale"
-            )
+            basis = _basis(claim, who)
             row: dict[str, object] = {"model": who.model, "basis": basis}
             result = self.decide(claim.test, who)
             if result is None:
@@ -161,7 +157,7 @@ class Judge:
                 row["control"] = " ".join(self._controls(claim, who))
             if np.isnan(estimate.value):
                 row["note"] = "Too few errors or rows to estimate it, or no curve fits them."
-            elif claim.number and stand_in:
+            elif claim.number and basis == "stand-in":
                 row["note"], verdict = STAND_IN[verdict], "inconclusive"
             elif np.isnan(estimate.low):
                 row["note"] = "This statistic has no interval; the verdict is on its value."
@@ -175,6 +171,14 @@ class Judge:
                         "basis": "as in the paper",
                         "note": "The paper's own model is not in this run.",
                     }
+
+
+def _basis(claim: Claim, who: Identity) -> str:
+    if claim.paper not in PAPERS:
+        return "your own claim"
+    if who.source not in claim.paper_models or who.model in ADDERS:
+        return "stand-in"
+    return "as in the paper" if who.full_scale else "smaller scale"
 
 
 def _mean(cells: Sequence[Estimate]) -> Estimate:
@@ -191,20 +195,16 @@ def _statistic(test: Test) -> str:
     return text
 
 
-def claim_table(
-    papers: Mapping[str, Sequence[Claim]], judge: Judge, with_absent: bool = True
-) -> pd.DataFrame:
+def claim_table(claims: Sequence[Claim], judge: Judge, with_absent: bool = True) -> pd.DataFrame:
     """`with_absent` adds a `not run` row for each of a paper's own models that was not run."""
     rows = [
         {
-            **claim.model_dump(include={"id", "claim", "paper_value", "section"}),
-            "paper": paper,
+            **claim.model_dump(include={"id", "paper", "claim", "paper_value", "section"}),
             "statistic": _statistic(claim.test),
             "criterion": "within [{:g}, {:g}]".format(*claim.test.within)
             + " in every cell" * claim.test.every,
             **row,
         }
-        for paper, claims in papers.items()
         for claim in claims
         for row in judge.rows(claim, with_absent)
     ]

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
+from arithlens.errors import InputError
 from arithlens.settings.base import (
     Count,
     Distinct,
@@ -174,6 +175,12 @@ class Addition(Section):
 
     def tasks_of(self, model: str) -> list[Task]:
         return self.tasks.get(model, self.tasks["default"])
+
+    def task(self, model: str, shape: str) -> Task:
+        tasks = {task.shape: task for task in self.tasks_of(model)}
+        if shape not in tasks:
+            raise InputError(f"{model} has no task {shape}. Add it under addition.tasks.")
+        return tasks[shape]
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

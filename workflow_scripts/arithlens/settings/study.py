@@ -31,11 +31,14 @@ class Model(Section):
     trust_remote_code: bool = False
 
 
-class Figures(Section):
+class Style(Section):
     width: Positive
     font: str
     font_size: Positive
     dpi: Count
+
+
+class Figures(Style):
     models: Literal["all"] | Several[Name]
 
 
@@ -53,6 +56,10 @@ class Study(Section):
     adder: AdderNetwork
     addition: Addition
     figures: Figures
+
+    @property
+    def results(self) -> str:
+        return f"results/{self.name}"
 
     def revision_of(self, model: str) -> str | None:
         entry = self.models[model]

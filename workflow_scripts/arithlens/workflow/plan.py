@@ -1,68 +1,28 @@
-"""Which analyses a config asks for, and where their tables go."""
+"""Which tables and figures a config asks for, and the files that each is made from."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from posixpath import join
 
-from arithlens.settings.addition import Task
-from arithlens.settings.study import ADDERS, SEQUENCE, UNTRAINED, Study
-
-SUMMARIES = ("accuracy", "auc", "pairwise_auc", "residuals", "residuals_by_rate", "scaling")
-READOUTS = ("robustness", "readouts", "elbow")
-# Each kind of analysis, and the tables that it writes.
-TABLES = {
-    "repair": [f"repair_{name}" for name in (*SUMMARIES, *READOUTS, "by_step", "survivors")],
-    "baselines": ["repair_baselines"],
-    "sequence_training": ["repair_training"],
-    "finetuning": ["finetune_accuracy", "finetune_robustness"],
-    "language": [f"language_{name}" for name in (*SUMMARIES, "items")],
-    "prompts": [f"prompts_{name}" for name in (*SUMMARIES, *READOUTS, "items")],
-    "paired": ["prompts_paired"],
-    "errors": [
-        f"addition_{name}"
-        for name in ("accuracy", "bathtub", "bathtub_bins", "bathtub_positions", "rivals")
-    ],
-    "adder_training": ["addition_training"],
-    "geometry": [
-        f"addition_{name}"
-        for name in ("points", "table4", "geometry", "distances", "trajectories", "dimensions")
-    ],
-    "layer_geometry": [
-        f"addition_{name}" for name in ("aligned", "layer_clusters", "layer_dimensions")
-    ],
-    "probes": ["addition_table1", "addition_raw_sum", "addition_error_kinds"],
-    "layer_probes": ["addition_layer_probes"],
-    "lens": ["addition_lens"],
-    "custom_probes": ["addition_custom_probes"],
-    "steering": ["addition_steering", "addition_steering_curves"],
-    "correction": [
-        f"addition_{name}" for name in ("table2", "table3", "table5", "table6", "tolerance")
-    ],
-}
-REPAIR_KINDS = tuple(TABLES)[: list(TABLES).index("errors")]
-# The kinds of analysis behind each entry of a task's `analyses`, where the names differ.
-TASK_KINDS = {"layers": ("layer_geometry", "layer_probes")}
+from arithlens.settings.study import Study
+from arithlens.workflow.catalogue import Catalogue
+from arithlens.workflow.declarations import Figure
+from arithlens.workflow.units import Unit
 
 
 @dataclass(frozen=True)
-class Unit:
-    """One analysis job. `main` is false for controls and for a model's later tasks."""
+class Panel:
+    """One file of a figure. `label` is the model or task that it shows, if it shows one."""
 
-    kind: str
-    key: str
-    model: str
-    main: bool = True
-    task: Task | None = None
-    prompts: str | None = None
+    package: str
+    figure: Figure
+    name: str
+    label: str | None
+    parts: list[str]
 
     @property
-    def study(self) -> str:
-        return "repair" if self.kind in REPAIR_KINDS else "addition"
-
-
-def audience(model: str) -> str:
-    """Which sequences a model reads: the `trained` or the `pretrained` ones."""
-    return "trained" if model.removesuffix(UNTRAINED) == SEQUENCE else "pretrained"
+    def file(self) -> str:
+        return self.name + self.figure.suffix
 
 
 @dataclass(frozen=True)
@@ -70,66 +30,90 @@ class Plan:
     """The whole study, or with `only`, one model's audit."""
 
     study: Study
+    catalogue: Catalogue
     only: str | None = None
-
-    @property
-    def results(self) -> str:
-        return f"results/{self.study.name}"
 
     @property
     def root(self) -> str:
         """The folder for figures, tables, claims and the report."""
-        return f"{self.results}/audit/{self.only}" if self.only else self.results
-
-    def folder(self, unit: Unit) -> str:
-        return f"{self.results}/analyses/{unit.kind}/{unit.key}"
+        return f"{self.study.results}/audit/{self.only}" if self.only else self.study.results
 
     @cached_property
-    def units(self) -> list[Unit]:
-        units = dict.fromkeys([*self._repair_units(), *self._text_units()])
-        everything = [*units, *self._addition_units()]
-        return [unit for unit in everything if self.only in (None, unit.model)]
+    def units(self) -> dict[str, list[Unit]]:
+        """By table."""
+        return {
+            name: [unit for unit in job.units(self.study) if self.only in (None, unit.model)]
+            for name, job in self.catalogue.writers.items()
+        }
 
-    def of_kind(self, *kinds: str) -> list[Unit]:
-        return [unit for kind in kinds for unit in self.units if unit.kind == kind]
+    def parts(self, table: str, units: list[Unit] | None = None) -> list[str]:
+        """The jobs' files of a table. Models may share one, as they do the baselines."""
+        folder = f"{self.study.results}/analyses/{self.catalogue.writers[table].name}"
+        keys = dict.fromkeys(unit.key for unit in (self.units[table] if units is None else units))
+        return [join(folder, key, f"{table}.csv") for key in keys]
 
-    def task(self, model: str, shape: str) -> Task:
-        return {task.shape: task for task in self.study.addition.tasks_of(model)}[shape]
+    def _packages(self, study: str | None) -> list[str]:
+        return [name for name, own in self.catalogue.analyses.items() if study in (None, own.study)]
 
-    def _repair_units(self) -> Iterator[Unit]:
-        repair = self.study.repair
-        for model in repair.models:
-            yield Unit("repair", model, model)
-            yield Unit("baselines", audience(model), model)
-            if model in repair.untrained:
-                yield Unit("repair", model + UNTRAINED, model, main=False)
-        if SEQUENCE in repair.models:
-            yield Unit("sequence_training", SEQUENCE, SEQUENCE)
-            if self.study.finetune.rates:
-                yield Unit("finetuning", SEQUENCE, SEQUENCE)
+    def tables(self, study: str | None = None) -> list[str]:
+        """Those that some job of this config writes to."""
+        jobs = [job for name in self._packages(study) for job in self.catalogue.analyses[name].jobs]
+        return [table.name for job in jobs for table in job.tables if self.units[table.name]]
 
-    def _text_units(self) -> Iterator[Unit]:
-        for model in self.study.language.models:
-            yield Unit("language", model, model)
-        for name, task in self.study.prompts.items():
-            for model in task.models:
-                yield Unit("prompts", f"{name}/{model}", model, prompts=name)
-            for model in task.models[1:]:
-                yield Unit("paired", f"{name}/{model}", model, prompts=name)
+    def table_file(self, table: str) -> str:
+        return f"{self.root}/tables/{table}.csv"
 
-    def _addition_units(self) -> Iterator[Unit]:
-        addition = self.study.addition
-        for model in addition.models:
-            if model in ADDERS:
-                yield Unit("adder_training", "adder", model)
-            for index, task in enumerate(addition.tasks_of(model)):
-                key = f"{model}/{task.shape}"
-                kinds = [kind for name in task.analyses for kind in TASK_KINDS.get(name, (name,))]
-                for kind in ("errors", *kinds):
-                    yield Unit(kind, key, model, index == 0, task)
-                for target in addition.probe_targets if index == 0 else ():
-                    yield Unit("custom_probes", f"{key}/{target}", model, task=task)
+    def table_files(self, study: str | None = None) -> list[str]:
+        """With their parts, because Snakemake rebuilds a deleted file only if a target names it."""
+        return [
+            f for name in self.tables(study) for f in (self.table_file(name), *self.parts(name))
+        ]
 
-    def folders(self, units: list[Unit]) -> list[str]:
-        """Models may share an analysis, as all pretrained ones share their baselines."""
-        return list(dict.fromkeys(map(self.folder, units)))
+    def figure_files(self, study: str | None = None) -> list[str]:
+        packages = self._packages(study)
+        return [f"{self.root}/figures/{p.file}" for p in self.panels if p.package in packages]
+
+    @cached_property
+    def panels(self) -> list[Panel]:
+        return [
+            panel
+            for package, analysis in self.catalogue.analyses.items()
+            for figure in analysis.figures
+            for panel in self._panels(package, figure)
+        ]
+
+    def _panels(self, package: str, figure: Figure) -> list[Panel]:
+        """The first panel of a paper's figure has its bare name, and later ones add their model's.
+
+        In a whole study, a paper's figure that no model feeds is still drawn, as an empty panel.
+        """
+        shown = self.study.figures.models
+        kept = {
+            table: [
+                unit
+                for unit in self.units[table]
+                if figure.keep(unit) and (shown == "all" or unit.model in shown)
+            ]
+            for table in figure.reads
+        }
+
+        def panel(name: str, label: str | None) -> Panel:
+            parts = [
+                self.parts(table, [u for u in units if label in (None, _label(figure, u))])
+                for table, units in kept.items()
+            ]
+            return Panel(package, figure, name, label, [part for own in parts for part in own])
+
+        leading = next(iter(kept.values()), [])
+        numbered = figure.name.startswith(("repair_fig", "addition_fig"))
+        if figure.each and leading:
+            return [
+                panel(figure.name if numbered and not index else f"{figure.name}_{label}", label)
+                for index, label in enumerate(dict.fromkeys(_label(figure, u) for u in leading))
+            ]
+        always = (numbered or not figure.reads) and not self.only
+        return [panel(figure.name, None)] if leading or always else []
+
+
+def _label(figure: Figure, unit: Unit) -> str | None:
+    return unit.prompts if figure.each == "prompts" else unit.model

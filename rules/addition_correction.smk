@@ -1,0 +1,25 @@
+CORRECTION = analysis("arithlens.addition.correction")
+
+
+use rule model_job as correct_sums with:
+    input:
+        checkpoint=model_folder,
+        states=STATES,
+    output:
+        **CORRECTION.tables("correct_sums"),
+        corrector="<run>/probes/{model}/{shape}.safetensors",
+    pathvars:
+        job="correct_sums/{model}/{shape}",
+    priority: 5
+    resources:
+        **model_needs(minutes=480),
+    params:
+        job=CORRECTION.job(
+            "correct_sums",
+            lambda w: dict(
+                probes=STUDY.addition.probes,
+                correction=STUDY.addition.correction,
+                **for_sums(w.model),
+                **at_position(w),
+            ),
+        ),

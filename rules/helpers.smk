@@ -1,0 +1,86 @@
+# The files and the slices of the config that several rules share.
+import hashlib
+import os
+import shlex
+from pathlib import Path
+
+from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.study import ADDERS, UNTRAINED
+
+
+def shipped(path):
+    """A file of the workflow's own. A relative path lets a checkout move without reruns."""
+    return os.path.relpath(HOME / path)
+
+
+def part(section, kind):
+    """The keys of a config section that the settings class `kind` has."""
+    return section.model_dump(include=set(kind.model_fields))
+
+
+def users_code(reference):
+    """A hash of the file behind `my_file.py:my_function`."""
+    return reference and hashlib.sha256(Path(reference.rpartition(":")[0]).read_bytes()).hexdigest()
+
+
+def model_folder(wildcards):
+    return f"{OUT}/models/{wildcards.model.removesuffix(UNTRAINED)}"
+
+
+def loading(model):
+    """A job's `Loading`. A name that ends in -untrained gets random weights."""
+    entry = STUDY.models.get(model.removesuffix(UNTRAINED))
+    return dict(
+        precision=STUDY.compute.precision,
+        trust_remote_code=bool(entry and entry.trust_remote_code),
+        untrained_seed=STUDY.seed if model.endswith(UNTRAINED) else None,
+    )
+
+
+def measured(pattern, *names, **wildcards):
+    """Named files of a measurement job, or with `wildcards`, of several."""
+    files = {name: f"{OUT}/measurements/{pattern}/{name}.parquet" for name in names}
+    if not wildcards:
+        return files
+    return {name: expand(file, allow_missing=True, **wildcards) for name, file in files.items()}
+
+
+def task_of(wildcards):
+    return STUDY.addition.task(wildcards.model, wildcards.shape)
+
+
+def at_position(wildcards):
+    return dict(position=task_of(wildcards).studied_position, seed=STUDY.seed)
+
+
+def for_sums(model):
+    """How a model is loaded and asked for a sum. The adder reads no prompt, so it ignores yours."""
+    is_adder = model.removesuffix(UNTRAINED) in ADDERS
+    return dict(loading=loading(model), prompt=PAPER_PROMPT if is_adder else STUDY.addition.prompt)
+
+
+def config_options():
+    """The options that chose this config, for the commands that the report prints."""
+    given = workflow.config_settings
+    files = [os.path.relpath(path) for path in given.configfiles]
+    options = [*["--configfile"] * bool(files), *files]
+    if given.config_args:
+        options += ["--config", *given.config_args]
+    return "".join(f" {shlex.quote(option)}" for option in options)
+
+
+def panel_of(wildcards):
+    for panel in plan_of(wildcards.root).panels:
+        if panel.name == wildcards.figure:
+            return panel
+    stop(f"This config has no figure {wildcards.figure}. docs/outputs.md lists the figures.")
+
+
+def drawing(wildcards):
+    panel, style = panel_of(wildcards), STUDY.figures.model_dump(exclude={"models"})
+    draw = f"{panel.package}.{panel.figure.draw}"
+    return dict(draw=draw, reads=panel.figure.reads, label=panel.label, style=style)
+
+
+def in_every_regime(*names):
+    return measured("repair/{model}/{regime}", *names, regime=STUDY.repair.regimes)

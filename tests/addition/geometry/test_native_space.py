@@ -1,0 +1,31 @@
+"""The geometry, on states built to have a known shape."""
+
+import numpy as np
+import pytest
+
+from arithlens.addition.geometry.dimension import intrinsic_dimensions
+from arithlens.addition.geometry.native_space import geometry_statistics, trajectory_tables
+
+
+def test_all_three_estimators_find_a_three_dimensional_cloud():
+    rng = np.random.default_rng(0)
+    cloud = rng.normal(size=(1500, 3)) @ np.linalg.qr(rng.normal(size=(20, 3)))[0].T
+    assert list(intrinsic_dimensions(cloud.repeat(2, axis=0)).values()) == pytest.approx(
+        [3, 3, 3], abs=0.3
+    )
+    assert intrinsic_dimensions(cloud[:5]) == {}
+
+
+def test_native_measures_see_planted_structure_and_not_noise(planted):
+    rows, states = planted
+    noise = np.random.default_rng(1).normal(size=states.shape)
+    real, empty = (
+        geometry_statistics(rows, s, noise[:10]).set_index("statistic").value
+        for s in (states, noise)
+    )
+    assert real.potential_ordering > 0.95
+    assert real.carry_purity > 0.9
+    assert empty[
+        ["potential_ordering", "carry_purity", "emitted_purity"]
+    ].tolist() == pytest.approx([0, 1 / 3, 0.1], abs=0.06)
+    assert trajectory_tables(rows, states, 3)["addition_trajectories"].v_rho.min() > 0.85

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from arithlens.addition.probes.final_state import raw_sum_tables, table1
+from simulated import MLP
+
+
+def test_probes_read_what_is_there_and_controls_do_not(planted):
+    rows, states = planted
+    noise = np.random.default_rng(1).normal(size=states.shape).astype(np.float32)
+    table = table1(rows, states, noise, 0).set_index("target")
+    assert (table.accuracy[["raw_sum", "carry", "potential"]] > 0.95).all()
+    assert table.accuracy["correct"] == pytest.approx(0.5, abs=0.1)
+    assert (table.untrained < table.chance + 0.08).all()
+    assert table.shuffled["raw_sum"] < 0.3
+    assert table.without_probe["truth"] == pytest.approx(0.8, abs=0.05)
+
+    tables = raw_sum_tables(rows, states, noise, 3, MLP, 0)
+    assert tables["addition_raw_sum"].auc[0] > 0.98
+    assert (tables["addition_error_kinds"].kind == "carry").mean() > 0.9
+
+
+def test_a_model_without_errors_gets_a_note_not_a_crash(planted):
+    rows, states = planted
+    rows = rows.assign(error="none")
+    assert "too few rows" in table1(rows, states, states, 0).set_index("target").note["correct"]
+    assert raw_sum_tables(rows, states, states, 3, MLP, 0)["addition_error_kinds"].empty

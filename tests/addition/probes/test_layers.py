@@ -1,0 +1,58 @@
+"""Probes by layer, on stored states that are noise but for one planted feature."""
+
+import numpy as np
+import pytest
+
+from arithlens.addition.activations import MANIFEST, Activations
+from arithlens.addition.probes.layers import custom_probe_table, layer_probe_table, lens_table
+from arithlens.storage import save_arrays, save_table
+from simulated import MLP
+
+LAYERS, COMPONENTS = [0, 1, 2], ["attention", "resid"]
+
+
+def store(folder, rows, features):
+    rng = np.random.default_rng(len(features))
+    states = {
+        f"{part}.{layer}": rng.normal(0, 0.1, (len(rows), 10)).astype(np.float32)
+        for part in (*COMPONENTS, "lens")
+        for layer in LAYERS
+    }
+    for name, column in features.items():
+        states[name] += np.eye(10, dtype=np.float32)[rows[column]]
+    save_arrays(folder / "shard-0000000.safetensors", states | {"normed": states["resid.2"]})
+    save_table(folder / "shard-0000000.parquet", rows)
+    save_arrays(
+        folder / MANIFEST, {}, layers=LAYERS, components=COMPONENTS, layer_problems=len(rows)
+    )
+    return Activations(folder)
+
+
+@pytest.fixture
+def stores(planted, tmp_path):
+    rows = planted[0][:1000]
+    features = {"resid.1": "carry", "attention.2": "carry", "resid.0": "digit", "lens.2": "digit"}
+    return store(tmp_path / "trained", rows, features), store(tmp_path / "untrained", rows, {})
+
+
+def test_each_feature_is_found_at_its_layer_and_nowhere_else(stores):
+    table = layer_probe_table(*stores, MLP, 0).query("target in ['carry', 'truth']")
+    found = table[table.accuracy > 0.95]
+    assert found[["target", "component", "layer"]].to_numpy().tolist() == [
+        ["truth", "resid", 0],
+        ["carry", "resid", 1],
+        ["carry", "attention", 2],
+    ]
+    assert (table.drop(found.index).eval("accuracy - chance") < 0.08).all()
+    assert (table.eval("untrained - chance") < 0.08).all()
+
+
+def test_the_probe_and_the_lens_each_read_their_own_layer(stores):
+    table = lens_table(*stores, 0).query("target == 'truth'")
+    assert (table.accuracy > 0.95).tolist() == [True, False, False]
+    assert (table.lens > 0.95).tolist() == [False, False, True]
+
+
+def test_a_users_target_is_found_at_its_layer(stores):
+    table = custom_probe_table(stores[0], lambda rows: rows.carry == 1, 0)
+    assert (table.accuracy > 0.95).tolist() == [False, True, False, False]

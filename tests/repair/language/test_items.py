@@ -1,0 +1,48 @@
+import pandas as pd
+import pytest
+
+from arithlens.repair import task_files
+from arithlens.repair.language.items import language_prompts
+from arithlens.settings.repair import LanguageTasks
+from workspaces import HOME
+
+
+def test_each_filter_counts_what_it_drops(distilgpt2):
+    items = pd.DataFrame(
+        [
+            ("The old dogs", "are"),
+            ("The old dogs", "are"),
+            ("Dogs", "are"),
+            ("Where in Paris is it", "paris"),
+            ("The longest word is", "antidisestablishmentarianism"),
+            ("He said Rome and then", "Rome"),
+        ],
+        columns=["prefix", "target"],
+    )
+    settings = LanguageTasks(corruptions=["dropout"], examples=100, space="target")
+    prompts, fates = language_prompts(items, "own", distilgpt2.text, settings, 0)
+    assert fates.set_index("fate").n.to_dict() == {
+        "repeated": 1,
+        "spans the join": 0,
+        "several tokens": 2,
+        "leaked in the prefix": 1,
+        "short prefix": 1,
+        "not needed": 0,
+        "used": 1,
+    }
+    assert prompts[["clean", "target"]].drop_duplicates().to_numpy().tolist() == [
+        ["The old dogs", " are"]
+    ]
+    literal, _ = language_prompts(
+        items, "own", distilgpt2.text, settings.model_copy(update={"space": "prompt"}), 0
+    )
+    assert (literal.corrupted.str.endswith("dogs ") & (literal.target == "are")).all()
+
+
+@pytest.mark.parametrize("task", ["agreement", "cloze"])
+def test_the_shipped_tasks_fill_every_cell_evenly(distilgpt2, task):
+    items = task_files.read_task(HOME / "examples" / f"{task}.csv")
+    settings = LanguageTasks(corruptions=["dropout", "constant"], examples=90, space="target")
+    prompts, _ = language_prompts(items, task, distilgpt2.text, settings, 0)
+    assert prompts.groupby(["regime", "rate"]).size().tolist() == [15] * 6
+    assert prompts["item"].is_unique

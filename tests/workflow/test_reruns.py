@@ -1,0 +1,78 @@
+"""Exactly what each kind of change reruns in the smoke study."""
+
+import re
+
+import pytest
+
+from workspaces import SMOKE, rules_of
+
+LIBRARY = "workflow_scripts/arithlens"
+REPORTING = {"draw_figure", "judge_claims", "write_report"}
+
+
+def test_a_second_run_and_touched_files_do_nothing(smoke):
+    assert smoke.planned(*SMOKE) == []
+    for path in smoke.folder.rglob("*"):
+        if path.is_file() and not {"results", ".snakemake"} & set(path.parts):
+            path.touch()
+    assert smoke.planned(*SMOKE) == []
+
+
+def test_the_same_settings_written_another_way_do_nothing(smoke):
+    overlay = smoke.overlay(
+        "adder:\n  optimiser: {learning_rate: 3e-3, batch: '60'}\ncompute: {batch_tokens: 512}\n"
+    )
+    assert smoke.planned(*SMOKE, overlay, "--config", "sequence={commas: false}") == [
+        "write_report"
+    ]
+
+
+def test_editing_a_figure_redraws_it_alone(smoke):
+    with smoke.edited(f"{LIBRARY}/repair/finetuning/figures.py", "τ50 (% corrupted)", "τ50"):
+        assert smoke.planned(*SMOKE) == ["draw_figure/repair_fig07", "write_report"]
+
+
+def test_editing_an_analysis_reruns_it_and_what_follows(smoke):
+    with smoke.edited(f"{LIBRARY}/repair/layer_curves.py", "1e-20", "1e-19"):
+        rules = set(rules_of(smoke.planned(*SMOKE)))
+    assert rules == {"summarise_depth", "gather_table"} | REPORTING
+
+
+def test_editing_one_network_retrains_it_alone(smoke):
+    with smoke.edited(
+        f"{LIBRARY}/addition/adder_training.py", "FINAL_RATE = 0.02", "FINAL_RATE = 0.03"
+    ):
+        rules = rules_of(smoke.planned(*SMOKE))
+    assert "train_adder" in rules
+    assert not {"train_sequence", "measure_repair"} & set(rules)
+
+
+def test_adding_a_model_runs_only_its_jobs(smoke):
+    jobs = smoke.planned(
+        *SMOKE, smoke.overlay({"repair": {"models": ["sequence", "distilgpt2", "pythia-70m"]}})
+    )
+    shared = [job for job in jobs if not re.search("pythia-70m|gather_table/repair_", job)]
+    assert shared == ["draw_figure/repair_fig08", "judge_claims", "write_report"]
+    assert "measure_repair/pythia-70m/zero" in jobs
+
+
+def test_editing_a_method_of_subject_reruns_only_the_jobs_that_call_it(smoke):
+    with smoke.edited(f"{LIBRARY}/models/subject.py", "grad(logit.sum(),", "grad(logit.mean(),"):
+        rules = set(rules_of(smoke.planned(*SMOKE)))
+    summaries = {f"summarise_{name}" for name in ("repair", "depth", "curvature", "language")}
+    assert rules == {"measure_repair", "measure_language", "gather_table"} | summaries | REPORTING
+
+
+@pytest.mark.parametrize(
+    ("file", "job"),
+    [
+        ("analyses/fit_errors/adder-early/3x3/addition_rivals.csv", "fit_errors/adder-early/3x3"),
+        ("tables/addition_rivals.csv", "gather_table/addition_rivals"),
+    ],
+)
+def test_a_deleted_table_is_rebuilt(smoke, results, tmp_path, file, job):
+    (results / file).rename(tmp_path / "away")
+    try:
+        assert job in smoke.planned(*SMOKE)
+    finally:
+        (tmp_path / "away").rename(results / file)

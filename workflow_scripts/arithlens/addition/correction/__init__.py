@@ -1,0 +1,54 @@
+"""Correcting digits as they are written: the dual-stream check and its rivals."""
+
+from arithlens.workflow.declarations import Analysis, Figure, Table, TableJob
+from arithlens.workflow.units import each_task
+
+TASK = "model operands digits"
+METHOD = f"{TASK} method setting true_digits own_wrong own_right"
+DIGITS = (
+    "token_accuracy tp_correction fp_preservation "
+    "token_gain token_gain_over_replacement token_gain_over_strict"
+)
+IN_FULL = f"{METHOD} questions steps", f"{DIGITS} question_accuracy modified_rate question_gain"
+
+ANALYSIS = Analysis(
+    study="addition",
+    title="Correcting the digits",
+    opening="Two probes check each digit as it is written, and overrule it when no plausible "
+    "carry explains it.",
+    jobs=[
+        TableJob(
+            "correct_sums",
+            each_task("correction"),
+            [
+                Table("addition_table2", METHOD, DIGITS, title="Table 2: correction methods"),
+                Table(
+                    "addition_table3",
+                    *IN_FULL,
+                    title="Table 3: correction with an oracle for one stream",
+                ),
+                Table(
+                    "addition_table5",
+                    f"{TASK} position error_type fixed unfixed total",
+                    title="Table 5: errors fixed, by kind",
+                ),
+                Table("addition_table6", *IN_FULL, title="Table 6: correction methods, in full"),
+                Table(
+                    "addition_tolerance",
+                    f"{TASK} delta split chosen questions",
+                    "token_accuracy question_accuracy",
+                ),
+            ],
+        )
+    ],
+    figures=[
+        Figure(
+            "addition_fig18",
+            "figures:tolerance",
+            ["addition_tolerance", "addition_table6"],
+            "Accuracy in free decoding by the dual-stream check's tolerance, and each method's "
+            "paired gain over the plain model.",
+            each="model",
+        ),
+    ],
+)

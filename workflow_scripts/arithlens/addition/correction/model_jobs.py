@@ -1,0 +1,37 @@
+"""Fitting the correction probes, saving them, and scoring every method in free decoding."""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.correction.experiment import correction_study
+from arithlens.addition.mlp_probe import fit_mlp
+from arithlens.addition.prompting import SumFormat
+from arithlens.settings.addition import Correction, Probes, Prompt
+from arithlens.storage import save_arrays
+from arithlens.workflow.job import Job, Loading
+
+
+def correct_sums(
+    job: Job,
+    checkpoint: Path,
+    loading: Loading,
+    states: Path,
+    prompt: Prompt,
+    probes: Probes,
+    correction: Correction,
+    position: int,
+    seed: int,
+    corrector: Path,
+) -> None:
+    subject, stored = job.open_subject(checkpoint, loading), Activations(states / "natural")
+    form, fit = SumFormat.of(subject, prompt), partial(fit_mlp, settings=probes, seed=seed)
+    result = correction_study(subject, form, stored, position, correction, fit)
+    if result is None:
+        save_arrays(corrector, {}, note="the task has too few problems to fit any")
+        job.save_tables(dict.fromkeys(job.tables, pd.DataFrame()))
+    else:
+        result[0].save(corrector)
+        job.save_tables(result[1])

@@ -1,0 +1,99 @@
+# docs/claims.md explains the fields.
+addition:
+  - id: A07
+    section: J.2
+    claim: Most errors are off by one
+    paper_value: the great majority
+    test: {table: addition_accuracy, statistic: off_by_one, within: [0.5, 1]}
+  - id: A08
+    section: J.2
+    claim: About 93 % of errors are off by one
+    paper_value: 93.19 %
+    number: true
+    test: {table: addition_accuracy, statistic: off_by_one, within: [0.88, 0.98]}
+  - id: A09
+    section: "5.3"
+    claim: Errors follow a bathtub in the carry potential, not a flat rate
+    paper_value: spikes at the integers
+    test: {table: addition_rivals, statistic: bathtub_lead, rows: "account == 'flat rate'", within: [0, .inf]}
+    controls:
+      - says: Reading only one column ahead explains the errors better.
+        when: holds
+        rows: account == 'lookahead 1'
+        within: [-.inf, 0]
+      - says: The curve fits better without its impossible branches.
+        when: holds
+        rows: account == 'bounded bathtub'
+        within: [-.inf, 0]
+  - id: A10
+    section: "5.3"
+    claim: The noise level is about 0.05 with three operands
+    paper_value: "0.05"
+    of: [Qwen/Qwen3-4B 3x10, Qwen/Qwen3-8B 3x12]
+    number: true
+    test: {table: addition_bathtub, statistic: sigma, within: [0.035, 0.065]}
+  - id: A11
+    section: H.2
+    claim: The bathtub explains most of the variance in binned error rates
+    paper_value: R² of 0.80, and 0.70 or more in other models
+    test: {table: addition_bathtub, statistic: r2_ls, within: [0.65, 1]}
+  - id: A12
+    section: G
+    claim: The noise level is higher with four operands than with three
+    paper_value: 0.12 against 0.05
+    test:
+      table: addition_bathtub
+      statistic: sigma
+      any_task: true
+      rows: operands == 4 and digits == 10
+      minus: {rows: operands == 3 and digits == 10}
+      within: [0, .inf]
+  - id: A13
+    section: G
+    claim: The noise level is higher with five operands than with four
+    paper_value: 0.25 against 0.12
+    test:
+      table: addition_bathtub
+      statistic: sigma
+      any_task: true
+      rows: operands == 5 and digits == 10
+      minus: {rows: operands == 4 and digits == 10}
+      within: [0, .inf]
+  - id: A14
+    section: G
+    claim: The noise level is about 0.12 with four operands
+    paper_value: "0.12"
+    number: true
+    test: {table: addition_bathtub, statistic: sigma, any_task: true, rows: operands == 4 and digits == 10, within: [0.09, 0.15]}
+  - id: A15
+    section: G
+    claim: The noise level is about 0.25 with five operands
+    paper_value: "0.25"
+    number: true
+    test: {table: addition_bathtub, statistic: sigma, any_task: true, rows: operands == 5 and digits == 10, within: [0.19, 0.31]}
+  - id: A16
+    section: G
+    claim: Longer operands raise the noise level
+    paper_value: higher
+    test:
+      table: addition_bathtub
+      statistic: sigma
+      any_task: true
+      rows: operands == 3 and digits == 10
+      minus: {rows: operands == 3 and digits <= 5}
+      within: [0, .inf]
+  - id: A17
+    section: H.2
+    claim: Gemma's noise level is about 0.07
+    paper_value: "0.07"
+    models: named
+    of: [google/gemma-3-4b-it 3x10]
+    number: true
+    test: {table: addition_bathtub, statistic: sigma, within: [0.05, 0.09]}
+  - id: A18
+    section: H.2
+    claim: Training an adder to convergence lowers its noise level
+    paper_value: sharper quantization
+    models: named
+    of: [adder-converged 3x10]
+    test: {table: addition_bathtub, statistic: sigma, minus: {source: adder-early 3x10}, within: [-.inf, 0]}

@@ -1,0 +1,50 @@
+"""Errors on problems whose states are not stored: over training, and in a pilot."""
+
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+from tqdm import tqdm
+
+from arithlens.addition.errors.rates import accuracy_row, fit_rows, interior, pilot_row
+from arithlens.addition.extraction import trace_addition
+from arithlens.addition.problems import natural_problems
+from arithlens.models.checkpoints import read_timeline
+from arithlens.settings.addition import Pilot, Prompt, distinct_problems
+from arithlens.storage import save_table
+from arithlens.workflow.job import Job, Loading
+
+TIMELINE_PROBLEMS = 2000
+
+
+def follow_adder_training(job: Job, timeline: Path, operands: int, digits: int, seed: int) -> None:
+    count = min(TIMELINE_PROBLEMS, distinct_problems(operands, digits))
+    problems, table = natural_problems(operands, digits, count, seed).tolist(), []
+    for folder, record in read_timeline(timeline):
+        rows = trace_addition(job.open_subject(folder), problems, layers=[]).rows
+        progress = {"step": record["step"], "teacher_forced_accuracy": record["accuracy"]}
+        table.append(progress | accuracy_row(rows) | fit_rows(interior(rows)))
+    job.save_tables({"addition_training": pd.DataFrame(table)}, model="adder")
+
+
+def run_pilot(
+    job: Job,
+    checkpoint: Path,
+    loading: Loading,
+    pilot: Pilot,
+    prompt: Prompt,
+    seed: int,
+    advice: Path,
+) -> None:
+    """A few problems of many shapes, to show where a model errs often enough to fit sigma."""
+    subject, rows = job.open_subject(checkpoint, loading), []
+    shapes = list(product(pilot.operands, pilot.digits))
+    for operands, digits in tqdm(shapes, desc="pilot", unit="task"):
+        count = min(pilot.problems, distinct_problems(operands, digits))
+        problems = natural_problems(operands, digits, count, seed).tolist()
+        trace = trace_addition(subject, problems, layers=[], prompt=prompt)
+        rows.append({"operands": operands, "digits": digits, **pilot_row(trace.rows)})
+    table = pd.DataFrame(rows)
+    save_table(advice, table)
+    shown = ["operands", "digits", "digit_accuracy", "problems_for_200_errors", "advice"]
+    print(table[shown].round(2).to_string(index=False))

@@ -1,0 +1,63 @@
+# docs/claims.md explains the fields.
+addition:
+  - id: A01
+    section: "3.2"
+    claim: Final states cluster by the digit emitted
+    paper_value: ten basins
+    test: {table: addition_geometry, statistic: value, rows: "statistic == 'emitted_purity'", within: [0.7, 1]}
+  - id: A02
+    section: "3.2"
+    claim: Within the basins, states separate by incoming carry
+    paper_value: one fibre per carry
+    test: {table: addition_geometry, statistic: value, rows: "statistic == 'carry_purity'", within: [0.7, 1]}
+  - id: A03
+    section: "4.2"
+    claim: Off-by-one errors lie between the true node and the emitted one
+    paper_value: in the transition zones
+    test: {table: addition_geometry, statistic: value, rows: "statistic == 'error_progress'", within: [0.25, 0.85]}
+  - id: A04
+    section: "5.1"
+    claim: Along a trajectory, states are ordered by the continuous carry potential
+    paper_value: a smooth gradient
+    test: {table: addition_geometry, statistic: value, rows: "statistic == 'potential_ordering'", within: [0.2, 1]}
+  - id: A05
+    section: "10"
+    claim: The basins of 9 and 0 are further apart than other neighbours
+    paper_value: distant
+    test: {table: addition_geometry, statistic: value, rows: "statistic == 'wrap_gap'", within: [1.2, .inf]}
+  - id: A06
+    section: C.3
+    claim: In the native space, distance from a trajectory's middle node traces a V in the potential
+    paper_value: across all ten trajectories
+    test: {table: addition_trajectories, statistic: v_rho, within: [0.5, 1]}
+  - id: A29
+    section: B.1
+    claim: UMAP keeps neighbourhoods better than PCA
+    paper_value: 0.9953 against 0.8633
+    test: {table: addition_table4, statistic: trustworthiness, rows: "method == 'UMAP'", minus: {rows: "method == 'PCA'"}, within: [0.02, 1]}
+  - id: A30
+    section: B.2
+    claim: Two principal components explain about 18 % of the variance
+    paper_value: 17.98 %
+    number: true
+    test: {table: addition_table4, statistic: explained_variance, rows: "method == 'PCA'", within: [0.13, 0.23]}
+  - id: A31
+    section: C.4
+    claim: All trajectories together have a higher linear dimension than each alone
+    paper_value: noticeably larger
+    test:
+      table: addition_dimensions
+      statistic: dimension
+      rows: estimator == 'participation ratio' and trajectory == 'all'
+      minus: {rows: "estimator == 'participation ratio' and trajectory != 'all'"}
+      within: [0, .inf]
+  - id: A33
+    section: K.2
+    claim: In the first half of the layers, states cluster by the previous digit
+    paper_value: ten clusters
+    test: {table: addition_layer_clusters, statistic: value, rows: "statistic == 'previous_purity' and depth <= 0.5", within: [0.7, 1]}
+    controls:
+      - says: Chance is about as high, because the previous digit hardly varies at this position.
+        when: fails
+        minus: {statistic: chance}
+        within: [0.05, 1]

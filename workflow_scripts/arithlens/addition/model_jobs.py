@@ -1,0 +1,54 @@
+"""Training the adder, and the stored states that the addition study's analyses share."""
+
+from pathlib import Path
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.adder_training import (
+    AdderCourse,
+    adder_blueprint,
+    adder_tokenizer,
+    choose_checkpoints,
+)
+from arithlens.addition.shards import extract_shards
+from arithlens.models.checkpoints import export_snapshot, export_timeline
+from arithlens.models.devices import pick_device
+from arithlens.models.training import train
+from arithlens.seeds import derive_seed
+from arithlens.settings.addition import Prompt, Storage
+from arithlens.settings.networks import AdderNetwork
+from arithlens.storage import load_table
+from arithlens.workflow.job import Job, Loading
+
+
+def train_adder(job: Job, adder: AdderNetwork, seed: int, timeline: Path) -> None:
+    """Keeps an under-converged checkpoint, a converged one and a timeline."""
+    blueprint, tokenizer = adder_blueprint(adder), adder_tokenizer()
+    network = blueprint.build(derive_seed(seed, "adder weights")).to(pick_device(job.device))
+    history = train(network, AdderCourse(adder, seed), adder.optimiser, job.scratch)
+    for name, step in choose_checkpoints(history, adder).items():
+        export_snapshot(job.scratch, step, job.outputs[name], blueprint, tokenizer)
+    export_timeline(job.scratch, history, timeline, blueprint, tokenizer)
+
+
+def extract_states(
+    job: Job,
+    checkpoint: Path,
+    loading: Loading,
+    problems: list[Path],
+    counts: dict[str, tuple[int, int]],
+    storage: Storage,
+    prompt: Prompt,
+    states: Path,
+    trained: Path | None = None,
+) -> None:
+    """Store a model's states on one task, or an untrained twin's at the rows of `trained`."""
+    subject, files = job.open_subject(checkpoint, loading), {path.stem: path for path in problems}
+    for kind, (count, layer_problems) in counts.items():
+        drawn, row_counts = load_table(files[kind])[:count], None
+        if trained is not None:
+            row_counts = Activations(trained / kind).rows.groupby("problem").size().tolist()
+        extract_shards(
+            subject, drawn, layer_problems, storage, prompt, job.scratch / kind, row_counts
+        )
+    states.parent.mkdir(parents=True, exist_ok=True)
+    job.scratch.rename(states)

@@ -1,0 +1,30 @@
+"""The jobs that fit MLP probes, and so need torch."""
+
+from functools import partial
+from pathlib import Path
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.mlp_probe import fit_mlp
+from arithlens.addition.probes.final_state import raw_sum_tables, table1
+from arithlens.addition.probes.layers import layer_probe_table
+from arithlens.settings.addition import Probes
+from arithlens.workflow.job import Job
+
+
+def probe_final(
+    job: Job, states: Path, untrained: Path, probes: Probes, position: int, seed: int
+) -> None:
+    """Table 1 and the raw-sum probe."""
+    stored, fit = Activations(states / "stratified"), partial(fit_mlp, settings=probes, seed=seed)
+    rows, final = stored.read("normed", position)
+    _, control = Activations(untrained / "stratified").read("normed", position)
+    tables = raw_sum_tables(rows, final, control, stored.notes["operands"], fit, seed)
+    job.save_tables(
+        tables | {"addition_table1": table1(rows, final, control, seed)}, position=position
+    )
+
+
+def probe_layers(job: Job, states: Path, untrained: Path, probes: Probes, seed: int) -> None:
+    stored, fit = Activations(states / "natural"), partial(fit_mlp, settings=probes, seed=seed)
+    table = layer_probe_table(stored, Activations(untrained / "natural"), fit, seed)
+    job.save_tables({"addition_layer_probes": table}, layers=stored.notes["depth"])

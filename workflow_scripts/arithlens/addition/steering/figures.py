@@ -1,0 +1,51 @@
+"""What pushing states along a trajectory does to the logits."""
+
+import pandas as pd
+
+from arithlens.plotting.canvas import (
+    GREY,
+    Drawing,
+    Tables,
+    band,
+    blank,
+    grid,
+    subject_of,
+)
+from arithlens.plotting.scatter import v_shape
+
+
+def steering(tables: Tables) -> Drawing:
+    overall, curves = tables["addition_steering"].iloc[0], tables["addition_steering_curves"]
+    rows = tables.optional("addition_distances")
+    figure, ((shape, push),) = grid(
+        f"{subject_of(curves)}: the trajectory T{overall.trajectory}", 1, 2, 0.36
+    )
+    if rows.empty:
+        blank(shape, "This task has no geometry analysis.")
+    else:
+        rows = rows[rows.trajectory == overall.trajectory]
+        v_shape(shape, rows, 10)
+        shape.set_title(f"Distance from the middle node (n = {len(rows):,})")
+        shape.legend()
+    for (digit, emitted, _), own in curves.groupby(["digit", "emitted", "carry"]):
+        push.fill_between(
+            own.alpha, own.random_low, own.random_high, color=GREY, alpha=0.2, linewidth=0
+        )
+        label = f"true {digit}, emitted {emitted} (n = {own.n.iloc[0]})"
+        band(
+            push,
+            own,
+            "alpha",
+            "shift",
+            marker="",
+            linestyle="-" if digit == emitted else "--",
+            label=label,
+        )
+    push.axhline(0, color="black", linewidth=0.6)
+    push.set(
+        title="Steering the last residual",
+        xlabel=f"α, in distances between the nodes (one is {overall.distance:.3g})",
+        ylabel=f"logit of {overall.to_digit} - logit of {overall.from_digit}",
+    )
+    push.legend()
+    return figure, pd.concat([curves, rows])

@@ -1,0 +1,27 @@
+"""Pushing states along a trajectory, and in random directions."""
+
+from pathlib import Path
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.prompting import SumFormat
+from arithlens.addition.steering.pushes import steering_tables
+from arithlens.settings.addition import Prompt
+from arithlens.workflow.job import Job, Loading
+
+
+def steer_carry(
+    job: Job,
+    checkpoint: Path,
+    loading: Loading,
+    states: Path,
+    prompt: Prompt,
+    raw_sum: int,
+    carry: int,
+    position: int,
+    seed: int,
+) -> None:
+    subject = job.open_subject(checkpoint, loading)
+    digits = subject.tensor(SumFormat.of(subject, prompt).digit_tokens)
+    rows, final = Activations(states / "stratified").read("final", position)
+    tables = steering_tables(subject, digits, rows, final, raw_sum, carry, seed)
+    job.save_tables(tables, position=position)

@@ -1,0 +1,193 @@
+"""What all figures share: style, palette, layout, and the empty panel."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from arithlens.errors import InputError
+from arithlens.settings.study import Style
+from arithlens.tables import gather
+
+# Okabe and Ito's colour-blind-safe palette, with three of Paul Tol's to make ten.
+PALETTE = [
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#332288",
+    "#DDCC77",
+    "#882255",
+    "#777777",
+]
+BLUE, ORANGE, GREEN, PINK, SKY, RED = PALETTE[:6]
+GREY = "#999999"
+# A figure, and the numbers that it shows.
+Drawing = tuple[Figure, pd.DataFrame]
+
+
+class NothingToDraw(Exception):
+    """The figure becomes an empty panel with this message."""
+
+
+@dataclass(frozen=True)
+class Tables:
+    """What a drawing function is given. `tables[name]` is one of those that its figure `reads`.
+
+    If that table has no rows, the figure becomes a labelled empty panel; `tables.optional(name)`
+    gives the empty frame instead. `label` is the panel's model or task, if it has one.
+    """
+
+    files: Mapping[str, Sequence[Path]]
+    label: str | None = None
+
+    def optional(self, name: str) -> pd.DataFrame:
+        if name not in self.files:
+            raise InputError(
+                f"The figure asks for the table {name}, and reads only {', '.join(self.files)}. "
+                "Correct the name, or add it to the figure's reads."
+            )
+        return gather(self.files[name])
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        table = self.optional(name)
+        if not any(self.files.values()):
+            raise NothingToDraw("No configured model has the analysis that this figure shows.")
+        return some(table, f"The table {name} is empty: too few rows or errors.")
+
+
+def some(table: pd.DataFrame, otherwise: str) -> pd.DataFrame:
+    if table.empty:
+        raise NothingToDraw(otherwise)
+    return table
+
+
+def use_style(style: Style) -> None:
+    mpl.rcParams.update(
+        {
+            "figure.figsize": (style.width, style.width / 2),
+            "figure.constrained_layout.use": True,
+            "figure.titlesize": "large",
+            "font.family": style.font,
+            "font.size": style.font_size,
+            "axes.titlesize": "medium",
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.prop_cycle": cycler(color=PALETTE),
+            "legend.frameon": False,
+            "legend.fontsize": "small",
+            "lines.markersize": 3,
+            "lines.linewidth": 1.3,
+            "savefig.dpi": style.dpi,
+            # Journals want embedded TrueType, and users' names must not be read as formulas.
+            "pdf.fonttype": 42,
+            "text.parse_math": False,
+        }
+    )
+
+
+def page(title: str, aspect: float) -> Figure:
+    """A figure of the configured width, `aspect` times as high."""
+    width = mpl.rcParams["figure.figsize"][0]
+    figure = Figure(figsize=(width, width * aspect))
+    figure.suptitle(title, wrap=True)
+    return figure
+
+
+def grid(
+    title: str, rows: int, columns: int, row_aspect: float = 0.24, **shared: Any
+) -> tuple[Figure, np.ndarray]:
+    figure = page(title, 0.06 + rows * row_aspect)
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
+
+
+def facets(
+    axes: np.ndarray, table: pd.DataFrame, row: str, column: str
+) -> Iterator[tuple[Axes, pd.DataFrame]]:
+    """Each titled axes with its part of the table, in the order that the values first appear."""
+    for line, row_value in zip(axes, table[row].unique(), strict=True):
+        for ax, column_value in zip(line, table[column].unique(), strict=True):
+            ax.set_title(f"{row_value}, {column_value}".replace("_", " "))
+            yield ax, table[(table[row] == row_value) & (table[column] == column_value)]
+
+
+def _bounds(table: pd.DataFrame, y: str) -> tuple[pd.Series, pd.Series]:
+    return table[f"{y}_low"], table[f"{y}_high"]
+
+
+def band(ax: Axes, table: pd.DataFrame, x: str, y: str, **style: Any) -> None:
+    """A line in its 95 % interval."""
+    columns = np.array([table[x], table[y], *_bounds(table, y)], dtype=float)
+    columns[columns == np.inf] = np.nan
+    places, values, low, high = columns[:, columns[0].argsort()]
+    (line,) = ax.plot(places, values, **{"marker": "o", **style})
+    ax.fill_between(places, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
+    if x == "layer":
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+
+
+def whiskers(ax: Axes, table: pd.DataFrame, y: str, labels: Sequence[str], **style: Any) -> None:
+    """One labelled row per value, with its 95 % interval."""
+    places = np.arange(len(table))
+    ax.hlines(places, *_bounds(table, y), color=style.get("color", BLUE))
+    ax.plot(table[y], places, "o", markersize=4, **style)
+    ax.set_yticks(places, list(labels))
+    ax.set_ylim(len(table) - 0.5, -0.5)
+
+
+def shades(values: pd.Series) -> dict[Any, Any]:
+    """An ordered colour for each distinct value."""
+    levels = np.unique(values)
+    return dict(
+        zip(
+            levels.tolist(), mpl.colormaps["viridis"](np.linspace(0, 0.9, len(levels))), strict=True
+        )
+    )
+
+
+def shared_legend(figure: Figure, title: str | None = None) -> None:
+    entries: dict[str, Any] = {}
+    for ax in figure.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    if entries:
+        figure.legend(entries.values(), entries.keys(), title=title, loc="outside right center")
+
+
+def blank(ax: Axes, message: str) -> None:
+    ax.text(
+        0.5,
+        0.5,
+        message,
+        ha="center",
+        va="center",
+        transform=ax.transAxes,
+        color="#555555",
+        wrap=True,
+    )
+    ax.set(xticks=[], yticks=[])
+
+
+def subject_of(table: pd.DataFrame) -> str:
+    """The model and task of an addition table's first row."""
+    first = table.iloc[0]
+    return f"{first.model}, {first.operands} operands of {first.digits} digits"
+
+
+def draw_or_blank(draw: Callable[[Tables], Drawing], tables: Tables, name: str) -> Drawing:
+    try:
+        return draw(tables)
+    except NothingToDraw as reason:
+        figure, axes = grid(name, 1, 1, 0.12)
+        blank(axes[0, 0], str(reason))
+        return figure, pd.DataFrame({"note": [str(reason)]})

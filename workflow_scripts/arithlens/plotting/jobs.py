@@ -1,0 +1,54 @@
+"""Drawing figures, and the report that shows them."""
+
+from pathlib import Path
+
+from pydantic import ImportString
+
+from arithlens.files import atomically
+from arithlens.plotting.canvas import Tables, draw_or_blank, use_style
+from arithlens.report.contents import Contents
+from arithlens.settings.study import Style
+from arithlens.storage import save_table
+from arithlens.tables import by_table, published
+
+
+def draw_figure(
+    figure: str,
+    draw: ImportString,
+    parts: list[Path],
+    reads: list[str],
+    mains: list[str],
+    label: str | None,
+    style: Style,
+    png: Path,
+    pdf: Path,
+    csv: Path,
+) -> None:
+    """One figure as PNG and PDF, with its numbers beside it."""
+    use_style(style)
+    drawn, numbers = draw_or_blank(draw, Tables(by_table(parts, reads), label), figure)
+    drawn.savefig(png)
+    # The layout has been solved, and solving it again would double the time.
+    drawn.set_layout_engine("none")
+    drawn.savefig(pdf, metadata={"CreationDate": None})
+    save_table(csv, published(numbers, mains))
+
+
+def animate_figure(
+    draw: ImportString,
+    parts: list[Path],
+    reads: list[str],
+    label: str | None,
+    style: Style,
+    gif: Path,
+) -> None:
+    use_style(style)
+    draw(Tables(by_table(parts, reads), label), gif)
+
+
+def write_report(root: Path, tables: list[Path], contents: Contents, page: Path) -> None:
+    # Imported here to spare every figure's job the page's libraries.
+    from arithlens.report.html import render_report
+
+    with atomically(page) as partial:
+        partial.write_text(render_report(root, tables, contents), encoding="utf-8")

@@ -1,0 +1,71 @@
+"""How accuracy falls as a sequence is corrupted, between a floor and a ceiling."""
+
+from arithlens.repair import table_kinds as kinds
+from arithlens.settings.study import SEQUENCE, Study
+from arithlens.workflow.declarations import Analysis, Figure, TableJob
+from arithlens.workflow.units import Unit, audience, each_repair_model, is_pretrained, is_trained
+
+
+def _each_audience(study: Study) -> list[Unit]:
+    return [Unit(audience(model), model) for model in study.repair.models]
+
+
+def _the_sequence_model(study: Study) -> list[Unit]:
+    return [Unit("", SEQUENCE)] if SEQUENCE in study.repair.models else []
+
+
+ANALYSIS = Analysis(
+    study="repair",
+    title="How much corruption can a model take?",
+    opening="A model continues a sequence such as 12, 14, 16 after some of its terms have been "
+    "replaced. The floor and the ceiling show how much of the task needs no repair, and "
+    "how much could be repaired.",
+    jobs=[
+        TableJob(
+            "summarise_repair",
+            each_repair_model,
+            [
+                kinds.accuracy("repair_accuracy"),
+                kinds.robustness("repair_robustness"),
+                kinds.accuracy("repair_by_step", "model family regime step"),
+                kinds.accuracy("repair_survivors", "model family regime survivors"),
+            ],
+        ),
+        TableJob(
+            "score_baselines",
+            _each_audience,
+            [kinds.accuracy("repair_baselines", "audience baseline family regime rate")],
+        ),
+        TableJob(
+            "follow_sequence_training",
+            _the_sequence_model,
+            [kinds.robustness("repair_training", "step validation_accuracy")],
+        ),
+    ],
+    figures=[
+        Figure(
+            "repair_fig01",
+            "figures:sweep",
+            ["repair_accuracy", "repair_baselines"],
+            "The trained model's accuracy as more terms are corrupted, between a floor (the last "
+            "term plus the commonest step) and a ceiling (a program that fits the family to the "
+            "terms).",
+            keep=is_trained,
+        ),
+        Figure(
+            "repair_fig08",
+            "figures:sweep",
+            ["repair_accuracy", "repair_baselines"],
+            "Pretrained models' accuracy as more terms are corrupted, with the floor and the "
+            "ceiling.",
+            keep=is_pretrained,
+        ),
+        Figure(
+            "repair_training",
+            "figures:training",
+            ["repair_training"],
+            "When repair appears: clean accuracy and the rate at which accuracy halves, over the "
+            "sequence model's training.",
+        ),
+    ],
+)

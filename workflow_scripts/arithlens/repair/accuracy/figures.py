@@ -1,0 +1,51 @@
+"""Accuracy against corruption, and over training."""
+
+import pandas as pd
+
+from arithlens.plotting.canvas import GREY, Drawing, Tables, band, facets, grid, shared_legend
+
+
+def sweep(tables: Tables) -> Drawing:
+    accuracy, baselines = tables["repair_accuracy"], tables["repair_baselines"]
+    title = (
+        f"Accuracy on corrupted sequences (n = {accuracy.n.iloc[0]:,} per point, 95 % intervals)"
+    )
+    figure, axes = grid(
+        title, accuracy.family.nunique(), accuracy.regime.nunique(), 0.2, sharex=True, sharey=True
+    )
+    for ax, cell in facets(axes, accuracy, "family", "regime"):
+        for model, own in cell.groupby("model", sort=False):
+            band(ax, own, "rate", "accuracy", label=model)
+        limits = baselines.merge(cell[["family", "regime"]][:1])
+        for name, own in limits.groupby("baseline"):
+            ax.plot(
+                own.rate, own.accuracy, "--" if name == "ceiling" else ":", color=GREY, label=name
+            )
+        ax.set(xlabel="terms corrupted (%)", ylabel="accuracy", ylim=(-0.03, 1.03))
+        ax.label_outer()
+    shared_legend(figure)
+    return figure, pd.concat(
+        [accuracy, baselines.drop(columns="audience").rename(columns={"baseline": "model"})]
+    )
+
+
+def training(tables: Tables) -> Drawing:
+    table = tables["repair_training"]
+    first = table.iloc[0]
+    sample = f"{first.regime} regime, n = {first.n} per family and rate"
+    figure, axes = grid(f"The sequence model over training ({sample})", 1, 3, 0.26)
+    clean, tau, mean = axes[0]
+    clean.plot(
+        "step", "validation_accuracy", "o-", color="black", data=table.drop_duplicates("step")
+    )
+    for family, own in table.groupby("family", sort=False):
+        band(tau, own, "step", "tau50", label=family)
+        band(mean, own, "step", "mean_accuracy")
+    for ax, label in zip(
+        axes[0],
+        ("clean validation accuracy", "τ50 (% corrupted)", "mean accuracy over the sweep"),
+        strict=True,
+    ):
+        ax.set(xlabel="training step", ylabel=label)
+    tau.legend()
+    return figure, table

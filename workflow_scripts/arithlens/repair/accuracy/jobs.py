@@ -1,0 +1,31 @@
+"""Accuracy from stored outcomes, and its floor and ceiling."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from arithlens.repair.accuracy.baselines import baseline_outcomes
+from arithlens.repair.robustness import CELL, accuracy_table, robustness_table
+from arithlens.repair.summaries import stacked
+from arithlens.storage import load_table
+from arithlens.workflow.job import Job
+
+
+def summarise_repair(job: Job, outcomes: list[Path]) -> None:
+    """One model's accuracy, over all regimes."""
+    parts = [
+        {
+            "accuracy": accuracy_table(own),
+            "robustness": robustness_table(own),
+            "by_step": accuracy_table(own, [*CELL, "step"]),
+            "survivors": accuracy_table(own[own.rate > 0], [*CELL, "survivors"]),
+        }
+        for own in map(load_table, outcomes)
+    ]
+    job.save_tables(stacked("repair", parts))
+
+
+def score_baselines(job: Job, sweeps: list[Path], audience: str) -> None:
+    outcomes = pd.concat(baseline_outcomes(load_table(path)) for path in sweeps)
+    table = accuracy_table(outcomes, ["baseline", *CELL, "rate"])
+    job.save_tables({"repair_baselines": table}, audience=audience)

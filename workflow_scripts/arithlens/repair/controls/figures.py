@@ -1,0 +1,70 @@
+"""The repair study's controls, for one model in its first regime."""
+
+import pandas as pd
+
+from arithlens.plotting.canvas import GREY, Drawing, Tables, band, grid
+
+
+def controls(tables: Tables) -> Drawing:
+    first = tables["repair_accuracy"].iloc[0]
+    survivors, steps, aucs, readouts = (
+        table[table.regime == first.regime]
+        for table in (
+            tables[f"repair_{name}"] for name in ("survivors", "by_step", "auc", "readouts")
+        )
+    )
+    rates = readouts.rate.unique()
+    rate = rates[len(rates) // 2]
+    aucs = aucs[(aucs.family == first.family) & (aucs.model == first.model)]
+    readouts = readouts[(readouts.family == first.family) & (readouts.rate == rate)]
+    sample = f"n = {first.n:,} per family and rate"
+    title = f"{first.model}: controls in the {first.regime} regime ({sample})"
+    figure, axes = grid(title, 2, 3, 0.26)
+    by_survivors, by_step, by_auc, by_rd, by_untrained, by_kl = axes.flat
+
+    for ax, table, x in ((by_survivors, survivors, "survivors"), (by_step, steps, "step")):
+        for family, own in table[table.model == first.model].groupby("family", sort=False):
+            band(ax, own, x, "accuracy", label=family)
+    by_survivors.set(
+        title="Corrupted prompts",
+        xlabel="intact among the 3 terms before the last",
+        ylabel="accuracy",
+        xticks=range(4),
+    )
+    by_step.set(title="All rates", xlabel="step", ylabel="accuracy")
+    by_step.locator_params(axis="x", integer=True)
+
+    for column, label in (
+        ("pooled", "score, rates pooled"),
+        ("within", "score, within a rate"),
+        ("rate_alone", "the rate alone"),
+    ):
+        band(by_auc, aucs, "layer", column, label=label)
+    by_auc.axhline(0.5, color=GREY, linewidth=0.8)
+    by_auc.set(title=f"Predicting success: {first.family}", xlabel="layer", ylabel="AUC")
+
+    where = f"{first.family}, {rate} %"
+    for ax, model in ((by_rd, first.model), (by_untrained, f"{first.model}-untrained")):
+        own = readouts[readouts.model == model]
+        if own.empty:
+            ax.set_visible(False)
+            continue
+        band(ax, own[own.readout == "resid"], "layer", "rd", label="the lens")
+        band(ax, own[own.readout == "frozen"], "layer", "rd", label="norm's scale frozen")
+        ax.set(
+            title=where if ax is by_rd else f"Random weights: {where}",
+            xlabel="layer",
+            ylabel="Repair Difference (logits)",
+        )
+    band(
+        by_kl,
+        readouts[(readouts.model == first.model) & (readouts.readout == "resid")],
+        "layer",
+        "kl",
+    )
+    by_kl.set(
+        title=f"Trust in the lens: {where}", xlabel="layer", ylabel="KL(output ‖ layer) (nats)"
+    )
+    for ax in (by_survivors, by_auc, by_rd):
+        ax.legend()
+    return figure, pd.concat([survivors, steps, aucs, readouts])

@@ -1,0 +1,54 @@
+"""Whether the linearity test tells prompts that are repaired from those that are not."""
+
+from arithlens.repair import table_kinds as kinds
+from arithlens.workflow.declarations import Analysis, Figure, TableJob
+from arithlens.workflow.units import each_repair_model, is_pretrained, is_trained
+
+READS = ["repair_pairwise_auc", "repair_residuals", "repair_residuals_by_rate"]
+
+ANALYSIS = Analysis(
+    study="repair",
+    title="Does linearity predict success?",
+    opening="The clean state is moved towards the corrupted one, and the effect is set beside "
+    "its first-order prediction. Heavy corruption causes both curvature and failure, so "
+    "the test that matters is within one rate.",
+    jobs=[
+        TableJob(
+            "summarise_curvature", each_repair_model, kinds.curvature("repair", cell="model regime")
+        )
+    ],
+    figures=[
+        Figure(
+            "repair_fig03",
+            "figures:middle_auc",
+            READS,
+            "How well the linearity score separates right answers at one rate from wrong answers "
+            "at another, in the layer before the last. The diagonal compares like with like.",
+            keep=is_trained,
+        ),
+        Figure(
+            "repair_fig04",
+            "figures:middle_residuals",
+            READS,
+            "The gap between a patch's predicted and actual effect in the layer before the last, "
+            "by outcome and by rate.",
+            keep=is_trained,
+        ),
+        Figure(
+            "repair_fig12",
+            "figures:last_layer",
+            READS,
+            "Pairwise AUC and residuals in the trained model's last layer, where only the final "
+            "norm is left to bend the response.",
+            keep=is_trained,
+        ),
+        Figure(
+            "repair_fig13",
+            "figures:first_layer",
+            READS,
+            "Pairwise AUC and residuals in a pretrained model's first layer.",
+            keep=is_pretrained,
+            each="model",
+        ),
+    ],
+)

@@ -1,0 +1,50 @@
+# docs/claims.md explains the fields.
+repair:
+  - id: R25
+    section: "4.3"
+    claim: Pooled over rates, the linearity residual predicts whether repair succeeds
+    paper_value: AUC well above chance in all but the last layer
+    models: repair
+    test: {table: repair_auc, statistic: pooled, rows: depth < 1, within: [0.6, 1]}
+    controls:
+      - says: The corruption rate alone predicts it at least as well.
+        when: fails
+        statistic: over_rate
+        within: [0, 1]
+  - id: R26
+    section: "4.3"
+    claim: The trained model's pooled AUC is above 0.9
+    paper_value: 0.91 to 0.94
+    models: trained
+    number: true
+    test: {table: repair_auc, statistic: pooled, rows: depth < 1, within: [0.88, 0.97]}
+  - id: R27
+    section: "4.3"
+    claim: Within one rate, the linearity residual predicts little
+    paper_value: AUC of 0.35 to 0.52
+    models: repair
+    test: {table: repair_auc, statistic: within, rows: depth < 1, within: [0.3, 0.6]}
+  - id: R28
+    section: "4.3"
+    claim: The pooled AUC collapses in the trained model's last layer
+    paper_value: collapses
+    models: trained
+    test: {table: repair_auc, statistic: pooled, rows: depth == 1, minus: {rows: depth < 1}, within: [-1, -0.1]}
+  - id: R29
+    section: "4.3"
+    claim: The residual is larger where repair fails
+    paper_value: much steeper for wrong answers
+    models: repair
+    test: {table: repair_scaling, statistic: failure_ratio, within: [1, .inf]}
+  - id: R30
+    section: "4.3"
+    claim: The residual grows with the corruption rate
+    paper_value: grows smoothly
+    models: repair
+    test: {table: repair_scaling, statistic: rate_ratio, within: [1, .inf]}
+  - id: R31
+    section: "4.3"
+    claim: The residual grows about as the square of the step size
+    paper_value: second order
+    models: repair
+    test: {table: repair_scaling, statistic: exponent, within: [1.5, 2.5]}

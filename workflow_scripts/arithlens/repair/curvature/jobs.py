@@ -1,0 +1,11 @@
+"""One model's linearity tables, over all regimes."""
+
+from pathlib import Path
+
+from arithlens.repair.summaries import curvature_tables, labelled, stacked
+from arithlens.workflow.job import Job
+
+
+def summarise_curvature(job: Job, outcomes: list[Path], linearity: list[Path]) -> None:
+    parts = [curvature_tables(rows, ["regime"]) for rows in map(labelled, linearity, outcomes)]
+    job.save_tables(stacked("repair", parts))

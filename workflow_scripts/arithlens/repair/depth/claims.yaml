@@ -1,0 +1,65 @@
+# docs/claims.md explains the fields.
+repair:
+  - id: R18
+    section: "4.2"
+    claim: The elbow in Repair Difference lies in the middle to late layers
+    paper_value: layer 3 of 4 in the trained model; mid to late in the others
+    models: repair
+    test: {table: repair_elbow, statistic: depth, rows: "readout == 'resid'", within: [0.6, 0.9]}
+    controls:
+      - says: A model with random weights has its elbow there too.
+        when: holds
+        untrained: true
+      - says: With the final norm's scale frozen, the elbow is no longer shown to be there.
+        when: fails
+        rows: readout == 'frozen'
+  - id: R19
+    section: "4.2"
+    claim: Repair Difference falls faster after the elbow than before it
+    paper_value: slopes near -0.5 per layer before, and a steep drop after
+    models: repair
+    test: {table: repair_elbow, statistic: bend, rows: "readout == 'resid'", within: [-.inf, 0]}
+    controls:
+      - says: A model with random weights bends the same way.
+        when: holds
+        untrained: true
+      - says: With the final norm's scale frozen, the bend is no longer shown.
+        when: fails
+        rows: readout == 'frozen'
+  - id: R20
+    section: "4.2"
+    claim: Before the elbow, the trained model's Repair Difference falls by about half a logit per layer
+    paper_value: -0.47 to -0.65
+    models: trained
+    number: true
+    test: {table: repair_elbow, statistic: slope_before, rows: "readout == 'resid'", within: [-0.9, -0.2]}
+  - id: R21
+    section: "4.2"
+    claim: Token Agreement dips in the middle layers and then recovers
+    paper_value: V-shaped
+    models: repair
+    test: {table: repair_elbow, statistic: agreement_dip, rows: "readout == 'resid'", within: [0.02, 1]}
+  - id: R22
+    section: "4.2"
+    claim: The trained model's last layer adds little Token Agreement
+    paper_value: little, or slightly negative
+    models: trained
+    test: {table: repair_elbow, statistic: agreement_last_gain, rows: "readout == 'resid'", within: [-1, 0.05]}
+  - id: R23
+    section: "4.2"
+    claim: Over-correction is rare in the trained model
+    paper_value: rare
+    models: trained
+    test: {table: repair_elbow, statistic: over_correction, rows: "readout == 'resid'", within: [0, 0.1]}
+  - id: R24
+    section: "4.2"
+    claim: The trained model over-corrects most in its first layer
+    paper_value: always peaks at layer 1
+    models: trained
+    test: {table: repair_elbow, statistic: over_correction_lead, rows: "readout == 'resid'", within: [0, 1]}
+  - id: R32
+    section: "4.3"
+    claim: The residual predicts best at the elbow
+    paper_value: the same layer
+    models: repair
+    test: {table: repair_elbow, statistic: auc_peak_offset, rows: "readout == 'resid'", within: [-0.5, 0.5]}

@@ -1,0 +1,103 @@
+"""The readouts by layer."""
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+
+from arithlens.plotting.canvas import (
+    GREY,
+    Drawing,
+    Tables,
+    band,
+    facets,
+    grid,
+    shades,
+    shared_legend,
+)
+
+AXIS = {"rd": "Repair Difference (logits)", "agreement": "Token Agreement"}
+
+
+def _numbers(readouts: pd.DataFrame, *measures: str) -> pd.DataFrame:
+    columns = [f"{measure}{end}" for measure in measures for end in ("", "_low", "_high")]
+    return readouts[["model", "family", "regime", "readout", "rate", "layer", "n", *columns]]
+
+
+def _by_rate(ax: Axes, cell: pd.DataFrame, measure: str) -> None:
+    for rate, colour in shades(cell.rate).items():
+        band(
+            ax,
+            cell[cell.rate == rate],
+            "layer",
+            measure,
+            color=colour,
+            label=f"{rate} %",
+            markersize=2,
+        )
+    ax.set(xlabel="layer", ylabel=AXIS[measure])
+
+
+def example(tables: Tables) -> Drawing:
+    readouts = tables["repair_readouts"].query("readout == 'resid'")
+    first = readouts.iloc[0]
+    cell = readouts[(readouts.family == first.family) & (readouts.regime == first.regime)]
+    where = f"{first.family} sequences, {first.regime} regime"
+    figure, axes = grid(f"{first.model}: {where} (n = {first.n:,} per rate)", 1, 2, 0.32)
+    for ax, measure in zip(axes[0], AXIS, strict=True):
+        _by_rate(ax, cell, measure)
+    shared_legend(figure, "corrupted")
+    return figure, _numbers(cell, *AXIS)
+
+
+def _every_cell(tables: Tables, measure: str, elbows: pd.DataFrame) -> Drawing:
+    readouts = tables["repair_readouts"].query("readout != 'frozen'")
+    readouts = readouts.assign(line=readouts.family + " (" + readouts.readout + ")")
+    title = f"{tables.label}: {AXIS[measure]} (n = {readouts.n.iloc[0]:,} per rate)"
+    figure, axes = grid(
+        title, readouts.line.nunique(), readouts.regime.nunique(), 0.14, sharex=True, sharey="row"
+    )
+    for ax, cell in facets(axes, readouts, "line", "regime"):
+        _by_rate(ax, cell, measure)
+        if not elbows.empty:
+            for layer in elbows.merge(cell[["family", "regime", "readout"]][:1]).elbow:
+                ax.axvline(layer, linestyle="--", color=GREY, linewidth=1)
+        ax.set_ylabel("")
+        ax.label_outer()
+    figure.supylabel(AXIS[measure], fontsize="medium")
+    shared_legend(figure, "corrupted")
+    return figure, _numbers(readouts, measure)
+
+
+def repair_difference(tables: Tables) -> Drawing:
+    return _every_cell(tables, "rd", tables.optional("repair_elbow"))
+
+
+def token_agreement(tables: Tables) -> Drawing:
+    return _every_cell(tables, "agreement", pd.DataFrame())
+
+
+def over_correction(tables: Tables) -> Drawing:
+    readouts = tables["repair_readouts"].query("readout == 'resid' and rate > 0")
+    title = f"{tables.label}: over-correction in the residual (n = {readouts.n.iloc[0]:,} per rate)"
+    figure, axes = grid(
+        title, readouts.family.nunique(), readouts.regime.nunique(), 0.2, sharex=True, sharey=True
+    )
+    top = max(1, 100 * readouts.over_correction.max())
+    for ax, cell in facets(axes, readouts, "family", "regime"):
+        shares = 100 * cell.pivot(index="rate", columns="layer", values="over_correction")
+        sns.heatmap(
+            shares,
+            ax=ax,
+            vmin=0,
+            vmax=top,
+            cmap="cividis",
+            cbar=False,
+            annot=shares.shape[1] <= 8,
+            fmt=".0f",
+            annot_kws={"size": "x-small"},
+        )
+        ax.set(xlabel="layer", ylabel="terms corrupted (%)")
+        ax.tick_params(axis="y", rotation=0)
+        ax.label_outer()
+    figure.colorbar(axes[0, 0].collections[0], ax=axes, label="prompts with RD > 0 (%)", shrink=0.7)
+    return figure, _numbers(readouts, "over_correction")

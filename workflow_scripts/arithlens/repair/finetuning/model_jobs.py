@@ -1,0 +1,68 @@
+"""Tuning copies of the sequence model, and scoring them."""
+
+from pathlib import Path
+
+import pandas as pd
+from tqdm import tqdm
+
+from arithlens.models.checkpoints import export_snapshot, open_network, steps_of
+from arithlens.models.devices import pick_device
+from arithlens.models.training import train
+from arithlens.repair.sequence_prompts import SweepScorer
+from arithlens.repair.sequence_training import Corpus, Tuning
+from arithlens.settings.networks import Tuner
+from arithlens.storage import load_table, save_table
+from arithlens.workflow.job import Job
+
+
+def finetune_sequence(
+    job: Job, checkpoint: Path, corpus: Corpus, tuner: Tuner, rate: int, seed: int, tuned: Path
+) -> None:
+    """Tune a copy on corrupted inputs, and keep its best checkpoint."""
+    course = Tuning(corpus, tuner, rate, seed)
+    network = open_network(checkpoint).to(pick_device(job.device))
+    history = train(network, course, tuner.optimiser, job.scratch)
+    if not course.finished(history):
+        print("The validation loss was still falling. Raise finetune.optimiser.steps.")
+    best = history[course.best(history)]["step"]
+    export_snapshot(job.scratch, best, tuned, corpus.blueprint(), corpus.tokenizer())
+
+
+def finetune_control(
+    job: Job,
+    checkpoint: Path,
+    tuned: list[Path],
+    corpus: Corpus,
+    tuner: Tuner,
+    seed: int,
+    controls: Path,
+) -> None:
+    """One run on clean data, kept at as many steps as each tuned copy took."""
+    steps = {folder.name: steps_of(folder) for folder in tuned}
+    course = Tuning(corpus, tuner, 0, seed, max(steps.values()))
+    network = open_network(checkpoint).to(pick_device(job.device))
+    train(network, course, tuner.optimiser, job.scratch)
+    for rate, step in steps.items():
+        export_snapshot(job.scratch, step, controls / rate, corpus.blueprint(), corpus.tokenizer())
+
+
+def score_finetuned(
+    job: Job,
+    checkpoint: Path,
+    tuned: list[Path],
+    controls: Path,
+    sweep: Path,
+    seed: int,
+    outcomes: Path,
+) -> None:
+    """The accuracy of one seed's tuned copies, their controls and the base model, in one regime."""
+    base = job.open_subject(checkpoint)
+    scorer = SweepScorer(base.text, load_table(sweep))
+    parts = [scorer.outcomes(base).assign(data="none", tuned_rate=0, steps=0)]
+    for copy in tqdm(tuned, desc="scoring", unit="rate"):
+        for data, folder in (("corrupted", copy), ("clean", controls / copy.name)):
+            scored = scorer.outcomes(job.open_subject(folder))
+            parts.append(
+                scored.assign(data=data, tuned_rate=int(copy.name), steps=steps_of(folder))
+            )
+    save_table(outcomes, pd.concat(parts).assign(seed=seed))

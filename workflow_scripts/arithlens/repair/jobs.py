@@ -1,0 +1,30 @@
+"""The datasets that the repair study's analyses share."""
+
+from pathlib import Path
+
+from arithlens.plugins import load_function
+from arithlens.repair.corruption import BUILT_IN, corruption_sweep
+from arithlens.repair.sequences import evaluation_sequences
+from arithlens.repair.task_files import read_task
+from arithlens.settings.repair import Sequences
+from arithlens.storage import save_table
+
+
+def build_sequences(
+    regime: str,
+    custom: str | None,
+    sequences: Sequences,
+    trained_on: tuple[int, float] | None,
+    rates: list[int],
+    seed: int,
+    sweep: Path,
+) -> None:
+    """Draw the evaluation sequences and corrupt them in one regime."""
+    corrupt = load_function(custom) if custom else BUILT_IN[regime]
+    drawn = evaluation_sequences(sequences, seed, trained_on)
+    save_table(sweep, corruption_sweep(drawn, regime, corrupt, rates, sequences.cap, seed))
+
+
+def store_task(file: Path, data: str, rows: Path) -> None:
+    """Check a task's file and store its rows, before any model is loaded."""
+    save_table(rows, read_task(file).assign(data=data))

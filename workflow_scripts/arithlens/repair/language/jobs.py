@@ -1,0 +1,28 @@
+"""The corpora, and one model's tables over both language tasks."""
+
+from pathlib import Path
+
+from arithlens.repair.language.corpora import TITLES, corpus_items
+from arithlens.repair.robustness import CELL, accuracy_table
+from arithlens.repair.summaries import curvature_tables, labelled, stacked
+from arithlens.storage import load_table, save_table
+from arithlens.workflow.job import Job
+
+
+def fetch_corpus(task: str, local_copies: Path | None, rows: Path) -> None:
+    """Download a corpus or take its local copy, check it, and cut it into items."""
+    save_table(rows, corpus_items(task, local_copies).assign(data=TITLES[task]))
+
+
+def summarise_language(
+    job: Job, outcomes: list[Path], linearity: list[Path], fates: list[Path]
+) -> None:
+    parts = [
+        {
+            "accuracy": accuracy_table(load_table(own)),
+            **curvature_tables(labelled(patched, own), CELL),
+            "items": load_table(items),
+        }
+        for own, patched, items in zip(outcomes, linearity, fates, strict=True)
+    ]
+    job.save_tables(stacked("language", parts))

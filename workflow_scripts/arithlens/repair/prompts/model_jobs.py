@@ -1,0 +1,29 @@
+"""One model on a user's own task."""
+
+from pathlib import Path
+
+from arithlens.repair.measurement import measure_prompts
+from arithlens.repair.prompts.preparation import user_prompts
+from arithlens.settings.repair import PromptTask
+from arithlens.storage import load_table, save_tables
+from arithlens.workflow.job import Job, Loading
+
+
+def measure_task(
+    job: Job,
+    checkpoint: Path,
+    loading: Loading,
+    rows: Path,
+    task: str,
+    options: PromptTask,
+    alphas: list[float],
+    seed: int,
+) -> None:
+    subject, items = job.open_subject(checkpoint, loading), load_table(rows)
+    prompts, fates = user_prompts(items.drop(columns="data"), task, subject, options, seed)
+    if lines := fates.lines[0]:
+        print(f"Left out, since one token spans the prompt's end and the target: lines {lines}")
+    tables = measure_prompts(subject, prompts, alphas, special=not options.chat)
+    save_tables(
+        job.outputs, tables | {"fates": fates.assign(data=items.data[0]), "prompts": prompts}
+    )

@@ -1,0 +1,51 @@
+"""The tables that sequences, language tasks and users' prompts all get, each under its own name."""
+
+from arithlens.workflow.declarations import Table
+
+CELL = "model family regime"
+# What `curve_summary` says of accuracy against the rate.
+CURVE_COLUMNS, CURVE_ESTIMATES = "n rho_p tau50_note", "rho tau50 mean_accuracy early_slope"
+
+
+def accuracy(name: str, keys: str = f"{CELL} rate") -> Table:
+    return Table(name, f"{keys} n", "accuracy", main="accuracy")
+
+
+def robustness(name: str, columns: str = "", estimates: str = "") -> Table:
+    return Table(name, f"{CELL} {CURVE_COLUMNS} {columns}", f"{CURVE_ESTIMATES} {estimates}")
+
+
+def depth(prefix: str) -> list[Table]:
+    return [
+        Table(
+            f"{prefix}_readouts",
+            f"{CELL} rate readout layer n",
+            "ld_a ld_b rd agreement over_correction kl",
+        ),
+        Table(
+            f"{prefix}_elbow",
+            f"{CELL} readout layers auc_peak auc_peak_offset",
+            "elbow depth slope_before slope_after bend gain agreement_dip agreement_last_gain "
+            "over_correction over_correction_lead",
+        ),
+    ]
+
+
+def curvature(prefix: str, cell: str = CELL) -> list[Table]:
+    """Residuals are averaged within `cell`."""
+    return [
+        Table(f"{prefix}_auc", f"{CELL} layer n n_correct", "pooled within rate_alone over_rate"),
+        Table(
+            f"{prefix}_pairwise_auc",
+            "model regime layer rate_correct rate_incorrect n_correct n_incorrect",
+            "auc",
+            main="auc",
+        ),
+        Table(f"{prefix}_residuals", f"{cell} correct layer alpha n", "residual", main="residual"),
+        Table(
+            f"{prefix}_residuals_by_rate", f"{cell} rate layer alpha n", "residual", main="residual"
+        ),
+        Table(
+            f"{prefix}_scaling", f"{CELL} n", "pearson exponent failure_ratio late_ratio rate_ratio"
+        ),
+    ]

@@ -1,0 +1,95 @@
+"""The analyses that the rule files have included, each checked as it arrives."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from importlib import import_module
+from pathlib import Path
+
+from arithlens.errors import InputError
+from arithlens.report.claim_list import Claim, check_claim, read_claims
+from arithlens.workflow.declarations import Analysis, Figure, Table, TableJob
+
+LIBRARY = Path(__file__).resolve().parents[1]
+
+
+def declared_in(package: str) -> Analysis:
+    analysis = getattr(import_module(package), "ANALYSIS", None)
+    if not isinstance(analysis, Analysis):
+        raise InputError(f"The __init__.py of {package} must define ANALYSIS = Analysis(...).")
+    return analysis
+
+
+def built_in() -> dict[str, Analysis]:
+    """The library's own analyses by package, for what runs without a Snakefile."""
+    folders = [path.parent for path in sorted(LIBRARY.glob("*/*/__init__.py"))]
+    packages = [".".join(folder.relative_to(LIBRARY.parent).parts) for folder in folders]
+    return {package: declared_in(package) for package in packages}
+
+
+@dataclass
+class Catalogue:
+    """An analysis may use its own tables and those of any added before it."""
+
+    analyses: dict[str, Analysis] = field(default_factory=dict)
+    jobs: dict[str, TableJob] = field(default_factory=dict)
+    tables: dict[str, Table] = field(default_factory=dict)
+    figures: dict[str, Figure] = field(default_factory=dict)
+    claims: dict[str, Claim] = field(default_factory=dict)
+    claim_files: list[Path] = field(default_factory=list)
+    # The job that writes each table.
+    writers: dict[str, TableJob] = field(default_factory=dict)
+
+    def add(self, package: str, folder: Path) -> Analysis:
+        analysis = declared_in(package)
+        _enter(self.analyses, package, analysis, "analysis")
+        for job in analysis.jobs:
+            _enter(self.jobs, job.name, job, "job")
+            for table in job.tables:
+                _check_table(table)
+                _enter(self.tables, table.name, table, "table")
+                self.writers[table.name] = job
+        for figure in analysis.figures:
+            _enter(self.figures, figure.name, figure, "figure")
+            for name in figure.reads:
+                self.table(name, f"The figure {figure.name}")
+        if (path := folder / "claims.yaml").is_file():
+            self.claim_files.append(path)
+            for claim in read_claims([path]):
+                _enter(self.claims, claim.id, claim, "claim")
+                check_claim(claim, self.table(claim.test.table, f"The claim {claim.id}"))
+        return analysis
+
+    def mains(self, tables: Iterable[str]) -> list[str]:
+        return [main for name in tables if (main := self.tables[name].main)]
+
+    @property
+    def judged(self) -> dict[str, Table]:
+        """The tables that decide claims."""
+        return {claim.test.table: self.tables[claim.test.table] for claim in self.claims.values()}
+
+    def table(self, name: str, asker: str) -> Table:
+        if name not in self.tables:
+            near = get_close_matches(name, self.tables, n=1)
+            remedy = f"Did you mean {near[0]}?" if near else "Include the one that writes it first."
+            raise InputError(f"{asker} names the table {name}, which no analysis has. {remedy}")
+        return self.tables[name]
+
+
+def _enter(entries: dict, name: str, entry: object, kind: str) -> None:
+    if name in entries:
+        raise InputError(f"The {kind} {name} is declared twice. Give one of them another name.")
+    entries[name] = entry
+
+
+def _check_table(table: Table) -> None:
+    for part, names, known in (
+        ("main", table.main or "", table.estimates.split()),
+        ("void_if_noted", table.void_if_noted, table.estimates.split()),
+        ("optional", table.optional, table.all_columns),
+    ):
+        if unknown := set(names.split()) - set(known):
+            raise InputError(
+                f"The table {table.name} has {min(unknown)} under {part}, and no such "
+                f"{'column' if part == 'optional' else 'estimate'}."
+            )

@@ -1,0 +1,89 @@
+"""What an analysis says about itself: its tables, the jobs that write them, and its figures.
+
+The Snakefile reads these on hosts that have only Snakemake and pydantic. So the `__init__.py` that
+holds an analysis's declarations imports no other library.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from arithlens.settings.study import Study
+from arithlens.workflow.units import Unit, is_main
+
+
+def with_intervals(estimates: Iterable[str]) -> list[str]:
+    return [name + end for name in estimates for end in ("", "_low", "_high")]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`tables/<name>.csv`. Each field that lists columns is one string, with spaces between them.
+
+    `columns` hold plain values. Each of the `estimates` comes with `<name>_low` and `<name>_high`.
+    Those named in `optional` may be absent, and those in `void_if_noted` mean nothing in a row that
+    has a `note`. In published files, the interval of the estimate `main` is `ci_low` and `ci_high`.
+    A table with a `title` is shown in the report.
+    """
+
+    name: str
+    columns: str
+    estimates: str = ""
+    main: str | None = None
+    optional: str = ""
+    void_if_noted: str = ""
+    title: str | None = None
+
+    @property
+    def all_columns(self) -> list[str]:
+        return [*self.columns.split(), *with_intervals(self.estimates.split())]
+
+    @property
+    def required_columns(self) -> list[str]:
+        optional = with_intervals(self.optional.split())
+        return [name for name in self.all_columns if name not in optional]
+
+
+@dataclass(frozen=True)
+class TableJob:
+    """The function and rule `name`, which write a part of each of `tables` for each of `units`.
+
+    `units` takes the checked config and gives the `Unit`s to run, as `each_task()` does.
+    """
+
+    name: str
+    units: Callable[[Study], Iterable[Unit]]
+    tables: Sequence[Table]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`figures/<name>.png`, drawn by `draw`: a `module:function` in the analysis's folder.
+
+    The function is given `Tables` with the tables named in `reads`, over the units that pass
+    `keep`: by default each model's first task. It returns a matplotlib figure and a data frame of
+    the numbers shown. With `each="model"`, every model in the first table gets a file of its own.
+    """
+
+    name: str
+    draw: str
+    reads: Sequence[str]
+    caption: str
+    keep: Callable[[Unit], bool] = is_main
+    each: Literal["model", "prompts"] | None = None
+    suffix: str = ".png"
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What a folder's `__init__.py` names `ANALYSIS`. Its claims are in `claims.yaml` beside it.
+
+    It is one chapter of the report, headed by `title` and `opening`, and part of the target named
+    by `study`.
+    """
+
+    study: Literal["repair", "addition"]
+    title: str
+    opening: str
+    jobs: Sequence[TableJob] = ()
+    figures: Sequence[Figure] = ()

@@ -1,0 +1,98 @@
+"""What a job's function may ask of the workflow."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arithlens.errors import InputError
+from arithlens.settings.base import Section
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from arithlens.models.subject import Subject
+
+
+class Loading(Section):
+    """The options of `load_subject` that shape results. A rule gets them from `loading(model)`."""
+
+    precision: str = "auto"
+    trust_remote_code: bool = False
+    untrained_seed: int | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a job's function gets for its parameter `job`. Use `save_tables` and `open_subject`.
+
+    Its other parameters are filled by name from its rule's inputs, outputs, wildcards and settings,
+    each converted to the type that it is annotated with.
+    """
+
+    wildcards: Mapping[str, str]
+    outputs: Mapping[str, Path]
+    # For each table that it must write, the columns that it must have and those that it may.
+    tables: Mapping[str, tuple[list[str], list[str]]]
+    # Where and in what batches to run, which moves results by float rounding at most.
+    device: str
+    batch_tokens: int
+    scratches: Path
+    # Changes with the job's settings, code and inputs.
+    stamp: str
+
+    @cached_property
+    def scratch(self) -> Path:
+        """A folder that outlives a kill, but not a change of settings, code or inputs."""
+        folder = self.scratches / hashlib.sha256(self.stamp.encode()).hexdigest()[:16]
+        for stale in set(self.scratches.glob("*")) - {folder}:
+            shutil.rmtree(stale)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def open_subject(self, checkpoint: Path, loading: Loading | None = None) -> "Subject":
+        """The model in a folder, on this job's device."""
+        from arithlens.models.subject import load_subject
+
+        options = (loading or Loading()).model_dump()
+        return load_subject(
+            checkpoint, device=self.device, batch_tokens=self.batch_tokens, **options
+        )
+
+    def save_tables(self, tables: Mapping[str, "pd.DataFrame"], **labels: object) -> None:
+        """Write every table that the job is declared to write. One without rows needs no columns.
+
+        Each row is led by the wildcard `model`, by `shape` as `operands` and `digits`, and by
+        `labels`.
+        """
+        import pandas as pd
+
+        from arithlens.storage import save_table
+
+        _require("the tables", list(tables), list(self.tables), list(self.tables))
+        leading: dict[str, object] = {}
+        if "model" in self.wildcards:
+            leading["model"] = self.wildcards["model"]
+        if "shape" in self.wildcards:
+            leading["operands"], leading["digits"] = map(int, self.wildcards["shape"].split("x"))
+        for name, table in tables.items():
+            own = table.reset_index(drop=True)
+            whole = pd.DataFrame(leading | labels, own.index).join(own)
+            if len(whole):
+                _require(f"the columns of {name}", list(whole), *self.tables[name])
+            save_table(self.outputs[name], whole)
+
+
+def _require(what: str, found: list[str], required: list[str], allowed: list[str]) -> None:
+    faults = {
+        "lack": [name for name in required if name not in found],
+        "have the undeclared": [name for name in found if name not in allowed],
+    }
+    said = " and ".join(
+        f"{fault} {', '.join(map(str, names))}" for fault, names in faults.items() if names
+    )
+    if said:
+        raise InputError(f"As this job wrote them, {what} {said}. Correct it or its ANALYSIS.")

@@ -1,0 +1,62 @@
+"""What a job is run for: a model, one of its tasks, or a task of prompts."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from arithlens.settings.addition import Task
+from arithlens.settings.study import SEQUENCE, UNTRAINED, Study
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One run of a job. `key` is its rule's wildcards as a path, such as `smollm2/2x3`.
+
+    It belongs to the audit of `model`. `main` is false for controls and for a model's later tasks.
+    """
+
+    key: str
+    model: str
+    main: bool = True
+    task: Task | None = None
+    prompts: str | None = None
+
+
+def each_task(analysis: str | None = None) -> Callable[[Study], Iterator[Unit]]:
+    """Units `{model}/{shape}`: every addition task, or those whose `analyses` list `analysis`."""
+
+    def units(study: Study) -> Iterator[Unit]:
+        for model in study.addition.models:
+            for index, task in enumerate(study.addition.tasks_of(model)):
+                if analysis is None or analysis in task.analyses:
+                    yield Unit(f"{model}/{task.shape}", model, index == 0, task)
+
+    return units
+
+
+def each_repair_model(study: Study) -> Iterator[Unit]:
+    """Units `{model}`: every model of the repair study, and its untrained twin if it has one."""
+    for model in study.repair.models:
+        yield Unit(model, model)
+        if model in study.repair.untrained:
+            yield Unit(model + UNTRAINED, model, main=False)
+
+
+def audience(model: str) -> str:
+    """Which sequences a model reads: the `trained` or the `pretrained` ones."""
+    return "trained" if model.removesuffix(UNTRAINED) == SEQUENCE else "pretrained"
+
+
+def is_main(unit: Unit) -> bool:
+    return unit.main
+
+
+def is_any(unit: Unit) -> bool:
+    return True
+
+
+def is_trained(unit: Unit) -> bool:
+    return unit.main and unit.model == SEQUENCE
+
+
+def is_pretrained(unit: Unit) -> bool:
+    return unit.main and unit.model != SEQUENCE

@@ -1,0 +1,25 @@
+"""The script of every rule. It prepares the process before any library is imported."""
+
+import os
+import sys
+
+# Snakemake lends each script the host's whole path, which would mix the host's packages into a
+# conda environment's.
+if sys.prefix != os.environ["ARITHLENS_HOST"]:
+    sys.path[:] = [path for path in sys.path if path.startswith(sys.prefix)]
+# The library beside this workflow comes before any installed copy, and users' analyses come last.
+sys.path.insert(0, os.environ["ARITHLENS_SCRIPTS"])
+sys.path += filter(None, os.environ.get("ARITHLENS_ROOTS", "").split(os.pathsep))
+# Snakemake sizes the pools of torch and BLAS, but not numba's.
+os.environ["NUMBA_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"]
+os.environ.setdefault("TQDM_MININTERVAL", "30")
+os.environ.setdefault("TQDM_DELAY", "10")
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+
+if __name__ == "__main__":
+    from arithlens.workflow.runner import run
+    from arithlens.workflow.startup import collect_rarely
+
+    collect_rarely()
+    run(sys.modules[__name__].snakemake)
