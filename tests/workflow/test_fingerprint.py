@@ -2,6 +2,7 @@ import pytest
 
 from arithlens.errors import InputError
 from arithlens.workflow.fingerprint import Sources
+from arithlens.workflow.remembering import RememberedSources
 
 FILES = {
     "script": """
@@ -146,3 +147,16 @@ def test_what_cannot_be_followed_is_refused(tmp_path, code, named):
     (tmp_path / "script.py").write_text(code)
     with pytest.raises(InputError, match=f"uses {named}"):
         Sources(tmp_path).fingerprint("script:main")
+
+
+def test_remembered_hashes_serve_only_while_the_library_is_the_same(tmp_path, monkeypatch):
+    def hashed(*edit):
+        plain = sources(tmp_path, *edit).fingerprint("lib.a:used")
+        return plain, RememberedSources(tmp_path / "lib", tmp_path / "hashes.json")
+
+    for edit in ([], ["size = 4", "size = 5"], []):
+        plain, remembered = hashed(*edit)
+        assert remembered.fingerprint("lib.a:used") == plain
+    plain, remembered = hashed()
+    monkeypatch.delattr(Sources, "reach")
+    assert remembered.fingerprint("lib.a:used") == plain

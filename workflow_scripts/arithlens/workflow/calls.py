@@ -1,6 +1,5 @@
 """What a rule file asks of a folder: the call of one of its jobs, and the files of its tables."""
 
-import ast
 import json
 import os
 import sys
@@ -15,12 +14,14 @@ from pydantic_core import to_jsonable_python
 from arithlens.errors import InputError
 from arithlens.workflow.catalogue import LIBRARY, Catalogue
 from arithlens.workflow.fingerprint import Sources
+from arithlens.workflow.remembering import RememberedSources
 from arithlens.workflow.startup import refusing
 
 # Where a folder keeps its jobs. Only the second may import torch, which other environments lack.
 JOB_MODULES = ("jobs", "model_jobs")
 # How jobs learn where users' own analyses are.
 ROOTS = "ARITHLENS_ROOTS"
+HASHES = Path(".snakemake/arithlens-hashes.json")
 # From a job's wildcards to its settings, by the names of its function's parameters.
 Settings = Callable[[Any], Mapping[str, object]]
 
@@ -47,16 +48,13 @@ class Folder:
         """
         entries = [f"{self.package}.{module}:{name}" for module in JOB_MODULES]
         with refusing():
-            entry = next(filter(self.sources.function, entries), "")
-            if not (function := self.sources.function(entry)):
+            found = [(own, known) for own in entries if (known := self.sources.parameters(own))]
+            if not found:
                 raise InputError(
                     f"A rule calls {name}, which is not a function in the jobs.py or model_jobs.py "
                     f"of {self.package}. Correct the name."
                 )
-        parameters = {
-            own.arg: ast.unparse(own.annotation) if own.annotation else ""
-            for own in (*function.args.args, *function.args.kwonlyargs)
-        }
+        entry, parameters = found[0]
         declared = self.catalogue.jobs[name].tables if name in self.catalogue.jobs else []
         tables = {table.name: [table.required_columns, table.all_columns] for table in declared}
 
@@ -81,7 +79,7 @@ class Folder:
 class Library:
     """All the code that this workflow's rules can call."""
 
-    sources: Sources = field(default_factory=lambda: Sources(LIBRARY.parent))
+    sources: Sources = field(default_factory=lambda: RememberedSources(LIBRARY, HASHES))
     catalogue: Catalogue = field(default_factory=Catalogue)
 
     def folder(self, package: str) -> Folder:
@@ -102,7 +100,7 @@ class Library:
             if found is None or found.origin != str(folder / "__init__.py"):
                 raise InputError(f"Python already has a module {package}. Rename {folder}.")
             for figure in self.catalogue.add(package, folder).figures:
-                if not self.sources.function(f"{package}.{figure.draw}"):
+                if not self.sources.parameters(f"{package}.{figure.draw}"):
                     raise InputError(
                         f"The figure {figure.name} is drawn by {figure.draw}, and {folder} has no "
                         "such module:function."

@@ -51,6 +51,7 @@ class Sources:
 
     def __init__(self, *roots: Path) -> None:
         self.roots = list(roots)
+        self._texts: dict[Path, str] = {}
         self._outlines: dict[str, Outline | None] = {}
         self._pieces: dict[Reference, Piece] = {}
         self._hashes: dict[tuple[str, ...], str] = {}
@@ -60,6 +61,12 @@ class Sources:
             self.roots.append(root)
             self._outlines = {name: own for name, own in self._outlines.items() if own}
             self._pieces.clear()
+
+    def text(self, path: Path) -> str:
+        """Read once, so that an edit in the middle of planning cannot be half seen."""
+        if path not in self._texts:
+            self._texts[path] = path.read_text(encoding="utf-8-sig")
+        return self._texts[path]
 
     def outline(self, module: str) -> Outline | None:
         if module not in self._outlines:
@@ -75,19 +82,22 @@ class Sources:
             ):
                 if path.is_file():
                     try:
-                        return Outline(path.read_text(encoding="utf-8-sig"), str(path), package)
+                        return Outline(self.text(path), str(path), package)
                     except SyntaxError as error:
                         raise InputError(f"{path}, line {error.lineno}: {error.msg}.") from None
         # A folder without an __init__.py is a package too.
         is_folder = any(root.joinpath(*module.split(".")).is_dir() for root in self.roots)
         return Outline("", module, module) if is_folder else None
 
-    def function(self, entry: str) -> ast.FunctionDef | None:
-        """The function that `module:name` defines."""
+    def parameters(self, entry: str) -> dict[str, str] | None:
+        """The annotation of each parameter of the function `module:name`; None if there is none."""
         module, _, name = entry.partition(":")
         outline = self.outline(module)
-        statements = outline.definitions.get(name, []) if outline else []
-        return next((s for s in reversed(statements) if isinstance(s, ast.FunctionDef)), None)
+        for own in reversed(outline.definitions.get(name, []) if outline else []):
+            if isinstance(own, ast.FunctionDef):
+                arguments = [*own.args.args, *own.args.kwonlyargs]
+                return {a.arg: ast.unparse(a.annotation) if a.annotation else "" for a in arguments}
+        return None
 
     def fingerprint(self, *entries: str) -> str:
         """`entries` are definitions, written `module:name`."""

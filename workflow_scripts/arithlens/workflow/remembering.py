@@ -1,0 +1,44 @@
+"""Keeping the library's code hashes between runs, since finding them takes most of a second."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from arithlens.workflow.fingerprint import Sources
+
+
+class RememberedSources(Sources):
+    """What `file` holds is used only while every file of `library` has the same content."""
+
+    def __init__(self, library: Path, file: Path) -> None:
+        super().__init__(library.parent)
+        texts = [(str(p.relative_to(library)), self.text(p)) for p in sorted(library.rglob("*.py"))]
+        self._version = hashlib.sha256(repr((sys.version, texts)).encode()).hexdigest()
+        self._file, self._prefix = file, f"{library.name}."
+        self._known: dict[str, Any] = {}
+        with suppress(OSError, ValueError):
+            self._known = json.loads(file.read_text()).get(self._version, {})
+
+    def parameters(self, entry: str) -> dict[str, str] | None:
+        return self._recall(super().parameters, entry)
+
+    def fingerprint(self, *entries: str) -> str:
+        return self._recall(super().fingerprint, *entries)
+
+    def _recall(self, find: Callable[..., Any], *entries: str) -> Any:
+        if not all(entry.startswith(self._prefix) for entry in entries):
+            return find(*entries)
+        key = " ".join([find.__name__, *entries])
+        if key not in self._known:
+            self._known[key] = find(*entries)
+            # Under a name of its own, because a cluster's jobs all read the Snakefile at once.
+            partial = self._file.with_suffix(f".{uuid4().hex}")
+            partial.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_text(json.dumps({self._version: self._known}))
+            partial.replace(self._file)
+        return self._known[key]
