@@ -54,6 +54,7 @@ include: "rules/addition.smk"
 include: "rules/report.smk"
 # The analyses, in the report's order. Each may read the tables of those above it.
 include: "rules/repair_prompts.smk"
+include: "rules/repair_patching.smk"
 include: "rules/repair_accuracy.smk"
 include: "rules/repair_depth.smk"
 include: "rules/repair_curvature.smk"

@@ -3,11 +3,14 @@
 import sys
 
 from addition_pairs import decoding, extraction
+from patching_pairs import patching
 from repair_pairs import linearity, readouts
 from scaling import scaling
 from whole_study import workflow
 
-BENCHMARKS = {f.__name__: f for f in (linearity, readouts, extraction, decoding, scaling, workflow)}
+BENCHMARKS = {
+    f.__name__: f for f in (linearity, readouts, patching, extraction, decoding, scaling, workflow)
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(BENCHMARKS):

@@ -10,14 +10,16 @@ import numpy as np
 from addition_pairs import corrected_digits
 from arithlens.addition.problems import problem_table
 from arithlens.addition.shards import extract_shards
+from arithlens.models.patching import patch
 from arithlens.repair.linearity import ALPHAS
 from arithlens.repair.measurement import measure_prompts
 from arithlens.repair.sequence_prompts import SweepScorer
 from arithlens.settings.addition import PAPER_PROMPT, Storage
 from inputs import load, sums, sweep, sweep_prompts
+from patching_pairs import of_one_length, sum_pairs
 from timing import Work, costs
 
-SEQUENCES, SUMS = 25, 29
+SEQUENCES, SUMS, PAIRS = 25, 29, 32
 RATES = range(0, 100, 50)
 
 
@@ -68,6 +70,17 @@ def _addition() -> None:
     _report("Decoding, SmolLM2, sums", SUMS, lambda count: partial(correct, problems[:count]))
 
 
+def _patching() -> None:
+    subject, drawn = sum_pairs(20 * PAIRS)
+    late = range(subject.layers - 3, subject.layers)
+
+    def work(count: int) -> Work:
+        return partial(patch, subject, *of_one_length(subject, drawn, count), "head", layers=late)
+
+    _report("Patching the last three layers' heads, SmolLM2, pairs", PAIRS, work)
+
+
 def scaling() -> None:
     _repair()
     _addition()
+    _patching()

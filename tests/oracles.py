@@ -1,5 +1,7 @@
 """The plain, slow way to get each number: whole passes, one prompt at a time, with torch hooks."""
 
+from itertools import product
+
 import pandas as pd
 import torch
 
@@ -103,3 +105,76 @@ def greedy(subject, prompt_ids, steps):
         logits, seen = full_pass(subject, ids)
         ids.append(int(logits.argmax()))
         yield ids[-1], [output for _, output in seen]
+
+
+# Each architecture's attention output, MLP output and output projection, written out afresh.
+LLAMA_PARTS = ("self_attn", "mlp", "self_attn.o_proj")
+GEMMA_PARTS = ("post_attention_layernorm", "post_feedforward_layernorm", "self_attn.o_proj")
+PARTS = {
+    "gpt2": ("attn", "mlp", "attn.c_proj"),
+    "gpt_neo": ("attn", "mlp", "attn.attention.out_proj"),
+    "gpt_neox": ("attention", "mlp", "attention.dense"),
+    **dict.fromkeys(["gemma3", "gemma3_text"], GEMMA_PARTS),
+    **dict.fromkeys(
+        ["arithlens_adder", "arithlens_sequence"], ("attention", "mlp", "attention.out")
+    ),
+}
+
+
+def hooked(subject, ids, component, change=lambda layer, state: None):
+    """The last logits, and each layer's activation [tokens, width] after `change` has edited it."""
+    attention, mlp, projection = PARTS.get(subject.model_type, LLAMA_PARTS)
+    path = {"resid": "", "attention": attention, "mlp": mlp, "head": projection}[component]
+    seen, handles = [], []
+
+    def hook(module, inputs, output=None):
+        state = (inputs[0] if component == "head" else first(output))[0]
+        change(len(seen), state)
+        seen.append(state.clone())
+
+    for block in subject.module.get_submodule(ARCHITECTURES[subject.model_type].blocks):
+        module = block.get_submodule(path)
+        register = (
+            module.register_forward_pre_hook
+            if component == "head"
+            else module.register_forward_hook
+        )
+        handles.append(register(hook))
+    result = subject.module(input_ids=torch.tensor([ids]))
+    for handle in handles:
+        handle.remove()
+    return getattr(result, "logits", result)[0, -1], seen
+
+
+def patch(
+    subject,
+    base,
+    donor,
+    answers,
+    component,
+    positions,
+    layers=None,
+    replace=lambda layer, at, own, other: other,
+):
+    rows, heads = [], subject.heads if component == "head" else 1
+    for example, (*prompts, answer) in enumerate(zip(base, donor, answers, strict=True)):
+        ids, other = (subject.text.tokenizer(prompt).input_ids for prompt in prompts)
+        tokens = [subject.text.tokenizer(a, add_special_tokens=False).input_ids[0] for a in answer]
+        (own_logits, _), (other_logits, states) = (
+            hooked(subject, i, component) for i in (ids, other)
+        )
+        low, high = (float(logits[tokens].diff()) for logits in (own_logits, other_logits))
+        places = range(-len(ids), 0) if positions == "all" else [-1]
+        for layer, at, head in product(layers or range(subject.layers), places, range(heads)):
+
+            def change(index, state, layer=layer, at=at, head=head, states=states):
+                if index == layer:
+                    part = state[at].view(heads, -1)[head]
+                    part[:] = replace(layer, at, part, states[layer][at].view(heads, -1)[head])
+
+            diff = float(hooked(subject, ids, component, change)[0][tokens].diff())
+            rows.append((example, layer, len(ids) + at, head, diff, (diff - low) / (high - low)))
+    table = pd.DataFrame(
+        rows, columns=["example", "layer", "position", "head", "logit_diff", "recovered"]
+    )
+    return table if component == "head" else table.drop(columns="head")

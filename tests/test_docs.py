@@ -15,6 +15,7 @@ import torch
 import yaml
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+import arithlens as al
 import tiny
 from arithlens.addition.activations import load_states
 from arithlens.cli import pinned
@@ -152,6 +153,41 @@ def test_corrupting_your_prompts(own):
     assert "Your prompts" in (tables.parent / "report.html").read_text()
 
 
+def test_patching_from_python_and_in_the_workflow(own):
+    own.follow(
+        "docs/patching.md",
+        {
+            '"HuggingFaceTB/SmolLM2-135M-Instruct"': '"checkpoints/base"',
+            "[smollm2]": "[base]",
+            "audit/smollm2": "audit/base",
+            "\nprompts:": "\nmodels: {base: {source: checkpoints/base}}\nprompts:",
+        },
+    )
+    audit, rows = (
+        own.folder / "results/default/audit/base",
+        pd.read_csv(own.folder / "sums.csv", dtype=str),
+    )
+    subject = al.load_subject(own.folder / "checkpoints/base")
+    answers = list(zip(rows.corrupted_target, rows.target, strict=True))
+    heads = al.patch(subject, rows.corrupted, rows.clean, answers, "head")
+    # Each pair's gap is the change that patching the last residual makes, over what is recovered.
+    last = al.patch(subject, rows.corrupted, rows.clean, answers, layers=[0, 1]).pivot(
+        index="example", columns="layer"
+    )
+    gaps = (last.logit_diff.diff(axis=1) / last.recovered.diff(axis=1))[1]
+    expected = (heads.recovered * heads.example.map(gaps)).groupby(
+        [heads.layer, heads["head"]]
+    ).sum() / gaps.sum()
+    effects = pd.read_csv(audit / "tables/patching_effects.csv")
+    assert effects.query("component == 'head'").recovered.tolist() == pytest.approx(
+        expected.tolist(), abs=0.01, rel=0.01
+    )
+    assert effects[["ci_low", "ci_high"]].notna().all(axis=None)
+    for figure in ("patching_heads_sums", "patching_positions_sums"):
+        assert f"figures/{figure}.png" in (audit / "report.html").read_text()
+        assert "recovered" in pd.read_csv(audit / f"figures/{figure}.csv")
+
+
 def test_the_paper_presets_architectures_go_through_the_whole_workflow(own):
     sources = {"mine": "my-model", "base": "base", "neo": "neo"}
     overlay = {
@@ -247,7 +283,7 @@ def test_your_own_ideas(finished):
 
 def test_every_other_command_in_the_docs_parses_as_printed(tmp_path):
     workspace = Workspace.checkout(tmp_path)
-    followed = {"your-model.md", "your-prompts.md", "extending.md"}
+    followed = {"your-model.md", "your-prompts.md", "extending.md", "patching.md"}
     lines = {
         line
         for page in PAGES

@@ -7,7 +7,9 @@
 
 Models               load_subject, Subject
 Corrupted prompts    repair_readouts, linearity_test
+Where it happens     patch, read_activations, read_attention
 Sums                 trace_addition, Trace, fit_bathtub, Bathtub
+Figures              plot_readouts, plot_linearity, plot_patching, plot_bathtub
 A finished run       load_states, load_corrector, Corrector
 Your own analysis    Analysis, TableJob, Table, Figure, Unit, each_task, Job, Loading, Tables,
                      mean_summary, SNAKEFILE
@@ -31,9 +33,16 @@ if TYPE_CHECKING:
     from arithlens.cli import SNAKEFILE as SNAKEFILE
     from arithlens.errors import InputError as InputError
     from arithlens.intervals import mean_summary as mean_summary
+    from arithlens.models.patching import patch as patch
+    from arithlens.models.reading import read_activations as read_activations
+    from arithlens.models.reading import read_attention as read_attention
     from arithlens.models.subject import Subject as Subject
     from arithlens.models.subject import load_subject as load_subject
     from arithlens.plotting.canvas import Tables as Tables
+    from arithlens.plotting.notebook import plot_bathtub as plot_bathtub
+    from arithlens.plotting.notebook import plot_linearity as plot_linearity
+    from arithlens.plotting.notebook import plot_patching as plot_patching
+    from arithlens.plotting.notebook import plot_readouts as plot_readouts
     from arithlens.repair.linearity import linearity_test as linearity_test
     from arithlens.repair.readouts import repair_readouts as repair_readouts
     from arithlens.workflow.declarations import Analysis as Analysis
@@ -53,8 +62,11 @@ _MODULES = {
     "cli": ["SNAKEFILE"],
     "errors": ["InputError"],
     "intervals": ["mean_summary"],
+    "models.patching": ["patch"],
+    "models.reading": ["read_activations", "read_attention"],
     "models.subject": ["Subject", "load_subject"],
     "plotting.canvas": ["Tables"],
+    "plotting.notebook": ["plot_bathtub", "plot_linearity", "plot_patching", "plot_readouts"],
     "repair.linearity": ["linearity_test"],
     "repair.readouts": ["repair_readouts"],
     "workflow.declarations": ["Analysis", "Figure", "Table", "TableJob"],

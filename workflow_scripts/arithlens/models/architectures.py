@@ -7,25 +7,33 @@ from arithlens.errors import InputError
 
 @dataclass(frozen=True)
 class Architecture:
-    """Module paths. `attention` and `mlp` name the modules whose outputs join the residual."""
+    """Module paths. `attention` and `mlp` name the modules whose outputs join the residual.
+
+    `projection` is the attention's output projection, whose input is the heads side by side.
+    """
 
     blocks: str
     norm: str
     attention: str
     mlp: str | None
+    projection: str
     soft_caps: bool = False
 
 
-LLAMA = Architecture("model.layers", "model.norm", "self_attn", "mlp")
+LLAMA = Architecture("model.layers", "model.norm", "self_attn", "mlp", "self_attn.o_proj")
 # Gemma normalises each contribution before adding it.
-GEMMA_PARTS = ("post_attention_layernorm", "post_feedforward_layernorm")
+GEMMA_PARTS = ("post_attention_layernorm", "post_feedforward_layernorm", "self_attn.o_proj")
 
 ARCHITECTURES = {
-    "arithlens_sequence": Architecture("blocks", "norm", "attention", None),
-    "arithlens_adder": Architecture("blocks", "norm", "attention", "mlp"),
-    "gpt2": Architecture("transformer.h", "transformer.ln_f", "attn", "mlp"),
-    "gpt_neo": Architecture("transformer.h", "transformer.ln_f", "attn", "mlp"),
-    "gpt_neox": Architecture("gpt_neox.layers", "gpt_neox.final_layer_norm", "attention", "mlp"),
+    "arithlens_sequence": Architecture("blocks", "norm", "attention", None, "attention.out"),
+    "arithlens_adder": Architecture("blocks", "norm", "attention", "mlp", "attention.out"),
+    "gpt2": Architecture("transformer.h", "transformer.ln_f", "attn", "mlp", "attn.c_proj"),
+    "gpt_neo": Architecture(
+        "transformer.h", "transformer.ln_f", "attn", "mlp", "attn.attention.out_proj"
+    ),
+    "gpt_neox": Architecture(
+        "gpt_neox.layers", "gpt_neox.final_layer_norm", "attention", "mlp", "attention.dense"
+    ),
     "llama": LLAMA,
     "mistral": LLAMA,
     "qwen2": LLAMA,

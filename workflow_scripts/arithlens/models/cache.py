@@ -27,6 +27,11 @@ class Prefix(Cache):
         """A view for a batch whose i-th row continues this cache's row `rows[i]`."""
         return Prefix(self.past, self.length, rows if self.rows is None else self.rows[rows])
 
+    def before(self, position: int) -> "Prefix":
+        """A view of the first `position` tokens."""
+        past = {i: (k[:, :, :position], v[:, :, :position]) for i, (k, v) in self.past.items()}
+        return Prefix(past, position, self.rows)
+
     def side_by_side(self, tokens: Tensor, dtype: torch.dtype) -> dict[str, Tensor]:
         """A model's arguments that make each of `tokens` [batch, count, ...] the very next one.
 

@@ -38,6 +38,12 @@ class Lens:
     def logits(self, states: Tensor, tokens: Tensor | None = None) -> Tensor:
         return self.unembed(self.norm(states), tokens)
 
+    def logit_difference(self, states: Tensor, tokens: Tensor) -> Tensor:
+        """Each state's logit of its second token minus that of its first; `tokens` is [rows, 2]."""
+        return self.cap((self.norm(states)[:, None] * self.unembedding[tokens]).sum(-1)).diff()[
+            :, 0
+        ]
+
     def centred_logit(self, normed: Tensor, token: Tensor) -> Tensor:
         """One mean-centred logit per state. `token` broadcasts against `normed[..., 0]`."""
         if self._soft_cap is None:

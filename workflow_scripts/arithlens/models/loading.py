@@ -19,6 +19,8 @@ from arithlens.models.text import Text
 class Loaded:
     module: nn.Module
     model_type: str
+    heads: int
+    head_width: int
     # The most tokens that the model can read; None if it has no table of positions.
     context: int | None
     soft_cap: float | None = None
@@ -41,7 +43,15 @@ def load_module(
         )
         network.to(device, pick_dtype(precision, device, 0))
         packs = isinstance(network, SequenceModel)
-        return Loaded(network, blueprint.model_type, blueprint.sizes.get("context"), packs=packs)
+        heads, context = blueprint.sizes["heads"], blueprint.sizes.get("context")
+        return Loaded(
+            network,
+            blueprint.model_type,
+            heads,
+            blueprint.sizes["width"] // heads,
+            context,
+            packs=packs,
+        )
 
     # Seconds of imports, which jobs on the networks trained here do without.
     from transformers import AutoConfig, AutoModelForCausalLM
@@ -72,9 +82,12 @@ def load_module(
 
             model = PeftModel.from_pretrained(model, source.adapter).merge_and_unload()
     text_config = config.get_text_config()
+    heads = text_config.num_attention_heads
     return Loaded(
         model.to(device),
         config.model_type,
+        heads,
+        getattr(text_config, "head_dim", None) or text_config.hidden_size // heads,
         text_config.max_position_embeddings,
         getattr(text_config, "final_logit_softcapping", None),
         packs=not any(getattr(text_config, key, None) for key in ("sliding_window", "window_size")),

@@ -38,6 +38,11 @@ class Attention(nn.Module):
         mixed = functional.scaled_dot_product_attention(q, k, v, attn_mask=mask)
         return self.out(mixed.transpose(1, 2).flatten(2))
 
+    def weights(self, x: Tensor, mask: Tensor) -> Tensor:
+        """[batch, heads, tokens, tokens]: what `forward` mixes by, which its kernel never forms."""
+        q, k, _ = self.qkv(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        return (q @ k.mT / q.shape[-1] ** 0.5 + mask).softmax(-1)
+
 
 def causal_mask(x: Tensor, past: int) -> Tensor:
     """[tokens, past + tokens]: 0 where a token may look, minus infinity elsewhere."""

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from arithlens.errors import InputError
+from arithlens.models.patches import Patches
 
 if TYPE_CHECKING:
     from arithlens.models.subject import Subject
@@ -39,6 +40,35 @@ def _identities(subject: "Subject") -> Iterator[tuple[str, Tensor, Tensor]]:
     }
     for kind, result in shortcuts.items():
         yield f"a pass {kind} differs from a full pass", result, final.expand_as(result)
+    yield from _patching_identities(subject)
+
+
+def _patching_identities(subject: "Subject") -> Iterator[tuple[str, Tensor, Tensor]]:
+    """On a base and a donor that differ in their second token alone."""
+    ids, layers = subject.tensor([[1, 2, 3], [1, 4, 3]]), range(subject.layers)
+    read = [(part, i) for part in ("input", "head", "attention") for i in layers]
+    plain = subject.run(ids, read=read, keep_cache=True)
+    assert plain.cache is not None
+    cache, inputs = plain.cache.before(1), plain.stacked("input")[:, :, 1:]
+    ends = subject.tensor([0, subject.layers - 1])
+
+    def patched(component: str, source: int) -> Tensor:
+        values = plain.stacked(component)[source, ends, 1]
+        return subject.patched(
+            ids[:, 1:], cache, inputs, Patches(component, 0 * ends, ends, values)
+        )
+
+    own = patched("attention", 0)
+    yield (
+        "a pass patched with its own attention differs from a full pass",
+        own,
+        plain.final[[0, 0], -1],
+    )
+    yield (
+        "patching every head differs from patching the attention",
+        patched("head", 1),
+        patched("attention", 1),
+    )
 
 
 def check_subject(subject: "Subject", tolerance: float) -> None:

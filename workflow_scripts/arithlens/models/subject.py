@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,6 @@ from typing import Any
 import torch
 from nnsight import NNsight
 from torch import Tensor
-from torch.nn import functional
 
 from arithlens.errors import InputError
 from arithlens.models.architectures import architecture_of
@@ -19,9 +19,12 @@ from arithlens.models.devices import pick_device
 from arithlens.models.garbage import collected
 from arithlens.models.lens import Lens
 from arithlens.models.loading import Loaded, load_module, load_text
+from arithlens.models.networks import PLUS, Adder, Network
+from arithlens.models.patches import Patches
 from arithlens.models.self_check import check_subject
 from arithlens.models.sources import locate
 from arithlens.models.text import Text, Tokens
+from arithlens.models.tracing import eager_attention, narrow, state_of, trace_until
 
 # Below this many shared opening tokens, a separate pass costs more than it saves.
 SHARED_OPENING = 8
@@ -31,19 +34,26 @@ SHARED_OPENING = 8
 class Pass:
     """What one forward pass gave. All states are [batch, tokens, width], in float32 or better.
 
-    `states` is keyed by (component, layer). The components are `resid`, `attention`, `mlp` and
-    `input`, which is the residual before the block. `final` is the last residual, before the norm.
+    `states` is keyed by (component, layer). The components are `resid`, `attention`, `mlp`,
+    `head` (all heads side by side, in their own width) and `input`, which is the residual before
+    the block. `final` is the last residual, before the norm.
     """
 
     states: dict[tuple[str, int], Tensor]
     final: Tensor
     cache: Prefix | None
 
+    def stacked(self, component: str) -> Tensor:
+        """[batch, layers read, tokens, width]."""
+        return torch.stack(
+            [state for key, state in self.states.items() if key[0] == component], dim=1
+        )
+
 
 class Subject(Lens):
     """A checked model from `load_subject`, to pass to the other functions.
 
-    Its public attributes are `name`, `layers` and `width`.
+    Its public attributes are `name`, `layers`, `heads`, `width` and the method `tokens`.
     """
 
     def __init__(self, loaded: Loaded, text: Text, name: str, batch_tokens: int = 2048) -> None:
@@ -59,11 +69,16 @@ class Subject(Lens):
 
         self._traced = NNsight(self.module)
         self._blocks = list(self._traced.get(self._paths.blocks))
-        self.layers, self.width = len(self._blocks), head.shape[1]
+        self.layers, self.heads, self.width = len(self._blocks), loaded.heads, head.shape[1]
+        self.head_width = loaded.head_width
         self.components = ("resid", "attention") + (("mlp",) if self._paths.mlp else ())
         self._opening: tuple[list[int], Prefix] = ([], Prefix())
         self._returns_tuples = self._blocks_return_tuples()
         check_subject(self, tolerance=1e-3 if self._model_dtype == self.dtype else 0.1)
+
+    def tokens(self, prompt: str) -> list[str]:
+        """A prompt's tokens as text, one for each of its positions."""
+        return [self.text.decode([token]) for token in self.text.prompt(prompt)]
 
     def tensor(self, values: Sequence[Any]) -> Tensor:
         return torch.tensor(values, dtype=torch.long, device=self.device)
@@ -88,20 +103,20 @@ class Subject(Lens):
         states: dict[tuple[str, int], Tensor] = {}
         wanted = {*read, ("resid", self.layers - 1)}
 
-        def keep(component: str, layer: int, module: Any) -> None:
+        def keep(component: str, layer: int) -> None:
             if (component, layer) in wanted:
-                state = module.input if component == "input" else _first(module.output)
+                state = self._activation(component, layer)
                 states[component, layer] = state[:, -kept:].to(self.dtype, copy=True)
 
         def visit() -> None:
             for layer, block in enumerate(self._blocks):
-                keep("input", layer, block)
-                keep("attention", layer, block.get(self._paths.attention))
+                for component in ("input", "head", "attention"):
+                    keep(component, layer)
                 if self._paths.mlp is not None:
                     if layer == self.layers - 1 and kept < ids.shape[1]:
-                        _narrow(block.mlp, kept)
-                    keep("mlp", layer, block.get(self._paths.mlp))
-                keep("resid", layer, block)
+                        narrow(block.mlp, kept)
+                    keep("mlp", layer)
+                keep("resid", layer)
 
         extended = self._trace(ids, cache, visit, keep_cache)
         self._require_finite(states)
@@ -153,21 +168,73 @@ class Subject(Lens):
         final = {}
 
         def visit() -> None:
-            for block in self._blocks[: layer + 1]:
-                block.skip((start, None) if self._returns_tuples else start)
-            final["resid", self.layers - 1] = _first(self._blocks[-1].output)
+            self._skip(layer + 1, start)
+            final["resid", self.layers - 1] = state_of(self._blocks[-1].output)
 
         with collected():
-            _trace_until(self._traced, visit, input_ids=ids, past_key_values=cache, **layout)
+            trace_until(self._traced, visit, input_ids=ids, past_key_values=cache, **layout)
         self._require_finite(final)
         return final["resid", self.layers - 1].to(self.dtype).reshape(states.shape)
+
+    def patched(self, ids: Tensor, cache: Prefix, inputs: Tensor, patches: Patches) -> Tensor:
+        """[patches, width]: the last token's final residual under each patch, each made alone.
+
+        The patches are at the first of `ids` [runs, tokens], which follow `cache` and share a
+        `layout`. `inputs` [runs, layers, tokens, width] is what the plain runs gave each block.
+        Each patch is a row that joins the batch at its own layer, so one pass serves all layers.
+        """
+        first = int(patches.layer[0])
+        ends = [0, *patches.layer.bincount(minlength=self.layers).cumsum(0).tolist()]
+        # The model sees one row, so its masks and positions broadcast over any number of patches.
+        view, final = cache.select(patches.run[:1]), {}
+
+        def visit() -> None:
+            self._skip(first, inputs[:1, 0].to(self._model_dtype))
+            for layer in range(first, self.layers):
+                block, joining = self._blocks[layer], slice(ends[layer], ends[layer + 1])
+                if joining.start < joining.stop:
+                    rows = inputs[patches.run[joining], layer].to(self._model_dtype)
+                    block.input = torch.cat([block.input[: joining.start], rows])
+                    view.rows = cache.select(patches.run[: joining.stop]).rows
+                    self._activation(patches.component, layer)[joining, 0] = patches.value[
+                        joining
+                    ].to(self._model_dtype)
+            final["resid", self.layers - 1] = self._activation("resid", self.layers - 1)[:, -1]
+
+        with collected():
+            trace_until(self._traced, visit, input_ids=ids[:1], past_key_values=view)
+        self._require_finite(final)
+        return final["resid", self.layers - 1].to(self.dtype, copy=True)
+
+    def layout(self, tokens: Tokens) -> Tokens:
+        """What the masks depend on, besides the length: in the adder, where the signs stand."""
+        is_adder = isinstance(self.module, Adder)
+        return tuple(max(token, PLUS - 1) for token in tokens) if is_adder else ()
+
+    def attention_weights(self, ids: Tensor, layers: Sequence[int]) -> Tensor:
+        """[batch, layers, heads, query, key], for `layers` in rising order."""
+        path, weights = self._paths.projection.rpartition(".")[0], []
+        is_ours = isinstance(self.module, Network)
+
+        def visit() -> None:
+            for layer in layers:
+                mixer = self._blocks[layer].get(path)
+                weights.append(mixer.inputs[0][:2] if is_ours else mixer.output[1])
+
+        with nullcontext() if is_ours else eager_attention(self.module):
+            self._trace(ids, Prefix(), visit)
+        if is_ours:
+            blocks = self.module.get_submodule(self._paths.blocks)
+            mixers: list[Any] = [blocks.get_submodule(f"{layer}.{path}") for layer in layers]
+            weights = [mixer.weights(*given) for mixer, given in zip(mixers, weights, strict=True)]
+        return torch.stack(weights, dim=1).to(self.dtype)
 
     def gradients(self, last: Tensor, cache: Prefix, token: Tensor) -> Tensor:
         """[batch, layers, width]: the gradient of `token`'s centred logit at each residual."""
         outputs: list[Tensor] = []
 
         def visit() -> None:
-            outputs.extend(_first(block.output).requires_grad_() for block in self._blocks)
+            outputs.extend(state_of(block.output).requires_grad_() for block in self._blocks)
 
         with torch.enable_grad():
             self._trace(last, cache, visit)
@@ -181,6 +248,19 @@ class Subject(Lens):
                 f"{what} has {tokens} tokens, and {self.name} reads at most {self.context}. "
                 "Shorten it; prompts are never cut."
             )
+
+    def _activation(self, component: str, layer: int) -> Tensor:
+        """Within a trace, the model's own tensor, so that writing to it changes the pass."""
+        block = self._blocks[layer]
+        if component in ("input", "head"):
+            return (block if component == "input" else block.get(self._paths.projection)).input
+        path = {"attention": self._paths.attention, "mlp": self._paths.mlp}.get(component)
+        return state_of((block.get(path) if path else block).output)
+
+    def _skip(self, blocks: int, state: Tensor) -> None:
+        """Within a trace, have the first `blocks` give `state` without running."""
+        for block in self._blocks[:blocks]:
+            block.skip((state, None) if self._returns_tuples else state)
 
     def _past_opening(self, ids: Tensor, spare: int) -> tuple[Tensor, Prefix]:
         """Split off the tokens that open every row, short of the last `spare`, as a cache.
@@ -204,7 +284,7 @@ class Subject(Lens):
         length = view.length + ids.shape[1]
         self.require_room(length, "A prompt")
         with collected():
-            _trace_until(self._traced, visit, input_ids=ids, past_key_values=view)
+            trace_until(self._traced, visit, input_ids=ids, past_key_values=view)
         return Prefix(view.extended, length) if keep_cache else None
 
     def _require_finite(self, states: dict[tuple[str, int], Tensor]) -> None:
@@ -220,24 +300,6 @@ class Subject(Lens):
         outputs: list[object] = []
         self._trace(self.tensor([[1]]), Prefix(), lambda: outputs.append(self._blocks[0].output))
         return isinstance(outputs[0], tuple)
-
-
-def _trace_until(traced: NNsight, visit: Callable[[], object], **inputs: object) -> None:
-    with traced.trace(**inputs) as tracer:
-        visit()
-        tracer.stop()
-
-
-def _narrow(mlp: Any, tokens: int) -> None:
-    """Within a trace, run an MLP on the last `tokens` alone. It adds nothing at the others."""
-    given = mlp.input
-    mlp.input = given[:, -tokens:].contiguous()
-    mlp.output = functional.pad(mlp.output, (0, 0, given.shape[1] - tokens, 0))
-
-
-def _first(output: Tensor | tuple[Tensor, ...]) -> Tensor:
-    """Some modules return their state alone, and some put it first in a tuple."""
-    return output[0] if isinstance(output, tuple) else output
 
 
 def load_subject(

@@ -22,11 +22,26 @@ class Text:
             return []
         # A clean prompt comes once for each of its corruptions.
         distinct = list(dict.fromkeys(texts))
-        encoded = self.tokenizer(
-            distinct, add_special_tokens=special, return_attention_mask=False, verbose=False
-        )
+        try:
+            encoded = self.tokenizer(
+                distinct, add_special_tokens=special, return_attention_mask=False, verbose=False
+            )
+        except Exception as error:
+            # The networks trained here have no token for the unknown, and no class marks this.
+            if "Missing [UNK]" not in str(error):
+                raise
+            raise InputError(
+                f"A text has a word or sign that {self.name} has no token for."
+            ) from None
         tokens = dict(zip(distinct, map(tuple, encoded["input_ids"]), strict=True))
         return [tokens[text] for text in texts]
+
+    def lacks_bos(self, prompt: str) -> bool:
+        """False for a prompt that opens with the BOS already, as a rendered chat may."""
+        return not (self.tokenizer.bos_token and prompt.startswith(self.tokenizer.bos_token))
+
+    def prompt(self, text: str) -> Tokens:
+        return self.encode([text], self.lacks_bos(text))[0]
 
     def decode(self, tokens: Sequence[int]) -> str:
         return str(self.tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False))

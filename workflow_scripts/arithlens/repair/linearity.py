@@ -12,13 +12,11 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from arithlens.models.batching import in_batches
+from arithlens.models.batching import CACHED_TOKENS, in_batches
 from arithlens.models.subject import Subject
 from arithlens.repair.comparison import Comparison, compare, pairs_from_text
 
 ALPHAS = (0.25, 0.5, 0.75, 1.0)
-# A cached token costs far less than one that is run, so a batch may hold this many times more.
-CACHED_TOKENS = 8
 # The most pairs whose patches are run side by side. Attention among them grows with the square.
 WIDEST_GROUP = 16
 

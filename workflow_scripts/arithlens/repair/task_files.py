@@ -13,10 +13,15 @@ MAX_ROWS = 100_000
 DELIMITERS = ",;\t|"
 LAYOUTS = ({"prefix", "target"}, {"clean", "corrupted"})
 COLUMNS = ("prefix", "clean", "corrupted", "target")
+# Only patching reads it, and its cells may be empty.
+OTHER_TARGET = "corrupted_target"
 
 
 def read_task(path: Path) -> pd.DataFrame:
-    """`prefix, target` or `clean, corrupted, target`, as typed, with each row's `line`."""
+    """`prefix, target` or `clean, corrupted, target`, as typed, with each row's `line`.
+
+    `corrupted_target` is empty where the file has none.
+    """
     if path.stat().st_size > MAX_BYTES:
         raise InputError(
             f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it into tasks."
@@ -84,4 +89,4 @@ def _row(cells: list[str], header: list[str], wanted: list[str], where: str) -> 
     for name in wanted:
         if not row.get(name, "").strip():
             raise InputError(f"{where} has no {name}. Fill it in or remove the row.")
-    return {name: row[name] for name in wanted}
+    return {name: row.get(name, "") for name in (*wanted, OTHER_TARGET)}

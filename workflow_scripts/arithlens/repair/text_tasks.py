@@ -1,4 +1,4 @@
-"""Corrupting the items of a task on text."""
+"""The prompts of a task on text: corrupting its items, and where their spaces go."""
 
 from collections.abc import Sequence
 
@@ -37,4 +37,16 @@ def corrupted_prompts(
             rows.append((item, task, regime, rate, clean, shown + ending, target))
     return pd.DataFrame(
         rows, columns=["item", "family", "regime", "rate", "clean", "corrupted", "target"]
+    )
+
+
+def space_with_target(prompts: pd.DataFrame, add_space: bool) -> pd.DataFrame:
+    """Byte-pair tokens begin with their space, so a prompt's closing space moves to its target."""
+    has_target = prompts.target != ""
+    moves = has_target & prompts.clean.str.endswith(" ")
+    lacks = has_target & ~prompts.clean.str.contains(r"\s$") & ~prompts.target.str.match(r"\s")
+    return prompts.assign(
+        clean=prompts.clean.mask(moves, prompts.clean.str.removesuffix(" ")),
+        corrupted=prompts.corrupted.mask(moves, prompts.corrupted.str.removesuffix(" ")),
+        target=prompts.target.mask(moves | (lacks & add_space), " " + prompts.target),
     )

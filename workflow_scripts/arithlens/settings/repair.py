@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import NormalDist
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from arithlens.settings.base import (
     Count,
@@ -19,6 +19,7 @@ from arithlens.settings.base import (
 )
 
 Family = Literal["constant", "subtract", "variable"]
+Component = Literal["resid", "attention", "mlp", "head"]
 REGIMES = ("zero", "in_range", "out_of_range")
 # Below this share of usable draws, rejection sampling would seem to hang.
 RAREST_FIT = 1e-3
@@ -139,11 +140,16 @@ class PromptTask(Corruptions):
     add_space: bool = True
 
 
+def _switched(components: object) -> object:
+    return (["resid", "head"] if components else []) if isinstance(components, bool) else components
+
+
 class Prompts(PromptTask):
     """A user's own task. With two models or more, each later one is compared with the first."""
 
     file: Path
     models: Several[Name]
+    patching: Annotated[Distinct[Component], BeforeValidator(_switched)] = []
 
     @model_validator(mode="after")
     def _file_exists(self) -> Self:

@@ -1,16 +1,15 @@
 """Where a model errs: accuracy, kinds of error, bathtub fits and their rivals."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 
 from arithlens.addition import bathtub as noisy
-from arithlens.addition.bins import bin_of
+from arithlens.addition.bins import binned_rates
 from arithlens.addition.columns import OFF_BY_ONE, lookahead_carry
 from arithlens.addition.problems import operands_of
-from arithlens.grouping import Row, tabulate
+from arithlens.grouping import tabulate
 from arithlens.intervals import mean_summary
 
 LOOKAHEADS = (1, 2, 3)
@@ -45,16 +44,6 @@ def accuracy_row(rows: pd.DataFrame) -> dict[str, object]:
 
 def binned_errors(rows: pd.DataFrame, fit: dict[str, object]) -> pd.DataFrame:
     """Off-by-one errors by potential, for the interior with its fit, and for both ends without."""
-
-    def row(group: pd.DataFrame) -> Iterator[Row]:
-        rate = mean_summary("error_rate", group.problem, group.error.isin(OFF_BY_ONE))
-        yield {
-            "n": len(group),
-            **rate,
-            "fitted": group.fitted.mean(),
-            "fitted_ls": group.fitted_ls.mean(),
-        }
-
     inner = interior(rows)
     sigma, lapse, sigma_ls = np.array([fit["sigma"], fit["lapse"], fit["sigma_ls"]], dtype=float)
     potential = inner.potential.to_numpy()
@@ -70,8 +59,7 @@ def binned_errors(rows: pd.DataFrame, fit: dict[str, object]) -> pd.DataFrame:
             rows[rows.place == 0].assign(digits_at="units"),
         ]
     )
-    parts["potential"] = bin_of(parts.potential.to_numpy())
-    return tabulate(parts.sort_values("potential"), ["digits_at", "potential"], row)
+    return binned_rates(parts.assign(is_error=parts.error.isin(OFF_BY_ONE)))
 
 
 def rival_table(rows: pd.DataFrame, operands: int) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from arithlens.repair.measurement import measure_prompts
 from arithlens.repair.prompts.preparation import user_prompts
+from arithlens.repair.task_files import OTHER_TARGET
 from arithlens.settings.repair import PromptTask
 from arithlens.storage import load_table, save_tables
 from arithlens.workflow.job import Job, Loading
@@ -20,7 +21,9 @@ def measure_task(
     seed: int,
 ) -> None:
     subject, items = job.open_subject(checkpoint, loading), load_table(rows)
-    prompts, fates = user_prompts(items.drop(columns="data"), task, subject, options, seed)
+    prompts, fates = user_prompts(
+        items.drop(columns=["data", OTHER_TARGET]), task, subject, options, seed
+    )
     if lines := fates.lines[0]:
         print(f"Left out, since one token spans the prompt's end and the target: lines {lines}")
     tables = measure_prompts(subject, prompts, alphas, special=not options.chat)

@@ -7,7 +7,7 @@ import pandas as pd
 from arithlens.errors import InputError
 from arithlens.models.subject import Subject
 from arithlens.repair.measurement import teacher_forced
-from arithlens.repair.text_tasks import corrupted_prompts
+from arithlens.repair.text_tasks import corrupted_prompts, space_with_target
 from arithlens.settings.repair import PromptTask
 
 # Prompts that come corrupted have no rate. They are filed under this regime and rate.
@@ -35,7 +35,7 @@ def user_prompts(
             corrupted=prompts.corrupted.map(subject.text.chat),
         )
     else:
-        prompts = _space_with_target(prompts, settings.add_space)
+        prompts = space_with_target(prompts, settings.add_space)
 
     pairs = teacher_forced(subject.text, prompts, special=not settings.chat)
     for line, tokens in zip(prompts["item"], pairs, strict=True):
@@ -58,15 +58,3 @@ def user_prompts(
         }
     )
     return prompts[~prompts["item"].isin(rejected)], fates
-
-
-def _space_with_target(prompts: pd.DataFrame, add_space: bool) -> pd.DataFrame:
-    """Byte-pair tokens begin with their space, so a prompt's closing space moves to its target."""
-    has_target = prompts.target != ""
-    moves = has_target & prompts.clean.str.endswith(" ")
-    lacks = has_target & ~prompts.clean.str.contains(r"\s$") & ~prompts.target.str.match(r"\s")
-    return prompts.assign(
-        clean=prompts.clean.mask(moves, prompts.clean.str.removesuffix(" ")),
-        corrupted=prompts.corrupted.mask(moves, prompts.corrupted.str.removesuffix(" ")),
-        target=prompts.target.mask(moves | (lacks & add_space), " " + prompts.target),
-    )

@@ -1,0 +1,38 @@
+"""The few nnsight idioms that `Subject` uses."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from nnsight import NNsight
+from torch import Tensor
+from torch.nn import functional
+
+
+def trace_until(traced: NNsight, visit: Callable[[], object], **inputs: object) -> None:
+    with traced.trace(**inputs) as tracer:
+        visit()
+        tracer.stop()
+
+
+def narrow(mlp: Any, tokens: int) -> None:
+    """Within a trace, run an MLP on the last `tokens` alone. It adds nothing at the others."""
+    given = mlp.input
+    mlp.input = given[:, -tokens:].contiguous()
+    mlp.output = functional.pad(mlp.output, (0, 0, given.shape[1] - tokens, 0))
+
+
+def state_of(output: Tensor | tuple[Tensor, ...]) -> Tensor:
+    """Some modules return their state alone, and some put it first in a tuple."""
+    return output[0] if isinstance(output, tuple) else output
+
+
+@contextmanager
+def eager_attention(model: Any) -> Iterator[None]:
+    """Have a Hugging Face model form its attention weights, which its fused kernels never do."""
+    usual = model.config._attn_implementation
+    model.set_attn_implementation("eager")
+    try:
+        yield
+    finally:
+        model.set_attn_implementation(usual)

@@ -1,0 +1,56 @@
+"""Maps of what patches recover, a row for each model and component."""
+
+from ast import literal_eval
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from arithlens.plotting.canvas import Drawing, Tables, grid, some
+from arithlens.plotting.maps import effect_map, head_names, label_tokens, sample_note, strongest
+
+NAMES = {"resid": "the residual", "attention": "attention", "mlp": "the MLP", "head": "heads"}
+
+
+def _rows(tables: Tables) -> tuple[Figure, list[tuple[Axes, Axes, pd.DataFrame]]]:
+    effects = some(tables.optional("patching_effects"), "No pair's two plain runs differ.")
+    groups, pairs = effects.groupby(["model", "component"], sort=False), tables["patching_pairs"]
+    title = f"{tables.label}: patching from the clean run into the corrupted one"
+    figure, axes = grid(title, len(groups), 2, 0.42, width_ratios=[3, 1])
+    rows = []
+    for (whole, top), ((model, component), own) in zip(axes, groups, strict=True):
+        fates = pairs[(pairs.model == model) & (pairs.component == component)].set_index("fate")
+        used = fates.loc["used"]
+        lines = [
+            f"{model}, {NAMES[component]} ({sample_note(int(used.n))})",
+            f"Rows left out: {fates.n.sum() - used.n:.0f}. Gap between the plain runs: "
+            f"{used.gap:.2f} logits [{used.gap_low:.2f}, {used.gap_high:.2f}]",
+        ]
+        if used.gap_low <= 0 <= used.gap_high:
+            lines.append("That gap is not shown to differ from 0, so shares of it mean little.")
+        whole.set_title("\n".join(lines))
+        rows.append((whole, top, own))
+    return figure, rows
+
+
+def by_position(tables: Tables) -> Drawing:
+    figure, rows = _rows(tables)
+    for whole, top, own in rows:
+        effect_map(whole, own, "offset")
+        tokens = own.groupby("offset").token.first()
+        label_tokens(
+            whole, [f"{literal_eval(token)}\u2002({offset})" for offset, token in tokens.items()]
+        )
+        whole.set_xlabel("token, and its position from the last")
+        strongest(
+            top, own, own.layer.astype(str) + " at " + own.offset.astype(str), "layer, at position"
+        )
+    return figure, tables["patching_effects"]
+
+
+def by_head(tables: Tables) -> Drawing:
+    figure, rows = _rows(tables)
+    for whole, top, own in rows:
+        effect_map(whole, own, "head")
+        strongest(top, own, head_names(own), "layer.head")
+    return figure, tables["patching_effects"]
