@@ -13,6 +13,7 @@ compute:
 # Pretrained models by name. Nothing is fetched until a study lists the name.
 #   source: a hub id, a folder or a PEFT adapter      revision: a hub commit, branch or tag
 #   billions: parameters, which size memory requests  trust_remote_code: false unless you say so
+#   base, tokenizer, chat, modules: see docs/your-model.md
 # The names sequence, adder-early and adder-converged are the networks trained here.
 models:
   distilgpt2: {source: distilbert/distilgpt2}
@@ -114,7 +115,8 @@ addition:
   #   operands, digits   the shape of its problems
   #   problems           how many are drawn uniformly; the bathtub is always fitted to these
   #   stratified         how many more are drawn with equal (carry, digit) cells at `position`
-  #   layer_problems     how many of each kind have their states stored at every layer
+  #                      (default: as many, up to 1000)
+  #   layer_problems     how many of each kind have their states stored at every layer (up to 500)
   #   position           the digit studied, from the left (default: 4, or the second in a short sum)
   #   steer_raw_sum, steer_carry   steer on this trajectory, from this carry to the next
   #   analyses           any of geometry, probes, layers, lens, steering, correction (default: all)
@@ -156,6 +158,8 @@ addition:
     operands: [2, 3, 4]
     digits: [2, 3, 5, 10]
     problems: 64
+
+checkpoints: {}           # a run's checkpoints over training: see docs/your-model.md
 
 # ---- Figures ----
 

@@ -8,7 +8,6 @@ import torch
 
 import repair_peers
 from arithlens.cli import pinned
-from arithlens.models.architectures import ARCHITECTURES
 from arithlens.models.subject import Subject
 from arithlens.repair.linearity import linearity_test
 from arithlens.repair.readouts import repair_readouts
@@ -48,7 +47,7 @@ def linearity() -> None:
         (PYTHIA, 1, NINE_RATES),
     ):
         subject, prompts = load(name), sweep_prompts(sequences, 80, rates)
-        blocks = ARCHITECTURES[subject.model_type].blocks
+        blocks = subject.paths.blocks
         if len(rates) == 1:
             passes = {"torch hooks": repair_peers.with_torch_hooks(stock(name), blocks)}
         else:

@@ -54,6 +54,7 @@ use rule analysis_job as probe_lens with:
 use rule analysis_job as probe_custom with:
     input:
         states=STATES,
+        untrained=lambda w: [UNTRAINED_STATES.format(**w)] * ("natural" in task_of(w).counts(untrained=True)),
     output:
         **PROBES.tables("probe_custom"),
     pathvars:
@@ -64,8 +65,8 @@ use rule analysis_job as probe_custom with:
         job=PROBES.job(
             "probe_custom",
             lambda w: dict(
-                function=STUDY.addition.probe_targets[w.target],
-                _code=users_code(STUDY.addition.probe_targets[w.target]),
+                own=STUDY.addition.probe_targets[w.target],
+                _code=users_code(STUDY.addition.probe_targets[w.target].function),
                 seed=STUDY.seed,
             ),
         ),

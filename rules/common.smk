@@ -18,14 +18,16 @@ from arithlens.settings.study import ADDERS, SEQUENCE, validate
 from arithlens.workflow.calls import Library
 from arithlens.workflow.devices import CARDS, try_lock
 from arithlens.workflow.plan import Plan
-from arithlens.workflow.provenance import record_run
+from arithlens.workflow.provenance import record_run, root_of
 
+WRITTEN = [(os.path.relpath(own), Path(own).read_text("utf-8-sig")) for own in workflow.configfiles]
+WRITTEN += [("--config", own.replace("=", ": ", 1)) for own in workflow.config_settings.config_args or []]
 with refusing():
-    STUDY = validate({key: value for key, value in config.items() if key != "mine"})
+    STUDY = validate({key: value for key, value in config.items() if key != "mine"}, WRITTEN)
 config["compute"] = STUDY.compute.model_dump()
 OUT = STUDY.results
 LIBRARY = Library()
-AUDITS = {f"{OUT}/audit/{model}": model for model in (SEQUENCE, *ADDERS, *STUDY.models)}
+AUDITS = {f"{OUT}/audit/{model}": model for model in (SEQUENCE, *ADDERS, *STUDY.models, *STUDY.checkpoints)}
 
 
 def analysis(package):
@@ -46,6 +48,14 @@ def plan_of(root):
 
 def study_files(study):
     return plan_of(OUT).figure_files(study) + plan_of(OUT).table_files(study)
+
+
+def record_runs():
+    """Each audit that is asked for keeps a record of its own, and leaves the study's alone."""
+    asked = [job.output[0] if job.output else OUT for job in workflow.dag.targetjobs]
+    for root in {root_of(str(path), OUT) for path in asked} - {None}:
+        models = plan_of(root).fetched() if root in AUDITS else STUDY.models
+        record_run(STUDY, HOME, Path(root), models)
 
 
 def one_of(names):
@@ -74,8 +84,8 @@ onstart:
     workflow.run_lock = try_lock(Path(OUT, ".lock"))
     if workflow.run_lock is None:
         stop(f"Another run is writing to {OUT}. Wait for it, or give this one another name.")
-    record_run(STUDY, HOME, Path(OUT))
+    record_runs()
 
 
 onsuccess:
-    record_run(STUDY, HOME, Path(OUT))
+    record_runs()

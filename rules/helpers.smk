@@ -4,8 +4,9 @@ import os
 import shlex
 from pathlib import Path
 
+from arithlens.models.sources import adapter_base, local_files
 from arithlens.settings.addition import PAPER_PROMPT
-from arithlens.settings.study import ADDERS, UNTRAINED
+from arithlens.settings.study import UNTRAINED
 
 
 def shipped(path):
@@ -23,6 +24,22 @@ def users_code(reference):
     return reference and hashlib.sha256(Path(reference.rpartition(":")[0]).read_bytes()).hexdigest()
 
 
+def own_files(wildcards):
+    """A local model's files: overwriting any of them reruns its jobs."""
+    entry = STUDY.models[wildcards.model]
+    with refusing():
+        return local_files(entry.source, entry.base, entry.tokenizer)
+
+
+def whereabouts(wildcards):
+    entry = STUDY.models[wildcards.model]
+    return dict(
+        entry.model_dump(include={"source", "base", "tokenizer"}),
+        revision=STUDY.revision_of(wildcards.model),
+        base_pin=STUDY.revisions.get(entry.base or adapter_base(entry.source)),
+    )
+
+
 def model_folder(wildcards):
     return f"{OUT}/models/{wildcards.model.removesuffix(UNTRAINED)}"
 
@@ -33,6 +50,7 @@ def loading(model):
     return dict(
         precision=STUDY.compute.precision,
         trust_remote_code=bool(entry and entry.trust_remote_code),
+        modules=entry.modules if entry else {},
         untrained_seed=STUDY.seed if model.endswith(UNTRAINED) else None,
     )
 
@@ -55,8 +73,10 @@ def at_position(wildcards):
 
 def for_sums(model):
     """How a model is loaded and asked for a sum. The adder reads no prompt, so it ignores yours."""
-    is_adder = model.removesuffix(UNTRAINED) in ADDERS
-    return dict(loading=loading(model), prompt=PAPER_PROMPT if is_adder else STUDY.addition.prompt)
+    entry = STUDY.models.get(model.removesuffix(UNTRAINED))
+    prompt = STUDY.addition.prompt if entry else PAPER_PROMPT
+    chat = prompt.chat and (not entry or entry.chat)
+    return dict(loading=loading(model), prompt=prompt.model_copy(update=dict(chat=chat)))
 
 
 def config_options():
@@ -84,3 +104,11 @@ def drawing(wildcards):
 
 def in_every_regime(*names):
     return measured("repair/{model}/{regime}", *names, regime=STUDY.repair.regimes)
+
+
+def untrained_outcomes(wildcards):
+    """Those of a model's untrained twin on a task of prompts, if it has one."""
+    if not STUDY.prompts[wildcards.task].untrained:
+        return {}
+    twin = wildcards.model.removesuffix(UNTRAINED) + UNTRAINED
+    return dict(floor=measured(f"prompts/{wildcards.task}/{twin}", "outcomes")["outcomes"])

@@ -1,10 +1,7 @@
-from arithlens.models.sources import local_files
-
-
 # Runs on the submit host, so that cluster nodes need no network.
 use rule analysis_job as fetch_model with:
     input:
-        lambda w: local_files(STUDY.models[w.model].source),
+        own_files,
     output:
         pointer=directory("<run>/models/{model}"),
     pathvars:
@@ -18,9 +15,4 @@ use rule analysis_job as fetch_model with:
     resources:
         **needs(minutes=120, megabytes=1000),
     params:
-        job=LIBRARY.folder("arithlens.models").job(
-            "fetch_model",
-            lambda w: dict(
-                source=STUDY.models[w.model].source, revision=STUDY.revision_of(w.model)
-            ),
-        ),
+        job=LIBRARY.folder("arithlens.models").job("fetch_model", whereabouts),

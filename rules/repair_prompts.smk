@@ -13,9 +13,7 @@ use rule analysis_job as read_prompts with:
         job="read_prompts/{task}",
     priority: 9
     params:
-        job=REPAIR.job(
-            "store_task", lambda w: dict(data=f"the file {STUDY.prompts[w.task].file.name}")
-        ),
+        job=REPAIR.job("store_task", lambda w: dict(STUDY.prompts[w.task].model_dump(include={"encoding", "columns"}), data=f"the file {STUDY.prompts[w.task].file.name}")),
 
 
 use rule model_job as measure_prompts with:
@@ -41,7 +39,8 @@ use rule model_job as measure_prompts with:
 
 use rule analysis_job as summarise_prompts with:
     input:
-        **measured(*PROMPT_FILES, "linearity", "fates"),
+        unpack(untrained_outcomes),
+        **measured(*PROMPT_FILES, "linearity", "fates", "prompts"),
     output:
         **PROMPTS.tables("summarise_prompts"),
     pathvars:
@@ -54,7 +53,7 @@ use rule analysis_job as compare_prompts with:
     input:
         unpack(
             lambda w: measured(
-                *PROMPT_FILES, task=w.task, model=[STUDY.prompts[w.task].models[0], w.model]
+                *PROMPT_FILES, "prompts", task=w.task, model=[STUDY.prompts[w.task].models[0], w.model]
             )
         ),
     output:

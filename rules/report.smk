@@ -81,6 +81,7 @@ use rule figure_job as write_report with:
         claims="<run>/claims.csv",
         figures=lambda w: plan_of(w.root).figure_files(),
         tables=lambda w: list(map(plan_of(w.root).table_file, plan_of(w.root).tables())),
+        models=lambda w: [f"{OUT}/models/{name}" for name in plan_of(w.root).fetched()],
         templates=sorted(map(shipped, SCRIPTS.glob("arithlens/report/page/*"))),
     output:
         page="<run>/report.html",

@@ -1,30 +1,29 @@
 """The plain, slow way to get each number: whole passes, one prompt at a time, with torch hooks."""
 
+import math
 from itertools import product
 
 import pandas as pd
 import torch
 
-from arithlens.models.architectures import ARCHITECTURES
-
 
 def first(output):
-    return output[0] if isinstance(output, tuple) else output
+    return output[0] if isinstance(output, tuple | list) else output
 
 
 def full_pass(subject, ids, layer=None, shift=None):
     """The last position's centred logits, and each block's input and output."""
-    blocks = subject.module.get_submodule(ARCHITECTURES[subject.model_type].blocks)
+    blocks = subject.module.get_submodule(subject.paths.blocks)
     seen = []
 
-    def hook(block, inputs, output):
-        state = first(output)
+    def hook(block, inputs, named, output):
+        state, inputs = first(output), [*inputs, *named.values()]
         if len(seen) == layer:
             state = torch.cat([state[:, :-1], state[:, -1:] + shift], dim=1)
         seen.append((inputs[0][0, -1], state[0, -1]))
-        return (state, *output[1:]) if isinstance(output, tuple) else state
+        return (state, *output[1:]) if isinstance(output, tuple | list) else state
 
-    handles = [block.register_forward_hook(hook) for block in blocks]
+    handles = [block.register_forward_hook(hook, with_kwargs=True) for block in blocks]
     result = subject.module(input_ids=torch.tensor([ids]))
     for handle in handles:
         handle.remove()
@@ -33,10 +32,15 @@ def full_pass(subject, ids, layer=None, shift=None):
 
 
 def lens(subject, state):
-    norm = subject.module.get_submodule(ARCHITECTURES[subject.model_type].norm)
-    logits = subject.module.get_output_embeddings()(norm(state))
-    if cap := getattr(getattr(subject.module, "config", None), "final_logit_softcapping", None):
-        logits = cap * torch.tanh(logits / cap)
+    """What the model itself makes of a state that its last block gives."""
+
+    def hook(block, inputs, output):
+        first(output)[0, -1] = state
+
+    handle = subject.module.get_submodule(subject.paths.blocks)[-1].register_forward_hook(hook)
+    result = subject.module(input_ids=torch.tensor([[1]]))
+    handle.remove()
+    logits = getattr(result, "logits", result)[0, -1]
     return logits - logits.mean()
 
 
@@ -111,10 +115,14 @@ def greedy(subject, prompt_ids, steps):
 LLAMA_PARTS = ("self_attn", "mlp", "self_attn.o_proj")
 GEMMA_PARTS = ("post_attention_layernorm", "post_feedforward_layernorm", "self_attn.o_proj")
 PARTS = {
+    **dict.fromkeys(["llama", "mistral", "qwen2", "qwen3", "qwen3_moe"], LLAMA_PARTS),
+    **dict.fromkeys(["phi3", "granite", "smollm3", "cohere"], LLAMA_PARTS),
     "gpt2": ("attn", "mlp", "attn.c_proj"),
     "gpt_neo": ("attn", "mlp", "attn.attention.out_proj"),
     "gpt_neox": ("attention", "mlp", "attention.dense"),
-    **dict.fromkeys(["gemma3", "gemma3_text"], GEMMA_PARTS),
+    **dict.fromkeys(["gemma2", "gemma3", "gemma3_text", "olmo2"], GEMMA_PARTS),
+    "gptj": ("attn", "mlp", "attn.out_proj"),
+    "opt": ("self_attn", "fc2", "self_attn.out_proj"),
     **dict.fromkeys(
         ["arithlens_adder", "arithlens_sequence"], ("attention", "mlp", "attention.out")
     ),
@@ -123,16 +131,17 @@ PARTS = {
 
 def hooked(subject, ids, component, change=lambda layer, state: None):
     """The last logits, and each layer's activation [tokens, width] after `change` has edited it."""
-    attention, mlp, projection = PARTS.get(subject.model_type, LLAMA_PARTS)
+    found = subject.paths.attention, subject.paths.mlp, subject.paths.projection
+    attention, mlp, projection = PARTS.get(subject.model_type, found)
     path = {"resid": "", "attention": attention, "mlp": mlp, "head": projection}[component]
     seen, handles = [], []
 
     def hook(module, inputs, output=None):
-        state = (inputs[0] if component == "head" else first(output))[0]
+        state = (inputs[0] if component == "head" else first(output)).view(len(ids), -1)
         change(len(seen), state)
         seen.append(state.clone())
 
-    for block in subject.module.get_submodule(ARCHITECTURES[subject.model_type].blocks):
+    for block in subject.module.get_submodule(subject.paths.blocks):
         module = block.get_submodule(path)
         register = (
             module.register_forward_pre_hook
@@ -173,7 +182,8 @@ def patch(
                     part[:] = replace(layer, at, part, states[layer][at].view(heads, -1)[head])
 
             diff = float(hooked(subject, ids, component, change)[0][tokens].diff())
-            rows.append((example, layer, len(ids) + at, head, diff, (diff - low) / (high - low)))
+            recovered = (diff - low) / (high - low or math.nan)
+            rows.append((example, layer, len(ids) + at, head, diff, recovered))
     table = pd.DataFrame(
         rows, columns=["example", "layer", "position", "head", "logit_diff", "recovered"]
     )

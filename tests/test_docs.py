@@ -1,5 +1,6 @@
 """The docs' own commands, run from an installed wheel on tiny random-weight models."""
 
+import json
 import os
 import re
 import shlex
@@ -18,6 +19,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import arithlens as al
 import tiny
 from arithlens.addition.activations import load_states
+from arithlens.addition.problems import natural_problems
 from arithlens.cli import pinned
 from hub import DISTILGPT2
 from workspaces import HOME, SMOKE, Workspace, code_blocks, rules_of
@@ -114,6 +116,10 @@ def own(tmp_path_factory, package):
 
     models = workspace.folder / "checkpoints"
     tiny.save_model(models / "my-model", "qwen3", writes_digits=True)
+    for step in (20, 40):
+        model = AutoModelForCausalLM.from_pretrained(models / "my-model")
+        model.lm_head.weight.data *= step
+        model.save_pretrained(models / "my-model" / f"checkpoint-{step}")
     tiny.save_model(models / "base", "gemma3-multimodal")
     merging = AutoTokenizer.from_pretrained(DISTILGPT2, revision=pinned(DISTILGPT2))
     tiny.save_model(models / "neo", "gpt-neo", merging)
@@ -132,16 +138,87 @@ def test_init_never_overwrites(own):
 
 
 def test_auditing_your_model(own):
-    ran = jobs_of("".join(own.follow("docs/your-model.md")))
-    assert {"run_pilot/mine", "extract_states/mine/2x3", "write_report"} <= set(ran)
-    assert not {"train_sequence", "train_adder", "measure_repair"} & set(rules_of(ran))
-    assert set(pd.read_csv(own.folder / "results/default/audit/mine/claims.csv").model) == {"mine"}
+    smaller = {
+        "HuggingFaceTB/SmolLM2-135M-Instruct": "checkpoints/my-model",
+        "digits: 4, problems: 600, layer_problems: 200": "digits: 3, problems: 60, stratified: 38",
+    }
+    quick, beside, steps, pilot, full, probe = own.follow("docs/your-model.md", smaller)
+    results = own.folder / "results"
+    assert {job for job in jobs_of(quick) if not re.match("draw|gather|judge|write", job)} == {
+        "fetch_model/mine",
+        *(f"{rule}/mine/2x4" for rule in ("build_problems", "extract_states", "fit_errors")),
+    }
+    assert "extract_states/mine/2x4" not in jobs_of(beside)
+    assert pd.read_csv(results / "quick/tables/addition_accuracy.csv").model.tolist() == [
+        "mine",
+        "base",
+    ]
+    assert "mine: [" in pilot or "mostly wrong on every shape" in pilot
+    assert {"extract_states/mine/2x3", "map_geometry/mine/2x3", "write_report"} <= set(
+        jobs_of(full)
+    )
+    assert not {"train_sequence", "train_adder", "measure_repair"} & set(rules_of(jobs_of(full)))
+    assert set(pd.read_csv(results / "default/audit/mine/claims.csv").model) == {"mine"}
+    assert set(rules_of(jobs_of(probe))) == {"probe_custom", "draw_figure"}
 
-    audit = ["results/default/audit/mine/report.html", "--configfile", "mine.yaml"]
+    # A multiple of the head writes the same digits, so every step has the first one's accuracy.
+    table = pd.read_csv(results / "quick/audit/my-run/tables/checkpoint_sums.csv")
+    rows = al.trace_addition(
+        al.load_subject(own.folder / "checkpoints/my-model"), natural_problems(2, 4, 500, 0)
+    ).rows
+    assert table.step.tolist() == [0, 20, 40]
+    assert table.digit_accuracy.tolist() == pytest.approx(
+        [(rows.error == "none").mean()] * 3, abs=1e-5
+    )
+    assert "draw_figure/checkpoints_my-run" in jobs_of(steps)
+
+    # The later audit into the same folder has left the first one's record alone.
+    for name, models in (("mine", ["mine"]), ("my-run", [f"my-run-step-{n}" for n in (0, 20, 40)])):
+        record = json.loads((results / f"quick/audit/{name}/provenance.json").read_text())
+        assert (list(record["models"]), bool(record["config"]["checkpoints"])) == (
+            models,
+            name == "my-run",
+        )
+        report = (results / f"quick/audit/{name}/report.html").read_text()
+        assert all(model[key] in report for model in record["models"].values() for key in model)
+
+    audit = ["results/default/audit/mine/report.html", "--configfile", "mine.yaml", "task.yaml"]
     (own.folder / "checkpoints/my-model/model.safetensors").touch()
     assert own.planned(*audit) == []
     tiny.save_model(own.folder / "checkpoints/my-model", "qwen3", seed=1, writes_digits=True)
     assert "extract_states/mine/2x3" in own.planned(*audit)
+
+
+def test_two_names_for_one_model_are_warned_of_and_a_label_is_not_taken_for_a_target(own):
+    own.overlay('{"a": "one two", "b": "one too", "label": "three"}\n', "twins.jsonl")
+    task = {
+        "file": "twins.jsonl",
+        "models": ["one", "two"],
+        "columns": {"clean": "a", "corrupted": "b"},
+        "untrained": False,
+    }
+    config = {
+        "name": "twins",
+        "models": {name: {"source": "checkpoints/base"} for name in task["models"]},
+        "prompts": {"own": task},
+        "checkpoints": {
+            "run": {
+                "source": "checkpoints/base",
+                "at": [{"step": 1}],
+                "sums": None,
+                "prompts": ["own"],
+            }
+        },
+    }
+    targets = [f"results/twins/audit/{name}/report.html" for name in ("two", "run")]
+    output = own.run(*targets, "--configfile", own.overlay(config)).stdout
+    audit = own.folder / "results/twins/audit"
+    for text in (output, (audit / "two/report.html").read_text()):
+        assert "one and two have the same weights" in text
+    assert "not used: label" in output
+    for table in ("two/tables/prompts_accuracy.csv", "run/figures/checkpoint_prompts_run.csv"):
+        assert set(pd.read_csv(audit / table).measure) == {"agreement"}
+    assert "accuracy" not in set(pd.read_csv(audit / "two/tables/prompts_paired.csv").measure)
 
 
 def test_corrupting_your_prompts(own):
@@ -150,6 +227,9 @@ def test_corrupting_your_prompts(own):
     paired = pd.read_csv(tables / "prompts_paired.csv")
     assert set(paired.regime) == {"dropout", "constant", "typos", "given"}
     assert paired.query("measure == 'rd' and rate > 0").difference.abs().max() > 0
+    assert set(pd.read_csv(tables / "prompts_accuracy.csv").model) == {"tuned", "tuned-untrained"}
+    answers = pd.read_csv(tables / "prompts_answers.csv").query("regime == 'given' and rate == 100")
+    assert answers.corrupted.tolist() == ["Waht is teh capitol of France?", "how many legs spider"]
     assert "Your prompts" in (tables.parent / "report.html").read_text()
 
 
@@ -297,7 +377,15 @@ def test_every_other_command_in_the_docs_parses_as_printed(tmp_path):
         for line in sorted(lines)
         if line.startswith(("./run", "snakemake"))
     ]
-    own = {"test", "test-cluster", "benchmark", "python", "check-gpu", "publish"}
+    own = {
+        "test",
+        "test-cluster",
+        "test-architectures",
+        "benchmark",
+        "python",
+        "check-gpu",
+        "publish",
+    }
     arguments = {
         tuple(words[1:])
         for words in commands

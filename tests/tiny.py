@@ -1,8 +1,12 @@
-"""Two-layer random-weight models of every supported architecture."""
+"""Two-layer random-weight models of the table's architectures, and of some that it lacks."""
+
+import json
 
 import torch
 import transformers as hf
+from safetensors.torch import load_file, save_file
 
+IDS = torch.tensor([[5, 9, 14, 3, 77, 21, 8], [1, 2, 3, 4, 5, 6, 7], [90, 80, 70, 60, 50, 40, 30]])
 SHAPE = {
     "hidden_size": 32,
     "num_hidden_layers": 2,
@@ -34,6 +38,22 @@ CONFIGS = {
         text_config=GEMMA | k, vision_config=VISION, mm_tokens_per_image=4
     ),
 }
+# Not in the package's table, so their parts are found by name.
+EXPERTS = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}
+SCALES = {"residual_multiplier": 0.3, "logits_scaling": 4.0, "embedding_multiplier": 3.0}
+CONFIGS |= {
+    "gemma2": lambda **k: hf.Gemma2Config(
+        **GEMMA, final_logit_softcapping=2.0, attn_logit_softcapping=1.0, **k
+    ),
+    "phi3": lambda **k: hf.Phi3Config(**ROTARY, sliding_window=4, pad_token_id=0, **k),
+    "olmo2": lambda **k: hf.Olmo2Config(**ROTARY, **k),
+    "gpt-j": lambda **k: hf.GPTJConfig(n_embd=32, n_layer=2, n_head=4, rotary_dim=4, **k),
+    "opt": lambda **k: hf.OPTConfig(**SHAPE, ffn_dim=48, word_embed_proj_dim=32, **k),
+    "granite": lambda **k: hf.GraniteConfig(**ROTARY, **SCALES, **k),
+    "smollm3": lambda **k: hf.SmolLM3Config(**ROTARY, no_rope_layers=[1, 0], pad_token_id=0, **k),
+    "qwen3-moe": lambda **k: hf.Qwen3MoeConfig(**ROTARY, **EXPERTS, **k),
+    "cohere": lambda **k: hf.CohereConfig(**ROTARY, logit_scale=0.25, **k),
+}
 THINKING_TEMPLATE = (
     "{{ bos_token }}{% for m in messages %}user: {{ m.content }}\n{% endfor %}"
     "{% if add_generation_prompt %}model: "
@@ -55,20 +75,35 @@ def tokenizer(merges=(), chat=True):
     )
 
 
-def save_model(folder, kind, words=None, seed=0, writes_digits=False):
+def randomised(model):
     """Norm weights are random too, or a norm applied twice would go unnoticed."""
+    for name, weight in model.named_parameters():
+        is_norm = ("norm" in name.lower() or "ln_" in name) and name.endswith("weight")
+        weight.data.normal_(1.0 if is_norm else 0.0, 0.2)
+    return model
+
+
+def save_model(folder, kind, words=None, seed=0, writes_digits=False):
     words = words or tokenizer()
     torch.manual_seed(seed)
     config = CONFIGS[kind](vocab_size=len(words), bos_token_id=0, eos_token_id=0)
-    model = hf.AutoModelForCausalLM.from_config(config)
-    with torch.no_grad():
-        for name, weight in model.named_parameters():
-            is_norm = ("norm" in name or "ln_" in name) and name.endswith("weight")
-            weight.normal_(1.0 if is_norm else 0.0, 0.2)
-        if writes_digits:
-            model.get_output_embeddings().weight[
-                words.convert_tokens_to_ids(list("0123456789"))
-            ] *= 30
+    model = randomised(hf.AutoModelForCausalLM.from_config(config))
+    if writes_digits:
+        digits = words.convert_tokens_to_ids(list("0123456789"))
+        model.get_output_embeddings().weight.data[digits] *= 30
     model.save_pretrained(folder)
     words.save_pretrained(folder)
     return folder
+
+
+def edit_weights(path, change):
+    save_file(change(load_file(path)), path, {"format": "pt"})
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def assert_is(subject, model, ids=IDS):
+    ours, theirs = subject.logits(subject.run(ids).final), model.eval()(input_ids=ids).logits
+    torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4, check_dtype=False)

@@ -112,3 +112,13 @@ def test_stored_states_load_by_model_and_layer(results, adder):
         load_states(results, "adder-early", 7)
     with pytest.raises(InputError, match=r"Pass one of .*adder-early"):
         load_states(results, "adder")
+
+
+def test_a_component_needs_a_layer_and_the_untrained_twin_opens(results):
+    with pytest.raises(InputError, match="Pass a layer with the component mlp"):
+        load_states(results, "adder-early", component="mlp")
+    (rows, states), (twin_rows, twin) = (
+        load_states(results, name, 1) for name in ("adder-early", "adder-early-untrained")
+    )
+    assert rows.digit.tolist() == twin_rows.digit.tolist()
+    assert states.shape == twin.shape and not np.allclose(states, twin)

@@ -1,11 +1,8 @@
 import dataclasses
 import gc
-import json
 
-import huggingface_hub
 import pytest
 import torch
-from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM
 
 import oracles
@@ -14,12 +11,10 @@ from arithlens.cli import pinned
 from arithlens.errors import InputError
 from arithlens.models import architectures, devices
 from arithlens.models.batching import by_length, in_batches
-from arithlens.models.sources import locate
 from arithlens.models.subject import load_subject
-from arithlens.models.text import Text
 from hub import DISTILGPT2
+from tiny import IDS
 
-IDS = torch.tensor([[5, 9, 14, 3, 77, 21, 8], [1, 2, 3, 4, 5, 6, 7], [90, 80, 70, 60, 50, 40, 30]])
 LONG_OPENING = torch.hstack([torch.arange(10, 22).expand(3, -1), IDS])
 
 
@@ -125,44 +120,6 @@ def test_a_pass_frees_its_tensors_without_waiting_for_the_collector(digit_writer
         gc.enable()
 
 
-def with_weight(folder, name, change):
-    weights = load_file(folder / "model.safetensors")
-    weights[name] = change(weights[name])
-    save_file(
-        {k: v for k, v in weights.items() if v is not None},
-        folder / "model.safetensors",
-        {"format": "pt"},
-    )
-    return folder
-
-
-def test_half_precision_checkpoints_load_in_float32_and_keep_huge_states(tmp_path):
-    folder = tiny.save_model(tmp_path, "llama")
-    with_weight(folder, "model.embed_tokens.weight", lambda w: (w.sign() * 8e5).bfloat16())
-    config = json.loads((folder / "config.json").read_text())
-    (folder / "config.json").write_text(json.dumps(config | {"dtype": "float16"}))
-    for precision in ("auto", "bfloat16"):
-        final = load_subject(folder, device="cpu", precision=precision).run(IDS).final
-        assert final.dtype == torch.float32
-        assert float(final.abs().max()) == pytest.approx(8e5, rel=0.01)
-
-
-def test_a_nan_names_the_model_and_the_layer(tmp_path):
-    folder = with_weight(
-        tiny.save_model(tmp_path, "llama"),
-        "model.layers.1.mlp.down_proj.weight",
-        lambda w: w * torch.nan,
-    )
-    with pytest.raises(InputError, match=rf"{folder} has a NaN .* layer 1"):
-        load_subject(folder)
-
-
-def test_missing_weights_are_refused_not_invented(tmp_path):
-    folder = with_weight(tiny.save_model(tmp_path, "llama"), "lm_head.weight", lambda w: None)
-    with pytest.raises(InputError, match=r"lacks weights for lm_head\.weight"):
-        load_subject(folder)
-
-
 def test_a_wrong_entry_in_the_table_fails_the_self_check(tmp_path, monkeypatch):
     wrong = dataclasses.replace(architectures.ARCHITECTURES["gemma3_text"], attention="self_attn")
     monkeypatch.setitem(architectures.ARCHITECTURES, "gemma3_text", wrong)
@@ -170,48 +127,9 @@ def test_a_wrong_entry_in_the_table_fails_the_self_check(tmp_path, monkeypatch):
         load_subject(tiny.save_model(tmp_path, "gemma3-capped"))
 
 
-def test_an_unsupported_architecture_is_refused_before_its_code_or_weights(tmp_path):
-    (tmp_path / "config.json").write_text(
-        '{"model_type": "mamba", "auto_map": {"AutoConfig": "own.Config"}}'
-    )
-    with pytest.raises(InputError, match=r"'mamba', which is not supported\. Use one of gpt2"):
-        load_subject(tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("kind", "remedy"),
-    [("GatedRepoError", "Accept its licence"), ("RepositoryNotFoundError", "Check its spelling")],
-)
-def test_a_model_that_the_hub_withholds_gets_its_remedy(monkeypatch, kind, remedy):
-    def refuse(*_, **__):
-        error = getattr(huggingface_hub.errors, kind)
-        raise error.__new__(error, "refused")
-
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", refuse)
-    with pytest.raises(InputError, match=remedy):
-        locate("someone/something")
-
-
 def test_a_prompt_longer_than_the_context_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"300 tokens, and .* at most 256"):
         load_subject(tiny.save_model(tmp_path, "gpt2")).run(torch.ones(1, 300, dtype=torch.long))
-
-
-def test_chats_do_not_think_and_have_one_bos():
-    text = Text(tiny.tokenizer(), "tiny")
-    assert text.chat("hi") == "<s>user: hi\nmodel: "
-    assert text.encode([text.chat("hi")], special=False)[0].count(0) == 1
-    assert text.encode(["hi"])[0].count(0) == 1
-
-
-def test_a_target_is_never_a_bare_space(digit_writer, distilgpt2):
-    def target(subject, prompt, answer):
-        split = subject.text.split([prompt], [answer])[0]
-        return split and [subject.text.decode([token]) for token in split[1]]
-
-    assert target(distilgpt2, "12 + 34 =", " 46") == [" 46"]
-    assert target(digit_writer, "12 + 34 =", " 46") == ["4", "6"]
-    assert target(distilgpt2, "12 + 34 = ", "46") is None
 
 
 def test_running_out_of_memory_halves_the_batch_and_says_so():

@@ -100,7 +100,7 @@ def test_the_controls_match_their_definitions(tiny_subject):
     # Under a frozen scale the norm is affine, and equals the real one on a state of that scale.
     centre = (
         (lambda x: x - x.mean())
-        if isinstance(tiny_subject.norm, torch.nn.LayerNorm)
+        if "LayerNorm" in type(tiny_subject.norm).__name__
         else (lambda x: x)
     )
     bias = tiny_subject.norm(0 * clean[0][1])

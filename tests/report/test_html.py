@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from arithlens.report.contents import Contents
 from arithlens.report.html import render_report
+from arithlens.report.origins import Origins
 
 BROWSER = (
     shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -80,11 +81,19 @@ def test_users_text_stays_text(page, results, tmp_path):
     )
     pd.DataFrame({"data": [text]}).to_csv(tmp_path / "prompts_items.csv", index=False)
     tables = [tmp_path / "addition_points.csv", tmp_path / "prompts_items.csv"]
+    origins = Origins(None, [("mine", text, "1")], [text])
     contents = Contents(title=text, tables=[("Rows", "prompts_items")])
-    (tmp_path / "report.html").write_text(render_report(tmp_path, tables, contents))
+    (tmp_path / "report.html").write_text(render_report(tmp_path, tables, contents, origins))
     page.goto((tmp_path / "report.html").as_uri())
     page.locator("#tables summary").click()
-    for selector in (".eyebrow", ".claim summary", "select option", "#tables td"):
+    for selector in (
+        ".eyebrow",
+        ".claim summary",
+        "select option",
+        "#tables td",
+        ".warning",
+        "#origins code",
+    ):
         expect(page.locator(selector).first).to_contain_text(text)
     assert page.locator("img").count() == 0
 

@@ -155,3 +155,13 @@ def test_a_misspelt_column_is_refused_wherever_a_claim_names_it(fields):
         InputError, match=r"column accuracyy, which t lacks\. Did you mean accuracy"
     ):
         check_claim(claim, Table("t", "model rate", "accuracy"))
+
+
+def test_a_verdict_gives_the_smallest_sample_that_it_rests_on():
+    table = pd.DataFrame(
+        {"model": "own", "k": [1, 2, 3], "x": [3, 1, 1.5], "n": [200, 22, 90], "wrong": 7}
+    )
+    test = claim_list.Test(table="t", statistic="x", rows="k != 2", within=(1, 2))
+    less = test.model_copy(update={"minus": claim_list.Term(rows="k == 2")})
+    assert [judge_of(table).decide(own, MODELS[0])[0].n for own in (test, less)] == [90, 22]
+    assert judge_of(table, sizes={"x": "wrong"}).decide(test, MODELS[0])[0].n == 7

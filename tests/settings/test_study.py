@@ -1,10 +1,16 @@
+import copy
 import re
+from functools import reduce
+from operator import getitem
 
 import pytest
+import yaml
+from snakemake.utils import update_config
 
 from arithlens.errors import InputError
 from arithlens.settings.addition import PAPER_PROMPT
-from workspaces import Workspace, study
+from arithlens.settings.study import validate
+from workspaces import HOME, Workspace, study
 
 TASK = {"operands": 2, "digits": 3}
 
@@ -97,3 +103,111 @@ def test_qwens_states_stay_under_20_gb_in_the_paper_preset():
                     * (problems * (2 * width + 10) + at_every_layer * layers * (3 * width + 10))
                 )
     assert total < 20e9
+
+
+def written(text):
+    config = yaml.safe_load((HOME / "config.yaml").read_text())
+    update_config(config, yaml.safe_load(text))
+    return validate(config, [("mine.yaml", text)])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "addition: {models: []}\nseed: 1\naddition: {}",
+            r"addition \(mine.yaml, line 3\): given twice, so what line 1",
+        ),
+        (
+            "repair:\n  trained: {cap: 2000, cap: 3000}",
+            r"repair\.trained\.cap \(mine.yaml, line 2\)",
+        ),
+        ("name: 1.10", r"name \(mine.yaml, line 1\): 1\.10 would not be read as it is typed"),
+        ("name: 007", "007 would not"),
+        ("models: {1.10: {source: a}}", r"1\.10 would not"),
+        ("models: {a: {source: b, revision: 1_000}}", "1_000 would not"),
+        ("seed: 010", "010 would not"),
+        (
+            "addition: {pilot: {problems: true}}",
+            r"addition\.pilot\.problems: needs a number, not true",
+        ),
+        ("repair: {rates: [no, 10]}", r"repair\.rates\.0: needs a number, not false"),
+        ("addition: {correction: {delta_step: 1e-12}}", "at most 1,000 times delta_step"),
+        ("figures: {width: 90, dpi: 900}", "at most 15,000 pixels"),
+        ("addition: {probe_targets: {a: {fnction: b}}}", "Did you mean function"),
+        (
+            "checkpoints: {run: {source: a, at: [{step: 1}], sums: {digit: 3}}}",
+            "Did you mean digits",
+        ),
+        ("checkpoints: {run: {at: [{step: 1}]}}", r"at\.0\.source: missing"),
+        ("checkpoints: {gpt2: {source: a, at: [{step: 1}]}}", "a model has that name"),
+    ],
+)
+def test_what_yaml_would_silently_misread_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        written(text)
+
+
+def test_what_is_read_as_typed_passes(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("t.csv", "own.py"):
+        (tmp_path / name).touch()
+    own = written(
+        "name: 2024\nseed: 07\nadder: {anneal_at: 0.90}\nsequence: {sequences: 30_000}\n"
+        "prompts: {a: &task {file: ~/t.csv, models: [gpt2]}, b: {<<: *task, models: [smollm2]}}\n"
+        "addition: {probe_targets: {a: '~/own.py:f'}}"
+    )
+    assert (own.name, own.seed, own.prompts["b"].file) == ("2024", 7, tmp_path / "t.csv")
+    assert own.addition.probe_targets["a"].function == f"{tmp_path}/own.py:f"
+    assert written('name: "1.10"').name == "1.10"
+
+
+def numbers(config, place=()):
+    if isinstance(config, dict | list):
+        for key in config if isinstance(config, dict) else range(len(config))[:1]:
+            yield from numbers(config[key], (*place, key))
+    elif type(config) in (int, float):
+        yield place
+
+
+def test_every_size_has_a_limit():
+    series = {"run": {"source": "a", "at": [{"step": 1}]}}
+    whole = study({"checkpoints": series}).model_dump(mode="json")
+    assert validate(whole) == study({"checkpoints": series})
+    places = [p for p in numbers(whole) if not {"seed", "seeds", "at"} & {*p}]
+    assert len(places) > 100
+    for place in places:
+        config = copy.deepcopy(whole)
+        reduce(getitem, place[:-1], config)[place[-1]] = 10**9
+        with pytest.raises(InputError, match=r"less than"):
+            validate(config)
+
+
+def test_other_sizes_follow_the_one_that_is_given():
+    small, large = (study(task(problems=n)).addition.tasks["smollm2"][0] for n in (200, 5000))
+    assert (small.stratified, small.layer_problems) == (200, 200)
+    assert (large.stratified, large.layer_problems) == (1000, 500)
+
+
+def test_checkpoints_take_what_they_lack_from_their_run():
+    run = {
+        "source": "org/a",
+        "chat": False,
+        "at": [{"step": 9, "revision": "r"}, {"step": 0, "source": "b"}],
+    }
+    models = study({"checkpoints": {"run": run}}).checkpoints["run"].models("run")
+    assert [
+        (name, own.step, own.source, own.revision, own.chat) for name, own in models.items()
+    ] == [
+        ("run-step-0", 0, "b", None, False),
+        ("run-step-9", 9, "org/a", "r", False),
+    ]
+
+
+@pytest.mark.parametrize("arguments", [["--config", "name=007"], ["--configfile", "twice.yaml"]])
+def test_the_workflow_checks_what_was_typed(tmp_path, arguments):
+    workspace = Workspace.checkout(tmp_path)
+    workspace.overlay("seed: 1\nseed: 2\n", "twice.yaml")
+    assert re.search(
+        "as it is typed|given twice", workspace.run("-n", *arguments, check=False).stdout
+    )

@@ -89,3 +89,9 @@ def test_two_runs_cannot_share_a_folder(smoke, results):
 def test_snakemakes_own_report_has_the_captions(smoke, tmp_path):
     smoke.run("--report", str(tmp_path / "report.html"), *SMOKE)
     assert "The dashed line is the fitted elbow" in (tmp_path / "report.html").read_text()
+
+
+def test_every_verdict_with_a_value_has_its_sample_size(results):
+    claims = pd.read_csv(results / "claims.csv")
+    assert claims.n[claims.value.notna()].notna().all()
+    assert claims.query("id == 'R01' and model == 'sequence'").n.item() == 24

@@ -14,7 +14,13 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the workflow inside the package; in a checkout the package is inside the workflow.
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 SNAKEFILE = str(HOME / "Snakefile")
-STARTERS = ("config.yaml", "presets/smoke.yaml", "presets/paper.yaml", "profiles/slurm/config.yaml")
+STARTERS = (
+    "config.yaml",
+    "presets/smoke.yaml",
+    "presets/quick.yaml",
+    "presets/paper.yaml",
+    "profiles/slurm/config.yaml",
+)
 
 
 def pinned(source: str) -> str | None:

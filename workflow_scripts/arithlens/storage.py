@@ -14,6 +14,7 @@ from arithlens.files import FORMAT, atomically, check_format
 
 # Columns that hold what users named, which may look like a number: 007, 1e3.
 NAME_COLUMNS = ("model", "base", "family", "regime", "target")
+TEXT_COLUMNS = ("clean", "corrupted", "answer", "unused_columns")
 
 
 def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], **notes: Any) -> None:
@@ -37,6 +38,12 @@ def load_arrays(path: Path, *names: str) -> dict[str, np.ndarray]:
         return {name: file.get_tensor(name) for name in names or file.keys()}
 
 
+def as_text(cells: pd.Series) -> pd.Series:
+    """With an apostrophe before any cell that a spreadsheet would run as a formula."""
+    is_formula = cells.str.match(r"\s*[-+=@]") & ~cells.str.fullmatch(r"\s*[-+]?[\d.]+")
+    return cells.mask(is_formula, "'" + cells)
+
+
 def save_table(path: Path, table: pd.DataFrame) -> None:
     """Parquet for measurements; CSV, to six significant digits, for what people read."""
     with atomically(path) as partial:
@@ -57,5 +64,5 @@ def load_table(path: Path) -> pd.DataFrame:
     if not path.read_text().strip():
         return pd.DataFrame()
     # Only an empty cell is missing: a model or a target may be called NA.
-    text = dict.fromkeys(NAME_COLUMNS, str)
+    text = dict.fromkeys((*NAME_COLUMNS, *TEXT_COLUMNS), str)
     return pd.read_csv(path, keep_default_na=False, na_values=[""], dtype=text)

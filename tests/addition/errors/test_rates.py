@@ -1,12 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from arithlens.addition.columns import lookahead_carry
 from arithlens.addition.errors.figures import noise
-from arithlens.addition.errors.rates import error_tables, interior
+from arithlens.addition.errors.pilot import recommendation
+from arithlens.addition.errors.rates import error_tables
 from arithlens.addition.problems import operands_of
+from arithlens.addition.scoring import interior
 from arithlens.plotting.canvas import Tables
+from arithlens.plotting.notebook import plot_bathtub
 from arithlens.storage import save_table
 from arithlens.tables import by_table
 from simulated import noisy, simulated_rows
@@ -44,3 +48,40 @@ def test_a_sigma_without_a_curve_is_not_drawn(tmp_path):
     np.testing.assert_equal(np.array(by_task.lines[0].get_xdata()), [0.1, np.nan])
     np.testing.assert_equal(by_position.lines[0].get_ydata(), [0.1, np.nan])
     assert by_task.get_yticklabels()[1].get_text() == "m, 3 × 10 (no curve)"
+
+
+def test_a_thin_bathtub_says_what_it_left_out():
+    potential = np.r_[np.full(60, 0.97), np.linspace(0, 1.9, 40)]
+    ax = plot_bathtub(potential, np.arange(100) < 30).axes[1]
+    assert "too few full bins for R²" in ax.get_title()
+    assert "Not drawn: 39 digits, in bins of under 20" in ax.get_xlabel()
+
+
+@pytest.mark.parametrize(
+    ("advice", "said", "key"),
+    [
+        (
+            ["rests on the tens", "suitable"],
+            "Run this task",
+            {"tasks": {"mine": [{"operands": 2, "digits": 5, "problems": 900}]}},
+        ),
+        (
+            ["rests on the tens", "mostly wrong"],
+            "one column to their right",
+            {"tasks": {"mine": [{"operands": 2, "digits": 3, "problems": 300}]}},
+        ),
+        (
+            ["too few", "mostly wrong"],
+            "hardest that it can do",
+            {"pilot": {"operands": [2], "digits": [3], "problems": 500}},
+        ),
+        (["too few", "too few"], "harder one", {"pilot": {"operands": [3], "digits": [9]}}),
+    ],
+)
+def test_the_pilot_ends_with_a_config_to_run(advice, said, key):
+    table = pd.DataFrame(
+        {"operands": 2, "digits": [3, 5], "digit_accuracy": [0.9, 0.7], "advice": advice}
+    )
+    text = recommendation(table.assign(problems_for_200_errors=[300.0, 900.0]), "mine")
+    assert said in text
+    assert yaml.safe_load(text.splitlines()[-1]) == {"addition": key}

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from arithlens.addition.activations import MANIFEST, Activations
-from arithlens.addition.probes.layers import custom_probe_table, layer_probe_table, lens_table
+from arithlens.addition.probes.custom import custom_probe_table
+from arithlens.addition.probes.layers import layer_probe_table, lens_table
 from arithlens.storage import save_arrays, save_table
 from simulated import MLP
 
@@ -54,5 +55,34 @@ def test_the_probe_and_the_lens_each_read_their_own_layer(stores):
 
 
 def test_a_users_target_is_found_at_its_layer(stores):
-    table = custom_probe_table(stores[0], lambda rows: rows.carry == 1, 0)
+    table = custom_probe_table(*stores, lambda rows: rows.carry == 1, None, 0)
     assert (table.accuracy > 0.95).tolist() == [False, True, False, False]
+
+
+@pytest.mark.parametrize("scale", [1, 0.01])
+def test_numbers_are_scored_against_a_constant_and_not_by_their_floor(stores, scale):
+    table = custom_probe_table(*stores, lambda rows: scale * rows.carry / 3, None, 0)
+    assert table.accuracy.isna().all() and set(table.kind) == {"numbers"}
+    assert (table.r2 > 0.95).tolist() == [False, True, False, False]
+    assert table.r2[[0, 2, 3]].abs().max() < 0.2
+    assert table[["shuffled_r2", "untrained_r2"]].max(axis=None) < 0.3
+    # The three carries are equally common, so the mean misses two of them by a third.
+    assert table.constant_error[1] == pytest.approx(scale * 2 / 9, rel=0.15)
+    assert table.absolute_error[1] < 0.25 * table.constant_error[1]
+
+
+@pytest.mark.parametrize(
+    ("target", "given", "taken"),
+    [
+        (lambda rows: rows.digit.where(rows.carry > 0), None, "classes"),
+        (lambda rows: rows.digit.astype("Int64").where(rows.carry > 0), None, "classes"),
+        (lambda rows: rows.sort_values("digit").digit, None, "classes"),
+        (lambda rows: rows.digit / 2, "classes", "classes"),
+        (lambda rows: rows.digit.astype(float), None, "numbers"),
+        (lambda rows: rows.digit, "numbers", "numbers"),
+    ],
+)
+def test_the_kind_of_a_target_is_given_or_told(stores, target, given, taken):
+    row = custom_probe_table(*stores, target, given, 0).iloc[0]
+    assert row.kind == taken
+    assert row["accuracy" if taken == "classes" else "r2"] > 0.85

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.errors import InputError
+from arithlens.settings.study import UNTRAINED
 from arithlens.storage import load_arrays, load_notes, load_table
 
 MANIFEST = "manifest.safetensors"
@@ -63,9 +64,12 @@ def load_states(
     Rows are as in a `Trace`, with each problem's `expression` and `split`. Without a `layer`, the
     states are the final ones after the norm, for every problem. `component` is resid, attention or
     mlp. `task` is a shape such as "3x10", needed if the model has several; `problems` is natural or
-    stratified.
+    stratified. `model` followed by -untrained is its twin with random weights, at the same rows.
     """
-    folder = _choose(Path(run) / "activations", model, "model")
+    if layer is None and component != "resid":
+        raise InputError(f"Pass a layer with the component {component}. The final state has none.")
+    kept = "controls" if model.endswith(UNTRAINED) else "activations"
+    folder = _choose(Path(run) / kept, model.removesuffix(UNTRAINED), "model")
     folder = _choose(_choose(folder, task, "task"), problems, "problems")
     stored = Activations(folder)
     if layer is None:

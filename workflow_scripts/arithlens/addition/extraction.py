@@ -56,15 +56,18 @@ def trace_addition(
     *,
     layers: Collection[int] | None = None,
     components: Collection[str] = ("resid", "attention", "mlp"),
+    chat: bool = True,
     prompt: Prompt = PAPER_PROMPT,
     row_counts: Sequence[int] | None = None,
 ) -> Trace:
     """What a model writes for `problems` such as [[123, 392, 136]], and its states, as a `Trace`.
 
     A digit's state is read at the token before it, at `layers` (all by default; [] for none) and
-    `components`. `prompt` is the paper's unless given. `row_counts` fixes how many rows each
-    problem gets, right or wrong, so that a control model can be read at another model's rows.
+    `components`. `prompt` is the paper's unless given, and goes through the model's template unless
+    `chat` is false. `row_counts` fixes how many rows each problem gets, right or wrong, so that a
+    control model can be read at another model's rows.
     """
+    prompt = prompt.model_copy(update={"chat": prompt.chat and chat})
     problems, form = checked(problems), SumFormat.of(subject, prompt)
     digits = subject.tensor(form.digit_tokens)
     read = stored_states(subject, layers, components)

@@ -8,7 +8,6 @@ import pandas as pd
 
 from arithlens.addition.columns import NON_DIGIT
 from arithlens.addition.probe import Fit, Probe, is_continuous
-from arithlens.errors import InputError
 from arithlens.intervals import mean_summary
 from arithlens.seeds import stream
 
@@ -25,22 +24,6 @@ TARGETS: dict[str, Target] = {
 # A class with fewer rows would shrink a balanced set to nothing, so it is left out.
 FEWEST_IN_CLASS = 10
 SPLITS = ("train", "validation", "test")
-
-
-def custom_labels(function: Callable[[pd.DataFrame], object], rows: pd.DataFrame) -> pd.Series:
-    """A user's labels: floats stay as they are, and anything else becomes class numbers."""
-    values = np.asarray(function(rows.copy()))
-    if values.shape != (len(rows),):
-        raise InputError(
-            f"The probe target {function.__name__} must return one label for each of the "
-            f"{len(rows)} rows."
-        )
-    labels = pd.Series(values).dropna()
-    return (
-        labels
-        if is_continuous(values)
-        else pd.Series(pd.factorize(labels, sort=True)[0], labels.index)
-    )
 
 
 @dataclass(frozen=True)

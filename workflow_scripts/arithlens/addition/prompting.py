@@ -33,6 +33,10 @@ class SumFormat:
     def of(cls, subject: Subject, prompt: Prompt) -> "SumFormat":
         return cls(subject.text, prompt, subject.model_type == "arithlens_adder")
 
+    @property
+    def chats(self) -> bool:
+        return self.prompt.chat and self.text.can_chat
+
     def render(self, operands: Sequence[int]) -> str:
         if self.padded:
             return "+".join(str(n).zfill(len(str(max(operands)))) for n in operands) + "="
@@ -40,12 +44,12 @@ class SumFormat:
             template.replace("{expression}", expression(operands))
             for template in (self.prompt.instruction, self.prompt.reply)
         )
-        if self.text.can_chat:
+        if self.chats:
             return self.text.chat(instruction) + reply
         if "{expression}" not in self.prompt.reply:
             raise InputError(
-                f"{self.text.name} has no chat template and reads only addition.prompt.reply. Put "
-                "{expression} in it."
+                f"{self.text.name} gets no chat template, and reads only addition.prompt.reply. "
+                "Put {expression} in it."
             )
         return reply
 
@@ -53,7 +57,7 @@ class SumFormat:
         return str(sum(operands)).zfill(len(str(max(operands))) + 1 if self.padded else 0)
 
     def encode(self, texts: Sequence[str]) -> list[Tokens]:
-        return self.text.encode(texts, special=not self.text.can_chat)
+        return self.text.encode(texts, special=not self.chats)
 
     @cached_property
     def digit_tokens(self) -> Tokens:

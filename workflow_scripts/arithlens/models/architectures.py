@@ -1,8 +1,6 @@
-"""Where each supported architecture keeps its parts. A new architecture is one entry here."""
+"""Where the commonest architectures keep their parts. `discovery` finds those of any other."""
 
 from dataclasses import dataclass
-
-from arithlens.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -18,6 +16,11 @@ class Architecture:
     mlp: str | None
     projection: str
     soft_caps: bool = False
+    # What multiplies each contribution before it joins the residual, and the logits.
+    residual_scale: float = 1.0
+    logit_scale: float = 1.0
+    # Whether its code has been read, so that the shortcuts which no short input can prove are safe.
+    is_known: bool = True
 
 
 LLAMA = Architecture("model.layers", "model.norm", "self_attn", "mlp", "self_attn.o_proj")
@@ -43,13 +46,3 @@ ARCHITECTURES = {
         "model.language_model.layers", "model.language_model.norm", *GEMMA_PARTS
     ),
 }
-
-
-def architecture_of(model_type: str | None, name: str) -> Architecture:
-    if model_type not in ARCHITECTURES:
-        supported = ", ".join(kind for kind in ARCHITECTURES if not kind.startswith("arithlens"))
-        raise InputError(
-            f"{name} has the architecture {model_type!r}, which is not supported. Use one of "
-            f"{supported}, or add its module paths to arithlens/models/architectures.py."
-        )
-    return ARCHITECTURES[model_type]

@@ -10,10 +10,10 @@ from tokenizers import Tokenizer
 from torch import nn
 
 from arithlens.files import FORMAT, check_format
+from arithlens.models.folders import WEIGHTS, read_json
 from arithlens.models.networks import Adder, SequenceModel
 from arithlens.storage import load_arrays, load_notes, save_arrays
 
-WEIGHTS = "model.safetensors"
 # The most checkpoints that a timeline keeps.
 TIMELINE = 20
 NETWORKS: dict[str, type[nn.Module]] = {
@@ -93,7 +93,7 @@ def open_network(folder: Path) -> nn.Module:
 def read_blueprint(folder: Path) -> Blueprint | None:
     """The blueprint in a folder, or None if the folder holds no network of ours."""
     path = folder / "config.json"
-    config = json.loads(path.read_text()) if path.is_file() else {}
+    config = read_json(path)
     if config.get("model_type") not in NETWORKS:
         return None
     check_format(config.pop("format", None), path)

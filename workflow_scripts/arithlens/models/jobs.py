@@ -5,5 +5,12 @@ from pathlib import Path
 from arithlens.models.sources import locate
 
 
-def fetch_model(source: str, revision: str | None, pointer: Path) -> None:
-    locate(source, revision).save(pointer)
+def fetch_model(
+    source: str,
+    revision: str | None,
+    base: str | None,
+    base_pin: str | None,
+    tokenizer: str | None,
+    pointer: Path,
+) -> None:
+    locate(source, revision, base=base, base_pin=base_pin, tokenizer=tokenizer).save(pointer)

@@ -14,16 +14,26 @@ VOCABULARY_BLOCK = 256
 class Lens:
     """Works in float32 or better, whatever the model's own precision."""
 
-    def __init__(self, norm: nn.Module, head: Tensor, soft_cap: float | None) -> None:
-        self.device, self.dtype = head.device, torch.promote_types(head.dtype, torch.float32)
+    def __init__(self, norm: nn.Module, head: Any, soft_cap: float | None, scale: float) -> None:
+        self.device = head.weight.device
+        self.dtype = torch.promote_types(head.weight.dtype, torch.float32)
         self.norm = copy.deepcopy(norm).to(self.dtype)
-        self.unembedding = head.to(self.dtype)
+        self.unembedding, self._bias = head.weight.to(self.dtype), None
+        if scale != 1:
+            self.unembedding = scale * self.unembedding
+        if getattr(head, "bias", None) is not None:
+            self._bias = scale * head.bias.to(self.dtype)
         self._mean_row, self._soft_cap = self.unembedding.mean(0), soft_cap
 
     def project(self, normed: Tensor) -> Tensor:
         """States [..., width] times the unembedding: the logits before any soft cap."""
         size = VOCABULARY_BLOCK if self.device.type == "cpu" else len(self.unembedding)
-        return torch.cat([normed @ block.T for block in self.unembedding.split(size)], dim=-1)
+        return self._biased(
+            torch.cat([normed @ block.T for block in self.unembedding.split(size)], dim=-1)
+        )
+
+    def _biased(self, logits: Tensor, tokens: Tensor | slice = slice(None)) -> Tensor:
+        return logits if self._bias is None else logits + self._bias[tokens]
 
     def cap(self, logits: Tensor) -> Tensor:
         """The model's soft cap, if it has one. It keeps the logits' order."""
@@ -33,21 +43,21 @@ class Lens:
         """The logits of normalised states [..., width]: all of them, or those of `tokens`."""
         if tokens is None:
             return self.cap(self.project(normed))
-        return self.cap(normed @ self.unembedding[tokens].T)
+        return self.cap(self._biased(normed @ self.unembedding[tokens].T, tokens))
 
     def logits(self, states: Tensor, tokens: Tensor | None = None) -> Tensor:
         return self.unembed(self.norm(states), tokens)
 
     def logit_difference(self, states: Tensor, tokens: Tensor) -> Tensor:
         """Each state's logit of its second token minus that of its first; `tokens` is [rows, 2]."""
-        return self.cap((self.norm(states)[:, None] * self.unembedding[tokens]).sum(-1)).diff()[
-            :, 0
-        ]
+        logits = (self.norm(states)[:, None] * self.unembedding[tokens]).sum(-1)
+        return self.cap(self._biased(logits, tokens)).diff()[:, 0]
 
     def centred_logit(self, normed: Tensor, token: Tensor) -> Tensor:
         """One mean-centred logit per state. `token` broadcasts against `normed[..., 0]`."""
         if self._soft_cap is None:
-            return (normed * (self.unembedding[token] - self._mean_row)).sum(-1)
+            logit = (normed * (self.unembedding[token] - self._mean_row)).sum(-1)
+            return logit if self._bias is None else logit + self._bias[token] - self._bias.mean()
         logits = self.unembed(normed)
         index = token.expand(logits.shape[:-1])[..., None]
         return logits.gather(-1, index)[..., 0] - logits.mean(-1)
@@ -58,9 +68,16 @@ class Lens:
         bias = self.norm(torch.zeros_like(self._mean_row))
         return bias, self.project(bias)
 
+    @cached_property
+    def _centres(self) -> bool:
+        """Whether the norm takes off the mean. Many architectures have a class of their own."""
+        state = torch.linspace(-1, 1, len(self._mean_row), dtype=self.dtype, device=self.device)
+        return torch.allclose(self.norm(state + 1), self.norm(state), atol=1e-3)
+
     def norm_scale(self, states: Tensor) -> Tensor:
         """What the final norm divides each state by: [..., 1]."""
-        if isinstance(self.norm, nn.LayerNorm):
+        if self._centres:
             states = states - states.mean(-1, keepdim=True)
-        eps: Any = getattr(self.norm, "variance_epsilon", None) or self.norm.eps
+        names = ("variance_epsilon", "eps", "epsilon")
+        eps = next(filter(None, (getattr(self.norm, name, None) for name in names)), 1e-5)
         return (states.square().mean(-1, keepdim=True) + eps).sqrt()

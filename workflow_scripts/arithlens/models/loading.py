@@ -1,5 +1,8 @@
-"""Turning a model's files into a torch module and a tokenizer, on the right device."""
+"""Turning a model's files, or a model in memory, into a torch module on the right device."""
 
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +13,11 @@ from torch import nn
 from arithlens.errors import InputError
 from arithlens.models.checkpoints import open_network, read_blueprint
 from arithlens.models.devices import pick_dtype
+from arithlens.models.folders import tokenizer_folder
 from arithlens.models.networks import SequenceModel
 from arithlens.models.sources import Source
 from arithlens.models.text import Text
+from arithlens.models.weights import COMPILED, require_all_used
 
 
 @dataclass(frozen=True)
@@ -20,12 +25,24 @@ class Loaded:
     module: nn.Module
     model_type: str
     heads: int
-    head_width: int
     # The most tokens that the model can read; None if it has no table of positions.
     context: int | None
-    soft_cap: float | None = None
     # Whether a mask and positions that it is given decide alone what each token attends to.
     packs: bool = False
+    # A Hugging Face model's text config.
+    config: Any = None
+
+
+@contextmanager
+def refused_as(failure: str) -> Iterator[None]:
+    """Libraries report a model that they cannot handle by any kind of exception."""
+    try:
+        yield
+    except (InputError, torch.OutOfMemoryError):
+        raise
+    except Exception as error:
+        said = next((line for line in reversed(str(error).splitlines()) if line.strip()), "")
+        raise InputError(f"{failure} ({type(error).__name__}: {said.strip()[:400]})") from error
 
 
 def load_module(
@@ -42,55 +59,92 @@ def load_module(
             open_network(folder) if untrained_seed is None else blueprint.build(untrained_seed)
         )
         network.to(device, pick_dtype(precision, device, 0))
-        packs = isinstance(network, SequenceModel)
         heads, context = blueprint.sizes["heads"], blueprint.sizes.get("context")
         return Loaded(
-            network,
-            blueprint.model_type,
-            heads,
-            blueprint.sizes["width"] // heads,
-            context,
-            packs=packs,
+            network, blueprint.model_type, heads, context, isinstance(network, SequenceModel)
         )
 
     # Seconds of imports, which jobs on the networks trained here do without.
     from transformers import AutoConfig, AutoModelForCausalLM
 
-    config = AutoConfig.from_pretrained(folder, trust_remote_code=trust_remote_code)
-    if getattr(config, "activation_function", None) == "gelu_new":
-        # The same formula, in one kernel instead of eight.
-        config.activation_function = "gelu_pytorch_tanh"
-    options: dict[str, Any] = {"trust_remote_code": trust_remote_code}
-    with torch.device("meta"):
-        parameters = AutoModelForCausalLM.from_config(config, **options).num_parameters()
-    options["dtype"] = pick_dtype(precision, device, parameters)
-    if untrained_seed is not None:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(untrained_seed)
-            model = AutoModelForCausalLM.from_config(config, **options)
-    else:
+    with refused_as(f"{source.name} could not be loaded."):
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=trust_remote_code)
+        if getattr(config, "activation_function", None) == "gelu_new":
+            # The same formula, in one kernel instead of eight.
+            config.activation_function = "gelu_pytorch_tanh"
+        options: dict[str, Any] = {"trust_remote_code": trust_remote_code}
+        with torch.device("meta"):
+            parameters = AutoModelForCausalLM.from_config(config, **options).num_parameters()
+        options["dtype"] = pick_dtype(precision, device, parameters)
+        if untrained_seed is not None:
+            return _described(_untrained(config, untrained_seed, **options).to(device))
         model, report = AutoModelForCausalLM.from_pretrained(
-            folder, config=config, use_safetensors=True, output_loading_info=True, **options
+            folder,
+            config=config,
+            use_safetensors=True,
+            output_loading_info=True,
+            key_mapping={COMPILED.replace(".", r"\."): ""},
+            **options,
         )
-        if report["missing_keys"]:
-            raise InputError(
-                f"{source.name} lacks weights for {min(report['missing_keys'])}, which would be "
-                "left random. Save the whole causal language model, with its head."
-            )
+        require_all_used(report, source.name)
         if source.adapter is not None:
-            from peft import PeftModel
+            from arithlens.models.adapters import attach_adapter, merged
 
-            model = PeftModel.from_pretrained(model, source.adapter).merge_and_unload()
-    text_config = config.get_text_config()
-    heads = text_config.num_attention_heads
+            model = merged(attach_adapter(model, Path(source.adapter), source.name), source.name)
+        return _described(model.to(device))
+
+
+def copy_module(
+    model: nn.Module, name: str, device: torch.device, precision: str, untrained_seed: int | None
+) -> Loaded:
+    """A copy, so that the caller's model is left as it was, and can go on training."""
+    model = getattr(model, COMPILED[:-1], model)
+    if not hasattr(model, "config"):
+        raise InputError(
+            f"Pass a causal language model of transformers or peft, not a {type(model).__name__}."
+        )
+    with refused_as(f"{name} could not be copied."):
+        dtype = pick_dtype(precision, device, sum(weight.numel() for weight in model.parameters()))
+        if untrained_seed is not None:
+            return _described(_untrained(model.config, untrained_seed, dtype=dtype).to(device))
+        own: Any = copy.deepcopy(model).to(device)
+        # Buffers stay as they are: rotary tables are in float32 whatever the model's precision.
+        for weight in own.parameters():
+            weight.grad, weight.data = None, weight.data.to(dtype)
+        if hasattr(own, "active_peft_config"):
+            from arithlens.models.adapters import merged
+
+            own = merged(own, name)
+        return _described(own)
+
+
+def _untrained(config: Any, seed: int, **options: Any) -> Any:
+    from transformers import AutoModelForCausalLM
+
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        return AutoModelForCausalLM.from_config(copy.deepcopy(config), **options)
+
+
+def _described(model: Any) -> Loaded:
+    if model.dtype == torch.float64:
+        # The kernel for mixtures of experts has no such precision.
+        model.set_experts_implementation("eager")
+    config = model.config.get_text_config()
+    context = getattr(config, "max_position_embeddings", None)
+    rotary = getattr(config, "rope_parameters", None) or {}
+    # Past this length, such a model turns even its earlier tokens by other angles.
+    if rotary.get("rope_type") == "longrope":
+        context = rotary.get("original_max_position_embeddings", context)
+    has_window = any(getattr(config, key, None) for key in ("sliding_window", "window_size"))
+    heads = getattr(config, "num_attention_heads", None) or 0
     return Loaded(
-        model.to(device),
-        config.model_type,
+        model,
+        model.config.model_type,
         heads,
-        getattr(text_config, "head_dim", None) or text_config.hidden_size // heads,
-        text_config.max_position_embeddings,
-        getattr(text_config, "final_logit_softcapping", None),
-        packs=not any(getattr(text_config, key, None) for key in ("sliding_window", "window_size")),
+        context if context and context > 0 else None,
+        not has_window,
+        config,
     )
 
 
@@ -105,15 +159,14 @@ def load_text(source: Source, trust_remote_code: bool = False) -> Text:
 
     from transformers import AutoTokenizer
 
-    if source.adapter is not None and Path(source.adapter, "tokenizer.json").is_file():
-        folder = Path(source.adapter)
-    if not any(
-        (folder / name).is_file() for name in ("tokenizer.json", "tokenizer.model", "vocab.json")
-    ):
+    places = [Path(source.tokenizer)] if source.tokenizer else source.folders
+    found = next(filter(None, map(tokenizer_folder, places)), None)
+    if found is None:
         raise InputError(
-            f"{source.name} has no tokenizer. Save it beside the weights with "
-            "tokenizer.save_pretrained()."
+            f"{source.tokenizer or source.name} has no tokenizer. Save it beside the weights with "
+            "tokenizer.save_pretrained(), or name its folder or hub id as `tokenizer`."
         )
-    return Text(
-        AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code), source.name
-    )
+    with refused_as(f"The tokenizer of {source.name} could not be loaded."):
+        return Text(
+            AutoTokenizer.from_pretrained(found, trust_remote_code=trust_remote_code), source.name
+        )

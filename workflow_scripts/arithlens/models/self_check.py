@@ -1,81 +1,131 @@
 """What every model must show on a short input before it is studied."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
 from arithlens.errors import InputError
+from arithlens.models.discovery import PARTS
+from arithlens.models.loading import refused_as
 from arithlens.models.patches import Patches
+from arithlens.models.weights import agreement_needed
 
 if TYPE_CHECKING:
-    from arithlens.models.subject import Subject
+    from arithlens.models.subject import Pass, Subject
+
+# The second and third differ in one token, the second.
+IDS = [[4, 2, 1, 3], [1, 2, 3, 4], [1, 4, 3, 4]]
+Pairs = Iterator[tuple[Tensor, Tensor]]
 
 
-def _identities(subject: "Subject") -> Iterator[tuple[str, Tensor, Tensor]]:
-    """Pairs that must be equal, each with what it means if they are not."""
-    ids = subject.tensor([[1, 2, 3, 4], [4, 2, 1, 3]])
-    parts, layers = ("input", *subject.components[1:]), range(subject.layers)
-    whole = subject.run(ids, read=[(part, i) for part in (*parts, "resid") for i in layers])
+def _lens(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
     own = subject.module(input_ids=ids)
-    yield (
-        "the lens on the last residual differs from the logits",
-        subject.logits(whole.final),
-        getattr(own, "logits", own),
+    logits = getattr(own, "logits", own)
+    if not logits.isfinite().all():
+        raise InputError(
+            f"{subject.name} has a NaN or an infinity in its logits. Check the weights of its "
+            "final norm and its head, or set compute.precision to float32 or bfloat16."
+        )
+    ours = subject.logits(whole.final)
+    yield ours, logits
+    # A large mean would hide a difference in what matters.
+    if subject.model_dtype == subject.dtype:
+        yield ours - ours.mean(-1, keepdim=True), logits - logits.mean(-1, keepdim=True)
+
+
+def _norm(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
+    def unscaled(states: Tensor) -> Tensor:
+        return (subject.norm(states) - subject.origin[0]) * subject.norm_scale(states)
+
+    a, b = whole.final[0], whole.final[1]
+    yield unscaled(a + 2 * b), unscaled(a) + 2 * unscaled(b)
+
+
+def _sums(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
+    """Token by token, or one with a huge state would hide the others."""
+    parts, outputs = (
+        [whole.stacked(part) for part in ("input", *subject.components[1:])],
+        whole.stacked("resid"),
     )
-    for layer in layers:
+    sizes = torch.stack([*parts, outputs]).norm(dim=-1, keepdim=True).amax(0).clamp(min=1e-20)
+    for layer in range(subject.layers):
+        yield (sum(parts) / sizes)[:, layer], (outputs / sizes)[:, layer]
+
+
+def _cache(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
+    for kept in (1, 2):
         yield (
-            f"input + attention + MLP differs from the output of block {layer}",
-            torch.stack([whole.states[part, layer] for part in parts]).sum(0),
-            whole.states["resid", layer],
+            subject.run(ids[:, -kept:], subject.prefix(ids[:, :-kept])).final,
+            whole.final[:, -kept:],
         )
 
-    cache, token, final = subject.prefix(ids[:, :-1]), ids[:, -1:], whole.final[:, -1:]
-    copies = whole.states["resid", 0][:, -1:].expand(-1, 3, -1)
-    shortcuts = {
-        "from its key/value cache": subject.run(token, cache).final,
-        "for the last token alone": subject.run(ids, last=1).final,
-        "resumed after the first block": subject.resume(token, cache, 0, copies),
-    }
-    for kind, result in shortcuts.items():
-        yield f"a pass {kind} differs from a full pass", result, final.expand_as(result)
-    yield from _patching_identities(subject)
+
+def _last_token(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
+    yield subject.run(ids, last=1).final, whole.final[:, -1:]
 
 
-def _patching_identities(subject: "Subject") -> Iterator[tuple[str, Tensor, Tensor]]:
-    """On a base and a donor that differ in their second token alone."""
-    ids, layers = subject.tensor([[1, 2, 3], [1, 4, 3]]), range(subject.layers)
-    read = [(part, i) for part in ("input", "head", "attention") for i in layers]
-    plain = subject.run(ids, read=read, keep_cache=True)
-    assert plain.cache is not None
-    cache, inputs = plain.cache.before(1), plain.stacked("input")[:, :, 1:]
-    ends = subject.tensor([0, subject.layers - 1])
-
-    def patched(component: str, source: int) -> Tensor:
-        values = plain.stacked(component)[source, ends, 1]
-        return subject.patched(
-            ids[:, 1:], cache, inputs, Patches(component, 0 * ends, ends, values)
+def _resumed(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
+    cache = subject.prefix(ids[:, :-1])
+    for layer in {0, max(0, subject.layers - 2)}:
+        copies = whole.states["resid", layer][:, -1:].expand(-1, 3, -1)
+        yield (
+            subject.resume(ids[:, -1:], cache, layer, copies),
+            whole.final[:, -1:].expand_as(copies),
         )
 
-    own = patched("attention", 0)
-    yield (
-        "a pass patched with its own attention differs from a full pass",
-        own,
-        plain.final[[0, 0], -1],
-    )
-    yield (
-        "patching every head differs from patching the attention",
-        patched("head", 1),
-        patched("attention", 1),
+
+def _patched(subject: "Subject", ids: Tensor, whole: "Pass", component: str, donor: int) -> Tensor:
+    """The second row, patched at its second token in the first layer and in a middle one."""
+    assert whole.cache is not None
+    layers = subject.tensor([0, subject.layers // 2])
+    patches = Patches(component, 1 + 0 * layers, layers, whole.stacked(component)[donor, layers, 1])
+    return subject.patched(
+        ids[:, 1:], whole.cache.before(1), whole.stacked("input")[:, :, 1:], patches
     )
 
 
-def check_subject(subject: "Subject", tolerance: float) -> None:
-    """Refuse a model whose parts do not add up as the table of architectures says."""
-    for fault, ours, theirs in _identities(subject):
-        if (ours - theirs).norm() > tolerance * theirs.to(subject.dtype).norm():
-            raise InputError(
-                f"{subject.name} failed its self-check: {fault}. Its entry ({subject.model_type}) "
-                "in arithlens/models/architectures.py does not describe it."
-            )
+def _own_patch(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
+    yield _patched(subject, ids, whole, subject.components[-1], 1), whole.final[[1, 1], -1]
+
+
+def _heads(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
+    whole.stacked("head").unflatten(-1, (subject.heads, -1))
+    yield _patched(subject, ids, whole, "head", 2), _patched(subject, ids, whole, "attention", 2)
+
+
+CHECKS: dict[str, Callable[["Subject", Tensor, "Pass"], Pairs]] = {
+    "the lens on the last residual differs from the logits": _lens,
+    "its final norm does more than centre and rescale": _norm,
+    "input + attention + MLP differs from a block's output": _sums,
+    "a pass from its key/value cache differs from a full pass": _cache,
+    "a pass for the last token alone differs from a full pass": _last_token,
+    "a pass resumed after a block differs from a full pass": _resumed,
+    "a pass patched with its own activation differs from a full pass": _own_patch,
+    "patching every head differs from patching the attention": _heads,
+}
+
+
+def check_subject(subject: "Subject") -> None:
+    """Refuse a model whose parts do not behave as its module paths say."""
+    paths = ", ".join(f"{part}: {getattr(subject.paths, part)}" for part in PARTS)
+
+    def failure(fault: str) -> str:
+        return (
+            f"{subject.name} failed its self-check: {fault}. Its parts ({subject.model_type}) were "
+            f"taken to be {{{paths}}}. If one is wrong, give its path under the model's `modules`."
+        )
+
+    ids = subject.tensor(IDS)
+    read = [(p, i) for p in ("input", "head", *subject.components) for i in range(subject.layers)]
+    with refused_as(failure("its states could not be read in a pass with a key/value cache")):
+        whole = subject.run(ids, read=read, keep_cache=True)
+    for fault, check in CHECKS.items():
+        # A sum has only its own rounding, and none from earlier layers.
+        tolerance = min(agreement_needed(subject.model_dtype), 0.02 if check is _sums else 1)
+        with refused_as(failure(fault)):
+            for ours, theirs in check(subject, ids, whole):
+                is_near = (ours - theirs).norm() <= tolerance * theirs.to(subject.dtype).norm()
+                if ours.shape != theirs.shape or not is_near:
+                    raise InputError(failure(fault))

@@ -1,17 +1,28 @@
 """Finding a model's files, on the hub or on disk, without loading them."""
 
-import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from arithlens.errors import InputError
 from arithlens.files import FORMAT, atomically, check_format
-from arithlens.models.architectures import architecture_of
+from arithlens.models.architectures import ARCHITECTURES
+from arithlens.models.folders import (
+    ADAPTER_CONFIG,
+    DESCRIPTIONS,
+    INDEX,
+    WEIGHTS,
+    files_digest,
+    model_files,
+    read_json,
+    tensors_digest,
+    tokenizer_folder,
+    weight_names,
+)
+from arithlens.models.hub import download
 
-DESCRIPTIONS = ["*.json", "*.txt", "*.model", "*.jinja"]
-WEIGHTS = ["*.safetensors"]
 POINTER = "source.json"
+OTHER_BASE = "Name the model that it was tuned from, or a copy in full precision, as `base`."
 
 
 @dataclass(frozen=True)
@@ -22,94 +33,142 @@ class Source:
     version: str
     folder: str
     adapter: str | None = None
+    # The tokenizer's folder, where one was named.
+    tokenizer: str | None = None
+    # A hash of the tensors alone, by which two names for one model are noticed.
+    weights: str | None = None
+
+    @property
+    def folders(self) -> list[Path]:
+        """The adapter's, if there is one, and then the model's."""
+        return [Path(own) for own in (self.adapter, self.folder) if own]
 
     def save(self, folder: Path) -> None:
+        files = [own / name for own in self.folders for name in weight_names(own)]
+        fields = asdict(replace(self, weights=tensors_digest(files)))
         with atomically(folder / POINTER) as partial:
-            partial.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2))
+            partial.write_text(json.dumps({"format": FORMAT, **fields}, indent=2))
 
 
-def model_files(folder: Path) -> list[Path]:
-    return sorted(path for pattern in DESCRIPTIONS + WEIGHTS for path in folder.glob(pattern))
+def adapter_base(source: str) -> str | None:
+    """The model that a local PEFT adapter names as its base."""
+    config = read_json(Path(source).expanduser() / ADAPTER_CONFIG)
+    return config.get("base_model_name_or_path") or None
 
 
-def adapter_base(folder: Path) -> str | None:
-    """The model that a PEFT adapter was tuned from, or None if the folder holds no adapter."""
-    path = folder / "adapter_config.json"
-    return json.loads(path.read_text())["base_model_name_or_path"] if path.is_file() else None
+def local_files(source: str, base: str | None = None, tokenizer: str | None = None) -> list[str]:
+    """The files of a local model, its base and its tokenizer; none for a hub id."""
+    names = filter(None, [source, base or adapter_base(source), tokenizer])
+    folders = [folder for name in names if (folder := Path(name).expanduser()).is_dir()]
+    above = {tokenizer_folder(folder) or folder for folder in folders} - {*folders}
+    files = [path for folder in folders for path in model_files(folder)]
+    # The folder above a checkpoint may hold a later model too, which has no bearing on it.
+    files += [p for own in sorted(above) for p in model_files(own) if p.suffix != ".safetensors"]
+    return list(map(str, files))
 
 
-def local_files(source: str) -> list[str]:
-    """A local model's files, and its base's if it is an adapter; none for a hub id."""
-    folder = Path(source).expanduser()
-    if not folder.is_dir():
-        return []
-    base = adapter_base(folder)
-    return [*map(str, model_files(folder)), *(local_files(base) if base else [])]
+def locate(
+    name: str,
+    revision: str | None = None,
+    *,
+    base: str | None = None,
+    base_pin: str | None = None,
+    tokenizer: str | None = None,
+) -> Source:
+    """Resolve a hub id or a folder. Weights are downloaded only once nothing else is amiss.
+
+    An adapter's base is fetched at the revision that the adapter names, or else at `base_pin`.
+    """
+    if (pointer := Path(name).expanduser() / POINTER).is_file() and not base:
+        source = _follow(pointer)
+    elif (folder := _descriptions(name, revision)).joinpath(ADAPTER_CONFIG).is_file():
+        parent = _base(name, folder, base, base_pin)
+        own = _with_weights(name, folder)
+        source = Source(name, f"{own.version} on {parent.version}", parent.folder, own.folder)
+    elif base:
+        raise InputError(f"{name} is not a PEFT adapter, so it has no base. Leave `base` out.")
+    else:
+        _require_causal(name, folder)
+        source = _with_weights(name, folder)
+    return replace(source, tokenizer=str(_descriptions(tokenizer))) if tokenizer else source
 
 
-def locate(name: str, revision: str | None = None) -> Source:
-    """Resolve a hub id or a folder. Weights are downloaded only for a supported architecture."""
-    local = Path(name).expanduser()
-    if (local / POINTER).is_file():
-        return _follow(local / POINTER)
-    folder = local.resolve() if local.is_dir() else _download(name, revision, DESCRIPTIONS)
-    base = adapter_base(folder)
-    if base is None:
-        if not (folder / "config.json").is_file():
-            raise InputError(f"{name} has no config.json. Save the model with save_pretrained().")
-        architecture_of(json.loads((folder / "config.json").read_text()).get("model_type"), name)
-    if not local.is_dir():
-        folder = _download(name, folder.name, DESCRIPTIONS + WEIGHTS)
-    if not any(folder.glob("*.safetensors")):
+def _is_local(name: str) -> bool:
+    return Path(name).expanduser().is_dir()
+
+
+def _descriptions(name: str, revision: str | None = None) -> Path:
+    if not name.strip():
+        raise InputError("A model's source is empty. Give a hub id or a folder.")
+    if not _is_local(name):
+        return download(name, revision, DESCRIPTIONS)
+    return Path(name).expanduser().resolve()
+
+
+def _require_causal(name: str, folder: Path) -> None:
+    if not (config := read_json(folder / "config.json")):
+        raise InputError(f"{name} has no config.json. Save the model with save_pretrained().")
+    if (kind := config.get("model_type")) in ARCHITECTURES:
+        return
+    from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES as CAUSAL
+
+    if kind not in CAUSAL and "AutoModelForCausalLM" not in config.get("auto_map", {}):
         raise InputError(
-            f"{name} has no safetensors weights, and pickled ones are never loaded. "
-            "Convert it with save_pretrained() and name that folder."
+            f"{name} has the architecture {kind!r}, which transformers does not know as a causal "
+            "language model."
         )
-    version = _digest(folder) if local.is_dir() else folder.name
-    if base is None:
-        return Source(name, version, str(folder))
-    parent = locate(base)
-    return Source(name, f"{version} on {parent.version}", parent.folder, str(folder))
+
+
+def _with_weights(name: str, folder: Path) -> Source:
+    files = weight_names(folder)
+    if not _is_local(name):
+        code = ["*.py"] * ("auto_map" in read_json(folder / "config.json"))
+        folder = download(name, folder.name, [*DESCRIPTIONS, *files, *code])
+    elif WEIGHTS not in files and (folder / WEIGHTS).is_file() and (folder / INDEX).is_file():
+        raise InputError(
+            f"{name} holds both {WEIGHTS} and the shards of {INDEX}, and either may be left from "
+            "an earlier save. Remove the one that you do not mean."
+        )
+    if missing := [file for file in files if not (folder / file).is_file()]:
+        raise InputError(
+            f"{name} lacks the safetensors weights {missing[0]}, and pickled ones are never "
+            "loaded. Save it with save_pretrained() and name that folder."
+        )
+    return Source(name, files_digest(folder) if _is_local(name) else folder.name, str(folder))
+
+
+def _base(adapter: str, folder: Path, base: str | None, pin: str | None) -> Source:
+    config = read_json(folder / ADAPTER_CONFIG)
+    own = config.get("base_model_name_or_path")
+    if not base and _is_local(adapter) and any((folder / n).is_file() for n in (WEIGHTS, INDEX)):
+        raise InputError(
+            f"{adapter} holds both an adapter and a whole model. For the model, move "
+            f"{ADAPTER_CONFIG} away. For the adapter, name its base as `base`."
+        )
+    if not (name := base or own):
+        raise InputError(f"The adapter {adapter} does not name its base. {OTHER_BASE}")
+    try:
+        found = _descriptions(name, (config.get("revision") if name == own else None) or pin)
+        if (found / ADAPTER_CONFIG).is_file():
+            raise InputError("It is an adapter itself. Merge that into its own base first.")
+        if "quantization_config" in read_json(found / "config.json"):
+            raise InputError("It is quantized, so nothing can be merged into it exactly.")
+        _require_causal(name, found)
+        return _with_weights(name, found)
+    except InputError as error:
+        raise InputError(
+            f"The base of the adapter {adapter}, {name}, cannot be used. {error} {OTHER_BASE}"
+        ) from None
 
 
 def _follow(pointer: Path) -> Source:
-    fields = json.loads(pointer.read_text())
+    fields = read_json(pointer)
     check_format(fields.pop("format", None), pointer)
     source = Source(**fields)
-    if not Path(source.folder).is_dir():
-        raise InputError(
-            f"The files of {source.name} are no longer in {source.folder}. "
-            f"Delete {pointer.parent} and run again to fetch them."
-        )
-    return source
-
-
-def _digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in model_files(folder):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return f"sha256:{digest.hexdigest()}"
-
-
-def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
-    # Imported here because the Snakefile reads this module on hosts that have no hub client.
-    from huggingface_hub import errors, snapshot_download
-
-    try:
-        return Path(
-            snapshot_download(
-                name, revision=revision, allow_patterns=patterns, ignore_patterns=["*/*"]
+    for folder in source.folders:
+        if not folder.is_dir():
+            raise InputError(
+                f"The files of {source.name} are no longer in {folder}. "
+                f"Delete {pointer.parent} and run again to fetch them."
             )
-        )
-    except errors.GatedRepoError:
-        raise InputError(
-            f"{name} is gated. Accept its licence at https://huggingface.co/{name}, "
-            "then log in with `hf auth login`."
-        ) from None
-    except (errors.HfHubHTTPError, errors.HFValidationError, FileNotFoundError) as error:
-        raise InputError(
-            f"{name} is neither a folder nor a model that the hub would serve. Check its spelling "
-            "and the connection, or log in with `hf auth login` if it is private. "
-            f"({type(error).__name__})"
-        ) from None
+    return source

@@ -1,24 +1,26 @@
 """`Subject`: a model under study, traced with nnsight. No other code knows an architecture."""
 
 import copy
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
 from nnsight import NNsight
-from torch import Tensor
+from torch import Tensor, nn
 
 from arithlens.errors import InputError
-from arithlens.models.architectures import architecture_of
+from arithlens.models.architectures import Architecture
 from arithlens.models.batching import by_length
 from arithlens.models.cache import Prefix
 from arithlens.models.devices import pick_device
+from arithlens.models.discovery import architecture_of, soft_cap_of
 from arithlens.models.garbage import collected
 from arithlens.models.lens import Lens
-from arithlens.models.loading import Loaded, load_module, load_text
+from arithlens.models.loading import Loaded, copy_module, load_module, load_text, refused_as
 from arithlens.models.networks import PLUS, Adder, Network
 from arithlens.models.patches import Patches
 from arithlens.models.self_check import check_subject
@@ -56,25 +58,29 @@ class Subject(Lens):
     Its public attributes are `name`, `layers`, `heads`, `width` and the method `tokens`.
     """
 
-    def __init__(self, loaded: Loaded, text: Text, name: str, batch_tokens: int = 2048) -> None:
-        self.name, self.text, self.batch_tokens = name, text, batch_tokens
-        self.module = loaded.module.eval().requires_grad_(False)
-        self.model_type, self.context, self.packs = loaded.model_type, loaded.context, loaded.packs
-        self._paths = architecture_of(loaded.model_type, name)
+    def __init__(self, loaded: Loaded, text: Text, paths: Architecture, batch_tokens: int) -> None:
+        self.name, self.text, self.batch_tokens = text.name, text, batch_tokens
+        self.module, self.paths = loaded.module, paths
+        self.model_type, self.context = loaded.model_type, loaded.context
+        self.packs = loaded.packs and paths.is_known
 
-        head = self.module.get_output_embeddings().weight  # type: ignore[operator]
-        soft_cap = loaded.soft_cap if self._paths.soft_caps else None
-        super().__init__(self.module.get_submodule(self._paths.norm), head, soft_cap)
-        self._model_dtype = head.dtype
+        head = self.module.get_output_embeddings()  # type: ignore[operator]
+        soft_cap = soft_cap_of(loaded.config) if paths.soft_caps else None
+        super().__init__(self.module.get_submodule(paths.norm), head, soft_cap, paths.logit_scale)
+        self.model_dtype = head.weight.dtype
 
         self._traced = NNsight(self.module)
-        self._blocks = list(self._traced.get(self._paths.blocks))
-        self.layers, self.heads, self.width = len(self._blocks), loaded.heads, head.shape[1]
-        self.head_width = loaded.head_width
-        self.components = ("resid", "attention") + (("mlp",) if self._paths.mlp else ())
+        self._blocks = list(self._traced.get(paths.blocks))
+        self.layers, self.heads, self.width = len(self._blocks), loaded.heads, head.weight.shape[1]
+        self.components = ("resid", "attention") + (("mlp",) if paths.mlp else ())
         self._opening: tuple[list[int], Prefix] = ([], Prefix())
-        self._returns_tuples = self._blocks_return_tuples()
-        check_subject(self, tolerance=1e-3 if self._model_dtype == self.dtype else 0.1)
+
+    @cached_property
+    def head_width(self) -> int:
+        return (
+            self.run(self.tensor([[1]]), read=[("head", 0)]).states["head", 0].shape[-1]
+            // self.heads
+        )
 
     def tokens(self, prompt: str) -> list[str]:
         """A prompt's tokens as text, one for each of its positions."""
@@ -105,15 +111,17 @@ class Subject(Lens):
 
         def keep(component: str, layer: int) -> None:
             if (component, layer) in wanted:
-                state = self._activation(component, layer)
-                states[component, layer] = state[:, -kept:].to(self.dtype, copy=True)
+                state = self._activation(component, layer, ids.shape[1])[:, -kept:]
+                states[component, layer] = state.to(self.dtype, copy=True).mul_(
+                    self._scale(component)
+                )
 
         def visit() -> None:
             for layer, block in enumerate(self._blocks):
                 for component in ("input", "head", "attention"):
                     keep(component, layer)
-                if self._paths.mlp is not None:
-                    if layer == self.layers - 1 and kept < ids.shape[1]:
+                if self.paths.mlp is not None:
+                    if layer == self.layers - 1 and kept < ids.shape[1] and self.paths.is_known:
                         narrow(block.mlp, kept)
                     keep("mlp", layer)
                 keep("resid", layer)
@@ -128,7 +136,7 @@ class Subject(Lens):
         if not ids.shape[1]:
             return cache
         # Nothing after the last attention bears on the cache.
-        last_attention = self._blocks[-1].get(self._paths.attention)
+        last_attention = self._blocks[-1].get(self.paths.attention)
         extended = self._trace(ids, cache, lambda: last_attention.output, keep_cache=True)
         assert extended is not None
         return extended
@@ -160,15 +168,15 @@ class Subject(Lens):
         if self.packs:
             # Side by side in one row, alternatives share the cache instead of each copying it.
             ids = last.expand(-1, alternatives)
-            layout = cache.side_by_side(states, self._model_dtype)
+            layout = cache.side_by_side(states, self.model_dtype)
         else:
             rows = torch.arange(batch, device=self.device).repeat_interleave(alternatives)
             ids, cache, layout = last[rows], cache.select(rows), {}
-        start = states.reshape(*ids.shape, width).to(self._model_dtype)
-        final = {}
+        start = states.reshape(*ids.shape, width).to(self.model_dtype)
+        final, extra = {}, self._extra_outputs
 
         def visit() -> None:
-            self._skip(layer + 1, start)
+            self._skip(layer + 1, start, extra)
             final["resid", self.layers - 1] = state_of(self._blocks[-1].output)
 
         with collected():
@@ -187,19 +195,21 @@ class Subject(Lens):
         ends = [0, *patches.layer.bincount(minlength=self.layers).cumsum(0).tolist()]
         # The model sees one row, so its masks and positions broadcast over any number of patches.
         view, final = cache.select(patches.run[:1]), {}
+        values = (patches.value / self._scale(patches.component)).to(self.model_dtype)
+        tokens, extra = ids.shape[1], self._extra_outputs
 
         def visit() -> None:
-            self._skip(first, inputs[:1, 0].to(self._model_dtype))
+            self._skip(first, inputs[:1, 0].to(self.model_dtype), extra)
             for layer in range(first, self.layers):
                 block, joining = self._blocks[layer], slice(ends[layer], ends[layer + 1])
                 if joining.start < joining.stop:
-                    rows = inputs[patches.run[joining], layer].to(self._model_dtype)
+                    rows = inputs[patches.run[joining], layer].to(self.model_dtype)
                     block.input = torch.cat([block.input[: joining.start], rows])
                     view.rows = cache.select(patches.run[: joining.stop]).rows
-                    self._activation(patches.component, layer)[joining, 0] = patches.value[
-                        joining
-                    ].to(self._model_dtype)
-            final["resid", self.layers - 1] = self._activation("resid", self.layers - 1)[:, -1]
+                    self._activation(patches.component, layer, tokens)[joining, 0] = values[joining]
+            final["resid", self.layers - 1] = self._activation("resid", self.layers - 1, tokens)[
+                :, -1
+            ]
 
         with collected():
             trace_until(self._traced, visit, input_ids=ids[:1], past_key_values=view)
@@ -213,7 +223,7 @@ class Subject(Lens):
 
     def attention_weights(self, ids: Tensor, layers: Sequence[int]) -> Tensor:
         """[batch, layers, heads, query, key], for `layers` in rising order."""
-        path, weights = self._paths.projection.rpartition(".")[0], []
+        path, weights = self.paths.projection.rpartition(".")[0], []
         is_ours = isinstance(self.module, Network)
 
         def visit() -> None:
@@ -221,12 +231,16 @@ class Subject(Lens):
                 mixer = self._blocks[layer].get(path)
                 weights.append(mixer.inputs[0][:2] if is_ours else mixer.output[1])
 
-        with nullcontext() if is_ours else eager_attention(self.module):
+        failure = f"The attention of {self.name} does not give its weights."
+        with refused_as(failure), nullcontext() if is_ours else eager_attention(self.module):
             self._trace(ids, Prefix(), visit)
         if is_ours:
-            blocks = self.module.get_submodule(self._paths.blocks)
+            blocks = self.module.get_submodule(self.paths.blocks)
             mixers: list[Any] = [blocks.get_submodule(f"{layer}.{path}") for layer in layers]
             weights = [mixer.weights(*given) for mixer, given in zip(mixers, weights, strict=True)]
+        shape = (len(ids), self.heads, ids.shape[1], ids.shape[1])
+        if any(getattr(own, "shape", None) != shape for own in weights):
+            raise InputError(failure)
         return torch.stack(weights, dim=1).to(self.dtype)
 
     def gradients(self, last: Tensor, cache: Prefix, token: Tensor) -> Tensor:
@@ -249,18 +263,24 @@ class Subject(Lens):
                 "Shorten it; prompts are never cut."
             )
 
-    def _activation(self, component: str, layer: int) -> Tensor:
-        """Within a trace, the model's own tensor, so that writing to it changes the pass."""
+    def _activation(self, component: str, layer: int, tokens: int) -> Tensor:
+        """Within a trace, a view of the model's own tensor, so that writing changes the pass."""
         block = self._blocks[layer]
         if component in ("input", "head"):
-            return (block if component == "input" else block.get(self._paths.projection)).input
-        path = {"attention": self._paths.attention, "mlp": self._paths.mlp}.get(component)
-        return state_of((block.get(path) if path else block).output)
+            state = (block if component == "input" else block.get(self.paths.projection)).input
+        else:
+            path = {"attention": self.paths.attention, "mlp": self.paths.mlp}.get(component)
+            state = state_of((block.get(path) if path else block).output)
+        # Some blocks run their MLP on all rows' tokens as one list.
+        return state if state.ndim == 3 else state.view(-1, tokens, state.shape[-1])
 
-    def _skip(self, blocks: int, state: Tensor) -> None:
+    def _scale(self, component: str) -> float:
+        return self.paths.residual_scale if component in ("attention", "mlp") else 1.0
+
+    def _skip(self, blocks: int, state: Tensor, extra: int | None) -> None:
         """Within a trace, have the first `blocks` give `state` without running."""
         for block in self._blocks[:blocks]:
-            block.skip((state, None) if self._returns_tuples else state)
+            block.skip(state if extra is None else (state, *[None] * extra))
 
     def _past_opening(self, ids: Tensor, spare: int) -> tuple[Tensor, Prefix]:
         """Split off the tokens that open every row, short of the last `spare`, as a cache.
@@ -283,6 +303,11 @@ class Subject(Lens):
         view.extended = {} if keep_cache else None
         length = view.length + ids.shape[1]
         self.require_room(length, "A prompt")
+        if ids.numel() and int(ids.max()) >= len(self.unembedding):
+            raise InputError(
+                f"The token {self.text.decode([int(ids.max())])!r} has no embedding in "
+                f"{self.name}. Check that its tokenizer is its own."
+            )
         with collected():
             trace_until(self._traced, visit, input_ids=ids, past_key_values=view)
         return Prefix(view.extended, length) if keep_cache else None
@@ -296,32 +321,62 @@ class Subject(Lens):
                 "Set compute.precision to float32 or bfloat16, or check its weights."
             )
 
-    def _blocks_return_tuples(self) -> bool:
-        outputs: list[object] = []
+    @cached_property
+    def _extra_outputs(self) -> int | None:
+        """How many things follow the state in a block's output; None if it is alone."""
+        outputs: list[Any] = []
         self._trace(self.tensor([[1]]), Prefix(), lambda: outputs.append(self._blocks[0].output))
-        return isinstance(outputs[0], tuple)
+        return None if isinstance(outputs[0], Tensor) else len(outputs[0]) - 1
 
 
 def load_subject(
-    model: str | Path,
+    model: str | Path | nn.Module,
     *,
     revision: str | None = None,
+    tokenizer: Any = None,
+    base: str | Path | None = None,
+    modules: Mapping[str, str] | None = None,
     device: str = "auto",
     precision: str = "auto",
     batch_tokens: int = 2048,
     untrained_seed: int | None = None,
     trust_remote_code: bool = False,
 ) -> Subject:
-    """Load `model`, a hub id, a folder or a PEFT adapter, and check it on a short input.
+    """Load `model`, and check it on a short input.
 
-    `revision` is a hub commit, branch or tag. `device` is auto, cpu or cuda. `precision` is auto,
-    float64, float32, bfloat16 or float16; readouts are never below float32. `batch_tokens` bounds a
-    forward pass, and so memory. With `untrained_seed`, the same architecture gets fresh random
-    weights. A model's own code is run only with `trust_remote_code`.
+    It is a hub id (at `revision`: a commit, branch or tag), a folder, a PEFT adapter, or a model
+    of transformers or peft in memory, which is copied. `tokenizer` is a hub id, a folder or a
+    tokenizer; only a model in memory needs one. `base` replaces the base that an adapter names.
+    `modules` gives paths that the usual names miss: blocks, norm, and within a block, attention,
+    mlp and projection.
+
+    `device` is auto, cpu or cuda. `precision` is auto, float64, float32, bfloat16 or float16;
+    readouts are never below float32. `batch_tokens` bounds a forward pass, and so memory. With
+    `untrained_seed`, the same architecture gets fresh random weights. A model's own code is run
+    only with `trust_remote_code`.
     """
-    source = locate(str(model), revision)
-    if untrained_seed is not None:
-        source = replace(source, name=f"{source.name} (untrained)")
-    text = load_text(source, trust_remote_code)
-    loaded = load_module(source, pick_device(device), precision, untrained_seed, trust_remote_code)
-    return Subject(loaded, text, source.name, batch_tokens)
+    place, mark = pick_device(device), "" if untrained_seed is None else " (untrained)"
+    named = str(tokenizer) if isinstance(tokenizer, str | Path) else None
+    if isinstance(model, nn.Module):
+        if tokenizer is None or named or revision or base:
+            raise InputError(
+                "With a model in memory, pass a tokenizer in memory, and no revision or base."
+            )
+        name = (getattr(model, "name_or_path", None) or type(model).__name__) + mark
+        text = Text(tokenizer, name)
+        loaded = copy_module(model, name, place, precision, untrained_seed)
+    else:
+        source = locate(str(model), revision, base=str(base) if base else None, tokenizer=named)
+        source = replace(source, name=source.name + mark)
+        is_given = tokenizer is not None and not named
+        text = Text(tokenizer, source.name) if is_given else load_text(source, trust_remote_code)
+        loaded = load_module(source, place, precision, untrained_seed, trust_remote_code)
+    loaded.module.eval().requires_grad_(False)
+    with refused_as(
+        f"{text.name} ({loaded.model_type}) failed its self-check: its parts could not be found."
+    ):
+        subject = Subject(
+            loaded, text, architecture_of(loaded, text.name, modules or {}), batch_tokens
+        )
+    check_subject(subject)
+    return subject

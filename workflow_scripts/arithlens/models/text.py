@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from arithlens.errors import InputError
+from arithlens.models.chat import ChatTemplate
 
 Tokens = tuple[int, ...]
 
@@ -33,8 +35,21 @@ class Text:
             raise InputError(
                 f"A text has a word or sign that {self.name} has no token for."
             ) from None
-        tokens = dict(zip(distinct, map(tuple, encoded["input_ids"]), strict=True))
+        closing = self._closing if special else 0
+        own = (tuple(ids[: len(ids) - closing]) for ids in encoded["input_ids"])
+        tokens = dict(zip(distinct, own, strict=True))
         return [tokens[text] for text in texts]
+
+    @cached_property
+    def _closing(self) -> int:
+        """How many tokens the tokenizer puts after a text, such as an EOS. They are left off."""
+        whole, own = (self.tokenizer("1", add_special_tokens=s)["input_ids"] for s in (True, False))
+        for closing in range(len(whole) - len(own) + 1):
+            if own and whole[: len(whole) - closing][-len(own) :] == own:
+                return closing
+        raise InputError(
+            f"The tokenizer of {self.name} loses a prompt's last token. Name another `tokenizer`."
+        )
 
     def lacks_bos(self, prompt: str) -> bool:
         """False for a prompt that opens with the BOS already, as a rendered chat may."""
@@ -54,14 +69,11 @@ class Text:
         """A user's turn and the opening of the reply, with thinking switched off."""
         if not self.can_chat:
             raise InputError(f"{self.name} has no chat template. Set chat to false.")
-        return str(
-            self.tokenizer.apply_chat_template(
-                [{"role": "user", "content": message}],
-                tokenize=False,
-                add_generation_prompt=True,
-                enable_thinking=False,
-            )
-        )
+        return self._template.render(message)
+
+    @cached_property
+    def _template(self) -> ChatTemplate:
+        return ChatTemplate(self.tokenizer, self.name)
 
     def split(
         self, prompts: Sequence[str], targets: Sequence[str], special: bool = True

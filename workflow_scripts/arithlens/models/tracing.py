@@ -24,7 +24,7 @@ def narrow(mlp: Any, tokens: int) -> None:
 
 def state_of(output: Tensor | tuple[Tensor, ...]) -> Tensor:
     """Some modules return their state alone, and some put it first in a tuple."""
-    return output[0] if isinstance(output, tuple) else output
+    return output[0] if isinstance(output, tuple | list) else output
 
 
 @contextmanager

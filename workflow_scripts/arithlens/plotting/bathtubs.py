@@ -12,6 +12,8 @@ from arithlens.plotting.canvas import (
     blank,
 )
 
+# Past this many digits in thin bins, for each one drawn, the axis says so.
+THIN_SHARE = 0.1
 BAR_WIDTH = 0.9 * BIN_WIDTH
 
 
@@ -28,14 +30,17 @@ def frequency_axes(ax: Axes, bins: pd.DataFrame, operands: int) -> None:
 
 
 def rate_axes(ax: Axes, bins: pd.DataFrame, operands: int) -> pd.DataFrame:
-    bins = bins[bins.n >= FEWEST_IN_BIN]
+    thin, bins = bins[bins.n < FEWEST_IN_BIN], bins[bins.n >= FEWEST_IN_BIN]
     ax.set_ylabel("off-by-one error rate")
     if not bins.error_rate.any():
-        blank(ax, "No off-by-one errors in any well-filled bin.")
+        blank(ax, f"No bin of {FEWEST_IN_BIN} digits or more has an off-by-one error.")
         return bins[:0]
     ax.bar(bins.potential, bins.error_rate, BAR_WIDTH, color=RED, alpha=0.6, label="observed")
     ax.vlines(bins.potential, bins.error_rate_low, bins.error_rate_high, color=RED, linewidth=0.6)
     _thresholds(ax, operands)
+    if thin.n.sum() > THIN_SHARE * bins.n.sum():
+        left_out = f"Not drawn: {thin.n.sum():,} digits, in bins of under {FEWEST_IN_BIN}"
+        ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out}")
     return bins
 
 
@@ -52,5 +57,6 @@ def bathtub_axes(ax: Axes, bins: pd.DataFrame, fit: pd.Series) -> None:
         "rests on the tens, where Φ lies on a grid"
     ] * bool(fit.rests_on_tens)
     summary = f"σ = {fit.sigma:.3f} [{fit.sigma_low:.3f}, {fit.sigma_high:.3f}]"
-    summary += f", lapse {fit.lapse:.3f}, R² = {fit.r2:.2f}"
+    score = "too few full bins for R²" if np.isnan(fit.r2) else f"R² = {fit.r2:.2f}"
+    summary += f", lapse {fit.lapse:.3f}, {score}"
     ax.set_title("\n".join([summary, *warnings]))

@@ -25,6 +25,19 @@ def build_sequences(
     save_table(sweep, corruption_sweep(drawn, regime, corrupt, rates, sequences.cap, seed))
 
 
-def store_task(file: Path, data: str, rows: Path) -> None:
+def store_task(
+    file: Path,
+    data: str,
+    rows: Path,
+    encoding: str = "utf-8",
+    columns: dict[str, str] | None = None,
+) -> None:
     """Check a task's file and store its rows, before any model is loaded."""
-    save_table(rows, read_task(file).assign(data=data))
+    table = read_task(file, encoding, columns)
+    if unused := table.unused[0]:
+        print(
+            f"These columns of {file} are not used: {unused}. Name one under `columns` to use it."
+        )
+    if not table.target[0]:
+        print(f"{file} has no target, so what is measured is agreement with the clean run.")
+    save_table(rows, table.assign(data=data))

@@ -83,6 +83,6 @@ def elbow_table(readouts: pd.DataFrame) -> pd.DataFrame:
             "over_correction": over.mean(1),
             "over_correction_lead": over[:, 0] - over[:, 1:].max(1),
         }
-        yield {"layers": layers, **summaries(draws)}
+        yield {"layers": layers, **summaries(draws), "n": group["item"].nunique()}
 
     return tabulate(readouts[readouts.rate > 0], [*CELL, "readout"], row)

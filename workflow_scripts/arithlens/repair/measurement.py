@@ -62,9 +62,12 @@ def measure_pairs(
 
     def measure(batch: Comparison) -> dict[str, pd.DataFrame]:
         emitted = subject.logits(batch.corrupted[:, -1]).argmax(-1)
-        correct = (emitted == batch.target[batch.run]).cpu().numpy()
+        target = batch.target[batch.run]
+        outcomes = {"correct": emitted == target, "emitted": emitted, "wanted": target}
         tables = {
-            "outcomes": pd.DataFrame({"example": batch.examples, "correct": correct}),
+            "outcomes": pd.DataFrame(
+                {"example": batch.examples, **{k: own.cpu().numpy() for k, own in outcomes.items()}}
+            ),
             "linearity": linearity_table(subject, batch, alphas),
         }
         if readouts:
@@ -82,6 +85,18 @@ def measure_pairs(
     return tables
 
 
+def _answers(text: Text, tokens: pd.DataFrame) -> pd.DataFrame:
+    """Up to its first wrong token, a teacher-forced answer is what the model would have written."""
+    wrong = ~tokens.correct
+    written = tokens[wrong.groupby(tokens.example).cumsum() - wrong == 0]
+    return pd.DataFrame(
+        {
+            "expected": tokens.groupby("example").wanted.agg(lambda own: text.decode(own.tolist())),
+            "answer": written.groupby("example").emitted.agg(lambda own: text.decode(own.tolist())),
+        }
+    )
+
+
 def measure_prompts(
     subject: Subject,
     prompts: pd.DataFrame,
@@ -91,11 +106,14 @@ def measure_prompts(
     joined: bool = True,
     readouts: bool = True,
     terminated: bool = False,
+    answers: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """`outcomes` (a row per prompt), `readouts` and `linearity`, which join on `example`.
 
     A prompt is correct if every token of its target is the top one. With `terminated`, a
-    target's last token only marks its end: it is scored, but not read layer by layer.
+    target's last token only marks its end: it is scored, but not read layer by layer. With
+    `answers`, outcomes also have the model's `answer`, up to its first wrong token, and the text
+    that was `expected`.
     """
     prompts = prompts.reset_index(drop=True)
     parts: dict[str, list[pd.DataFrame]] = {}
@@ -114,6 +132,8 @@ def measure_prompts(
                 parts.setdefault(name, []).append(kept.assign(example=kept.example + first))
     tables = {name: pd.concat(chunks, ignore_index=True) for name, chunks in parts.items()}
     whole = tables["outcomes"].groupby("example").correct.agg(correct="all", tokens="size")
+    if answers:
+        whole = whole.join(_answers(subject.text, tables["outcomes"]))
     tables["outcomes"] = (
         prompts.drop(columns=TEXTS).join(whole).rename_axis("example").reset_index()
     )

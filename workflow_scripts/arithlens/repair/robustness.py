@@ -76,3 +76,8 @@ def robustness_table(outcomes: pd.DataFrame, keys: Sequence[str] = CELL) -> pd.D
         yield {"n": cell["item"].nunique(), **curve_summary(*accuracy_curves(cell))}
 
     return tabulate(outcomes, keys, row)
+
+
+def measure_of(prompts: pd.DataFrame) -> str:
+    """With no target, a prompt is "correct" if it agrees with its clean run, right or wrong."""
+    return "accuracy" if prompts.target.iloc[0] else "agreement"

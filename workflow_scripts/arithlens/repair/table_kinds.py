@@ -15,7 +15,7 @@ def robustness(name: str, columns: str = "", estimates: str = "") -> Table:
     return Table(name, f"{CELL} {CURVE_COLUMNS} {columns}", f"{CURVE_ESTIMATES} {estimates}")
 
 
-def depth(prefix: str) -> list[Table]:
+def depth(prefix: str, more: str = "") -> list[Table]:
     return [
         Table(
             f"{prefix}_readouts",
@@ -24,7 +24,7 @@ def depth(prefix: str) -> list[Table]:
         ),
         Table(
             f"{prefix}_elbow",
-            f"{CELL} readout layers auc_peak auc_peak_offset",
+            f"{CELL} readout layers auc_peak auc_peak_offset n {more}",
             "elbow depth slope_before slope_after bend gain agreement_dip agreement_last_gain "
             "over_correction over_correction_lead",
         ),

@@ -14,6 +14,7 @@ from plotly.offline import get_plotlyjs
 
 from arithlens.report.claim_list import PAPERS
 from arithlens.report.contents import Contents, ShownPanel
+from arithlens.report.origins import Origins
 from arithlens.report.summary import outcomes, tally
 from arithlens.storage import load_table
 
@@ -84,7 +85,7 @@ def explorer_views(points: pd.DataFrame, aligned: pd.DataFrame) -> dict[str, lis
     return views
 
 
-def render_report(root: Path, tables: Sequence[Path], contents: Contents) -> str:
+def render_report(root: Path, tables: Sequence[Path], contents: Contents, origins: Origins) -> str:
     paths, models = {path.stem: path for path in tables}, contents.models
 
     def manifold(name: str) -> pd.DataFrame:
@@ -99,6 +100,7 @@ def render_report(root: Path, tables: Sequence[Path], contents: Contents) -> str
     )
     return environment.get_template("report.html").render(
         title=contents.title,
+        origins=origins,
         papers=PAPERS,
         tally=tally(claims).to_dict("index"),
         claims=[

@@ -27,6 +27,7 @@ COLUMNS = [
     "section",
     "statistic",
     "criterion",
+    "n",
 ]
 STUDIES = {"repair": ("trained", "pretrained"), "named": ("trained", "pretrained", "addition")}
 STAND_IN = {
@@ -43,13 +44,15 @@ class Estimate:
     value: float
     low: float
     high: float
+    # The smallest sample among the rows that it is made from.
+    n: float = np.nan
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """As if the two were independent, which is cautious for the paired ones."""
         value = self.value - other.value
         below = np.hypot(self.value - self.low, other.high - other.value)
         above = np.hypot(self.high - self.value, other.value - other.low)
-        return Estimate(value, value - below, value + above)
+        return Estimate(value, value - below, value + above, np.fmin(self.n, other.n))
 
     def verdict(self, within: tuple[float, float]) -> str:
         low, high = (
@@ -85,7 +88,9 @@ class Judge:
         table = table.query(rows) if rows else table
         if statistic in declared.void_if_noted.split():
             table = blank_noted(table, [statistic])
-        cells = table.reindex(columns=with_intervals([statistic]))
+        cells = table.reindex(
+            columns=[*with_intervals([statistic]), declared.sizes.get(statistic, "n")]
+        )
         return [Estimate(*row) for row in cells.astype(float).to_numpy()]
 
     def decide(self, test: Test, who: Identity) -> tuple[Estimate, str] | None:
@@ -106,16 +111,16 @@ class Judge:
             )
         if not all(terms):
             return None
+        fewest = _fewest([cell for cells in terms for cell in cells])
         terms = [[cell for cell in cells if not np.isnan(cell.value)] for cells in terms]
         if not all(terms):
-            return Estimate(np.nan, np.nan, np.nan), "inconclusive"
+            return Estimate(np.nan, np.nan, np.nan, fewest), "inconclusive"
         estimate = _mean(terms[0]) - _mean(terms[1]) if minus else _mean(terms[0])
         if not test.every:
             return estimate, estimate.verdict(test.within)
         verdicts = {cell.verdict(test.within) for cell in terms[0]}
-        envelope = Estimate(
-            estimate.value, min(c.low for c in terms[0]), max(c.high for c in terms[0])
-        )
+        low, high = min(c.low for c in terms[0]), max(c.high for c in terms[0])
+        envelope = Estimate(estimate.value, low, high, estimate.n)
         return envelope, next(v for v in ("differs", "inconclusive", "holds") if v in verdicts)
 
     def _controls(self, claim: Claim, who: Identity) -> Iterator[str]:
@@ -152,7 +157,12 @@ class Judge:
                 }
                 continue
             estimate, verdict = result
-            row |= {"value": estimate.value, "ci_low": estimate.low, "ci_high": estimate.high}
+            row |= {
+                "value": estimate.value,
+                "ci_low": estimate.low,
+                "ci_high": estimate.high,
+                "n": estimate.n,
+            }
             if verdict == "holds":
                 row["control"] = " ".join(self._controls(claim, who))
             if np.isnan(estimate.value):
@@ -182,7 +192,12 @@ def _basis(claim: Claim, who: Identity) -> str:
 
 
 def _mean(cells: Sequence[Estimate]) -> Estimate:
-    return Estimate(*np.mean([(cell.value, cell.low, cell.high) for cell in cells], axis=0))
+    value, low, high = np.mean([(cell.value, cell.low, cell.high) for cell in cells], axis=0)
+    return Estimate(value, low, high, _fewest(cells))
+
+
+def _fewest(cells: Sequence[Estimate]) -> float:
+    return float(np.fmin.reduce([cell.n for cell in cells]))
 
 
 def _statistic(test: Test) -> str:
@@ -208,4 +223,4 @@ def claim_table(claims: Sequence[Claim], judge: Judge, with_absent: bool = True)
         for claim in claims
         for row in judge.rows(claim, with_absent)
     ]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"n": "Int64"})

@@ -3,19 +3,21 @@
 from math import comb, isclose
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from arithlens.errors import InputError
 from arithlens.settings.base import (
     Count,
     Distinct,
     Function,
+    Index,
     Name,
     NonNegative,
     Positive,
     Section,
     Several,
     Share,
+    Small,
 )
 
 Analysis = Literal["geometry", "probes", "layers", "lens", "steering", "correction"]
@@ -24,6 +26,7 @@ Operands = Annotated[int, Field(ge=2, le=9)]
 Digits = Annotated[int, Field(ge=1, le=17)]
 Problems = Annotated[int, Field(ge=0, le=1_000_000)]
 STRATIFIED_ANALYSES = {"geometry", "probes", "layers", "steering"}
+MOST_DELTAS = 1000
 LAYER_ANALYSES = {"layers", "lens"}
 
 
@@ -36,6 +39,7 @@ def _template(text: str) -> str:
 class Prompt(Section):
     instruction: Annotated[str, AfterValidator(_template)]
     reply: str
+    chat: bool = True
 
 
 PAPER_PROMPT = Prompt(
@@ -48,11 +52,11 @@ class Task(Section):
     operands: Operands
     digits: Digits
     problems: Annotated[Problems, Field(gt=0)] = 2000
-    stratified: Problems = 1000
-    layer_problems: Problems = 500
-    position: Annotated[int, Field(ge=0)] | None = None
+    stratified: Problems = Field(default_factory=lambda own: min(1000, own.get("problems", 0)))
+    layer_problems: Problems = Field(default_factory=lambda own: min(500, own.get("problems", 0)))
+    position: Index | None = None
     steer_raw_sum: Annotated[int, Field(ge=0, le=9)] = 3
-    steer_carry: Annotated[int, Field(ge=0)] | None = None
+    steer_carry: Index | None = None
     analyses: Distinct[Analysis] = list(get_args(Analysis))
 
     @property
@@ -118,7 +122,7 @@ def distinct_problems(operands: int, digits: int) -> int:
 
 
 class Storage(Section):
-    layers: Literal["all"] | Several[Annotated[int, Field(ge=0)]]
+    layers: Literal["all"] | Several[Index]
     components: Several[Literal["resid", "attention", "mlp"]]
     shard_problems: Count
 
@@ -130,17 +134,17 @@ class Storage(Section):
 
 
 class Geometry(Section):
-    neighbours: Annotated[int, Field(ge=2)]
+    neighbours: Annotated[int, Field(ge=2, le=10_000)]
     min_dist: Annotated[float, Field(ge=0, le=1)]
     aligned_points: Count
 
 
 class Probes(Section):
-    hidden: list[Count]
+    hidden: Annotated[list[Small], Field(max_length=20)]
     dropout: Annotated[float, Field(ge=0, lt=1)]
     learning_rate: Positive
     batch: Count
-    epochs: Count
+    epochs: Small
     patience: Count
 
 
@@ -154,11 +158,26 @@ class Correction(Section):
         steps = round(self.max_delta / self.delta_step)
         return [round(step * self.delta_step, 6) for step in range(steps + 1)]
 
+    @model_validator(mode="after")
+    def _can_be_swept(self) -> Self:
+        if self.max_delta / self.delta_step > MOST_DELTAS:
+            raise ValueError(f"max_delta may be at most {MOST_DELTAS:,} times delta_step")
+        return self
+
 
 class Pilot(Section):
     operands: Several[Operands]
     digits: Several[Digits]
     problems: Count
+
+
+class ProbeTarget(Section):
+    function: Function
+    kind: Literal["classes", "numbers"] | None = None
+
+
+def _spelt_out(target: object) -> object:
+    return {"function": target} if isinstance(target, str) else target
 
 
 class Addition(Section):
@@ -169,7 +188,7 @@ class Addition(Section):
     split: tuple[Share, Share, Share]
     geometry: Geometry
     probes: Probes
-    probe_targets: dict[Name, Function]
+    probe_targets: dict[Name, Annotated[ProbeTarget, BeforeValidator(_spelt_out)]]
     correction: Correction
     pilot: Pilot
 

@@ -19,21 +19,25 @@ def _function(reference: str) -> str:
     file, _, name = reference.rpartition(":")
     if not file.endswith(".py") or not name.isidentifier():
         raise ValueError("should look like my_file.py:my_function")
-    if not Path(file).is_file():
+    if not Path(file).expanduser().is_file():
         raise ValueError(f"{file} does not exist; give its path from where you run")
-    return reference
+    return f"{Path(file).expanduser()}:{name}"
 
 
 Function = Annotated[str, AfterValidator(_function)]
-Count = Annotated[int, Field(gt=0)]
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+# Every size has a limit, far above real use, so that a slip of the finger is refused at once.
+Count = Annotated[int, Field(gt=0, le=1_000_000)]
+Small = Annotated[int, Field(gt=0, le=10_000)]
+Index = Annotated[int, Field(ge=0, le=10_000)]
+Positive = Annotated[float, Field(gt=0, le=1e6)]
+NonNegative = Annotated[float, Field(ge=0, le=1e6)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Percent = Annotated[int, Field(ge=0, lt=100)]
 # Names become parts of paths and of commands.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=80)]
-Distinct = Annotated[list[T], AfterValidator(_distinct)]
-Several = Annotated[list[T], AfterValidator(_distinct), Field(min_length=1)]
+Distinct = Annotated[list[T], AfterValidator(_distinct), Field(max_length=1000)]
+Several = Annotated[list[T], AfterValidator(_distinct), Field(min_length=1, max_length=1000)]
 
 
 class Section(BaseModel):

@@ -13,13 +13,14 @@ from arithlens.settings.base import (
     Section,
     Several,
     Share,
+    Small,
 )
 
 
 class Shape(Section):
-    layers: Count
-    width: Count
-    heads: Count
+    layers: Annotated[int, Field(gt=0, le=200)]
+    width: Small
+    heads: Small
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -33,16 +34,16 @@ class Optimiser(Section):
     weight_decay: NonNegative
     batch: Count
     warmup: Count
-    steps: Count
+    steps: Annotated[int, Field(gt=0, le=100_000_000)]
     validate_every: Count
     average_over: Count
 
 
 class SequenceNetwork(Section):
     shape: Shape
-    terms: Annotated[int, Field(ge=4)]
+    terms: Annotated[int, Field(ge=4, le=10_000)]
     commas: bool
-    sequences: Count
+    sequences: Annotated[int, Field(gt=0, le=10_000_000)]
     held_out: Share
     optimiser: Optimiser
 
@@ -65,7 +66,7 @@ class AdderNetwork(Section):
     shape: Shape
     operands: Several[Annotated[int, Field(ge=2, le=9)]]
     digits: Annotated[int, Field(ge=2, le=17)]
-    judged_operands: int
+    judged_operands: Small
     advance_at: Share
     early: tuple[Share, Share]
     anneal_at: Share

@@ -1,7 +1,6 @@
 """Settings of the repair study and of the tasks on text."""
 
 from math import ceil
-from pathlib import Path
 from statistics import NormalDist
 from typing import Annotated, Literal, Self
 
@@ -11,14 +10,17 @@ from arithlens.settings.base import (
     Count,
     Distinct,
     Function,
+    Index,
     Name,
     Percent,
     Positive,
     Section,
     Several,
+    UserPath,
 )
 
 Family = Literal["constant", "subtract", "variable"]
+Column = Literal["prefix", "clean", "corrupted", "target", "corrupted_target"]
 Component = Literal["resid", "attention", "mlp", "head"]
 REGIMES = ("zero", "in_range", "out_of_range")
 # Below this share of usable draws, rejection sampling would seem to hang.
@@ -41,7 +43,7 @@ Rates = Annotated[Several[Percent], AfterValidator(_sweep)]
 
 
 class Normal(Section):
-    mean: Annotated[float, Field(allow_inf_nan=False)]
+    mean: Annotated[float, Field(ge=-1e6, le=1e6)]
     deviation: Positive
 
     def chance(self, low: int, high: int) -> float:
@@ -77,7 +79,7 @@ class Distribution(Section):
 
 
 class Sequences(Distribution):
-    lengths: Several[Annotated[int, Field(ge=5)]]
+    lengths: Several[Annotated[int, Field(ge=5, le=10_000)]]
     sequences: Annotated[int, Field(gt=1, le=1_000_000)]
 
     @model_validator(mode="after")
@@ -121,7 +123,7 @@ class Corruptions(Section):
 
     corruptions: Several[Literal["dropout", "constant", "typos"]] = ["dropout", "constant", "typos"]
     rates: Rates = [0, 20, 40]
-    protect_last: Annotated[int, Field(ge=0)] = 2
+    protect_last: Index = 2
 
 
 class LanguageTasks(Corruptions):
@@ -132,12 +134,22 @@ class LanguageTasks(Corruptions):
 class Language(LanguageTasks):
     models: Distinct[Name]
     corpora: bool
-    local_copies: Path | None
+    local_copies: UserPath | None
 
 
 class PromptTask(Corruptions):
     chat: bool = False
     add_space: bool = True
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(
+            f"{name!r} is no encoding; common ones are utf-8, cp1252 and utf-16"
+        ) from None
+    return name
 
 
 def _switched(components: object) -> object:
@@ -147,7 +159,11 @@ def _switched(components: object) -> object:
 class Prompts(PromptTask):
     """A user's own task. With two models or more, each later one is compared with the first."""
 
-    file: Path
+    file: UserPath
+    encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
+    # The file's own name for each column.
+    columns: dict[Column, str] = {}
+    untrained: bool = True
     models: Several[Name]
     patching: Annotated[Distinct[Component], BeforeValidator(_switched)] = []
 

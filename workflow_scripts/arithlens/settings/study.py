@@ -1,21 +1,23 @@
 """The whole config, checked before any job starts."""
 
-from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
-from typing import Any, Literal, Self, get_args
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ValidationError, model_validator
-from pydantic_core import ErrorDetails
+from pydantic import Field, ValidationError, model_validator
 
 from arithlens.errors import InputError
 from arithlens.settings.addition import Addition
-from arithlens.settings.base import Count, Name, Positive, Section, Several
+from arithlens.settings.base import Count, Name, Section, Several, Small
+from arithlens.settings.faults import explain
+from arithlens.settings.models import Model, Series
 from arithlens.settings.networks import AdderNetwork, Finetuning, SequenceNetwork
 from arithlens.settings.repair import Language, Prompts, Repair
+from arithlens.settings.typing_slips import misread_values, repeated_keys, truths_as_numbers
 
 SEQUENCE = "sequence"
 ADDERS = ("adder-early", "adder-converged")
 UNTRAINED = "-untrained"
+MOST_PIXELS = 15_000
 
 
 class Compute(Section):
@@ -24,18 +26,17 @@ class Compute(Section):
     batch_tokens: Count
 
 
-class Model(Section):
-    source: str
-    revision: str | None = None
-    billions: Positive = 0.15
-    trust_remote_code: bool = False
-
-
 class Style(Section):
-    width: Positive
+    width: Annotated[float, Field(gt=0, le=100)]
     font: str
-    font_size: Positive
-    dpi: Count
+    font_size: Annotated[float, Field(gt=0, le=100)]
+    dpi: Small
+
+    @model_validator(mode="after")
+    def _can_be_drawn(self) -> Self:
+        if self.width * self.dpi > MOST_PIXELS:
+            raise ValueError(f"width times dpi may be at most {MOST_PIXELS:,} pixels")
+        return self
 
 
 class Figures(Style):
@@ -55,6 +56,7 @@ class Study(Section):
     prompts: dict[Name, Prompts]
     adder: AdderNetwork
     addition: Addition
+    checkpoints: dict[Name, Series] = {}
     figures: Figures
 
     @property
@@ -75,15 +77,23 @@ class Study(Section):
         for task, prompts in self.prompts.items():
             yield f"prompts.{task}.models", prompts.models, ()
         if self.figures.models != "all":
-            yield "figures.models", self.figures.models, (SEQUENCE, *ADDERS)
+            yield "figures.models", self.figures.models, (SEQUENCE, *ADDERS, *self.checkpoints)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if self.name.lower() == "reference":
             raise ValueError("name: results/reference holds the published run; pick another name")
-        for name in self.models:
-            if name in (SEQUENCE, *ADDERS, "default", "all") or name.endswith(UNTRAINED):
-                raise ValueError(f"models.{name}: that name is taken; pick another")
+        for name, series in self.checkpoints.items():
+            if unknown := {*series.prompts} - self.prompts.keys():
+                raise ValueError(f"checkpoints.{name}.prompts: there is no task {min(unknown)}")
+            for model, checkpoint in series.models(name).items():
+                entry = Model(**checkpoint.model_dump(exclude={"step"}))
+                if name in self.models or self.models.setdefault(model, entry) != entry:
+                    raise ValueError(f"checkpoints.{name}: a model has that name; pick another")
+        for key, section in (("models", self.models), ("checkpoints", self.checkpoints)):
+            for name in section:
+                if name in (SEQUENCE, *ADDERS, "default", "all") or name.endswith(UNTRAINED):
+                    raise ValueError(f"{key}.{name}: that name is taken; pick another")
         for key, names, built_in in self._mentions():
             known = [*built_in, *self.models]
             for name in names:
@@ -104,36 +114,24 @@ class Study(Section):
         return self
 
 
-def validate(config: Mapping[str, Any]) -> Study:
-    """The config as typed settings, or an InputError with one line per fault."""
+def validate(config: Mapping[str, Any], written: Sequence[tuple[str, str]] = ()) -> Study:
+    """The config as typed settings, or an InputError with one line per fault.
+
+    `written` has the name and the YAML text of each file that the config was merged from.
+    """
+    faults = [fault for name, text in written for fault in repeated_keys(name, text)]
     try:
-        return Study.model_validate(config)
+        study = Study.model_validate(config)
     except ValidationError as error:
-        faults = dict.fromkeys(map(_explain, error.errors()))
-        raise InputError("The config cannot be used:\n  " + "\n  ".join(faults)) from None
-
-
-def _explain(error: ErrorDetails) -> str:
-    key = ".".join(str(part) for part in error["loc"] if "[" not in str(part))
-    if error["type"] == "extra_forbidden":
-        known = _keys_at(error["loc"][:-1])
-        near = get_close_matches(str(error["loc"][-1]), known, n=1)
-        remedy = f"Did you mean {near[0]}?" if near else f"The keys here are {', '.join(known)}."
-        return f"{key}: unknown key. {remedy}"
-    if error["type"] == "value_error":
-        return ": ".join(filter(None, [key, str(error["ctx"]["error"])])) + "."
-    if error["type"] == "missing":
-        return f"{key}: missing. Add it."
-    if error["type"] == "string_pattern_mismatch":
-        return f"{key}: {error['input']!r} is not a name. Use letters, digits, '.', '_' and '-'."
-    return f"{key}: {error['msg']}, not {error['input']!r}."
-
-
-def _keys_at(location: tuple[int | str, ...]) -> list[str]:
-    kind: Any = Study
-    for part in location:
-        while hasattr(kind, "__metadata__"):
-            kind = get_args(kind)[0]
-        is_section = isinstance(kind, type) and issubclass(kind, BaseModel)
-        kind = kind.model_fields[part].annotation if is_section else get_args(kind)[-1]
-    return list(kind.model_fields)
+        faults += [
+            explain(own, Study)
+            for own in error.errors()
+            if own["type"] != "default_factory_not_called"
+        ]
+    else:
+        checked = study.model_dump(mode="json")
+        faults += truths_as_numbers(config, checked)
+        faults += [fault for name, text in written for fault in misread_values(name, text, checked)]
+    if faults:
+        raise InputError("The config cannot be used:\n  " + "\n  ".join(dict.fromkeys(faults)))
+    return study

@@ -87,9 +87,10 @@ def _check_table(table: Table) -> None:
         ("main", table.main or "", table.estimates.split()),
         ("void_if_noted", table.void_if_noted, table.estimates.split()),
         ("optional", table.optional, table.all_columns),
+        ("sizes", " ".join([*table.sizes, *table.sizes.values()]), table.all_columns),
     ):
         if unknown := set(names.split()) - set(known):
             raise InputError(
                 f"The table {table.name} has {min(unknown)} under {part}, and no such "
-                f"{'column' if part == 'optional' else 'estimate'}."
+                f"{'column' if part in ('optional', 'sizes') else 'estimate'}."
             )

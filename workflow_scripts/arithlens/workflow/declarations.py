@@ -4,8 +4,8 @@ The Snakefile reads these on hosts that have only Snakemake and pydantic. So the
 holds an analysis's declarations imports no other library.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from arithlens.settings.study import Study
@@ -23,7 +23,8 @@ class Table:
     `columns` hold plain values. Each of the `estimates` comes with `<name>_low` and `<name>_high`.
     Those named in `optional` may be absent, and those in `void_if_noted` mean nothing in a row that
     has a `note`. In published files, the interval of the estimate `main` is `ci_low` and `ci_high`.
-    A table with a `title` is shown in the report.
+    A table with a `title` is shown in the report. A verdict gives the column `n` as its sample
+    size, unless `sizes` names another for its statistic.
     """
 
     name: str
@@ -33,6 +34,7 @@ class Table:
     optional: str = ""
     void_if_noted: str = ""
     title: str | None = None
+    sizes: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def all_columns(self) -> list[str]:

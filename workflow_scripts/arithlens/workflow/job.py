@@ -23,6 +23,7 @@ class Loading(Section):
     precision: str = "auto"
     trust_remote_code: bool = False
     untrained_seed: int | None = None
+    modules: dict[str, str] = {}
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,18 @@ class Plan:
         jobs = [job for name in self._packages(study) for job in self.catalogue.analyses[name].jobs]
         return [table.name for job in jobs for table in job.tables if self.units[table.name]]
 
+    def fetched(self) -> list[str]:
+        """The config's models that these results rest on, those that they are compared with too."""
+        units, study = [unit for own in self.units.values() for unit in own], self.study
+        used = {unit.model for unit in units}
+        used |= {study.prompts[unit.prompts].models[0] for unit in units if unit.prompts}
+        used |= {
+            model
+            for name in used & study.checkpoints.keys()
+            for model in study.checkpoints[name].models(name)
+        }
+        return [name for name in study.models if name in used]
+
     def table_file(self, table: str) -> str:
         return f"{self.root}/tables/{table}.csv"
 

@@ -3,10 +3,13 @@
 import json
 import platform
 import subprocess
+from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from arithlens.models.folders import read_json
+from arithlens.models.sources import POINTER
 from arithlens.settings.study import Study
 
 
@@ -28,21 +31,25 @@ def installed_packages() -> dict[str, str]:
     return dict(sorted((header["Name"].lower(), header["Version"]) for header in headers))
 
 
-def record_run(study: Study, checkout: Path, results: Path) -> None:
+def root_of(target: str, results: str) -> str | None:
+    """The folder whose record a target belongs in: its audit, or the study. A pilot has none."""
+    parts = target.removeprefix(f"{results}/").split("/")
+    return {"audit": "/".join([results, *parts[:2]]), "pilot": None}.get(parts[0], results)
+
+
+def record_run(study: Study, checkout: Path, root: Path, models: Iterable[str]) -> None:
     """Write `provenance.json`. The packages are the host's; each job's log lists its own."""
-    sources = {
-        path.parent.name: json.loads(path.read_text())
-        for path in results.glob("models/*/source.json")
-    }
+    sources = {name: read_json(Path(study.results, "models", name, POINTER)) for name in models}
     record = {
         "commit": project_commit(checkout),
         "python": platform.python_version(),
         "models": {
-            name: {"source": s["name"], "version": s["version"]}
-            for name, s in sorted(sources.items())
+            name: {"source": own["name"], "version": own["version"]}
+            for name, own in sorted(sources.items())
+            if own
         },
         "config": study.model_dump(mode="json"),
         "packages": installed_packages(),
     }
-    results.mkdir(parents=True, exist_ok=True)
-    (results / "provenance.json").write_text(json.dumps(record, indent=1) + "\n")
+    root.mkdir(parents=True, exist_ok=True)
+    (root / "provenance.json").write_text(json.dumps(record, indent=1) + "\n")

@@ -10,6 +10,8 @@ DIGITS = (
     "token_gain token_gain_over_replacement token_gain_over_strict"
 )
 IN_FULL = f"{METHOD} questions steps", f"{DIGITS} question_accuracy modified_rate question_gain"
+SIZES = dict.fromkeys(DIGITS.split(), "true_digits")
+SIZES |= {"tp_correction": "own_wrong", "fp_preservation": "own_right"}
 
 ANALYSIS = Analysis(
     study="addition",
@@ -25,6 +27,7 @@ ANALYSIS = Analysis(
                 Table(
                     "addition_table3",
                     *IN_FULL,
+                    sizes=SIZES,
                     title="Table 3: correction with an oracle for one stream",
                 ),
                 Table(
@@ -32,7 +35,12 @@ ANALYSIS = Analysis(
                     f"{TASK} position error_type fixed unfixed total",
                     title="Table 5: errors fixed, by kind",
                 ),
-                Table("addition_table6", *IN_FULL, title="Table 6: correction methods, in full"),
+                Table(
+                    "addition_table6",
+                    *IN_FULL,
+                    sizes=SIZES,
+                    title="Table 6: correction methods, in full",
+                ),
                 Table(
                     "addition_tolerance",
                     f"{TASK} delta split chosen questions",

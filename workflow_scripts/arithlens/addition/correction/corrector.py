@@ -67,7 +67,7 @@ class Corrector:
             delta=self.delta,
             operands=self.operands,
             digits=self.digits,
-            prompt=self.prompt.model_dump(),
+            prompt=self.prompt.model_dump(exclude_defaults=True),
         )
 
 

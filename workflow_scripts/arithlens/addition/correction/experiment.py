@@ -109,7 +109,7 @@ def correction_study(
         "true raw sum": rules.dual_stream_policy(rules.true_raw_sum(form), potential, 0),
         **{name: tuned[name] for name in (*deltas, strength, trust)},
     }
-    if form.text.can_chat:
+    if form.chats:
         policies["re-prompting"] = rules.reprompting_policy(subject, form, digit)
     test = _decode(subject, form, rows, "test", policies)
 

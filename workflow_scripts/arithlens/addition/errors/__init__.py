@@ -1,13 +1,11 @@
 """Where a model errs: accuracy, the bathtub and its rivals."""
 
+from arithlens.addition.table_kinds import FIT_COLUMNS, SCORE_COLUMNS, SCORE_ESTIMATES
 from arithlens.settings.study import ADDERS
 from arithlens.workflow.declarations import Analysis, Figure, Table, TableJob
 from arithlens.workflow.units import Unit, each_task, is_any
 
 TASK = "model operands digits"
-COUNTS = "problems leakage hallucination other non_digit"
-ACCURACIES = "digit_accuracy whole_sums off_by_one"
-FIT = "n errors lapse r2 sigma_ls r2_ls note rests_on_tens"
 
 
 def _is_adder(unit: Unit) -> bool:
@@ -25,8 +23,8 @@ ANALYSIS = Analysis(
             "fit_errors",
             each_task(),
             [
-                Table("addition_accuracy", f"{TASK} n {COUNTS}", ACCURACIES),
-                Table("addition_bathtub", f"{TASK} {FIT}", "sigma", void_if_noted="sigma"),
+                Table("addition_accuracy", f"{TASK} {SCORE_COLUMNS}", SCORE_ESTIMATES),
+                Table("addition_bathtub", f"{TASK} {FIT_COLUMNS}", "sigma", void_if_noted="sigma"),
                 Table(
                     "addition_bathtub_bins",
                     f"{TASK} digits_at potential n fitted fitted_ls",
@@ -35,7 +33,7 @@ ANALYSIS = Analysis(
                 ),
                 Table(
                     "addition_bathtub_positions",
-                    f"{TASK} position {FIT}",
+                    f"{TASK} position {FIT_COLUMNS}",
                     "sigma",
                     void_if_noted="sigma",
                 ),
@@ -53,8 +51,8 @@ ANALYSIS = Analysis(
             [
                 Table(
                     "addition_training",
-                    f"model step teacher_forced_accuracy {COUNTS} {FIT}",
-                    f"{ACCURACIES} sigma",
+                    f"model step teacher_forced_accuracy {SCORE_COLUMNS} {FIT_COLUMNS}",
+                    f"{SCORE_ESTIMATES} sigma",
                     void_if_noted="sigma",
                 )
             ],

@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
-from arithlens.addition.errors.rates import accuracy_row, fit_rows, interior, pilot_row
+from arithlens.addition.errors.pilot import pilot_row, recommendation
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.problems import natural_problems
+from arithlens.addition.scoring import accuracy_row, fit_rows, interior
 from arithlens.models.checkpoints import read_timeline
 from arithlens.settings.addition import Pilot, Prompt, distinct_problems
 from arithlens.storage import save_table
@@ -31,6 +32,7 @@ def run_pilot(
     job: Job,
     checkpoint: Path,
     loading: Loading,
+    model: str,
     pilot: Pilot,
     prompt: Prompt,
     seed: int,
@@ -45,6 +47,8 @@ def run_pilot(
         trace = trace_addition(subject, problems, layers=[], prompt=prompt)
         rows.append({"operands": operands, "digits": digits, **pilot_row(trace.rows)})
     table = pd.DataFrame(rows)
-    save_table(advice, table)
+    next_step = recommendation(table, model)
+    save_table(advice, table.assign(next_step=" ".join(next_step.split())))
     shown = ["operands", "digits", "digit_accuracy", "problems_for_200_errors", "advice"]
     print(table[shown].round(2).to_string(index=False))
+    print(next_step)

@@ -1,7 +1,5 @@
 """Where a model errs: accuracy, kinds of error, bathtub fits and their rivals."""
 
-from dataclasses import asdict
-
 import numpy as np
 import pandas as pd
 
@@ -9,37 +7,11 @@ from arithlens.addition import bathtub as noisy
 from arithlens.addition.bins import binned_rates
 from arithlens.addition.columns import OFF_BY_ONE, lookahead_carry
 from arithlens.addition.problems import operands_of
+from arithlens.addition.scoring import accuracy_row, fit_rows, interior
 from arithlens.grouping import tabulate
 from arithlens.intervals import mean_summary
 
 LOOKAHEADS = (1, 2, 3)
-# A fit rests on the tens, where the potential lies on a grid of 0.1, past this share of its rows.
-GRID_SHARE = 0.5
-
-
-def interior(rows: pd.DataFrame) -> pd.DataFrame:
-    """Neither the leading digit nor the units, where the potential is always 0."""
-    return rows[(rows.position > 0) & (rows.place > 0)]
-
-
-def fit_rows(rows: pd.DataFrame) -> dict[str, object]:
-    fit = noisy.fit_quietly(rows.potential, rows.error.isin(OFF_BY_ONE), rows.problem)
-    return {**asdict(fit), "rests_on_tens": bool((rows.place == 1).mean() > GRID_SHARE)}
-
-
-def accuracy_row(rows: pd.DataFrame) -> dict[str, object]:
-    """`digit_accuracy` is over rows up to the first error, that one included."""
-    right = rows.error == "none"
-    whole, errors = right.groupby(rows.problem).all(), rows[~right]
-    kinds = (*OFF_BY_ONE, "other", "non_digit")
-    return {
-        "problems": len(whole),
-        "n": len(rows),
-        **mean_summary("digit_accuracy", rows.problem, right),
-        **mean_summary("whole_sums", whole.index, whole),
-        **{kind: int((errors.error == kind).sum()) for kind in kinds},
-        **mean_summary("off_by_one", errors.problem, errors.error.isin(OFF_BY_ONE)),
-    }
 
 
 def binned_errors(rows: pd.DataFrame, fit: dict[str, object]) -> pd.DataFrame:
@@ -110,22 +82,4 @@ def error_tables(rows: pd.DataFrame, operands: int) -> dict[str, pd.DataFrame]:
         "addition_bathtub_bins": binned_errors(rows, fit),
         "addition_bathtub_positions": tabulate(commonest, ["position"], lambda at: [fit_rows(at)]),
         "addition_rivals": rival_table(inner, operands),
-    }
-
-
-def pilot_row(rows: pd.DataFrame) -> dict[str, object]:
-    """Whether a task gives errors to fit, and how many problems would give 200 of them."""
-    row, inner = accuracy_row(rows), interior(rows)
-    errors = int(inner.error.isin(OFF_BY_ONE).sum())
-    needed = round(200 * rows.problem.nunique() / errors, -1) if errors else np.nan
-    if errors < 3:
-        advice = "too few interior off-by-one errors"
-    elif (rows.error == "none").mean() < 0.5:
-        advice = "mostly wrong"
-    else:
-        advice = "rests on the tens" if (inner.place == 1).mean() > GRID_SHARE else "suitable"
-    return row | {
-        "interior_off_by_one": errors,
-        "problems_for_200_errors": needed,
-        "advice": advice,
     }

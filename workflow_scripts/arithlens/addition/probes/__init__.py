@@ -19,6 +19,8 @@ def _scores(name: str, keys: str, more: str, title: str | None = None) -> Table:
         main="accuracy",
         optional=f"{columns} {estimates}",
         title=title,
+        sizes={"on_errors": "n_errors"}
+        | {name: "n_errors" for name in more.split() if "carry_" in name},
     )
 
 
@@ -76,7 +78,14 @@ ANALYSIS = Analysis(
         TableJob(
             "probe_custom",
             _each_target,
-            [_scores("addition_custom_probes", "target state layer", "absolute_error")],
+            [
+                _scores(
+                    "addition_custom_probes",
+                    "target state layer kind",
+                    "untrained absolute_error constant_error "
+                    "r2 shuffled_r2 untrained_r2 on_errors_r2",
+                )
+            ],
         ),
     ],
     figures=[
@@ -114,7 +123,7 @@ ANALYSIS = Analysis(
             "addition_custom_probes",
             "figures:custom",
             ["addition_custom_probes"],
-            "Linear probes for your own targets, by layer.",
+            "Linear probes for your own targets, by layer: accuracy, or for numbers, R².",
             each="model",
         ),
     ],

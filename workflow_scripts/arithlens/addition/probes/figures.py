@@ -30,14 +30,22 @@ LINES = {
 
 
 def _with_controls(ax: Axes, table: pd.DataFrame) -> None:
-    if table.accuracy.isna().all():
+    is_regression = "r2" in table and table.r2.notna().any()
+    if table.accuracy.isna().all() and not is_regression:
         blank(ax, "Too few rows in some class.")
         return
-    for column, (label, colour) in LINES.items():
+    for score, (label, colour) in LINES.items():
+        column = f"{score}_r2".removeprefix("accuracy_") if is_regression else score
         if column in table:
             band(ax, table, "layer", column, color=colour, label=label, markersize=2)
-    ax.plot(table.layer, table.chance, ":", color="black", linewidth=0.8, label="commonest class")
-    ax.set(xlabel="layer", ylabel="test accuracy", ylim=(-0.03, 1.03))
+    if is_regression:
+        ax.axhline(0, linestyle=":", color="black", linewidth=0.8, label="a constant")
+        ax.set(xlabel="layer", ylabel="test R² against a constant", ylim=(-0.53, 1.03))
+    else:
+        ax.plot(
+            table.layer, table.chance, ":", color="black", linewidth=0.8, label="commonest class"
+        )
+        ax.set(xlabel="layer", ylabel="test accuracy", ylim=(-0.03, 1.03))
 
 
 def _one_each(title: str, table: pd.DataFrame, key: str) -> Drawing:
@@ -84,7 +92,8 @@ def custom(tables: Tables) -> Drawing:
     title = (
         f"{subject_of(table)}: linear probes (the last point is the final state, after the norm)"
     )
-    return _one_each(title, table.fillna({"layer": final}), "target")[0], table
+    shown = table.fillna({"layer": final}).assign(target=table.target + ", as " + table.kind)
+    return _one_each(title, shown, "target")[0], table
 
 
 def error_kinds(tables: Tables) -> Drawing:

@@ -1,14 +1,11 @@
 """Probes at every stored layer, over all answer positions."""
 
-from collections.abc import Callable
-
-import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
 from arithlens.addition.activations import Activations
 from arithlens.addition.probe import Fit, fit_linear
-from arithlens.addition.probing import TARGETS, Experiment, custom_labels
+from arithlens.addition.probing import TARGETS, Experiment
 from arithlens.intervals import mean_summary
 
 
@@ -54,19 +51,4 @@ def lens_table(stored: Activations, untrained: Activations, seed: int) -> pd.Dat
                     ),
                 }
             )
-    return pd.DataFrame(table)
-
-
-def custom_probe_table(
-    stored: Activations, function: Callable[[pd.DataFrame], object], seed: int
-) -> pd.DataFrame:
-    """A linear probe for a user's target at each stored layer, then on the final state."""
-    table = []
-    for layer in [*stored.notes["layers"], np.nan]:
-        rows, states = stored.read("normed" if np.isnan(layer) else f"resid.{layer}")
-        experiment = Experiment.of(rows, custom_labels(function, rows), None, seed)
-        state = "final" if np.isnan(layer) else "resid"
-        table.append(
-            {"state": state, "layer": layer, **experiment.report(fit_linear, states, None, seed)}
-        )
     return pd.DataFrame(table)

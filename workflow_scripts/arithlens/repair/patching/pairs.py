@@ -10,6 +10,7 @@ from arithlens.models.subject import Subject
 from arithlens.models.text import Tokens
 from arithlens.repair.task_files import OTHER_TARGET
 from arithlens.repair.text_tasks import space_with_target
+from arithlens.repair.words import unmarked
 from arithlens.settings.repair import PromptTask
 
 SEVERAL = "an answer is not one token of its own"
@@ -21,6 +22,7 @@ def _tokenized(
 ) -> Iterator[tuple[Tokens, Tokens, Tokens] | None]:
     """Each row's clean prompt, corrupted prompt and target, which is empty if none is given."""
     text, special = subject.text, not settings.chat
+    texts = texts[["clean", "corrupted", "target"]].map(unmarked)
     if settings.chat:
         texts = texts.assign(
             clean=texts.clean.map(text.chat), corrupted=texts.corrupted.map(text.chat)

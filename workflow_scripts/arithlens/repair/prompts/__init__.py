@@ -1,17 +1,24 @@
 """The repair measurements on a user's own prompts."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from arithlens.repair import table_kinds as kinds
-from arithlens.settings.study import Study
+from arithlens.settings.study import UNTRAINED, Study
 from arithlens.workflow.declarations import Analysis, Figure, Table, TableJob
-from arithlens.workflow.units import Unit
+from arithlens.workflow.units import Unit, is_any
 
 
-def _each_model(study: Study, first: int = 0) -> Iterator[Unit]:
+def _each_model(study: Study) -> Iterator[Unit]:
     for name, task in study.prompts.items():
-        for model in task.models[first:]:
+        for model in task.models:
+            yield Unit(f"{name}/{model}", model, prompts=name)
+            if task.untrained:
+                yield Unit(f"{name}/{model}{UNTRAINED}", model, main=False, prompts=name)
+
+
+def _each_later_model(study: Study) -> Iterator[Unit]:
+    for name, task in study.prompts.items():
+        for model in task.models[1:]:
             yield Unit(f"{name}/{model}", model, prompts=name)
 
 
@@ -24,20 +31,25 @@ ANALYSIS = Analysis(
             "summarise_prompts",
             _each_model,
             [
-                kinds.accuracy("prompts_accuracy"),
-                kinds.robustness("prompts_robustness"),
-                *kinds.depth("prompts"),
+                kinds.accuracy("prompts_accuracy", "model family regime rate unchanged measure"),
+                kinds.robustness("prompts_robustness", "measure"),
+                *kinds.depth("prompts", "note"),
                 *kinds.curvature("prompts"),
                 Table(
                     "prompts_items",
-                    "model family fate n lines data",
+                    "model family fate n lines data unused_columns",
                     title="Your prompts: rows used and left out",
+                ),
+                Table(
+                    "prompts_answers",
+                    "model family regime rate line clean corrupted target answer correct changed",
+                    title="Your prompts: each one, its corrupted form and the answer",
                 ),
             ],
         ),
         TableJob(
             "compare_prompts",
-            partial(_each_model, first=1),
+            _each_later_model,
             [
                 Table(
                     "prompts_paired",
@@ -60,8 +72,10 @@ ANALYSIS = Analysis(
                 "prompts_auc",
                 "prompts_items",
             ],
-            "Your task: accuracy, Repair Difference with its elbow, Token Agreement, the "
-            "linearity residual and how well it predicts success.",
+            "Your task: accuracy, Repair Difference with its elbow, Token Agreement, the linearity "
+            "residual and how well it predicts success. Only a gap from the dashed line, which has "
+            "no corruption, is corruption's doing. Dotted lines are the model with random weights.",
+            keep=is_any,
             each="prompts",
         ),
         Figure(

@@ -1,6 +1,6 @@
 """A user's own task."""
 
-from itertools import cycle
+from itertools import cycle, product
 
 import pandas as pd
 
@@ -14,49 +14,82 @@ from arithlens.plotting.canvas import (
     grid,
     shared_legend,
 )
+from arithlens.settings.study import UNTRAINED
+
+
+def _title(tables: Tables, accuracy: pd.DataFrame, elbows: pd.DataFrame) -> str:
+    items, rate = tables["prompts_items"].iloc[0], accuracy.rate.max()
+    top = accuracy[(accuracy.rate == rate) & (accuracy.model == accuracy.model.iloc[0])]
+    lines = [
+        f"{tables.label}, from {items.data} (n = {top.n.iloc[0]:,}); layers at the highest rate"
+    ]
+    if top.unchanged.any():
+        lines.append(
+            f"At that rate, {top.unchanged.sum():,} of {top.n.sum():,} prompts were not changed."
+        )
+    if pd.notna(items.unused_columns):
+        lines.append(f"Columns not used: {items.unused_columns}")
+    if not elbows.empty:
+        noted = elbows[elbows.note.notna() & ~elbows.model.str.endswith(UNTRAINED)]
+        lines += [f"{model}: {own.iloc[0]}." for model, own in noted.groupby("model").note]
+    return "\n".join(lines)
 
 
 def overview(tables: Tables) -> Drawing:
     accuracy, elbows = tables["prompts_accuracy"], tables.optional("prompts_elbow")
-    rate = accuracy.rate.max()
-    readouts = tables["prompts_readouts"].query("readout == 'resid' and rate == @rate")
+    rate, regimes = accuracy.rate.max(), accuracy.regime.unique()
+    readouts = tables["prompts_readouts"].query("readout == 'resid' and rate in [0, @rate]")
     residuals = tables["prompts_residuals_by_rate"].query("alpha == 1 and rate == @rate")
+    has_target = accuracy.measure.iloc[0] == "accuracy"
     columns = [
-        (accuracy, "rate", "accuracy", "accuracy"),
+        (
+            accuracy,
+            "rate",
+            "accuracy",
+            "accuracy" if has_target else "agreement with the clean run",
+        ),
         (readouts, "layer", "rd", "Repair Difference (logits)"),
         (readouts, "layer", "agreement", "Token Agreement"),
         (residuals, "layer", "residual", "linearity residual (logits)"),
         (tables["prompts_auc"], "layer", "within", "AUC within a rate"),
     ]
-    regimes = accuracy.regime.unique()
-    data, n = tables["prompts_items"].data.iloc[0], accuracy.n.iloc[0]
-    title = f"{tables.label}, from {data} (n = {n:,}); layers at the highest rate"
-    figure, axes = grid(title, len(columns), len(regimes), 0.18, sharey="row")
-    for colour, model in zip(cycle(PALETTE), accuracy.model.unique()):
-        for own_axes, regime in zip(axes.T, regimes, strict=True):
-            for ax, (table, x, y, label) in zip(own_axes, columns, strict=True):
-                band(
-                    ax,
-                    table[(table.model == model) & (table.regime == regime)],
-                    x,
-                    y,
-                    color=colour,
-                    label=model,
+    figure, axes = grid(
+        _title(tables, accuracy, elbows), len(columns), len(regimes), 0.18, sharey="row"
+    )
+    models = [model for model in accuracy.model.unique() if not model.endswith(UNTRAINED)]
+    for (colour, model), (own_axes, regime) in product(
+        zip(cycle(PALETTE), models), zip(axes.T, regimes, strict=True)
+    ):
+        for ax, (table, x, y, label) in zip(own_axes, columns, strict=True):
+            own, twin = (
+                table[(table.model == name) & (table.regime == regime)]
+                for name in (model, model + UNTRAINED)
+            )
+            if table is readouts:
+                clean, own, twin = (
+                    own[own.rate == 0],
+                    own[own.rate == rate],
+                    twin[twin.rate == rate],
                 )
-                ax.set(
-                    xlabel="words hit (%)" if x == "rate" else x,
-                    ylabel=label if regime == regimes[0] else "",
+                ax.plot(clean[x], clean[y], "--", color=colour, label=f"{model}: no corruption")
+            band(ax, own, x, y, color=colour, label=model)
+            if len(twin):
+                ax.plot(twin[x], twin[y], ":", color=colour, label=f"{model}: untrained")
+            ax.set(
+                xlabel="words hit (%)" if x == "rate" else x,
+                ylabel=label if regime == regimes[0] else "",
+            )
+        own_axes[0].set(title=regime, ylim=(-0.03, 1.03))
+        if regime == "given":
+            own_axes[0].set(xlabel="", xticks=[0, rate], xticklabels=["clean", "corrupted"])
+        if not elbows.empty:
+            fits = elbows[
+                (elbows.model == model) & (elbows.regime == regime) & (elbows.readout == "resid")
+            ]
+            for layer in fits.elbow.dropna():
+                own_axes[1].axvline(
+                    layer, linestyle="-.", color=colour, linewidth=1, label=f"{model}: elbow"
                 )
-            own_axes[0].set_title(regime)
-            if regime == "given":
-                own_axes[0].set(xlabel="", xticks=[0, rate], xticklabels=["clean", "corrupted"])
-            if not elbows.empty:
-                for layer in elbows.query(
-                    "model == @model and regime == @regime and readout == 'resid'"
-                ).elbow:
-                    own_axes[1].axvline(
-                        layer, linestyle="--", color=colour, linewidth=1, label=f"{model}: elbow"
-                    )
     shared_legend(figure)
     return figure, pd.concat([accuracy, readouts, residuals, tables["prompts_auc"], elbows])
 
@@ -64,6 +97,9 @@ def overview(tables: Tables) -> Drawing:
 def paired(tables: Tables) -> Drawing:
     table = tables["prompts_paired"]
     title = f"{tables.label}: each model minus {table.base.iloc[0]} (n = {table.n.iloc[0]:,} pairs)"
+    for model, differences in table.groupby("model").difference:
+        if not differences.any():
+            title += f"\nWarning: {model} gives the very same numbers. Check its source."
     figure, axes = grid(
         title, table.measure.nunique(), table.regime.nunique(), 0.18, sharex=True, sharey="row"
     )

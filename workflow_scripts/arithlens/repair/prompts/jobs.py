@@ -2,30 +2,62 @@
 
 from pathlib import Path
 
+import pandas as pd
+
+from arithlens.errors import InputError
+from arithlens.repair.prompts.audit import (
+    answer_table,
+    counted_accuracy,
+    elbows_above_floor,
+    is_at_floor,
+)
 from arithlens.repair.prompts.pairing import last_layer, paired_differences
-from arithlens.repair.robustness import CELL, accuracy_table, robustness_table
+from arithlens.repair.robustness import CELL, measure_of, robustness_table
 from arithlens.repair.summaries import curvature_tables, depth_tables, labelled, stacked
-from arithlens.storage import load_table
+from arithlens.settings.study import UNTRAINED
+from arithlens.storage import as_text, load_table
 from arithlens.workflow.job import Job
 
 
 def summarise_prompts(
-    job: Job, outcomes: Path, readouts: Path, linearity: Path, fates: Path
+    job: Job,
+    model: str,
+    outcomes: Path,
+    readouts: Path,
+    linearity: Path,
+    fates: Path,
+    prompts: Path,
+    floor: Path | None = None,
 ) -> None:
+    """`floor` has the outcomes of the model's untrained twin."""
     own, curvature = load_table(outcomes), curvature_tables(labelled(linearity, outcomes), CELL)
+    depth = depth_tables(labelled(readouts, outcomes), curvature["auc"])
+    measure, items = measure_of(load_table(prompts)), load_table(fates)
+    at_floor = measure == "accuracy" and is_at_floor(own, load_table(floor) if floor else None)
     tables = {
-        "accuracy": accuracy_table(own),
-        "robustness": robustness_table(own),
-        **depth_tables(labelled(readouts, outcomes), curvature["auc"]),
+        "accuracy": counted_accuracy(own, measure),
+        "robustness": robustness_table(own).assign(measure=measure),
+        "readouts": depth["readouts"],
+        "elbow": elbows_above_floor(depth["elbow"], at_floor),
         **curvature,
-        "items": load_table(fates),
+        "items": items.assign(unused_columns=as_text(items.unused_columns)),
+        "answers": pd.DataFrame() if model.endswith(UNTRAINED) else answer_table(own),
     }
     job.save_tables(stacked("prompts", [tables]))
 
 
-def compare_prompts(job: Job, outcomes: list[Path], readouts: list[Path], base: str) -> None:
+def compare_prompts(
+    job: Job, outcomes: list[Path], readouts: list[Path], prompts: list[Path], model: str, base: str
+) -> None:
     """The first of each list is the base's."""
     first, other = (
         last_layer(*map(load_table, own)) for own in zip(outcomes, readouts, strict=True)
     )
-    job.save_tables({"prompts_paired": paired_differences(first, other)}, base=base)
+    table = paired_differences(first, other)
+    if table.empty:
+        raise InputError(f"No row of the task can be measured on both {base} and {model}.")
+    if not table.difference.any():
+        print(f"Warning: {model} gives the very numbers of {base}. Check their sources.")
+    if measure_of(load_table(prompts[0])) != "accuracy":
+        table = table[table.measure != "accuracy"]
+    job.save_tables({"prompts_paired": table}, base=base)

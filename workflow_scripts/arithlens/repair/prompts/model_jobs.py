@@ -21,12 +21,10 @@ def measure_task(
     seed: int,
 ) -> None:
     subject, items = job.open_subject(checkpoint, loading), load_table(rows)
-    prompts, fates = user_prompts(
-        items.drop(columns=["data", OTHER_TARGET]), task, subject, options, seed
-    )
+    given = items.drop(columns=["data", "unused", OTHER_TARGET])
+    prompts, fates = user_prompts(given, task, subject, options, seed)
     if lines := fates.lines[0]:
         print(f"Left out, since one token spans the prompt's end and the target: lines {lines}")
-    tables = measure_prompts(subject, prompts, alphas, special=not options.chat)
-    save_tables(
-        job.outputs, tables | {"fates": fates.assign(data=items.data[0]), "prompts": prompts}
-    )
+    tables = measure_prompts(subject, prompts, alphas, special=not options.chat, answers=True)
+    fates = fates.assign(data=items.data[0], unused_columns=items.unused[0])
+    save_tables(job.outputs, tables | {"fates": fates, "prompts": prompts})

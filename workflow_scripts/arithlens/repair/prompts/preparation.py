@@ -8,6 +8,7 @@ from arithlens.errors import InputError
 from arithlens.models.subject import Subject
 from arithlens.repair.measurement import teacher_forced
 from arithlens.repair.text_tasks import corrupted_prompts, space_with_target
+from arithlens.repair.words import unmarked
 from arithlens.settings.repair import PromptTask
 
 # Prompts that come corrupted have no rate. They are filed under this regime and rate.
@@ -18,17 +19,22 @@ def user_prompts(
     rows: pd.DataFrame, task: str, subject: Subject, settings: PromptTask, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Every row of a user's file at every rate, and the rows rejected. An item is a line number."""
-    items = rows.set_index("line")
+    items = rows.assign(target=rows.target.map(unmarked)).set_index("line")
     if "prefix" in items:
         cells = list(product(settings.corruptions, settings.rates))
         prompts = corrupted_prompts(items, [cells] * len(items), task, settings, seed)
     else:
+        items = items.assign(
+            clean=items.clean.map(unmarked), corrupted=items.corrupted.map(unmarked)
+        )
         given = items.rename_axis("item").reset_index().assign(family=task, regime=GIVEN[0])
         prompts = pd.concat(
             [given.assign(rate=0, corrupted=given.clean), given.assign(rate=GIVEN[1])],
             ignore_index=True,
         )
 
+    # The prompts as the user would know them, before any template.
+    prompts = prompts.assign(own_clean=prompts.clean, own_corrupted=prompts.corrupted)
     if settings.chat:
         prompts = prompts.assign(
             clean=prompts.clean.map(subject.text.chat),

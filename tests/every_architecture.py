@@ -1,0 +1,126 @@
+"""Try a tiny model of every causal architecture in transformers:  ./run test-architectures [types]
+
+Each must equal plain hooks or be refused. A wrong number or a traceback fails the run.
+"""
+
+import inspect
+import sys
+import tempfile
+import traceback
+import warnings
+from collections import defaultdict
+
+import numpy as np
+import torch
+import transformers as hf
+from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+
+import arithlens as al
+import oracles
+import tiny
+
+# Every name that configs give to each size. Windows are shorter than the prompts.
+SIZES = {
+    32: "hidden_size n_embd d_model emb_dim embed_dim dim word_embed_proj_dim embedding_size",
+    2: "num_hidden_layers n_layer n_layers num_layers decoder_layers encoder_layers "
+    "num_key_value_heads num_kv_heads num_experts_per_tok moe_topk top_k moe_k",
+    4: "num_attention_heads n_head n_heads num_heads decoder_attention_heads rotary_dim "
+    "encoder_attention_heads num_experts num_local_experts n_routed_experts moe_num_experts "
+    "sliding_window window_size attention_chunk_size sliding_window_size",
+    8: "head_dim v_head_dim qk_rope_head_dim qk_nope_head_dim kv_lora_rank q_lora_rank "
+    "global_head_dim hidden_size_per_layer_input",
+    48: "intermediate_size ffn_dim n_inner d_ff dff decoder_ffn_dim encoder_ffn_dim "
+    "ffn_hidden_size moe_intermediate_size shared_expert_intermediate_size "
+    "shared_intermediate_size intermediate_size_mlp",
+    1: "n_group topk_group first_k_dense_replace bos_token_id eos_token_id",
+    0: "pad_token_id",
+    257: "vocab_size vocab_size_per_layer_input",
+}
+MOST_PARAMETERS = 30_000_000
+CLEAN = ["12, 14, 16, 18,", "90, 87, 84, 81,", "5 is"]
+CORRUPTED = ["12, 14, 00, 18,", "10, 87, 84, 21,", "7 is"]
+ANSWERS = [("1", "2"), ("3", "4"), ("a", "b")]
+
+
+def shrunk(kind, changes):
+    known = inspect.signature(kind.__init__).parameters
+    sizes = {name: size for size, names in SIZES.items() for name in names.split() if name in known}
+    sizes |= {name: own for name, own in (changes | {"is_decoder": True}).items() if name in known}
+    for name, own in kind.sub_configs.items():
+        if name in known and own is not hf.AutoConfig:
+            sizes[name] = shrunk(own, changes)
+    return kind(**sizes)
+
+
+def tiny_model(model_type):
+    """The first way of shrinking it that runs as transformers has it; None if none does."""
+    kind, whole_heads = hf.CONFIG_MAPPING[model_type], {"num_key_value_heads": 4, "num_kv_heads": 4}
+    deeper = dict.fromkeys(["num_hidden_layers", "n_layer", "n_layers"], 4)
+    for changes in (deeper, deeper | whole_heads, {}, whole_heads):
+        try:
+            config = shrunk(kind, changes)
+            with torch.device("meta"):
+                if hf.AutoModelForCausalLM.from_config(config).num_parameters() > MOST_PARAMETERS:
+                    continue
+            model = tiny.randomised(hf.AutoModelForCausalLM.from_config(config)).eval()
+            if model(input_ids=tiny.IDS).logits.isfinite().all():
+                return model
+        except Exception:
+            continue
+    return None
+
+
+def differences(subject, model):
+    """Each measurement's name and its distance from the plain one."""
+    ours, theirs = subject.logits(subject.run(tiny.IDS).final), model(input_ids=tiny.IDS).logits
+    yield "logits", float((ours - theirs).abs().max())
+    pairs = [
+        ("readouts", al.repair_readouts, oracles.readouts, ()),
+        ("linearity", al.linearity_test, oracles.linearity, ()),
+        *(
+            (part, al.patch, oracles.patch, (ANSWERS, part, "last" if part == "head" else "all"))
+            for part in (*subject.components, "head")
+        ),
+    ]
+    for name, measure, oracle, more in pairs:
+        ours, theirs = (
+            own(subject, CLEAN, CORRUPTED, *more).filter(regex="^(ld_|predicted|actual|logit_diff)")
+            for own in (measure, oracle)
+        )
+        yield name, np.abs(ours.to_numpy() - theirs.to_numpy()).max()
+
+
+def outcome(model_type):
+    torch.manual_seed(0)
+    if (model := tiny_model(model_type)) is None:
+        return "not built", ""
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            model.save_pretrained(folder)
+            subject = al.load_subject(folder, tokenizer=tiny.tokenizer(), device="cpu")
+    except al.InputError as error:
+        return "refused", str(error).removeprefix(folder)
+    except Exception:
+        return "TRACEBACK", traceback.format_exc()
+    try:
+        wrong = [
+            f"{name} by {gap:.2g}" for name, gap in differences(subject, model) if not gap < 1e-3
+        ]
+    except Exception:
+        return "TRACEBACK", traceback.format_exc()
+    return ("WRONG", ", ".join(wrong)) if wrong else ("equal", "")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    hf.logging.set_verbosity_error()
+    hf.logging.disable_progress_bar()
+    torch.set_num_threads(1)
+    found = defaultdict(list)
+    for model_type in sys.argv[1:] or MODEL_FOR_CAUSAL_LM_MAPPING_NAMES:
+        result, detail = outcome(model_type)
+        found[result].append(model_type)
+        print(f"{model_type}: {result} {detail}", flush=True)
+    for result, kinds in found.items():
+        print(f"\n{result}, {len(kinds)}: {' '.join(kinds)}")
+    sys.exit(bool(found.keys() & {"WRONG", "TRACEBACK"}))

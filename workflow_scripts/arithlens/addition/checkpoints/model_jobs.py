@@ -1,0 +1,36 @@
+"""One checkpoint on its run's problems."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from arithlens.addition.extraction import trace_addition
+from arithlens.addition.problems import natural_problems
+from arithlens.addition.scoring import accuracy_row, fit_rows, interior
+from arithlens.settings.addition import Prompt
+from arithlens.settings.models import Sums
+from arithlens.workflow.job import Job, Loading
+
+
+def score_checkpoint(
+    job: Job,
+    checkpoint: Path,
+    loading: Loading,
+    prompt: Prompt,
+    series: str,
+    step: int,
+    sums: Sums,
+    seed: int,
+) -> None:
+    problems = natural_problems(sums.operands, sums.digits, sums.problems, seed).tolist()
+    rows = trace_addition(
+        job.open_subject(checkpoint, loading), problems, layers=[], prompt=prompt
+    ).rows
+    table = pd.DataFrame([accuracy_row(rows) | fit_rows(interior(rows))])
+    job.save_tables(
+        {"checkpoint_sums": table},
+        run=series,
+        step=step,
+        operands=sums.operands,
+        digits=sums.digits,
+    )

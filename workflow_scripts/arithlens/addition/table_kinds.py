@@ -1,0 +1,5 @@
+"""The columns that `accuracy_row` and `fit_rows` give, for the tables that hold them."""
+
+SCORE_COLUMNS = "problems n leakage hallucination other non_digit"
+SCORE_ESTIMATES = "digit_accuracy whole_sums off_by_one"
+FIT_COLUMNS = "n errors lapse r2 sigma_ls r2_ls note rests_on_tens"

@@ -1,0 +1,69 @@
+"""What a model's folder holds, read without any model library."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from arithlens.errors import InputError
+
+DESCRIPTIONS = ["*.json", "*.txt", "*.model", "*.jinja"]
+WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
+ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+TOKENIZERS = ("tokenizer.json", "tokenizer.model", "vocab.json")
+BLOCK = 2**24
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Empty if there is no such file."""
+    try:
+        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is damaged ({error}). Save or download it again.") from None
+
+
+def model_files(folder: Path) -> list[Path]:
+    return sorted(p for pattern in (*DESCRIPTIONS, "*.safetensors") for p in folder.glob(pattern))
+
+
+def weight_names(folder: Path) -> list[str]:
+    """The files that are loaded. Any others, such as a consolidated copy, are not."""
+    if (folder / ADAPTER_CONFIG).is_file():
+        return [ADAPTER_WEIGHTS]
+    return sorted({*read_json(folder / INDEX).get("weight_map", {}).values()}) or [WEIGHTS]
+
+
+def tokenizer_folder(folder: Path) -> Path | None:
+    """A trainer saves the tokenizer once, in the folder above its checkpoint-<step> folders."""
+    places = [folder, *[folder.parent] * folder.name.startswith("checkpoint-")]
+    return next((own for own in places if any((own / n).is_file() for n in TOKENIZERS)), None)
+
+
+def files_digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in model_files(folder):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return f"sha256:{digest.hexdigest()}"
+
+
+def tensors_digest(paths: Iterable[Path]) -> str:
+    """The same for the same tensors, whatever their names and however they are cut into files."""
+    digests = set()
+    for path in paths:
+        with path.open("rb") as file:
+            start = 8 + int.from_bytes(file.read(8), "little")
+            try:
+                header = json.loads(file.read(min(start - 8, BLOCK)))
+            except ValueError:
+                raise InputError(f"{path} is damaged. Save or download it again.") from None
+            for first, end in (
+                own["data_offsets"] for k, own in header.items() if k != "__metadata__"
+            ):
+                digest = hashlib.sha256()
+                file.seek(start + first)
+                for at in range(first, end, BLOCK):
+                    digest.update(file.read(min(BLOCK, end - at)))
+                digests.add(digest.hexdigest())
+    return hashlib.sha256(repr(sorted(digests)).encode()).hexdigest()

@@ -1,0 +1,46 @@
+"""What keeps a user's task from being over-read: its floor, its unchanged prompts, its answers."""
+
+import pandas as pd
+
+from arithlens.intervals import mean_summary
+from arithlens.repair.robustness import CELL, accuracy_table
+from arithlens.storage import as_text
+
+AT_FLOOR = "no elbow: clean accuracy is not shown to be above the floor"
+
+
+def counted_accuracy(outcomes: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """With how many prompts at each rate came through their corruption `unchanged`."""
+    keys = [*CELL, "rate"]
+    same = (outcomes.own_clean == outcomes.own_corrupted).groupby([outcomes[k] for k in keys]).sum()
+    return accuracy_table(outcomes).join(same.rename("unchanged"), on=keys).assign(measure=measure)
+
+
+def is_at_floor(outcomes: pd.DataFrame, untrained: pd.DataFrame | None) -> bool:
+    """Whether clean accuracy's interval reaches the untrained twin's accuracy, or else 0."""
+    clean = outcomes[outcomes.rate == 0]
+    floor = 0 if untrained is None else untrained.correct[untrained.rate == 0].mean()
+    return mean_summary("own", clean["item"], clean.correct)["own_low"] <= floor
+
+
+def elbows_above_floor(elbows: pd.DataFrame, at_floor: bool) -> pd.DataFrame:
+    """A model that is wrong on clean prompts has nothing to repair."""
+    if not at_floor or elbows.empty:
+        return elbows.assign(note="")
+    fitted = elbows.filter(regex="^(elbow|depth|slope_|bend|gain|auc_peak_offset)")
+    return elbows.assign(**dict.fromkeys(fitted, float("nan")), note=AT_FLOOR)
+
+
+def answer_table(outcomes: pd.DataFrame) -> pd.DataFrame:
+    texts = {
+        "clean": "own_clean",
+        "corrupted": "own_corrupted",
+        "target": "expected",
+        "answer": "answer",
+    }
+    return outcomes[[*CELL, "rate"]].assign(
+        line=outcomes["item"],
+        **{name: as_text(outcomes[own]) for name, own in texts.items()},
+        correct=outcomes.correct,
+        changed=outcomes.own_clean != outcomes.own_corrupted,
+    )

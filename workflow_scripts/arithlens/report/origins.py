@@ -1,0 +1,34 @@
+"""What a report was made from, and which of its models are one and the same."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arithlens.models.folders import read_json
+from arithlens.models.sources import POINTER
+
+
+@dataclass(frozen=True)
+class Origins:
+    commit: str | None
+    # Each model's name in the config, its source and its version.
+    models: list[tuple[str, str, str]]
+    warnings: list[str]
+
+
+def origins_of(root: Path, models: Sequence[Path]) -> Origins:
+    """`models` are the folders that fetching them wrote."""
+    sources = {folder.name: read_json(folder / POINTER) for folder in models}
+    alike = defaultdict(list)
+    for name, source in sources.items():
+        alike[source.get("weights") or source["version"]].append(name)
+    return Origins(
+        read_json(root / "provenance.json").get("commit"),
+        [(name, source["name"], source["version"]) for name, source in sources.items()],
+        [
+            f"{' and '.join(names)} have the same weights. Check their sources."
+            for names in alike.values()
+            if len(names) > 1
+        ],
+    )

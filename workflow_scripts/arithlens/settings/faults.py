@@ -1,0 +1,38 @@
+"""Pydantic's errors as one plain line each."""
+
+from difflib import get_close_matches
+from types import UnionType
+from typing import Any, get_args
+
+from pydantic import BaseModel
+from pydantic_core import ErrorDetails
+
+
+def explain(error: ErrorDetails, root: type[BaseModel]) -> str:
+    key = ".".join(str(part) for part in error["loc"] if "[" not in str(part))
+    if error["type"] == "extra_forbidden":
+        known = _keys_at(root, error["loc"][:-1])
+        near = get_close_matches(str(error["loc"][-1]), known, n=1)
+        remedy = f"Did you mean {near[0]}?" if near else f"The keys here are {', '.join(known)}."
+        return f"{key}: unknown key. {remedy}"
+    if error["type"] == "value_error":
+        return ": ".join(filter(None, [key, str(error["ctx"]["error"])])) + "."
+    if error["type"] == "missing":
+        return f"{key}: missing. Add it."
+    if error["type"] == "string_pattern_mismatch":
+        return f"{key}: {error['input']!r} is not a name. Use letters, digits, '.', '_' and '-'."
+    return f"{key}: {error['msg']}, not {error['input']!r}."
+
+
+def _keys_at(root: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:
+    kind: Any = root
+    for part in location:
+        while hasattr(kind, "__metadata__"):
+            kind = get_args(kind)[0]
+        is_section = isinstance(kind, type) and issubclass(kind, BaseModel)
+        kind = kind.model_fields[part].annotation if is_section else get_args(kind)[-1]
+        if isinstance(kind, UnionType):
+            kind = get_args(kind)[0]
+    while hasattr(kind, "__metadata__"):
+        kind = get_args(kind)[0]
+    return list(kind.model_fields)

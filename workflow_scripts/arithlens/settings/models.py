@@ -1,0 +1,69 @@
+"""Settings of the pretrained models, and of a run's checkpoints."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from arithlens.settings.addition import Digits, Operands, distinct_problems
+from arithlens.settings.base import Count, Distinct, Name, Section
+
+
+class Origin(Section):
+    """Where a model is, and how to read it."""
+
+    source: str | None = None
+    revision: str | None = None
+    billions: Annotated[float, Field(gt=0, le=10_000)] = 0.15
+    trust_remote_code: bool = False
+    base: str | None = None
+    tokenizer: str | None = None
+    chat: bool = True
+    modules: dict[Literal["blocks", "norm", "attention", "mlp", "projection"], str] = {}
+
+
+class Model(Origin):
+    source: str
+
+
+class Checkpoint(Model):
+    step: Annotated[int, Field(ge=0, le=10**15)]
+
+
+class Sums(Section):
+    operands: Operands = 2
+    digits: Digits = 4
+    problems: Count = 500
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if self.problems > (most := distinct_problems(self.operands, self.digits)):
+            raise ValueError(f"there are only {most} such problems; ask for fewer, or more digits")
+        return self
+
+
+class Series(Origin):
+    """Checkpoints of one training run. Each takes the keys that it lacks from here."""
+
+    at: Annotated[list[Checkpoint], Field(min_length=1, max_length=1000)]
+    sums: Sums | None = Sums()
+    prompts: Distinct[Name] = []
+
+    def models(self, name: str) -> dict[str, Checkpoint]:
+        """Each checkpoint as a model of its own, in the order of training."""
+        return {f"{name}-step-{own.step}": own for own in sorted(self.at, key=lambda c: c.step)}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _hand_down(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(given.get("at"), list):
+            return given
+        shared = {key: own for key, own in given.items() if key in Origin.model_fields}
+        return given | {"at": [shared | c if isinstance(c, dict) else c for c in given["at"]]}
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if len({own.step for own in self.at}) < len(self.at):
+            raise ValueError("two checkpoints have one step; keep one")
+        if not self.sums and not self.prompts:
+            raise ValueError("measures nothing; give sums or prompts")
+        return self
