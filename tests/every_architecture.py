@@ -28,13 +28,27 @@ SIZES = {
     "encoder_attention_heads num_experts num_local_experts n_routed_experts moe_num_experts "
     "sliding_window window_size attention_chunk_size sliding_window_size",
     8: "head_dim v_head_dim qk_rope_head_dim qk_nope_head_dim kv_lora_rank q_lora_rank "
-    "global_head_dim hidden_size_per_layer_input",
+    "global_head_dim hidden_size_per_layer_input "
+    "mamba_n_heads mamba_d_head mamba_d_state mamba_chunk_size",
     48: "intermediate_size ffn_dim n_inner d_ff dff decoder_ffn_dim encoder_ffn_dim "
     "ffn_hidden_size moe_intermediate_size shared_expert_intermediate_size "
     "shared_intermediate_size intermediate_size_mlp",
-    1: "n_group topk_group first_k_dense_replace bos_token_id eos_token_id",
-    0: "pad_token_id",
+    1: "n_group topk_group first_k_dense_replace n_shared_experts bos_token_id eos_token_id",
+    64: "mamba_d_ssm",
+    0: "pad_token_id num_kv_shared_layers",
     257: "vocab_size vocab_size_per_layer_input",
+}
+ALTERNATING = {"attn_layer_period": 2, "attn_layer_offset": 1}
+# What some architectures need besides, to be small and still whole.
+SPECIAL = {
+    "gpt_neo": {"attention_types": [[["global", "local"], 1]]},
+    "jamba": ALTERNATING,
+    "lfm2_moe": {"layer_types": ["conv", "full_attention"], "num_dense_layers": 1},
+    "longcat_flash": {"expert_ffn_hidden_size": 16, "zero_expert_num": 2, "num_layers": 2},
+    "mamba2": {"num_heads": 8, "n_groups": 1, "state_size": 8, "chunk_size": 8},
+    "reformer": {"axial_pos_embds": False, "attn_layers": ["local", "local"]},
+    "xmod": {"default_language": "en_XX"},
+    "zaya": {"num_experts_per_tok": 1},
 }
 MOST_PARAMETERS = 30_000_000
 CLEAN = ["12, 14, 16, 18,", "90, 87, 84, 81,", "5 is"]
@@ -58,7 +72,7 @@ def tiny_model(model_type):
     deeper = dict.fromkeys(["num_hidden_layers", "n_layer", "n_layers"], 4)
     for changes in (deeper, deeper | whole_heads, {}, whole_heads):
         try:
-            config = shrunk(kind, changes)
+            config = shrunk(kind, changes | SPECIAL.get(model_type, {}))
             with torch.device("meta"):
                 if hf.AutoModelForCausalLM.from_config(config).num_parameters() > MOST_PARAMETERS:
                     continue

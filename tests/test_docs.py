@@ -153,7 +153,7 @@ def test_auditing_your_model(own):
         "mine",
         "base",
     ]
-    assert "mine: [" in pilot or "mostly wrong on every shape" in pilot
+    assert "mostly wrong on every shape" in pilot
     assert {"extract_states/mine/2x3", "map_geometry/mine/2x3", "write_report"} <= set(
         jobs_of(full)
     )

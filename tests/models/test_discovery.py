@@ -65,3 +65,16 @@ def test_a_prompt_past_the_length_at_which_rotary_angles_change_is_refused():
     subject = load_subject(hf.AutoModelForCausalLM.from_config(config), tokenizer=tiny.tokenizer())
     with pytest.raises(InputError, match="reads at most 16"):
         subject.run(torch.ones(1, 17, dtype=torch.long))
+
+
+def test_a_weight_that_transformers_changes_on_loading_is_not_measured(tmp_path, monkeypatch):
+    folder, load = tiny.save_model(tmp_path, "olmo2"), hf.AutoModelForCausalLM.from_pretrained
+
+    def spoiling(*given, **options):
+        model, report = load(*given, **options)
+        model.model.embed_tokens.weight.data[0] = 0
+        return model, report
+
+    monkeypatch.setattr(hf.AutoModelForCausalLM, "from_pretrained", spoiling)
+    with pytest.raises(InputError, match=r"changes its weight model\.embed_tokens"):
+        load_subject(folder)

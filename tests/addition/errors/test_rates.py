@@ -5,7 +5,7 @@ import yaml
 
 from arithlens.addition.columns import lookahead_carry
 from arithlens.addition.errors.figures import noise
-from arithlens.addition.errors.pilot import recommendation
+from arithlens.addition.errors.pilot import pilot_row, recommendation
 from arithlens.addition.errors.rates import error_tables
 from arithlens.addition.problems import operands_of
 from arithlens.addition.scoring import interior
@@ -85,3 +85,8 @@ def test_the_pilot_ends_with_a_config_to_run(advice, said, key):
     text = recommendation(table.assign(problems_for_200_errors=[300.0, 900.0]), "mine")
     assert said in text
     assert yaml.safe_load(text.splitlines()[-1]) == {"addition": key}
+
+
+def test_a_model_that_writes_no_digit_is_mostly_wrong_and_not_short_of_errors():
+    rows = simulated_rows(noisy).drop_duplicates("problem").assign(error="non_digit")
+    assert pilot_row(rows)["advice"] == "mostly wrong"

@@ -11,13 +11,14 @@ import torch
 from torch import nn
 
 from arithlens.errors import InputError
+from arithlens.models.architectures import ARCHITECTURES
 from arithlens.models.checkpoints import open_network, read_blueprint
 from arithlens.models.devices import pick_dtype
-from arithlens.models.folders import tokenizer_folder
+from arithlens.models.folders import tokenizer_folder, weight_names
 from arithlens.models.networks import SequenceModel
 from arithlens.models.sources import Source
 from arithlens.models.text import Text
-from arithlens.models.weights import COMPILED, require_all_used
+from arithlens.models.weights import COMPILED, require_all_used, require_as_stored
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,8 @@ def load_module(
             **options,
         )
         require_all_used(report, source.name)
+        if config.model_type not in ARCHITECTURES:
+            require_as_stored(model, [folder / own for own in weight_names(folder)], source.name)
         if source.adapter is not None:
             from arithlens.models.adapters import attach_adapter, merged
 

@@ -77,10 +77,8 @@ class Subject(Lens):
 
     @cached_property
     def head_width(self) -> int:
-        return (
-            self.run(self.tensor([[1]]), read=[("head", 0)]).states["head", 0].shape[-1]
-            // self.heads
-        )
+        together = self.run(self.tensor([[1]]), read=[("head", 0)]).states["head", 0]
+        return together.shape[-1] // self.heads
 
     def tokens(self, prompt: str) -> list[str]:
         """A prompt's tokens as text, one for each of its positions."""
@@ -112,9 +110,7 @@ class Subject(Lens):
         def keep(component: str, layer: int) -> None:
             if (component, layer) in wanted:
                 state = self._activation(component, layer, ids.shape[1])[:, -kept:]
-                states[component, layer] = state.to(self.dtype, copy=True).mul_(
-                    self._scale(component)
-                )
+                states[component, layer] = state.to(self.dtype) * self._scale(component)
 
         def visit() -> None:
             for layer, block in enumerate(self._blocks):
@@ -207,9 +203,7 @@ class Subject(Lens):
                     block.input = torch.cat([block.input[: joining.start], rows])
                     view.rows = cache.select(patches.run[: joining.stop]).rows
                     self._activation(patches.component, layer, tokens)[joining, 0] = values[joining]
-            final["resid", self.layers - 1] = self._activation("resid", self.layers - 1, tokens)[
-                :, -1
-            ]
+            final["resid", self.layers - 1] = state_of(self._blocks[-1].output)[:, -1]
 
         with collected():
             trace_until(self._traced, visit, input_ids=ids[:1], past_key_values=view)

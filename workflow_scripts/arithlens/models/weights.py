@@ -1,10 +1,12 @@
 """Checks on a checkpoint's weights, which adapters and whole models share."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import safe_open
 from torch import nn
 
 from arithlens.errors import InputError
@@ -37,6 +39,20 @@ def require_all_used(report: Mapping[str, Any], name: str) -> None:
             f"{unused[0]}, so another model than the one saved would be measured. Correct the "
             "config, or save the language model alone, with any adapter merged."
         )
+
+
+def require_as_stored(model: nn.Module, files: Iterable[Path], name: str) -> None:
+    """Some architectures initialise part of a weight again after it has been loaded."""
+    loaded = dict(model.named_parameters(remove_duplicate=False))
+    for path in files:
+        with safe_open(path, "pt") as file:
+            for key in sorted(loaded.keys() & file.keys()):
+                stored, own = file.get_tensor(key).to(loaded[key].dtype), loaded[key]
+                if own.shape == stored.shape and not own.allclose(stored, 0, 0, equal_nan=True):
+                    raise InputError(
+                        f"On loading {name}, transformers changes its weight {key}, so another "
+                        "model than the one saved would be measured. Pass the model in memory."
+                    )
 
 
 def untie(model: nn.Module) -> None:

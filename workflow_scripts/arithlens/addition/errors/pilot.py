@@ -18,10 +18,10 @@ def pilot_row(rows: pd.DataFrame) -> dict[str, object]:
     row, inner = accuracy_row(rows), interior(rows)
     errors = int(inner.error.isin(OFF_BY_ONE).sum())
     needed = round(200 * rows.problem.nunique() / errors, -1) if errors else np.nan
-    if errors < 3:
-        advice = "too few interior off-by-one errors"
-    elif (rows.error == "none").mean() < 0.5:
+    if (rows.error == "none").mean() < 0.5:
         advice = "mostly wrong"
+    elif errors < 3:
+        advice = "too few interior off-by-one errors"
     else:
         advice = "rests on the tens" if (inner.place == 1).mean() > GRID_SHARE else "suitable"
     return row | {
