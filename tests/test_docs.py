@@ -18,7 +18,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import arithlens as al
 import tiny
-from arithlens.addition.activations import load_states
+from arithlens.addition.activations import Activations, load_states
 from arithlens.addition.problems import natural_problems
 from arithlens.cli import pinned
 from hub import DISTILGPT2
@@ -219,6 +219,16 @@ def test_two_names_for_one_model_are_warned_of_and_a_label_is_not_taken_for_a_ta
     for table in ("two/tables/prompts_accuracy.csv", "run/figures/checkpoint_prompts_run.csv"):
         assert set(pd.read_csv(audit / table).measure) == {"agreement"}
     assert "accuracy" not in set(pd.read_csv(audit / "two/tables/prompts_paired.csv").measure)
+
+
+def test_a_models_template_can_be_turned_off(own):
+    config = {
+        "name": "plain",
+        "models": {"mine": {"source": "checkpoints/my-model", "chat": False}},
+    }
+    own.run("results/plain/activations/mine/2x3", "--configfile", own.overlay(config))
+    stored = Activations(own.folder / "results/plain/activations/mine/2x3/natural")
+    assert stored.notes["prompt"] == f"{stored.rows.expression[0]} = "
 
 
 def test_corrupting_your_prompts(own):

@@ -142,10 +142,15 @@ def test_json_lines_are_read_by_the_users_names(tmp_path, content, columns, expe
         ('{"prefix": "a", "target": ["b"]}', "line 2: target is a list"),
         ('{"prefix": "a", "target": true}', "line 2: target is a bool"),
         ('{"prefix": "a", "Prefix": "b", "target": "c"}', "line 2 gives a key twice"),
-        ('{"prefix": "a",', "line 2 is not a JSON object"),
+        ('{"prefix": "a",', "line 2 is not JSON"),
         ('[{"prefix": "a", "target": "b"}]', "line 2 is not a JSON object"),
     ],
 )
 def test_a_bad_line_of_json_is_named(tmp_path, second, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, '{"prefix": "a", "target": "b"}\n' + second, "task.jsonl")
+
+
+def test_a_json_list_and_names_with_spaces_are_read(tmp_path):
+    content = '[\n {"Clean": "a", "corrupted": "b",\n  "Corrupted Target": 7}\n]'
+    assert read(tmp_path, content, "task.json").corrupted_target.tolist() == ["7"]

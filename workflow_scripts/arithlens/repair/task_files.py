@@ -4,10 +4,11 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -108,7 +109,7 @@ def _text(path: Path, encoding: str) -> str:
 
 
 def _name(cell: str) -> str:
-    return cell.strip().strip('"').lower()
+    return re.sub(r"[\s-]+", "_", cell.strip().strip('"').lower())
 
 
 def _cell(cells: Mapping[str, object], name: str, role: str, where: str) -> str:
@@ -123,18 +124,25 @@ def _cell(cells: Mapping[str, object], name: str, role: str, where: str) -> str:
 
 
 def _json(text: str, path: Path) -> Iterator[Record]:
-    for line, written in enumerate(io.StringIO(text), start=1):
-        if not written.strip():
-            continue
+    """One object on each line, or one list of objects, whose places then count as lines."""
+
+    def parsed(written: str, line: int) -> Any:
         try:
             # Numbers stay as they were typed, and pairs show a key that is given twice.
-            row = json.loads(written, parse_int=str, parse_float=str, object_pairs_hook=tuple)
-        except ValueError as error:
-            row = error
+            return json.loads(written, parse_int=str, parse_float=str, object_pairs_hook=tuple)
+        except json.JSONDecodeError as error:
+            where = f"{path}, line {line + error.lineno - 1}"
+            raise InputError(f"{where} is not JSON: {error.msg}. Correct it.") from None
+
+    rows: Iterable[tuple[int, Any]]
+    if text.lstrip().startswith("["):
+        rows = enumerate(parsed(text, 1), start=1)
+    else:
+        lines = enumerate(map(str.strip, text.split("\n")), start=1)
+        rows = ((line, parsed(written, line)) for line, written in lines if written)
+    for line, row in rows:
         if not isinstance(row, tuple):
-            raise InputError(
-                f"{path}, line {line} is not a JSON object. Write one whole row on each line."
-            )
+            raise InputError(f"{path}, line {line} is not a JSON object with named columns.")
         cells = {_name(name): cell for name, cell in row}
         if len(cells) < len(row):
             raise InputError(f"{path}, line {line} gives a key twice. Keep one.")
