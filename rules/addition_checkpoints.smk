@@ -14,7 +14,15 @@ use rule model_job as score_checkpoint with:
     pathvars:
         job="score_checkpoint/{series}/{model}",
     params:
-        job=CHECKPOINTS.job("score_checkpoint", lambda w: dict(for_sums(w.model), step=STEPS[w.model], sums=STUDY.checkpoints[w.series].sums, seed=STUDY.seed)),
+        job=CHECKPOINTS.job(
+            "score_checkpoint",
+            lambda w: dict(
+                for_sums(w.model),
+                step=STEPS[w.model],
+                sums=STUDY.checkpoints[w.series].sums,
+                seed=STUDY.seed,
+            ),
+        ),
 
 
 use rule analysis_job as summarise_checkpoint with:

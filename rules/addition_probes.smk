@@ -54,7 +54,8 @@ use rule analysis_job as probe_lens with:
 use rule analysis_job as probe_custom with:
     input:
         states=STATES,
-        untrained=lambda w: [UNTRAINED_STATES.format(**w)] * ("natural" in task_of(w).counts(untrained=True)),
+        untrained=lambda w: [UNTRAINED_STATES.format(**w)]
+        * ("natural" in task_of(w).counts(untrained=True)),
     output:
         **PROBES.tables("probe_custom"),
     pathvars:

@@ -21,13 +21,18 @@ from arithlens.workflow.plan import Plan
 from arithlens.workflow.provenance import record_run, root_of
 
 WRITTEN = [(os.path.relpath(own), Path(own).read_text("utf-8-sig")) for own in workflow.configfiles]
-WRITTEN += [("--config", own.replace("=", ": ", 1)) for own in workflow.config_settings.config_args or []]
+WRITTEN += [
+    ("--config", own.replace("=", ": ", 1)) for own in workflow.config_settings.config_args or []
+]
 with refusing():
     STUDY = validate({key: value for key, value in config.items() if key != "mine"}, WRITTEN)
 config["compute"] = STUDY.compute.model_dump()
 OUT = STUDY.results
 LIBRARY = Library()
-AUDITS = {f"{OUT}/audit/{model}": model for model in (SEQUENCE, *ADDERS, *STUDY.models, *STUDY.checkpoints)}
+AUDITS = {
+    f"{OUT}/audit/{model}": model
+    for model in (SEQUENCE, *ADDERS, *STUDY.models, *STUDY.checkpoints)
+}
 
 
 def analysis(package):

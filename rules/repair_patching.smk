@@ -14,7 +14,10 @@ use rule model_job as patch_prompts with:
     params:
         job=PATCHING.job(
             "patch_prompts",
-            lambda w: dict(loading=loading(w.model), options=STUDY.prompts[w.task].model_dump(include={"chat", "add_space"})),
+            lambda w: dict(
+                loading=loading(w.model),
+                options=STUDY.prompts[w.task].model_dump(include={"chat", "add_space"}),
+            ),
         ),
 
 

@@ -13,7 +13,13 @@ use rule analysis_job as read_prompts with:
         job="read_prompts/{task}",
     priority: 9
     params:
-        job=REPAIR.job("store_task", lambda w: dict(STUDY.prompts[w.task].model_dump(include={"encoding", "columns"}), data=f"the file {STUDY.prompts[w.task].file.name}")),
+        job=REPAIR.job(
+            "store_task",
+            lambda w: dict(
+                STUDY.prompts[w.task].model_dump(include={"encoding", "columns"}),
+                data=f"the file {STUDY.prompts[w.task].file.name}",
+            ),
+        ),
 
 
 use rule model_job as measure_prompts with:
@@ -53,7 +59,10 @@ use rule analysis_job as compare_prompts with:
     input:
         unpack(
             lambda w: measured(
-                *PROMPT_FILES, "prompts", task=w.task, model=[STUDY.prompts[w.task].models[0], w.model]
+                *PROMPT_FILES,
+                "prompts",
+                task=w.task,
+                model=[STUDY.prompts[w.task].models[0], w.model],
             )
         ),
     output:
