@@ -1,4 +1,5 @@
 # Tables, figures, verdicts and the page, for the whole study or for one model's audit.
+# Outputs spell out {root}: Snakemake does not constrain a wildcard that a path variable brings.
 from arithlens.report.claim_list import identities
 from arithlens.report.contents import contents_of
 
@@ -10,7 +11,7 @@ use rule analysis_job as gather_table with:
     input:
         parts=lambda w: plan_of(w.root).parts(CATALOGUE.table(w.table, "The target").name),
     output:
-        whole="<run>/tables/{table}.csv",
+        whole="{root}/tables/{table}.csv",
     pathvars:
         job="gather_table/{table}",
         run="{root}",
@@ -31,8 +32,8 @@ use rule figure_job as draw_figure with:
             category=lambda w: CATALOGUE.analyses[panel_of(w).package].study,
             labels=lambda w: {"figure": w.figure},
         ),
-        pdf="<run>/figures/{figure}.pdf",
-        csv="<run>/figures/{figure}.csv",
+        pdf="{root}/figures/{figure}.pdf",
+        csv="{root}/figures/{figure}.csv",
     pathvars:
         job="draw_figure/{figure}",
         run="{root}",
@@ -48,7 +49,7 @@ use rule figure_job as animate_layers with:
     input:
         parts=lambda w: panel_of(w).parts,
     output:
-        gif="<run>/figures/{figure}.gif",
+        gif="{root}/figures/{figure}.gif",
     pathvars:
         job="animate_layers/{figure}",
         run="{root}",
@@ -78,13 +79,13 @@ use rule analysis_job as judge_claims with:
 
 use rule figure_job as write_report with:
     input:
-        claims="<run>/claims.csv",
+        claims="{root}/claims.csv",
         figures=lambda w: plan_of(w.root).figure_files(),
         tables=lambda w: list(map(plan_of(w.root).table_file, plan_of(w.root).tables())),
         models=lambda w: [f"{OUT}/models/{name}" for name in plan_of(w.root).fetched()],
         templates=sorted(map(shipped, SCRIPTS.glob("arithlens/report/page/*"))),
     output:
-        page="<run>/report.html",
+        page="{root}/report.html",
     pathvars:
         job="write_report",
         run="{root}",

@@ -137,11 +137,20 @@ MODEL_RULES = "train|finetune|measure|extract|follow|score_finetuned|steer|corre
 
 def test_every_job_has_what_a_cluster_needs(workspace):
     output = workspace.run("-n", *SMOKE, "--profile", "profiles/slurm").stdout
-    jobs = re.findall(r"^(?:local)?rule (\w+):\n(.*?)\n\n", output, re.DOTALL | re.MULTILINE)
-    assert len(jobs) > 100
+    jobs = re.findall(r"^ *(?:local)?rule (\w+):\n((?: +\w+: .*\n)+)", output, re.MULTILINE)
+    assert len(jobs) == int(re.search(r"^total +(\d+)", output, re.MULTILINE)[1]) > 100
     for rule, text in jobs:
         if rule != "all":
             assert re.search(rf"log: \S+/logs/{rule}\b", text)
             assert re.search(rf"benchmark: \S+/benchmarks/{rule}\b", text)
             assert re.search(r"\bmem_mb=\d", text) and re.search(r"\bruntime=\d", text)
             assert ("gpu=1" in text) == bool(re.match(MODEL_RULES, rule)), rule
+
+
+@pytest.mark.parametrize("file", ["data/tables/mine.csv", "data/figures/mine.csv", "a/claims.csv"])
+def test_a_users_file_is_never_taken_for_one_of_the_studys(workspace, file):
+    workspace.overlay("prompt,target\nOne two three,four\n", file)
+    workspace.overlay(f"prompts: {{own: {{file: {file}, models: [pythia-14m]}}}}", "own.yaml")
+    output = workspace.run("-n", *SMOKE, "own.yaml").stdout
+    assert f"input: {file}" in output and f"output: {file}" not in output
+    assert "Exception" not in output
