@@ -35,7 +35,10 @@ def page():
 def test_verdicts_come_first_and_figures_have_numbers_and_commands(page, results):
     page.goto((results / "report.html").as_uri())
     assert page.locator("main section").first.get_attribute("id") == "verdicts"
-    assert page.locator(".claim").count() == pd.read_csv(results / "claims.csv").id.nunique()
+    claims = pd.read_csv(results / "claims.csv")
+    assert page.locator(".claim").count() == claims.id.nunique()
+    tested = claims[claims.verdict != "not run"].id.nunique()
+    assert page.locator(".claim > summary:visible").count() == tested < claims.id.nunique()
     figure = page.locator("figure").first
     expect(figure.locator("code")).to_have_text(
         "./run results/smoke/figures/repair_fig01.png --force --configfile presets/smoke.yaml"

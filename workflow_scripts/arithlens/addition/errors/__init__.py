@@ -16,7 +16,7 @@ ANALYSIS = Analysis(
     study="addition",
     title="Why sums are off by one",
     opening="If the model reads the potential with some noise, errors should gather where the "
-    "potential is near an integer. The adder trained here has an attention bias over "
+    "potential is near an integer. Our own adder, where it is shown, has an attention bias over "
     "place values, a help that language models lack.",
     jobs=[
         TableJob(
