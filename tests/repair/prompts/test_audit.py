@@ -7,12 +7,15 @@ from arithlens.repair.prompts.audit import (
     AT_FLOOR,
     answer_table,
     counted_accuracy,
-    elbows_above_floor,
     is_at_floor,
+    supported_elbows,
 )
 from arithlens.repair.prompts.preparation import user_prompts
 from arithlens.repair.robustness import measure_of
 from arithlens.settings.repair import PromptTask
+
+ELBOWS = pd.DataFrame({"regime": ["dropout", "typos"], "elbow": 3, "over_correction": 0.5})
+CHANGES = pd.DataFrame({"regime": ["dropout", "typos"] * 2, "n": 20, "unchanged": [20, 20, 19, 20]})
 
 
 def measured(subject, **columns):
@@ -58,11 +61,12 @@ def test_no_elbow_is_given_at_the_floor(right, twin, at_floor):
         )
 
     assert is_at_floor(outcomes(right), None if twin is None else outcomes(twin)) == at_floor
-    [row] = elbows_above_floor(
-        pd.DataFrame({"elbow": [3], "over_correction": 0.5}), at_floor
-    ).itertuples()
-    assert (pd.isna(row.elbow), row.note == AT_FLOOR, row.over_correction) == (
-        at_floor,
-        at_floor,
-        0.5,
-    )
+    [row] = supported_elbows(ELBOWS[:1], at_floor, CHANGES).itertuples()
+    assert (pd.isna(row.elbow), row.note == AT_FLOOR) == (at_floor, at_floor)
+    assert row.over_correction == 0.5
+
+
+def test_no_elbow_is_given_for_a_regime_that_changed_no_prompt():
+    table = supported_elbows(ELBOWS, False, CHANGES)
+    assert table.elbow.fillna(-1).tolist() == [3, -1]
+    assert table.note.tolist() == ["", "no elbow for typos, which changed no prompt"]

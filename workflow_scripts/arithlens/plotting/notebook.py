@@ -75,6 +75,7 @@ def plot_readouts(table: pd.DataFrame) -> Figure:
             ):
                 band(ax, own, "layer", column, label=readout)
             ax.set(xlabel="layer", ylabel=label)
+        figure.axes[1].set_ylim(-0.03, 1.03)
         shared_legend(figure, "readout")
     return figure
 

@@ -23,12 +23,15 @@ def is_at_floor(outcomes: pd.DataFrame, untrained: pd.DataFrame | None) -> bool:
     return mean_summary("own", clean["item"], clean.correct)["own_low"] <= floor
 
 
-def elbows_above_floor(elbows: pd.DataFrame, at_floor: bool) -> pd.DataFrame:
-    """A model that is wrong on clean prompts has nothing to repair."""
-    if not at_floor or elbows.empty:
+def supported_elbows(elbows: pd.DataFrame, at_floor: bool, accuracy: pd.DataFrame) -> pd.DataFrame:
+    """There is nothing to repair if the model is wrong on clean prompts, or none was changed."""
+    if elbows.empty:
         return elbows.assign(note="")
+    is_idle = ~elbows.regime.isin(accuracy.regime[accuracy.unchanged < accuracy.n])
+    idle = ("no elbow for " + elbows.regime + ", which changed no prompt").where(is_idle, "")
+    noted = elbows.assign(note=AT_FLOOR if at_floor else idle)
     fitted = elbows.filter(regex="^(elbow|depth|slope_|bend|gain|auc_peak_offset)")
-    return elbows.assign(**dict.fromkeys(fitted, float("nan")), note=AT_FLOOR)
+    return noted.assign(**{name: own.where(noted.note == "") for name, own in fitted.items()})
 
 
 def answer_table(outcomes: pd.DataFrame) -> pd.DataFrame:

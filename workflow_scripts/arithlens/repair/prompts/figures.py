@@ -31,7 +31,7 @@ def _title(tables: Tables, accuracy: pd.DataFrame, elbows: pd.DataFrame) -> str:
         lines.append(f"Columns not used: {items.unused_columns}")
     if not elbows.empty:
         noted = elbows[elbows.note.notna() & ~elbows.model.str.endswith(UNTRAINED)]
-        lines += [f"{model}: {own.iloc[0]}." for model, own in noted.groupby("model").note]
+        lines += dict.fromkeys(f"{row.model}: {row.note}." for row in noted.itertuples())
     return "\n".join(lines)
 
 
@@ -40,6 +40,7 @@ def overview(tables: Tables) -> Drawing:
     rate, regimes = accuracy.rate.max(), accuracy.regime.unique()
     readouts = tables["prompts_readouts"].query("readout == 'resid' and rate in [0, @rate]")
     residuals = tables["prompts_residuals_by_rate"].query("alpha == 1 and rate == @rate")
+    auc = tables["prompts_auc"]
     has_target = accuracy.measure.iloc[0] == "accuracy"
     columns = [
         (
@@ -51,7 +52,7 @@ def overview(tables: Tables) -> Drawing:
         (readouts, "layer", "rd", "Repair Difference (logits)"),
         (readouts, "layer", "agreement", "Token Agreement"),
         (residuals, "layer", "residual", "linearity residual (logits)"),
-        (tables["prompts_auc"], "layer", "within", "AUC within a rate"),
+        (auc, "layer", "within", "AUC within a rate"),
     ]
     figure, axes = grid(
         _title(tables, accuracy, elbows), len(columns), len(regimes), 0.18, sharey="row"
@@ -80,6 +81,7 @@ def overview(tables: Tables) -> Drawing:
                 ylabel=label if regime == regimes[0] else "",
             )
         own_axes[0].set(title=regime, ylim=(-0.03, 1.03))
+        own_axes[-1].set_xlim(own_axes[1].get_xlim())
         if regime == "given":
             own_axes[0].set(xlabel="", xticks=[0, rate], xticklabels=["clean", "corrupted"])
         if not elbows.empty:
@@ -90,8 +92,11 @@ def overview(tables: Tables) -> Drawing:
                 own_axes[1].axvline(
                     layer, linestyle="-.", color=colour, linewidth=1, label=f"{model}: elbow"
                 )
+    scored = auc.regime[auc.model.isin(models) & auc.within.notna()]
+    for ax in axes[-1][~pd.Index(regimes).isin(scored)]:
+        ax.set_title("needs right and wrong\nanswers at one rate", y=0.4, color=GREY)
     shared_legend(figure)
-    return figure, pd.concat([accuracy, readouts, residuals, tables["prompts_auc"], elbows])
+    return figure, pd.concat([accuracy, readouts, residuals, auc, elbows])
 
 
 def paired(tables: Tables) -> Drawing:

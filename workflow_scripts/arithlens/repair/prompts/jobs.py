@@ -8,8 +8,8 @@ from arithlens.errors import InputError
 from arithlens.repair.prompts.audit import (
     answer_table,
     counted_accuracy,
-    elbows_above_floor,
     is_at_floor,
+    supported_elbows,
 )
 from arithlens.repair.prompts.pairing import last_layer, paired_differences
 from arithlens.repair.robustness import CELL, measure_of, robustness_table
@@ -34,11 +34,12 @@ def summarise_prompts(
     depth = depth_tables(labelled(readouts, outcomes), curvature["auc"])
     measure, items = measure_of(load_table(prompts)), load_table(fates)
     at_floor = measure == "accuracy" and is_at_floor(own, load_table(floor) if floor else None)
+    accuracy = counted_accuracy(own, measure)
     tables = {
-        "accuracy": counted_accuracy(own, measure),
+        "accuracy": accuracy,
         "robustness": robustness_table(own).assign(measure=measure),
         "readouts": depth["readouts"],
-        "elbow": elbows_above_floor(depth["elbow"], at_floor),
+        "elbow": supported_elbows(depth["elbow"], at_floor, accuracy),
         **curvature,
         "items": items.assign(unused_columns=as_text(items.unused_columns)),
         "answers": pd.DataFrame() if model.endswith(UNTRAINED) else answer_table(own),
