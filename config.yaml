@@ -21,6 +21,7 @@ models:
   pythia-70m: {source: EleutherAI/pythia-70m}
   gpt2: {source: openai-community/gpt2}
   smollm2: {source: HuggingFaceTB/SmolLM2-135M-Instruct}
+  smollm2-360m: {source: HuggingFaceTB/SmolLM2-360M-Instruct, billions: 0.36, precision: bfloat16}
 
 # The commit that each hub id is fetched at, unless a model gives its own revision. A pin belongs to
 # the id, so a model that you point at another source does not inherit it.
@@ -30,6 +31,7 @@ revisions:
   EleutherAI/pythia-70m: a39f36b100fe8a5377810d56c3f4789b9c53ac42
   openai-community/gpt2: 607a30d783dfa663caf39e06633721c8d4cfcd7e
   HuggingFaceTB/SmolLM2-135M-Instruct: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+  HuggingFaceTB/SmolLM2-360M-Instruct: a10cc1512eabd3dde888204e902eca88bddb4951
 
 # ---- The repair study ----
 
@@ -106,7 +108,7 @@ adder:
   optimiser: {learning_rate: 0.003, weight_decay: 0.01, batch: 60, warmup: 100, steps: 12000, validate_every: 100, average_over: 100}
 
 addition:
-  models: [adder-early, adder-converged, smollm2]
+  models: [smollm2-360m, adder-early, adder-converged, smollm2]
   prompt:                 # for language models; {expression} becomes 12 + 34
     instruction: "Calculate {expression}. Only output a number. Don't output commas."
     reply: "{expression} = "  # the forced start of the reply; all that a model without a chat template reads
@@ -119,10 +121,13 @@ addition:
   #   layer_problems     how many of each kind have their states stored at every layer (up to 500)
   #   position           the digit studied, from the left (default: 4, or the second in a short sum)
   #   steer_raw_sum, steer_carry   steer on this trajectory, from this carry to the next
-  #   analyses           any of geometry, probes, layers, lens, steering, correction (default: all)
+  #   analyses           any of geometry, probes, layers, lens, steering, correction, pairs, fibres
+  #                      (default: all)
   tasks:
     default:
       - {operands: 3, digits: 10, problems: 2000, stratified: 1000, layer_problems: 500}
+    smollm2-360m:
+      - {operands: 2, digits: 5, problems: 4000, stratified: 1000, layer_problems: 500, position: 2}
     adder-early:
       - {operands: 3, digits: 10, problems: 10000, stratified: 10000, layer_problems: 1000}
       - {operands: 4, digits: 10, problems: 4000, stratified: 4000, layer_problems: 1000, analyses: [geometry, lens]}
@@ -154,6 +159,13 @@ addition:
     max_delta: 0.2        # the tolerance is swept from 0 to this
     delta_step: 0.01
     strengths: [0, 0.25, 0.5, 0.75, 1.0]  # the steering baseline's choices of lambda
+    transfer_problems: 200  # per length that the probes were not fitted on
+  pairs:                  # minimal pairs: one column to the right of the studied digit is changed
+    problems: 120         # pairs of each kind
+    patched: 12           # pairs that are patched at every layer, position and head
+  swaps:                  # subspaces swapped between problems
+    pairs: 100
+    layers: 4             # how many of the middle layers
   pilot:                  # the grid that the target results/<name>/pilot/<model>.csv tries
     operands: [2, 3, 4]
     digits: [2, 3, 5, 10]

@@ -48,7 +48,7 @@ def loading(model):
     """A job's `Loading`. A name that ends in -untrained gets random weights."""
     entry = STUDY.models.get(model.removesuffix(UNTRAINED))
     return dict(
-        precision=STUDY.compute.precision,
+        precision=(entry and entry.precision) or STUDY.compute.precision,
         trust_remote_code=bool(entry and entry.trust_remote_code),
         modules=entry.modules if entry else {},
         untrained_seed=STUDY.seed if model.endswith(UNTRAINED) else None,

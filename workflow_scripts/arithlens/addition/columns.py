@@ -1,4 +1,7 @@
-"""The arithmetic of one column of a sum, in integers. Operands are [..., operands] arrays."""
+"""The arithmetic of one column of a sum, in integers. Operands are [..., operands] arrays.
+
+A negative operand is subtracted: its digits count as negative, so that a borrow is a carry of -1.
+"""
 
 import numpy as np
 import pandas as pd
@@ -13,22 +16,28 @@ def _unit(place: np.ndarray | int) -> np.ndarray:
 
 
 def raw_sum(operands: np.ndarray, place: np.ndarray | int) -> np.ndarray:
-    return np.asarray((operands // _unit(place) % 10).sum(-1))
+    return np.asarray((np.sign(operands) * (abs(operands) // _unit(place) % 10)).sum(-1))
 
 
 def carry_potential(operands: np.ndarray, place: np.ndarray | int) -> np.ndarray:
     """Everything to the right of the place, in units of that place."""
-    return np.asarray((operands % _unit(place)).sum(-1) / _unit(place)[..., 0])
+    return np.asarray(np.fmod(operands, _unit(place)).sum(-1) / _unit(place)[..., 0])
 
 
 def carry(operands: np.ndarray, place: np.ndarray | int) -> np.ndarray:
     """The floor of the potential."""
-    return np.asarray((operands % _unit(place)).sum(-1) // _unit(place)[..., 0])
+    return np.asarray(np.fmod(operands, _unit(place)).sum(-1) // _unit(place)[..., 0])
+
+
+def carry_bounds(operands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the greatest carry that a column of each problem can receive."""
+    subtracted = (operands < 0).sum(-1)
+    return -subtracted, operands.shape[-1] - subtracted - 1
 
 
 def lookahead_carry(operands: np.ndarray, place: np.ndarray, columns: int) -> np.ndarray:
     """The carry as it seems to a reader of only the next `columns` columns."""
-    return carry(operands - operands % _unit(np.maximum(place - columns, 0)), place)
+    return carry(operands - np.fmod(operands, _unit(np.maximum(place - columns, 0))), place)
 
 
 def sum_length(operands: np.ndarray) -> np.ndarray:

@@ -18,11 +18,13 @@ ROUNDS = 400
 
 
 def expression(operands: Iterable[int]) -> str:
-    return " + ".join(map(str, operands))
+    return " + ".join(map(str, operands)).replace("+ -", "- ")
 
 
 def operands_of(expressions: Iterable[str]) -> np.ndarray:
-    return np.array([text.split(" + ") for text in expressions], dtype=np.int64)
+    return np.array(
+        [text.replace("- ", "+ -").split(" + ") for text in expressions], dtype=np.int64
+    )
 
 
 def _draws(operands: int, digits: int, rng: np.random.Generator) -> Iterator[np.ndarray]:

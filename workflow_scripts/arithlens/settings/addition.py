@@ -20,14 +20,16 @@ from arithlens.settings.base import (
     Small,
 )
 
-Analysis = Literal["geometry", "probes", "layers", "lens", "steering", "correction"]
+Analysis = Literal[
+    "geometry", "probes", "layers", "lens", "steering", "correction", "pairs", "fibres"
+]
 # Nine operands of 17 digits still sum within a 64-bit integer.
 Operands = Annotated[int, Field(ge=2, le=9)]
 Digits = Annotated[int, Field(ge=1, le=17)]
 Problems = Annotated[int, Field(ge=0, le=1_000_000)]
 STRATIFIED_ANALYSES = {"geometry", "probes", "layers", "steering"}
 MOST_DELTAS = 1000
-LAYER_ANALYSES = {"layers", "lens"}
+LAYER_ANALYSES = {"layers", "lens", "fibres"}
 
 
 def _template(text: str) -> str:
@@ -107,7 +109,9 @@ class Task(Section):
         if 0 in self.sizes.values():
             raise ValueError("these analyses need stratified problems; raise stratified")
         if LAYER_ANALYSES & {*self.analyses} and not self.layer_problems:
-            raise ValueError("the analyses layers and lens need states; raise layer_problems")
+            raise ValueError(
+                "the analyses layers, lens and fibres need states; raise layer_problems"
+            )
         if max(self.sizes.values()) > distinct_problems(self.operands, self.digits):
             raise ValueError(
                 f"there are too few distinct problems of {self.shape}: "
@@ -152,6 +156,7 @@ class Correction(Section):
     max_delta: Positive
     delta_step: Positive
     strengths: Several[NonNegative]
+    transfer_problems: Problems = 200
 
     @property
     def deltas(self) -> list[float]:
@@ -163,6 +168,16 @@ class Correction(Section):
         if self.max_delta / self.delta_step > MOST_DELTAS:
             raise ValueError(f"max_delta may be at most {MOST_DELTAS:,} times delta_step")
         return self
+
+
+class Pairs(Section):
+    problems: Count = 120
+    patched: Count = 12
+
+
+class Swaps(Section):
+    pairs: Count = 100
+    layers: Small = 4
 
 
 class Pilot(Section):
@@ -190,6 +205,8 @@ class Addition(Section):
     probes: Probes
     probe_targets: dict[Name, Annotated[ProbeTarget, BeforeValidator(_spelt_out)]]
     correction: Correction
+    pairs: Pairs = Pairs()
+    swaps: Swaps = Swaps()
     pilot: Pilot
 
     def tasks_of(self, model: str) -> list[Task]:

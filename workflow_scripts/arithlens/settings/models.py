@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from arithlens.settings.addition import Digits, Operands, distinct_problems
-from arithlens.settings.base import Count, Distinct, Name, Section
+from arithlens.settings.base import Count, Distinct, Name, Precision, Section
 
 
 class Origin(Section):
@@ -14,6 +14,7 @@ class Origin(Section):
     source: str | None = None
     revision: str | None = None
     billions: Annotated[float, Field(gt=0, le=10_000)] = 0.15
+    precision: Precision | None = None
     trust_remote_code: bool = False
     base: str | None = None
     tokenizer: str | None = None

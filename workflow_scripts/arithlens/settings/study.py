@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from arithlens.errors import InputError
 from arithlens.settings.addition import Addition
-from arithlens.settings.base import Count, Name, Section, Several, Small
+from arithlens.settings.base import Count, Name, Precision, Section, Several, Small
 from arithlens.settings.faults import explain
 from arithlens.settings.models import Model, Series
 from arithlens.settings.networks import AdderNetwork, Finetuning, SequenceNetwork
@@ -22,7 +22,7 @@ MOST_PIXELS = 15_000
 
 class Compute(Section):
     device: Literal["auto", "cpu", "cuda"]
-    precision: Literal["auto", "float64", "float32", "bfloat16", "float16"]
+    precision: Precision
     batch_tokens: Count
 
 
