@@ -24,11 +24,35 @@ use rule analysis_job as build_problems with:
         **PROBLEMS,
     pathvars:
         job="build_problems/{model}/{shape}",
+    wildcard_constraints:
+        shape=DRAWN_SHAPE,
     priority: 9
     params:
         job=ADDITION.job(
             "build_problems",
             lambda w: dict(sizes=task_of(w).sizes, split=STUDY.addition.split, **at_position(w)),
+        ),
+
+
+use rule analysis_job as read_problems with:
+    input:
+        file=lambda w: str(task_of(w).file),
+    output:
+        **PROBLEMS,
+    pathvars:
+        job="read_problems/{model}/{shape}",
+    wildcard_constraints:
+        shape=FILE_SHAPE,
+    priority: 9
+    params:
+        job=ADDITION.job(
+            "read_problems",
+            lambda w: dict(
+                task_of(w).model_dump(include={"encoding", "columns"}),
+                count=task_of(w).problems,
+                split=STUDY.addition.split,
+                seed=STUDY.seed,
+            ),
         ),
 
 

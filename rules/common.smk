@@ -14,6 +14,7 @@ from arithlens.workflow.startup import collect_rarely, refusing, stop
 
 collect_rarely()
 
+from arithlens.settings.addition import DRAWN_SHAPE, FILE_SHAPE
 from arithlens.settings.study import ADDERS, SEQUENCE, validate
 from arithlens.workflow.calls import Library
 from arithlens.workflow.devices import CARDS, try_lock
@@ -79,7 +80,7 @@ wildcard_constraints:
     regime=one_of(STUDY.repair.regimes),
     root=one_of([OUT, *AUDITS]),
     seed=r"\d+",
-    shape=r"\d+x\d+",
+    shape=f"{DRAWN_SHAPE}|{FILE_SHAPE}",
     target=r"[^/]+",
     task=r"[^/]+",
 

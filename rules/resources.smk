@@ -31,19 +31,25 @@ ANALYSIS_ENV = str(HOME / "envs" / "analysis.yaml")
 FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
 
 
-def needs(minutes, megabytes=3000, per_billion=0):
+# The bytes of a weight. `auto` is float32, unless a card is too small for that.
+WEIGHT_BYTES = dict(auto=4, float64=8, float32=4, bfloat16=2, float16=2)
+
+
+def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):
     """A rule's resources. Memory grows with the model's parameters, and with each retry."""
 
     def memory(wildcards, attempt):
-        entry = STUDY.models.get(wildcards.get("model", "").removesuffix(UNTRAINED))
-        return int(attempt * (megabytes + per_billion * (entry.billions if entry else 0)))
+        model = wildcards.get("model", "")
+        entry = STUDY.models.get(model.removesuffix(UNTRAINED))
+        each = per_billion + per_weight_byte * WEIGHT_BYTES[loading(model)["precision"]]
+        return int(attempt * (megabytes + each * (entry.billions if entry else 0)))
 
     return dict(runtime=minutes, mem_mb=memory)
 
 
 def model_needs(minutes):
-    """Weights in float32, half as much again while they load, and a card."""
-    return dict(needs(minutes, per_billion=6000), gpu=gpus)
+    """Weights in the model's precision, half as much again while they load, and a card."""
+    return dict(needs(minutes, per_weight_byte=1500), gpu=gpus)
 
 
 def states_needs(minutes):

@@ -1,10 +1,13 @@
 """Two-layer random-weight models of the table's architectures, and of some that it lacks."""
 
 import json
+from itertools import product
+from string import digits
 
 import torch
 import transformers as hf
 from safetensors.torch import load_file, save_file
+from torch.nn.utils.rnn import pad_sequence
 
 IDS = torch.tensor([[5, 9, 14, 3, 77, 21, 8], [1, 2, 3, 4, 5, 6, 7], [90, 80, 70, 60, 50, 40, 30]])
 SHAPE = {
@@ -75,6 +78,47 @@ def tokenizer(merges=(), chat=True):
     )
 
 
+def grouping_tokenizer(from_left=True):
+    """As Llama 3's: digits in threes, with a token for every group, and apart from any space."""
+    from tokenizers import Regex, pre_tokenizers
+
+    stems = ["".join(own) for n in (1, 2) for own in product(digits, repeat=n)]
+    words = tokenizer([(stem, digit) for stem in stems for digit in digits], chat=False)
+    words.backend_tokenizer.model.ignore_merges = True
+    group = r"\d{1,3}" if from_left else r"\d{1,3}(?=(?:\d{3})*(?!\d))"
+    words.backend_tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [
+            pre_tokenizers.Split(Regex(group), "isolated"),
+            pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
+        ]
+    )
+    return words
+
+
+def parrot(words, replies):
+    """A model taught to go on from each prompt with the tokens that `replies` lists for it."""
+    torch.manual_seed(0)
+    config = CONFIGS["llama"](vocab_size=len(words), bos_token_id=0, eos_token_id=0)
+    model = hf.AutoModelForCausalLM.from_config(config)
+    pairs = [
+        (words.encode(text), words.convert_tokens_to_ids(own)) for text, own in replies.items()
+    ]
+    ids = pad_sequence([torch.tensor(asked + own) for asked, own in pairs], True)
+    labels = pad_sequence([torch.tensor([-100] * len(a) + own) for a, own in pairs], True, -100)
+    optimiser = torch.optim.Adam(model.parameters(), 0.005)
+    for _ in range(1000):
+        result = model(input_ids=ids, labels=labels)
+        if (
+            result.loss < 0.3
+            and ((result.logits.argmax(-1)[:, :-1] == labels[:, 1:]) | (labels[:, 1:] < 0)).all()
+        ):
+            return model.eval()
+        optimiser.zero_grad()
+        result.loss.backward()
+        optimiser.step()
+    raise AssertionError("The model did not learn its replies.")
+
+
 def randomised(model):
     """Norm weights are random too, or a norm applied twice would go unnoticed."""
     for name, weight in model.named_parameters():
@@ -89,8 +133,7 @@ def save_model(folder, kind, words=None, seed=0, writes_digits=False):
     config = CONFIGS[kind](vocab_size=len(words), bos_token_id=0, eos_token_id=0)
     model = randomised(hf.AutoModelForCausalLM.from_config(config))
     if writes_digits:
-        digits = words.convert_tokens_to_ids(list("0123456789"))
-        model.get_output_embeddings().weight.data[digits] *= 30
+        model.get_output_embeddings().weight.data[words.convert_tokens_to_ids(list(digits))] *= 30
     model.save_pretrained(folder)
     words.save_pretrained(folder)
     return folder

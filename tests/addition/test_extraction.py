@@ -47,11 +47,6 @@ def test_the_prompt_is_the_papers_and_is_recorded(digit_writer):
     )
 
 
-def test_a_tokenizer_that_merges_digits_is_refused(distilgpt2):
-    with pytest.raises(InputError, match="distilbert/distilgpt2 merges digits"):
-        trace_addition(distilgpt2, [[12, 34]])
-
-
 @pytest.mark.parametrize(
     "problems", [[], [12, 34], [[12]], [[1, -2]], [[1.5, 2]], [[10**17, 1]], ["12"]]
 )

@@ -19,6 +19,10 @@ def task(**changes):
     return {"addition": {"tasks": {"smollm2": [TASK | changes]}}}
 
 
+def from_file(**changes):
+    return {"addition": {"tasks": {"smollm2": [{"file": __file__} | changes]}}}
+
+
 @pytest.mark.parametrize(
     ("overlay", "message"),
     [
@@ -45,6 +49,21 @@ def task(**changes):
         (task(digits=1, problems=200), "too few distinct problems of 2x1: 45"),
         (task(steer_carry=1), "2 operands never carry 2"),
         (task(position=4), "no position 4"),
+        (task(operands=1), r"needs operands \(2 to 9\)"),
+        ({"addition": {"tasks": {"smollm2": [{"operands": 2}]}}}, "needs operands .* or a file"),
+        (task(operation="subtract", operands=3), "a subtraction has 2 operands, not 3"),
+        (task(operation="subtract", position=3), "2x3-subtract have no position 3"),
+        (task(operation="subtract", steer_carry=0), "carries -1 or 0"),
+        (task(steer_carry=-1), "only a subtraction carries -1"),
+        (task(name="mine"), "describe a file"),
+        (task(file="absent.csv"), r"file absent\.csv does not exist"),
+        (task(file=__file__), "leave out operands, digits and operation"),
+        (from_file(analyses=["lens", "pairs"]), "cannot have pairs"),
+        (from_file(encoding="utf-9"), "'utf-9' is no encoding"),
+        (
+            {"addition": {"tasks": {"adder-early": [TASK | {"operation": "subtract"}]}}},
+            "adder-early knows no minus",
+        ),
         ({"name": "reference"}, "holds the published run"),
         ({"name": "../elsewhere"}, "is not a name"),
         (
@@ -187,6 +206,17 @@ def test_other_sizes_follow_the_one_that_is_given():
     small, large = (study(task(problems=n)).addition.tasks["smollm2"][0] for n in (200, 5000))
     assert (small.stratified, small.layer_problems) == (200, 200)
     assert (large.stratified, large.layer_problems) == (1000, 500)
+
+
+def test_a_model_has_sums_differences_and_a_file_side_by_side(tmp_path):
+    (file := tmp_path / "My sums (2).csv").touch()
+    tasks = [TASK, {"digits": 3, "operation": "subtract"}, {"file": str(file)}]
+    own = study({"addition": {"tasks": {"smollm2": tasks}}})
+    added, subtracted, read = own.addition.tasks["smollm2"]
+    assert [added.shape, subtracted.shape, read.shape] == ["2x3", "2x3-subtract", "file-My-sums-2"]
+    assert (added.steered_carry, subtracted.steered_carry) == (0, -1)
+    assert (subtracted.analyses, read.analyses) == (added.analyses, [])
+    assert validate(own.model_dump(mode="json")) == own
 
 
 def test_checkpoints_take_what_they_lack_from_their_run():

@@ -29,11 +29,18 @@ class Activations:
     @cached_property
     def anchors(self) -> np.ndarray:
         """The unembedding rows of the ten digits."""
-        return load_arrays(self.folder / MANIFEST)["anchors"]
+        if not len(anchors := load_arrays(self.folder / MANIFEST)["anchors"]):
+            raise InputError(
+                f"The tokenizer of {self.notes['model']} merges digits, and only the analysis of "
+                "errors works without one token per digit. Give its tasks `analyses: []`."
+            )
+        return anchors
 
     @cached_property
     def _shards(self) -> dict[Path, pd.DataFrame]:
-        return {path: load_table(path) for path in sorted(self.folder.glob("shard-*.parquet"))}
+        shards = {path: load_table(path) for path in sorted(self.folder.glob("shard-*.parquet"))}
+        # Earlier releases stored no width.
+        return {path: rows.assign(width=rows.get("width", 1)) for path, rows in shards.items()}
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -63,8 +70,9 @@ def load_states(
 
     Rows are as in a `Trace`, with each problem's `expression` and `split`. Without a `layer`, the
     states are the final ones after the norm, for every problem. `component` is resid, attention or
-    mlp. `task` is a shape such as "3x10", needed if the model has several; `problems` is natural or
-    stratified. `model` followed by -untrained is its twin with random weights, at the same rows.
+    mlp. `task` is "3x10", "2x5-subtract", "file-<name>" or the like, needed if the model has
+    several; `problems` is natural or stratified. `model` followed by -untrained is its twin with
+    random weights, at the same rows.
     """
     if layer is None and component != "resid":
         raise InputError(f"Pass a layer with the component {component}. The final state has none.")

@@ -1,10 +1,11 @@
 """A model's states while it writes sums, from one teacher-forced pass per batch.
 
 Up to and including its first wrong token, greedy decoding has seen exactly the true answer so
-far. So feeding the true answer gives the states of generation without generating.
+far. So feeding the true answer gives the states of generation without generating. Where a
+number can be cut into tokens in several ways, there is no one answer to feed, and it is decoded.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +13,19 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from arithlens.addition.columns import column_table, error_kind
-from arithlens.addition.prompting import SumFormat, by_shape, checked
+from arithlens.addition.columns import NON_DIGIT, column_table, error_kind, token_table
+from arithlens.addition.number_tokens import Groups
+from arithlens.addition.problems import MAX_DIGITS, checked
+from arithlens.addition.prompting import SumFormat, by_shape
 from arithlens.errors import InputError
-from arithlens.models.subject import Subject
+from arithlens.models.batching import by_length
+from arithlens.models.subject import Pass, Subject
+from arithlens.models.text import Tokens
 from arithlens.settings.addition import PAPER_PROMPT, Prompt
+
+# Some rows, with the digits that the model wrote at each as `text`, and their states.
+Part = tuple[pd.DataFrame, dict[str, np.ndarray]]
+Read = list[tuple[str, int]]
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,9 @@ class Trace:
     `length`; the column's `raw_sum`, incoming `carry` and carry `potential`; the true `digit` and
     the `previous` one; and the `emitted` digit (-1 for any other token), its logit `margin` and the
     `error`: none, leakage (one below), hallucination (one above), other or non_digit.
+
+    If the tokenizer merges digits, a row is a token of `width` digits. `digit` and `emitted` are
+    then values of that many, `position` and `place` are those of its last, and there are no logits.
 
     `states` holds float32 arrays: `final` and `normed`, the last residual before and after the
     norm; `digit_logits`; `<component>.<layer>`; and `lens.<layer>`, that residual's digit logits.
@@ -40,7 +52,7 @@ class Trace:
 
 def stored_states(
     subject: Subject, layers: Collection[int] | None, components: Collection[str]
-) -> list[tuple[str, int]]:
+) -> Read:
     layers = range(subject.layers) if layers is None else sorted(layers)
     if any(not 0 <= layer < subject.layers for layer in layers):
         raise InputError(
@@ -48,6 +60,110 @@ def stored_states(
             "Ask for those only."
         )
     return [(part, layer) for layer in layers for part in subject.components if part in components]
+
+
+def _kept_states(
+    subject: Subject, form: SumFormat, result: Pass, normed: Tensor, keep: Tensor
+) -> dict[str, np.ndarray]:
+    digits = subject.tensor(form.digit_tokens) if form.has_digit_tokens else None
+    states = {"final": result.final[keep], "normed": normed[keep]}
+    if digits is not None:
+        states["digit_logits"] = subject.unembed(states["normed"], digits)
+    for (part, layer), state in result.states.items():
+        states[f"{part}.{layer}"] = state[keep]
+        if part == "resid" and digits is not None:
+            states[f"lens.{layer}"] = subject.logits(states[f"resid.{layer}"], digits)
+    return {name: state.float().cpu().numpy() for name, state in states.items()}
+
+
+def _forced(
+    subject: Subject,
+    form: SumFormat,
+    groups: Groups,
+    problems: list[list[int]],
+    read: Read,
+    row_counts: Sequence[int] | None,
+) -> Iterator[Part]:
+    """A row per token of the true answer."""
+
+    def work(batch: list[int], ids: Tensor) -> Part:
+        numbers = [form.answer(problems[index]) for index in batch]
+        operands, written = np.array([problems[index] for index in batch]), len(numbers[0])
+        rows = column_table(operands, written, groups.widths(written))
+        answer = subject.tensor(list(map(groups.encode, numbers)))
+        tokens = answer.shape[1]
+        result = subject.run(torch.hstack([ids, answer[:, :-1]]), read=read, last=tokens)
+
+        normed = subject.norm(result.final)
+        best, top = subject.unembed(normed).topk(2)
+        wrong = top[..., 0] != answer
+        keep = wrong.cumsum(1) - wrong.int() == 0
+        if row_counts is not None:
+            keep = subject.tensor(range(tokens)) < subject.tensor([[row_counts[i]] for i in batch])
+
+        rows["text"] = [groups.texts.get(token, "") for token in top[..., 0].flatten().tolist()]
+        rows["margin"] = (best[..., 0] - best[..., 1]).flatten().cpu().numpy()
+        rows["problem"] = np.repeat(batch, tokens)
+        return rows[keep.flatten().cpu().numpy()], _kept_states(subject, form, result, normed, keep)
+
+    return by_shape(subject, form, problems, work, same_answer_length=True)
+
+
+def _decoded(
+    subject: Subject, form: SumFormat, problems: list[list[int]], read: Read
+) -> Iterator[Part]:
+    """A row per token that the model writes, for as long as its text begins the true answer."""
+    seen = form.encode([form.render(problem) for problem in problems])
+    left = {index: form.answer(problem) for index, problem in enumerate(problems)}
+
+    def step(prompts: list[Tokens]) -> tuple[Pass, Tensor, Tensor, list[int]]:
+        result = subject.run(subject.tensor(prompts), read=read, last=1)
+        normed = subject.norm(result.final)
+        best, top = subject.unembed(normed)[:, 0].topk(2)
+        return result, normed, best[:, 0] - best[:, 1], top[:, 0].tolist()
+
+    def work(batch: list[int]) -> Part:
+        own = [going[index] for index in batch]
+        result, normed, margin, tokens = step([seen[index] for index in own])
+        # The answer may open with a space, within its first token or before it.
+        pieces = list(map(form.text_of, tokens))
+        keep = [not (is_first and piece == " ") for piece in pieces]
+        texts = [_digits(piece.removeprefix(" " * is_first)) for piece in pieces]
+        room = np.array([len(left[index]) for index in own])
+        width = np.clip(list(map(len, texts)), 1, room)
+        rows = token_table(np.array([problems[index] for index in own]), room - width, width)
+        rows.insert(0, "problem", own)
+        states = _kept_states(subject, form, result, normed, subject.tensor([keep]).T == 1)
+
+        after = [(*seen[index], token) for index, token in zip(own, tokens, strict=True)]
+        # Digits that run on past the answer spoil its last token, wherever the cut falls.
+        if whole := [k for k, index in enumerate(own) if texts[k] == left[index]]:
+            for k, token in zip(whole, step([after[k] for k in whole])[-1], strict=True):
+                texts[k] += _digits(form.text_of(token))
+        for index, ids, text, is_row in zip(own, after, texts, keep, strict=True):
+            is_right = not is_row or (text and left[index].startswith(text))
+            seen[index], left[index] = ids, left[index].removeprefix(text) if is_right else ""
+        return rows.assign(text=texts, margin=margin.cpu().numpy())[keep], states
+
+    is_first = True
+    while going := [index for index, digits in left.items() if digits]:
+        lengths, kinds = [len(seen[i]) for i in going], [len(problems[i]) for i in going]
+        yield from by_length(lengths, subject.batch_tokens, work, kinds)
+        is_first = False
+
+
+def _digits(piece: str) -> str:
+    return piece if piece.isascii() and piece.isdigit() else ""
+
+
+def _judged(rows: pd.DataFrame) -> pd.DataFrame:
+    """A token with more or fewer digits than its row is wrong, whatever its value."""
+    texts, width = rows.pop("text").tolist(), rows.pop("width").to_numpy()
+    emitted = np.array([int(text[: MAX_DIGITS + 1]) if text else NON_DIGIT for text in texts])
+    rows.insert(6, "emitted", emitted)
+    fits = (emitted == NON_DIGIT) | (np.array(list(map(len, texts))) == width)
+    error = np.where(fits, error_kind(rows.digit.to_numpy(), emitted, width), "other")
+    return rows.assign(error=error, width=width)
 
 
 def trace_addition(
@@ -62,6 +178,8 @@ def trace_addition(
 ) -> Trace:
     """What a model writes for `problems` such as [[123, 392, 136]], and its states, as a `Trace`.
 
+    A negative operand is subtracted: [503, -178]. The result must be 0 or more.
+
     A digit's state is read at the token before it, at `layers` (all by default; [] for none) and
     `components`. `prompt` is the paper's unless given, and goes through the model's template unless
     `chat` is false. `row_counts` fixes how many rows each problem gets, right or wrong, so that a
@@ -69,41 +187,20 @@ def trace_addition(
     """
     prompt = prompt.model_copy(update={"chat": prompt.chat and chat})
     problems, form = checked(problems), SumFormat.of(subject, prompt)
-    digits = subject.tensor(form.digit_tokens)
     read = stored_states(subject, layers, components)
-
-    def work(batch: list[int], ids: Tensor) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
-        written = len(form.answer(problems[batch[0]]))
-        rows = column_table(np.array([problems[index] for index in batch]), written)
-        answer = digits[subject.tensor(rows.digit.tolist())].view(len(batch), written)
-        result = subject.run(torch.hstack([ids, answer[:, :-1]]), read=read, last=written)
-
-        normed = subject.norm(result.final)
-        best, top = subject.unembed(normed).topk(2)
-        wrong = top[..., 0] != answer
-        keep = wrong.cumsum(1) - wrong.int() == 0
-        if row_counts is not None:
-            keep = subject.tensor(range(written)) < subject.tensor([[row_counts[i]] for i in batch])
-
-        states = {"final": result.final[keep], "normed": normed[keep]}
-        states["digit_logits"] = subject.unembed(states["normed"], digits)
-        for (part, layer), state in result.states.items():
-            states[f"{part}.{layer}"] = state[keep]
-            if part == "resid":
-                states[f"lens.{layer}"] = subject.logits(states[f"resid.{layer}"], digits)
-        rows.insert(6, "emitted", form.as_digits(top[..., 0].flatten()))
-        rows["margin"] = (best[..., 0] - best[..., 1]).flatten().cpu().numpy()
-        rows["problem"] = np.repeat(batch, written)
-        arrays = {name: state.float().cpu().numpy() for name, state in states.items()}
-        return rows[keep.flatten().cpu().numpy()], arrays
-
-    tables, arrays = zip(
-        *by_shape(subject, form, problems, work, same_answer_length=True), strict=True
-    )
+    if form.groups is not None:
+        parts = _forced(subject, form, form.groups, problems, read, row_counts)
+    elif row_counts is None:
+        parts = _decoded(subject, form, problems, read)
+    else:
+        raise InputError(
+            f"The tokenizer of {subject.name} can cut a number in several ways, so its rows are "
+            "the tokens that it writes, and cannot be fixed. Leave row_counts out."
+        )
+    tables, arrays = zip(*parts, strict=True)
     rows = pd.concat(tables, ignore_index=True)
     order = np.argsort(rows.problem.to_numpy(), kind="stable")
-    rows = rows.iloc[order].reset_index(drop=True)
-    rows["error"] = error_kind(rows.digit.to_numpy(), rows.emitted.to_numpy())
+    rows = _judged(rows.iloc[order].reset_index(drop=True))
     # Popping frees each batch's copy as soon as it has been joined.
     states = {
         name: np.concatenate([part.pop(name) for part in arrays])[order] for name in list(arrays[0])

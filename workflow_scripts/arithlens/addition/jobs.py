@@ -1,8 +1,12 @@
 """The problems that the addition study's analyses share."""
 
+from pathlib import Path
+
 import numpy as np
 
 from arithlens.addition.problems import natural_problems, problem_table, stratified_problems
+from arithlens.addition.sum_files import read_sums
+from arithlens.settings.addition import drawn_shape
 from arithlens.storage import save_tables
 from arithlens.workflow.job import Job
 
@@ -11,13 +15,38 @@ def build_problems(
     job: Job, shape: str, sizes: dict[str, int], position: int, split: list[float], seed: int
 ) -> None:
     """A task's natural problems, and its stratified ones if any of its analyses needs them."""
-    operands, digits = map(int, shape.split("x"))
+    operands, digits, operation = drawn_shape(shape)
     drawn = {
-        "natural": natural_problems(operands, digits, sizes["natural"], seed),
+        "natural": natural_problems(operands, digits, sizes["natural"], seed, operation),
         "stratified": np.empty((0, operands)),
     }
     if "stratified" in sizes:
         drawn["stratified"] = stratified_problems(
-            operands, digits, sizes["stratified"], position, seed
+            operands, digits, sizes["stratified"], position, seed, operation
         )
     save_tables(job.outputs, {kind: problem_table(own, split, seed) for kind, own in drawn.items()})
+
+
+def read_problems(
+    job: Job,
+    file: Path,
+    encoding: str,
+    columns: dict[str, str],
+    count: int,
+    split: list[float],
+    seed: int,
+) -> None:
+    """The first `count` distinct problems of a user's file.
+
+    A model answers a repeat as it did before, so counting it again would only narrow the intervals.
+    """
+    listed = read_sums(file, encoding=encoding, columns=columns).operands.tolist()
+    distinct = list(dict.fromkeys(map(tuple, listed)))
+    taken = list(map(list, distinct[:count]))
+    print(f"{file}: {len(listed):,} rows, {len(distinct):,} distinct, {len(taken):,} taken.")
+    if zeros := sum(0 in problem[1:] for problem in taken):
+        print(f"An operand of 0 has no sign, so it is asked as + 0 (in {zeros:,} of them).")
+    tables = {"natural": taken, "stratified": []}
+    save_tables(
+        job.outputs, {kind: problem_table(own, split, seed) for kind, own in tables.items()}
+    )

@@ -9,6 +9,7 @@ from arithlens.addition.adder_training import (
     adder_tokenizer,
     choose_checkpoints,
 )
+from arithlens.addition.prompting import SumFormat
 from arithlens.addition.shards import extract_shards
 from arithlens.models.checkpoints import export_snapshot, export_timeline
 from arithlens.models.devices import pick_device
@@ -43,6 +44,9 @@ def extract_states(
 ) -> None:
     """Store a model's states on one task, or an untrained twin's at the rows of `trained`."""
     subject, files = job.open_subject(checkpoint, loading), {path.stem: path for path in problems}
+    if "stratified" in counts or any(by_layer for _, by_layer in counts.values()):
+        # The analyses that ask for these need a token per digit, so fail before the long part.
+        _ = SumFormat.of(subject, prompt).digit_tokens
     for kind, (count, layer_problems) in counts.items():
         drawn, row_counts = load_table(files[kind])[:count], None
         if trained is not None:

@@ -1,15 +1,16 @@
-"""How a model is asked for a sum, and the check that it writes one digit per token."""
+"""How a model is asked for a sum, and how its tokenizer cuts the answer."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import TypeVar
 
 import numpy as np
 from torch import Tensor
 
 from arithlens.addition.columns import NON_DIGIT
+from arithlens.addition.number_tokens import RULER, Groups, find_groups
+from arithlens.addition.problems import checked as checked
 from arithlens.addition.problems import expression
 from arithlens.errors import InputError
 from arithlens.models.batching import by_length
@@ -18,7 +19,7 @@ from arithlens.models.text import Text, Tokens
 from arithlens.settings.addition import Prompt
 
 T = TypeVar("T")
-MAX_OPERANDS, MAX_DIGITS = 9, 17
+EXAMPLE = (12, 34)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,17 @@ class SumFormat:
         return self.prompt.chat and self.text.can_chat
 
     def render(self, operands: Sequence[int]) -> str:
+        """A closing space is left to the model if its tokenizer joins that to the number."""
+        whole = self._filled(operands)
+        return whole.removesuffix(" ") if self._joins_space else whole
+
+    def _filled(self, operands: Sequence[int]) -> str:
         if self.padded:
+            if min(operands) < 0:
+                raise InputError(
+                    f"The adder knows no minus, so it cannot read {expression(operands)}. Give "
+                    "subtraction to a language model."
+                )
             return "+".join(str(n).zfill(len(str(max(operands)))) for n in operands) + "="
         instruction, reply = (
             template.replace("{expression}", expression(operands))
@@ -60,25 +71,49 @@ class SumFormat:
         return self.text.encode(texts, special=not self.chats)
 
     @cached_property
+    def groups(self) -> Groups | None:
+        """How every answer is cut into tokens; None if that depends on its digits."""
+        return find_groups(self.encode, self._filled(EXAMPLE))
+
+    @cached_property
+    def _joins_space(self) -> bool:
+        if self.padded:
+            return False
+        filled = self._filled(EXAMPLE)
+        prompt, *wholes = self.encode([filled + answer for answer in ("", *"0123456789", RULER)])
+        return any(whole[: len(prompt)] != prompt for whole in wholes)
+
+    @property
+    def has_digit_tokens(self) -> bool:
+        return self.groups is not None and self.groups.size == 1
+
+    @cached_property
     def digit_tokens(self) -> Tokens:
         """The tokens of 0 to 9, once it is shown that no two digits ever share one."""
-        rendered = self.render([12, 34])
-        answers = [*"0123456789", "1234567890", "100", "2000"]
-        prompt, *wholes = self.encode([rendered] + [rendered + answer for answer in answers])
-        digits = tuple(whole[-1] for whole in wholes[:10])
-        spelled = [prompt + tuple(digits[int(d)] for d in answer) for answer in answers]
-        if len(self.encode([rendered + answers[10]])[0]) < len(prompt) + 10:
+        if self.groups is not None and self.has_digit_tokens:
+            return self.groups.encode("0123456789")
+        remedy = (
+            "Only the analysis of errors works without one token per digit: give this model's "
+            "tasks `analyses: []`, as presets/quick.yaml does"
+        )
+        if len(self.text.encode([RULER], special=False)[0]) < len(RULER):
             raise InputError(
-                f"The tokenizer of {self.text.name} merges digits into longer tokens, and the "
-                "addition study needs one token per digit. Use a model such as SmolLM2, Qwen3 or "
-                "Gemma 3."
+                f"The tokenizer of {self.text.name} merges digits into longer tokens. {remedy}, "
+                "or use a model such as SmolLM2, Qwen3 or Gemma 3."
             )
-        if len(set(digits)) < 10 or wholes != spelled:
-            raise InputError(
-                f"The tokenizer of {self.text.name} does not write the answer as one token per "
-                f"digit after {rendered[-20:]!r}. Change how addition.prompt.reply ends."
-            )
-        return digits
+        raise InputError(
+            f"The tokenizer of {self.text.name} does not write the answer as one token per digit "
+            f"after {self._filled(EXAMPLE)[-20:]!r}. {remedy}, or change how "
+            "addition.prompt.reply ends."
+        )
+
+    def text_of(self, token: int) -> str:
+        """With any space that it begins with, which some tokenizers drop from a text's first."""
+        return self.text.decode([*self._zero, token]).removeprefix(self.text.decode(self._zero))
+
+    @cached_property
+    def _zero(self) -> Tokens:
+        return self.text.encode(["0"], special=False)[0]
 
     def as_digits(self, tokens: Tensor) -> np.ndarray:
         matches = tokens.cpu().numpy()[..., None] == np.array(self.digit_tokens)
@@ -88,22 +123,6 @@ class SumFormat:
 def digit_anchors(subject: Subject, form: SumFormat) -> np.ndarray:
     """[10, width]: the unembedding rows of the digits."""
     return subject.unembedding[list(form.digit_tokens)].float().cpu().numpy()
-
-
-def checked(problems: Sequence[Sequence[int]]) -> list[list[int]]:
-    """Problems as lists of Python integers."""
-    if not len(problems):
-        raise InputError("There are no problems. Pass a list such as [[123, 392, 136]].")
-    for index, problem in enumerate(problems):
-        sized = isinstance(problem, Sequence | np.ndarray) and 2 <= len(problem) <= MAX_OPERANDS
-        if not sized or not all(
-            isinstance(n, Integral) and 0 <= int(n) < 10**MAX_DIGITS for n in problem
-        ):
-            raise InputError(
-                f"Problem {index} is {problem!r}. A problem is a list of 2 to {MAX_OPERANDS} "
-                f"non-negative integers of at most {MAX_DIGITS} digits."
-            )
-    return [[int(n) for n in problem] for problem in problems]
 
 
 def by_shape(

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
 from arithlens.addition.activations import MANIFEST
 from arithlens.addition.extraction import stored_states, trace_addition
-from arithlens.addition.problems import operands_of
+from arithlens.addition.problems import problems_of
 from arithlens.addition.prompting import SumFormat, digit_anchors
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Prompt, Storage
@@ -26,8 +27,8 @@ def extract_shards(
     row_counts: Sequence[int] | None = None,
 ) -> None:
     """Every layer for the first `layer_problems`, the final state for all. Resumes by shard."""
-    form, operands = SumFormat.of(subject, prompt), operands_of(problems.expression).tolist()
-    anchors = digit_anchors(subject, form)
+    form, operands = SumFormat.of(subject, prompt), problems_of(problems.expression)
+    anchors = digit_anchors(subject, form) if form.has_digit_tokens else np.empty(0, np.float32)
     stored = stored_states(
         subject, None if storage.layers == "all" else storage.layers, storage.components
     )
@@ -59,7 +60,8 @@ def extract_shards(
         folder / MANIFEST,
         {"anchors": anchors},
         model=subject.name,
-        operands=len(operands[0]),
+        operands=max(map(len, operands)),
+        digits=len(str(max(abs(n) for problem in operands for n in problem))),
         depth=subject.layers,
         layers=layers,
         components=sorted({part for part, _ in stored}),

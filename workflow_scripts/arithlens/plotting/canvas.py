@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from arithlens.errors import InputError
+from arithlens.settings.addition import FROM_FILE, SUBTRACT
 from arithlens.settings.study import Style
 from arithlens.tables import gather
 
@@ -178,10 +179,28 @@ def blank(ax: Axes, message: str) -> None:
     ax.set(xticks=[], yticks=[])
 
 
+def task_words(row: pd.Series, short: bool = False) -> str:
+    """The task of an addition table's row, for a title or, if `short`, a label."""
+    task = str(row.get("task"))
+    if task.startswith(FROM_FILE):
+        return (
+            task.removeprefix(FROM_FILE)
+            if short
+            else f"your problems ({task.removeprefix(FROM_FILE)})"
+        )
+    if task.endswith(SUBTRACT):
+        return (
+            f"{row.digits} − {row.digits} digits"
+            if short
+            else f"subtraction of {row.digits}-digit numbers"
+        )
+    return f"{row.operands} {'×' if short else 'operands of'} {row.digits} digits"
+
+
 def subject_of(table: pd.DataFrame) -> str:
     """The model and task of an addition table's first row."""
     first = table.iloc[0]
-    return f"{first.model}, {first.operands} operands of {first.digits} digits"
+    return f"{first.model}, {task_words(first)}"
 
 
 def draw_or_blank(draw: Callable[[Tables], Drawing], tables: Tables, name: str) -> Drawing:

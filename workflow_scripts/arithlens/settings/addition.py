@@ -1,7 +1,10 @@
 """Settings of the addition study."""
 
+import re
+from itertools import product
 from math import comb, isclose
-from typing import Annotated, Literal, Self, get_args
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -18,18 +21,27 @@ from arithlens.settings.base import (
     Several,
     Share,
     Small,
+    UserPath,
 )
+from arithlens.settings.repair import _encoding
 
 Analysis = Literal[
     "geometry", "probes", "layers", "lens", "steering", "correction", "pairs", "fibres"
 ]
+Operation = Literal["add", "subtract"]
 # Nine operands of 17 digits still sum within a 64-bit integer.
 Operands = Annotated[int, Field(ge=2, le=9)]
 Digits = Annotated[int, Field(ge=1, le=17)]
-Problems = Annotated[int, Field(ge=0, le=1_000_000)]
+MOST_PROBLEMS = 1_000_000
+Problems = Annotated[int, Field(ge=0, le=MOST_PROBLEMS)]
 STRATIFIED_ANALYSES = {"geometry", "probes", "layers", "steering"}
 MOST_DELTAS = 1000
 LAYER_ANALYSES = {"layers", "lens", "fibres"}
+# The others need problems of one shape.
+FILE_ANALYSES = {"lens"}
+# A task's name in paths and tables: 2x5, 2x5-subtract or file-<name>.
+SUBTRACT, FROM_FILE = "-subtract", "file-"
+DRAWN_SHAPE, FILE_SHAPE = rf"\d+x\d+(?:{SUBTRACT})?", rf"{FROM_FILE}[^/]+"
 
 
 def _template(text: str) -> str:
@@ -50,20 +62,52 @@ PAPER_PROMPT = Prompt(
 )
 
 
+def shape_name(operands: int, digits: int, operation: Operation) -> str:
+    return f"{operands}x{digits}" + SUBTRACT * (operation == "subtract")
+
+
+def drawn_shape(shape: str) -> tuple[int, int, Operation]:
+    """What `shape_name` was given."""
+    operands, digits = map(int, shape.removesuffix(SUBTRACT).split("x"))
+    return operands, digits, "subtract" if shape.endswith(SUBTRACT) else "add"
+
+
+def _file_name(task: dict[str, Any]) -> str | None:
+    if not task.get("file"):
+        return None
+    return re.sub(r"[^A-Za-z0-9_.-]+", "-", task["file"].stem).strip("_.-")[:80] or "problems"
+
+
 class Task(Section):
-    operands: Operands
-    digits: Digits
-    problems: Annotated[Problems, Field(gt=0)] = 2000
+    """Problems drawn in one shape, or those of a `file`, for which operands and digits are 0."""
+
+    file: UserPath | None = None
+    name: Name | None = Field(default_factory=_file_name)
+    encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
+    # The file's own name for each column.
+    columns: dict[str, str] = {}
+    operation: Operation = "add"
+    operands: int = Field(
+        default_factory=lambda own: 2 * (own.get("operation") == "subtract"), ge=0, le=9
+    )
+    digits: int = Field(default=0, ge=0, le=17)
+    problems: Annotated[Problems, Field(gt=0)] = Field(
+        default_factory=lambda own: MOST_PROBLEMS if own.get("file") else 2000
+    )
     stratified: Problems = Field(default_factory=lambda own: min(1000, own.get("problems", 0)))
     layer_problems: Problems = Field(default_factory=lambda own: min(500, own.get("problems", 0)))
     position: Index | None = None
     steer_raw_sum: Annotated[int, Field(ge=0, le=9)] = 3
-    steer_carry: Index | None = None
-    analyses: Distinct[Analysis] = list(get_args(Analysis))
+    steer_carry: Annotated[int, Field(ge=-1, le=10_000)] | None = None
+    analyses: Distinct[Analysis] = Field(
+        default_factory=lambda own: [] if own.get("file") else list(get_args(Analysis))
+    )
 
     @property
     def shape(self) -> str:
-        return f"{self.operands}x{self.digits}"
+        if self.file:
+            return f"{FROM_FILE}{self.name}"
+        return shape_name(self.operands, self.digits, self.operation)
 
     @property
     def studied_position(self) -> int:
@@ -73,7 +117,9 @@ class Task(Section):
 
     @property
     def steered_carry(self) -> int:
-        return min(1, self.operands - 2) if self.steer_carry is None else self.steer_carry
+        if self.steer_carry is not None:
+            return self.steer_carry
+        return -1 if self.operation == "subtract" else min(1, self.operands - 2)
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -100,24 +146,60 @@ class Task(Section):
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
-        if self.studied_position > self.digits:
+        if self.file:
+            self._check_file(self.file)
+        else:
+            self._check_shape()
+        if LAYER_ANALYSES & {*self.analyses} and not self.layer_problems:
+            raise ValueError(
+                "the analyses layers, lens and fibres need states; raise layer_problems"
+            )
+        return self
+
+    def _check_file(self, file: Path) -> None:
+        if not file.is_file():
+            raise ValueError(f"file {file} does not exist; give its path from where you run")
+        if self.name is None:
+            raise ValueError("a task from a file needs a name; give one, or leave the key out")
+        if self.operands or self.digits or self.operation != "add":
+            raise ValueError(
+                "a file's problems are taken as they are; leave out operands, digits and operation"
+            )
+        if refused := [name for name in self.analyses if name not in FILE_ANALYSES]:
+            raise ValueError(
+                f"a file's problems have no one shape, so cannot have {', '.join(refused)}. Leave "
+                "analyses out, or give those to a task with operands and digits"
+            )
+
+    def _check_shape(self) -> None:
+        subtracts = self.operation == "subtract"
+        if self.name or self.columns or self.encoding != "utf-8":
+            raise ValueError("name, columns and encoding describe a file; give file, or drop them")
+        if self.operands < 2 or not self.digits:
+            raise ValueError("needs operands (2 to 9) and digits (1 to 17), or a file of problems")
+        require_pair(self.operands, self.operation)
+        if self.studied_position > self.digits - subtracts:
             raise ValueError(f"sums of {self.shape} have no position {self.position}; lower it")
+        if subtracts and self.steered_carry != -1:
+            raise ValueError("a subtraction carries -1 or 0; leave steer_carry out")
+        if not subtracts and self.steered_carry < 0:
+            raise ValueError("only a subtraction carries -1; raise steer_carry")
         if self.steered_carry > self.operands - 2:
             raise ValueError(
                 f"{self.operands} operands never carry {self.steered_carry + 1}; lower steer_carry"
             )
         if 0 in self.sizes.values():
             raise ValueError("these analyses need stratified problems; raise stratified")
-        if LAYER_ANALYSES & {*self.analyses} and not self.layer_problems:
-            raise ValueError(
-                "the analyses layers, lens and fibres need states; raise layer_problems"
-            )
         if max(self.sizes.values()) > distinct_problems(self.operands, self.digits):
             raise ValueError(
                 f"there are too few distinct problems of {self.shape}: "
                 f"{distinct_problems(self.operands, self.digits)}. Ask for fewer, or more digits"
             )
-        return self
+
+
+def require_pair(operands: int, operation: Operation) -> None:
+    if operation == "subtract" and operands != 2:
+        raise ValueError(f"a subtraction has 2 operands, not {operands}; set operands to 2")
 
 
 def distinct_problems(operands: int, digits: int) -> int:
@@ -184,6 +266,12 @@ class Pilot(Section):
     operands: Several[Operands]
     digits: Several[Digits]
     problems: Count
+    operation: Operation = "add"
+
+    @property
+    def shapes(self) -> list[tuple[int, int]]:
+        """Operands and digits. A subtraction has two operands, whatever the grid lists."""
+        return list(product([2] if self.operation == "subtract" else self.operands, self.digits))
 
 
 class ProbeTarget(Section):
@@ -224,5 +312,5 @@ class Addition(Section):
             raise ValueError("the three shares of split must sum to 1")
         for model, tasks in self.tasks.items():
             if len({task.shape for task in tasks}) < len(tasks):
-                raise ValueError(f"tasks.{model} has two tasks of one shape; keep one")
+                raise ValueError(f"tasks.{model} has two tasks of one shape or name; keep one")
         return self

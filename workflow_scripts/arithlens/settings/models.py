@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from arithlens.settings.addition import Digits, Operands, distinct_problems
+from arithlens.settings.addition import Digits, Operands, Operation, distinct_problems, require_pair
 from arithlens.settings.base import Count, Distinct, Name, Precision, Section
 
 
@@ -34,9 +34,11 @@ class Sums(Section):
     operands: Operands = 2
     digits: Digits = 4
     problems: Count = 500
+    operation: Operation = "add"
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
+        require_pair(self.operands, self.operation)
         if self.problems > (most := distinct_problems(self.operands, self.digits)):
             raise ValueError(f"there are only {most} such problems; ask for fewer, or more digits")
         return self

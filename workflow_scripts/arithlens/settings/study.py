@@ -102,6 +102,13 @@ class Study(Section):
                         f"{key}: unknown model {name!r}. Use one of {', '.join(known)}, or add "
                         f"it as  models: {{{name}: {{source: <hub id or folder>}}}}"
                     )
+        for adder in ADDERS:
+            is_used = adder in (*self.addition.models, *self.addition.tasks)
+            if is_used and any(t.operation == "subtract" for t in self.addition.tasks_of(adder)):
+                raise ValueError(
+                    f"addition.tasks: {adder} knows no minus, so it cannot subtract. List that "
+                    "task under a language model's name"
+                )
         if max(self.repair.trained.lengths) > self.sequence.terms:
             raise ValueError(
                 f"repair.trained.lengths: the model is trained on {self.sequence.terms} terms. "

@@ -24,7 +24,8 @@ class Table:
     Those named in `optional` may be absent, and those in `void_if_noted` mean nothing in a row that
     has a `note`. In published files, the interval of the estimate `main` is `ci_low` and `ci_high`.
     A table with a `title` is shown in the report. A verdict gives the column `n` as its sample
-    size, unless `sizes` names another for its statistic.
+    size, unless `sizes` names another for its statistic. One with the columns `operands` and
+    `digits` may also have `task`, without declaring it.
     """
 
     name: str
@@ -38,12 +39,16 @@ class Table:
 
     @property
     def all_columns(self) -> list[str]:
-        return [*self.columns.split(), *with_intervals(self.estimates.split())]
+        columns = self.columns.split()
+        if {"operands", "digits"} <= {*columns} and "task" not in columns:
+            columns.insert(columns.index("digits") + 1, "task")
+        return [*columns, *with_intervals(self.estimates.split())]
 
     @property
     def required_columns(self) -> list[str]:
         optional = with_intervals(self.optional.split())
-        return [name for name in self.all_columns if name not in optional]
+        declared = [*self.columns.split(), *with_intervals(self.estimates.split())]
+        return [name for name in declared if name not in optional]
 
 
 @dataclass(frozen=True)

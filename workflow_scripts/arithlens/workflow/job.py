@@ -3,12 +3,13 @@
 import hashlib
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arithlens.errors import InputError
+from arithlens.settings.addition import FROM_FILE, drawn_shape
 from arithlens.settings.base import Section
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ class Job:
     scratches: Path
     # Changes with the job's settings, code and inputs.
     stamp: str
+    inputs: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def scratch(self) -> Path:
@@ -66,8 +68,8 @@ class Job:
     def save_tables(self, tables: Mapping[str, "pd.DataFrame"], **labels: object) -> None:
         """Write every table that the job is declared to write. One without rows needs no columns.
 
-        Each row is led by the wildcard `model`, by `shape` as `operands` and `digits`, and by
-        `labels`.
+        Each row is led by the wildcard `model`, by `shape` as `operands`, `digits` and `task`, and
+        by `labels`.
         """
         import pandas as pd
 
@@ -78,13 +80,28 @@ class Job:
         if "model" in self.wildcards:
             leading["model"] = self.wildcards["model"]
         if "shape" in self.wildcards:
-            leading["operands"], leading["digits"] = map(int, self.wildcards["shape"].split("x"))
+            leading["operands"], leading["digits"] = self._size(self.wildcards["shape"])
+            leading["task"] = self.wildcards["shape"]
         for name, table in tables.items():
             own = table.reset_index(drop=True)
-            whole = pd.DataFrame(leading | labels, own.index).join(own)
+            # A table may have a column `task` of its own.
+            lead = {key: value for key, value in leading.items() if key != "task" or key not in own}
+            whole = pd.DataFrame(lead | labels, own.index).join(own)
             if len(whole):
                 _require(f"the columns of {name}", list(whole), *self.tables[name])
             save_table(self.outputs[name], whole)
+
+    def _size(self, shape: str) -> tuple[int | None, int | None]:
+        """Operands and digits. For a file, the most of each, which its stored states record."""
+        from arithlens.addition.activations import MANIFEST
+        from arithlens.storage import load_notes
+
+        if not shape.startswith(FROM_FILE):
+            return drawn_shape(shape)[:2]
+        if "states" not in self.inputs:
+            return None, None
+        notes = load_notes(self.inputs["states"] / "natural" / MANIFEST)
+        return notes["operands"], notes["digits"]
 
 
 def _require(what: str, found: list[str], required: list[str], allowed: list[str]) -> None:

@@ -74,6 +74,7 @@ def run(snakemake: Any) -> None:
         compute["batch_tokens"],
         log.with_suffix(".scratch"),
         repr((call, stamps)),
+        _paths(snakemake.input),
     )
     with ExitStack() as stack:
         file = stack.enter_context(log.open("w", encoding="utf-8"))
@@ -84,7 +85,7 @@ def run(snakemake: Any) -> None:
             stack.enter_context(claim_card(os.environ[CARDS].split(","), Path(".snakemake")))
         try:
             function = pkgutil.resolve_name(call["function"])
-            offers = _paths(snakemake.input), job.outputs, job.wildcards, call["settings"]
+            offers = job.inputs, job.outputs, job.wildcards, call["settings"]
             function(**dict(arguments(function, job, *offers)))
         except InputError as error:
             print(f"Error: {error}")

@@ -1,13 +1,13 @@
 """A run's statistics by training step."""
 
-from arithlens.plotting.canvas import Drawing, Tables, band, grid, shades, shared_legend
+from arithlens.plotting.canvas import Drawing, Tables, band, grid, shades, shared_legend, task_words
 from arithlens.tables import blank_noted
 
 
 def sums(tables: Tables) -> Drawing:
     table = tables["checkpoint_sums"]
     first = table.iloc[0]
-    sample = f"{first.operands} operands of {first.digits} digits (n = {first.problems:,} problems)"
+    sample = f"{task_words(first)} (n = {first.problems:,} problems)"
     figure, ((accuracy, kinds, noise),) = grid(
         f"{tables.label}: {sample}, 95 % intervals", 1, 3, 0.26, sharex=True
     )

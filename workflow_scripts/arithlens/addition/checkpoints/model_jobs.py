@@ -7,7 +7,7 @@ import pandas as pd
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.problems import natural_problems
 from arithlens.addition.scoring import accuracy_row, fit_rows, interior
-from arithlens.settings.addition import Prompt
+from arithlens.settings.addition import Prompt, shape_name
 from arithlens.settings.models import Sums
 from arithlens.workflow.job import Job, Loading
 
@@ -22,9 +22,9 @@ def score_checkpoint(
     sums: Sums,
     seed: int,
 ) -> None:
-    problems = natural_problems(sums.operands, sums.digits, sums.problems, seed).tolist()
+    problems = natural_problems(sums.operands, sums.digits, sums.problems, seed, sums.operation)
     rows = trace_addition(
-        job.open_subject(checkpoint, loading), problems, layers=[], prompt=prompt
+        job.open_subject(checkpoint, loading), problems.tolist(), layers=[], prompt=prompt
     ).rows
     table = pd.DataFrame([accuracy_row(rows) | fit_rows(interior(rows))])
     job.save_tables(
@@ -33,4 +33,5 @@ def score_checkpoint(
         step=step,
         operands=sums.operands,
         digits=sums.digits,
+        task=shape_name(sums.operands, sums.digits, sums.operation),
     )

@@ -1,6 +1,5 @@
 """Errors on problems whose states are not stored: over training, and in a pilot."""
 
-from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +8,7 @@ from tqdm import tqdm
 from arithlens.addition.errors.pilot import pilot_row, recommendation
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.problems import natural_problems
+from arithlens.addition.prompting import SumFormat
 from arithlens.addition.scoring import accuracy_row, fit_rows, interior
 from arithlens.models.checkpoints import read_timeline
 from arithlens.settings.addition import Pilot, Prompt, distinct_problems
@@ -40,14 +40,14 @@ def run_pilot(
 ) -> None:
     """A few problems of many shapes, to show where a model errs often enough to fit sigma."""
     subject, rows = job.open_subject(checkpoint, loading), []
-    shapes = list(product(pilot.operands, pilot.digits))
-    for operands, digits in tqdm(shapes, desc="pilot", unit="task"):
+    for operands, digits in tqdm(pilot.shapes, desc="pilot", unit="task"):
         count = min(pilot.problems, distinct_problems(operands, digits))
-        problems = natural_problems(operands, digits, count, seed).tolist()
+        problems = natural_problems(operands, digits, count, seed, pilot.operation).tolist()
         trace = trace_addition(subject, problems, layers=[], prompt=prompt)
         rows.append({"operands": operands, "digits": digits, **pilot_row(trace.rows)})
-    table = pd.DataFrame(rows)
-    next_step = recommendation(table, model)
+    table = pd.DataFrame(rows).assign(operation=pilot.operation)
+    merges_digits = not SumFormat.of(subject, prompt).has_digit_tokens
+    next_step = recommendation(table, model, pilot.operation, merges_digits)
     save_table(advice, table.assign(next_step=" ".join(next_step.split())))
     shown = ["operands", "digits", "digit_accuracy", "problems_for_200_errors", "advice"]
     print(table[shown].round(2).to_string(index=False))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from arithlens.addition.columns import OFF_BY_ONE
 from arithlens.addition.scoring import GRID_SHARE, accuracy_row, interior
-from arithlens.settings.addition import distinct_problems
+from arithlens.settings.addition import Operation, distinct_problems
 
 TENS = (
     "Every usable shape rests on the tens: most of its interior digits have one column to their "
@@ -31,8 +31,12 @@ def pilot_row(rows: pd.DataFrame) -> dict[str, object]:
     }
 
 
-def recommendation(table: pd.DataFrame, model: str) -> str:
+def recommendation(
+    table: pd.DataFrame, model: str, operation: Operation = "add", merges_digits: bool = False
+) -> str:
     """The task that gives errors to fit with the fewest problems, as a config would name it."""
+    subtract = ", operation: subtract" * (operation == "subtract")
+    analyses = ", analyses: []" * merges_digits
     for advice, caveat in (("suitable", ""), ("rests on the tens", TENS)):
         if len(fit := table[table.advice == advice]):
             best = fit.loc[fit.problems_for_200_errors.idxmin()]
@@ -40,7 +44,8 @@ def recommendation(table: pd.DataFrame, model: str) -> str:
                 int(best.problems_for_200_errors),
                 distinct_problems(best.operands, best.digits) // 2,
             )
-            task = f"{{operands: {best.operands}, digits: {best.digits}, problems: {problems}}}"
+            task = f"operands: {best.operands}, digits: {best.digits}, problems: {problems}"
+            task = f"{{{task}{subtract}{analyses}}}"
             return f"{caveat}Run this task:\n  addition: {{tasks: {{{model}: [{task}]}}}}"
     able = table[table.advice != "mostly wrong"]
     if able.empty:
@@ -52,5 +57,5 @@ def recommendation(table: pd.DataFrame, model: str) -> str:
     else:
         advice = f"{model} hardly errs on these shapes. Try a harder one:"
         operands, digits = min(9, table.operands.max() + 1), min(17, table.digits.max() + 4)
-        pilot = f"operands: [{operands}], digits: [{digits}]"
-    return f"{advice}\n  addition: {{pilot: {{{pilot}}}}}"
+        pilot = f"digits: [{digits}]" if subtract else f"operands: [{operands}], digits: [{digits}]"
+    return f"{advice}\n  addition: {{pilot: {{{pilot}{subtract}}}}}"

@@ -1,0 +1,66 @@
+"""Whether a tokenizer cuts every number into groups of one size, and into which tokens."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, product
+
+from arithlens.models.text import Tokens
+
+# Its length is a multiple of every size of group that is looked for.
+RULER = "123456789012"
+LARGEST_GROUP = 4
+# Numbers of every length, among them the round ones that learnt merges favour.
+SAMPLES = [
+    number[:length]
+    for number in ("123456789012345678", "1" + "0" * 17, "2" + "0" * 17, "9" * 18)
+    for length in range(1, 19)
+]
+
+
+@dataclass(frozen=True)
+class Groups:
+    """`tokens` has the token of every string of up to `size` digits."""
+
+    size: int
+    from_left: bool
+    tokens: dict[str, int]
+
+    def widths(self, digits: int) -> list[int]:
+        """How many of a number's digits each of its tokens holds."""
+        widths = [min(self.size, digits - start) for start in range(0, digits, self.size)]
+        return widths if self.from_left else widths[::-1]
+
+    def encode(self, number: str) -> Tokens:
+        widths = self.widths(len(number))
+        pieces = zip(accumulate(widths), widths, strict=True)
+        return tuple(self.tokens[number[end - width : end]] for end, width in pieces)
+
+    @cached_property
+    def texts(self) -> dict[int, str]:
+        return {token: text for text, token in self.tokens.items()}
+
+
+def find_groups(encode: Callable[[Sequence[str]], list[Tokens]], prompt: str) -> Groups | None:
+    """None if the cuts of a number after `prompt` depend on its digits, or reach into `prompt`."""
+    (opening,) = encode([prompt])
+
+    def after(numbers: Sequence[str]) -> list[Tokens]:
+        wholes = encode([prompt + number for number in numbers])
+        return [own[len(opening) :] if own[: len(opening)] == opening else () for own in wholes]
+
+    size = len(RULER) // max(1, len(after([RULER])[0]))
+    if not 1 <= size <= LARGEST_GROUP:
+        return None
+    pieces = ["".join(own) for n in range(1, size + 1) for own in product("0123456789", repeat=n)]
+    tokens = {
+        text: own[0] for text, own in zip(pieces, after(pieces), strict=True) if len(own) == 1
+    }
+    if len(set(tokens.values())) < len(pieces):
+        return None
+    seen = after(SAMPLES)
+    for from_left in (True, False):
+        groups = Groups(size, from_left, tokens)
+        if seen == list(map(groups.encode, SAMPLES)):
+            return groups
+    return None
