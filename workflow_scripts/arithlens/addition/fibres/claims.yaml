@@ -1,0 +1,30 @@
+# docs/claims.md explains the fields.
+addition:
+  - id: A60
+    section: ours
+    claim: In the last quarter of the layers, digit and carry explain more of the state than a clock does
+    test: {table: addition_fibres, statistic: over_clock, rows: "account == 'fibres' and depth > 0.75", within: [0.01, 1]}
+    controls:
+      - says: At the clock's rank, the fibres are not shown to explain more.
+        when: fails
+        statistic: over_clock_at_rank
+  - id: A61
+    section: ours
+    claim: In the last quarter of the layers, the carry shapes the state beyond the digit and a clock
+    test: {table: addition_fibres, statistic: unique, rows: "account == 'fibres' and depth > 0.75", within: [0.01, 1]}
+  - id: A62
+    section: ours
+    claim: Before the last layer, swapping the fibres' subspace moves the answer more than a random one does
+    test: {table: addition_swaps, statistic: over_random, rows: "subspace == 'fibres'", within: [0.2, .inf]}
+    controls:
+      - says: A random subspace with the states' own covariance is not shown to fall as far short.
+        when: fails
+        statistic: over_random_alike
+  - id: A63
+    section: ours
+    claim: Before the last layer, swapping the fibres' subspace moves the answer more than the clock's does
+    test: {table: addition_swaps, statistic: over_clock, rows: "subspace == 'fibres'", within: [0.05, .inf]}
+    controls:
+      - says: At the clock's rank, the fibres are not shown to move it more.
+        when: fails
+        statistic: over_clock_at_rank
