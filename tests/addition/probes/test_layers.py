@@ -47,6 +47,12 @@ def test_each_feature_is_found_at_its_layer_and_nowhere_else(stores):
     assert (table.drop(found.index).eval("accuracy - chance") < 0.08).all()
     assert (table.eval("untrained - chance") < 0.08).all()
 
+    assert (table.n_shuffles == 12).all()
+    assert table.eval("shuffles_low <= shuffled <= shuffles_high").all()
+    assert table.eval("shuffles_low < shuffles < shuffles_high").all()
+    expected = table.target.map({"truth": 1 / 10, "carry": 1 / 3})
+    assert table.shuffles.tolist() == pytest.approx(expected.tolist(), abs=0.07)
+
 
 def test_the_probe_and_the_lens_each_read_their_own_layer(stores):
     table = lens_table(*stores, 0).query("target == 'truth'")

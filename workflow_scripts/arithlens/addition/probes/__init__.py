@@ -9,9 +9,9 @@ from arithlens.workflow.units import Unit, each_task, is_any, is_main
 TASK = "model operands digits"
 
 
-def _scores(name: str, keys: str, more: str, title: str | None = None) -> Table:
+def _scores(name: str, keys: str, more: str, title: str | None = None, counts: str = "") -> Table:
     """Rows of `Experiment.report`. Where a probe has too few rows, a note stands in for scores."""
-    columns, estimates = "chance n_errors note", f"accuracy shuffled on_errors {more}"
+    columns, estimates = f"chance n_errors note {counts}", f"accuracy shuffled on_errors {more}"
     return Table(
         name,
         f"{TASK} {keys} n {columns}",
@@ -66,7 +66,8 @@ ANALYSIS = Analysis(
                 _scores(
                     "addition_layer_probes",
                     "layers layer target component",
-                    "untrained absolute_error",
+                    "untrained absolute_error shuffles",
+                    counts="n_shuffles",
                 )
             ],
         ),
@@ -101,7 +102,8 @@ ANALYSIS = Analysis(
             "addition_fig19",
             "figures:by_layer",
             ["addition_layer_probes"],
-            "MLP probes for six targets at every layer, over all positions, with their controls.",
+            "MLP probes for six targets at every layer, over all positions, with their controls. "
+            "The grey band is the range of the probes of shuffled labels, from all layers.",
             each="model",
         ),
         Figure(

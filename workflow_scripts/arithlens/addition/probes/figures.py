@@ -36,7 +36,10 @@ def _with_controls(ax: Axes, table: pd.DataFrame) -> None:
         return
     for score, (label, colour) in LINES.items():
         column = f"{score}_r2".removeprefix("accuracy_") if is_regression else score
-        if column in table:
+        if score == "shuffled" and "shuffles" in table:
+            label = f"{label}: range\nof {table.n_shuffles.max():.0f} shuffles"
+            band(ax, table, "layer", "shuffles", color=colour, label=label, marker="")
+        elif column in table:
             band(ax, table, "layer", column, color=colour, label=label, markersize=2)
     if is_regression:
         ax.axhline(0, linestyle=":", color="black", linewidth=0.8, label="a constant")

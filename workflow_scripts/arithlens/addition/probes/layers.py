@@ -1,5 +1,8 @@
 """Probes at every stored layer, over all answer positions."""
 
+from collections import defaultdict
+
+import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
@@ -7,13 +10,21 @@ from arithlens.addition.activations import Activations
 from arithlens.addition.probe import Fit, fit_linear
 from arithlens.addition.probing import TARGETS, Experiment
 from arithlens.intervals import mean_summary
+from arithlens.seeds import derive_seed
+
+FEWEST_SHUFFLES = 12
 
 
 def layer_probe_table(
     stored: Activations, untrained: Activations, fit: Fit, seed: int
 ) -> pd.DataFrame:
-    """All six targets on the residual, and the carry on the attention and MLP outputs too."""
-    table = []
+    """All six targets on the residual, and the carry on the attention and MLP outputs too.
+
+    One shuffle of the labels can score far from chance. Each layer has its own, and more if there
+    are few layers; `shuffles` is the mean and the range of those of all layers.
+    """
+    table, by_luck = [], defaultdict(list)
+    each = -(-FEWEST_SHUFFLES // len(stored.notes["layers"]))
     for layer in tqdm(stored.notes["layers"], desc="probing", unit="layer"):
         for component in stored.notes["components"]:
             rows, states = stored.read(f"{component}.{layer}")
@@ -24,8 +35,17 @@ def layer_probe_table(
                 experiment = Experiment.of(
                     rows, labels, labels if name == "correct" else None, seed
                 )
-                report = experiment.report(fit, states, control, seed)
+                first, *others = (derive_seed(seed, "shuffle", layer, k) for k in range(each))
+                report = experiment.report(fit, states, control, first)
                 table.append({"target": name, "component": component, "layer": layer, **report})
+                if experiment.possible:
+                    blind = (experiment.shuffled(own).fit(fit, states) for own in others)
+                    hits = (experiment.hits(probe, states, experiment.test) for probe in blind)
+                    by_luck[name, component] += [report["shuffled"], *map(np.mean, hits)]
+    for row in table:
+        if scores := by_luck[row["target"], row["component"]]:
+            row |= {"n_shuffles": len(scores), "shuffles": np.mean(scores)}
+            row |= {"shuffles_low": min(scores), "shuffles_high": max(scores)}
     return pd.DataFrame(table)
 
 
