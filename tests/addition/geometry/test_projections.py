@@ -28,3 +28,14 @@ def test_the_alignment_is_umaps_own():
             n_components=dimensions, metric="cosine", random_state=0, compatibility_layout=True
         ).fit_transform(layers, relations=[dict(enumerate(range(60)))] * 4)
         np.testing.assert_allclose(ours, list(theirs), atol=1e-3)
+
+
+def test_anchors_that_are_nearly_alike_each_land_in_their_own_basin(rng):
+    from arithlens.addition.geometry.projections import with_anchors
+
+    digits, own = np.arange(300) % 10, rng.normal(size=(10, 40))
+    states = 20 * rng.normal(size=40) + own[digits] + rng.normal(0, 0.3, (300, 40))
+    points = np.column_stack([digits, -digits]) + rng.normal(0, 0.01, (300, 2))
+    placed = with_anchors(points, states, 20 * rng.normal(size=40) + own)
+    assert (placed[:300] == points).all()
+    assert placed[300:, 0].round().tolist() == list(range(10))

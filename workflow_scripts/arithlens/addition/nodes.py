@@ -3,7 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from arithlens.addition.columns import carry_bounds
+from arithlens.addition.problems import operands_of
+
 Nodes = dict[tuple[int, int], np.ndarray]
+
+
+def possible_carries(rows: pd.DataFrame) -> range:
+    """The carries that the rows' problems allow. With a subtraction they start below 0."""
+    least, greatest = carry_bounds(operands_of(rows.expression))
+    return range(least.min(), greatest.max() + 1)
 
 
 def stable_nodes(rows: pd.DataFrame, states: np.ndarray) -> Nodes:

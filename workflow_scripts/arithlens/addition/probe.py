@@ -43,7 +43,10 @@ class Probe:
         return self.classes[scores.argmax(1)] if len(self.classes) else scores[:, 0]
 
     def probabilities(self, states: np.ndarray, classes: int) -> np.ndarray:
-        """[rows, classes], with zeros for classes that training never saw."""
+        """[rows, classes], with zeros for classes that training never saw.
+
+        A label is its column's index, so a negative one counts from the end.
+        """
         table = np.zeros((len(states), classes))
         table[:, self.classes] = softmax(self.scores(states), axis=1)
         return table

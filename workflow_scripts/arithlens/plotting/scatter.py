@@ -1,8 +1,10 @@
 """Scatter plots of projected states."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from arithlens.addition.columns import NON_DIGIT
 from arithlens.plotting.canvas import (
     BLUE,
     PALETTE,
@@ -13,7 +15,9 @@ from arithlens.plotting.canvas import (
 FAINT = "#DDDDDD"
 # Projections are fitted on every row, and only thinned for drawing.
 MOST_POINTS = 2500
-NAMES = {"umap": "UMAP", "pca": "PC", "tsne": "t-SNE"}
+# The share of the axes that a character needs, and how far labels may stand from their spots.
+CHARACTER, REACHES = 0.022, (0.06, 0.11, 0.16)
+NAMES = {"umap": "UMAP", "pca": "PC", "tsne": "t-SNE", "pooled": "pooled UMAP"}
 
 
 def split_anchors(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -47,9 +51,11 @@ def by_class(
     size: float = 5,
     errors: bool = True,
 ) -> None:
-    """A colour per value from 0 to 9, with a cross on each wrong digit."""
+    """A colour per value from -10 to 9, with a cross behind each wrong digit."""
     x, y = f"{view}_x", f"{view}_y"
-    for value, own in states[states[column] >= 0].groupby(column):
+    # A carry of -1 is a borrow, but an emitted -1 is no digit.
+    classed = states[states.emitted != NON_DIGIT] if column == "emitted" else states
+    for value, own in classed.groupby(column):
         ax.scatter(
             own[x],
             own[y],
@@ -64,12 +70,13 @@ def by_class(
         ax.scatter(
             wrong[x],
             wrong[y],
-            s=1.6 * size,
+            s=2.6 * size,
             marker="x",
             color="black",
             linewidths=0.4,
             label="wrong",
             rasterized=True,
+            zorder=0.9,
         )
     label_axes(ax, view)
 
@@ -84,6 +91,35 @@ def class_legend(ax: Axes, title: str) -> None:
         handletextpad=0,
         columnspacing=0.6,
     )
+
+
+def point_at(
+    ax: Axes, states: pd.DataFrame, spots: pd.DataFrame, view: str, box: str = "round"
+) -> None:
+    """Tie each spot's `text` to it, in its `colour`, where it hides no other and few states."""
+    axes = [f"{view}_x", f"{view}_y"]
+    corner, size = states[axes].min().to_numpy(), np.ptp(states[axes].to_numpy(), axis=0)
+    size = np.where(size > 0, size, 1)
+    cloud, placed = (states[axes].to_numpy() - corner) / size, np.empty((0, 2))
+    turns = np.exp(2j * np.pi * np.arange(12) / 12)
+    steps = np.outer(REACHES, turns).ravel()[:, None].view(float)
+    for spot, text, colour in zip(spots[axes].to_numpy(), spots.text, spots.colour, strict=True):
+        places = (spot - corner) / size + steps
+        room = CHARACTER * np.array([len(text) + 2, 3])
+        on_labels = (abs(places[:, None] - placed) < room).all(-1).sum(1)
+        on_states = (abs(places[:, None] - cloud) < room / 2).all(-1).sum(1)
+        placed = np.vstack([placed, places[np.lexsort([on_states, on_labels])[0]]])
+        ax.annotate(
+            text,
+            spot,
+            corner + size * placed[-1],
+            ha="center",
+            va="center",
+            bbox={"boxstyle": f"{box},pad=0.15", "facecolor": "white", "edgecolor": colour},
+            arrowprops={"arrowstyle": "-", "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0},
+        )
+    ax.update_datalim(corner + size * placed)
+    ax.autoscale_view()
 
 
 def backdrop(ax: Axes, states: pd.DataFrame) -> None:

@@ -26,7 +26,10 @@ ANALYSIS = Analysis(
             "map_geometry",
             each_task("geometry"),
             [
-                Table("addition_points", f"{AT} {POINT} anchor pca_x pca_y tsne_x tsne_y"),
+                Table(
+                    "addition_points",
+                    f"{AT} {POINT} anchor pca_x pca_y tsne_x tsne_y pooled_x pooled_y",
+                ),
                 Table(
                     "addition_table4",
                     f"{AT} method n neighbours trustworthiness explained_variance",
@@ -68,7 +71,8 @@ ANALYSIS = Analysis(
             "figures:basins",
             ["addition_points"],
             "UMAP of the final state at the studied position, by emitted digit, with the digits' "
-            "unembeddings as anchors; and one basin by incoming carry.",
+            "unembeddings as anchors, and by what splits the basins. Below, the same without "
+            "those differences, and one basin by incoming carry.",
             each="model",
         ),
         Figure(
@@ -76,7 +80,7 @@ ANALYSIS = Analysis(
             "figures:trajectories",
             ["addition_points"],
             "Rows of one raw sum pass through neighbouring basins as the carry grows: in the "
-            "UMAP, and as arithmetic predicts.",
+            "UMAP, as measured and pooled, and as arithmetic predicts.",
             each="model",
         ),
         Figure(

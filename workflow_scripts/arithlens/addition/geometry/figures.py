@@ -1,9 +1,13 @@
 """The addition manifold in projection."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from arithlens.addition.geometry.fragments import with_causes
 from arithlens.addition.geometry.schematics import threads
+from arithlens.addition.nodes import possible_carries
 from arithlens.plotting.canvas import (
     PALETTE,
     RED,
@@ -21,13 +25,14 @@ from arithlens.plotting.scatter import (
     class_legend,
     label_axes,
     numbers,
+    point_at,
     split_anchors,
     states_of,
     thinned,
 )
 
-# The share of the axes' width and height that a label needs to itself.
-LABEL_ROOM = np.array([0.1, 0.05])
+VIEWS = {"umap": "As measured", "pooled": "Pooled"}
+POOLED = "Pooled: less the offsets of the operands' digits, the carry handed on and the last token"
 
 
 def _title(states: pd.DataFrame) -> str:
@@ -36,59 +41,59 @@ def _title(states: pd.DataFrame) -> str:
 
 def basins(tables: Tables) -> Drawing:
     states, anchors = split_anchors(tables["addition_points"])
-    figure, ((whole, close),) = grid(_title(states), 1, 2, 0.48)
-    shown, basin = thinned(states), states[states.emitted == 1]
-    by_class(whole, shown, "emitted")
-    for anchor in anchors.itertuples():
-        box = {
-            "boxstyle": "circle,pad=0.15",
-            "facecolor": "white",
-            "edgecolor": PALETTE[anchor.digit],
-        }
-        whole.text(
-            anchor.umap_x,
-            anchor.umap_y,
-            anchor.digit,
-            ha="center",
-            va="center",
-            weight="bold",
-            bbox=box,
-        )
-    whole.update_datalim(anchors[["umap_x", "umap_y"]].to_numpy())
-    whole.set_title("All digits; circles are the anchors")
-    class_legend(whole, "emitted digit")
-    close.set_title("The basin of 1")
+    figure, axes = grid(f"{_title(states)}\n{POOLED}", 2, 3, 0.4, width_ratios=[1.4, 1, 1])
+    shown, basin = with_causes(thinned(states)), states[states.emitted == 1]
+    colours = [PALETTE[digit] for digit in anchors.digit]
+    anchors = anchors.assign(text=anchors.digit.astype(str), colour=colours)
+    for ax, (view, title) in zip(axes[:, 0], VIEWS.items(), strict=True):
+        by_class(ax, shown, "emitted", view)
+        point_at(ax, shown, anchors, view, "circle")
+        ax.set_title(f"{title}; circles are the anchors")
+        class_legend(ax, "emitted digit")
+    for ax, view, column, title, name in (
+        (axes[0, 1], "umap", "first_operand", "By the first operand", "first operand's digit"),
+        (axes[0, 2], "umap", "handed_on", "By the carry handed on", "carry out of the column"),
+        (axes[1, 1], "pooled", "carry", "Pooled, by carry", "true incoming carry"),
+    ):
+        by_class(ax, shown, column, view, size=4, errors=False)
+        ax.set_title(title)
+        class_legend(ax, name)
+    close = axes[1, 2]
+    close.set_title(f"Pooled: the basin of 1 (n = {len(basin):,})")
     if basin.empty:
         blank(close, "The model never emitted a 1 here.")
     else:
-        by_class(close, basin, "carry", size=12)
+        by_class(close, basin, "carry", "pooled", size=10)
         class_legend(close, "true incoming carry")
-    return figure, numbers(pd.concat([shown, basin, anchors]).drop_duplicates(), "umap")
+    drawn = pd.concat([shown, basin.drop(shown.index, errors="ignore"), anchors])
+    return figure, numbers(drawn, *VIEWS).join(shown[["first_operand", "handed_on"]])
+
+
+def _nodes(states: pd.DataFrame, view: str) -> pd.DataFrame:
+    """Each node's right row nearest its median, since a node can be split over islands."""
+    right = states[states.error == "none"]
+    points, nodes = right[[f"{view}_x", f"{view}_y"]], [right.emitted, right.carry]
+    away = np.square(points - points.groupby(nodes).transform("median")).sum(axis=1)
+    spots = right.loc[away.groupby(nodes).idxmin()]
+    return spots.assign(
+        text=spots.emitted.astype(str) + ", " + spots.carry.astype(str),
+        colour=[PALETTE[trajectory] for trajectory in spots.trajectory],
+    )
 
 
 def trajectories(tables: Tables) -> Drawing:
     states = states_of(tables)
-    figure, ((found, predicted),) = grid(_title(states), 1, 2, 0.45)
-    shown = thinned(states[states.emitted.between(1, 3)].assign(trajectory=states.raw_sum % 10))
-    by_class(found, shown, "trajectory", size=9)
-    placed: list[np.ndarray] = []
-    points = shown[["umap_x", "umap_y"]]
-    for (digit, carry), own in points[shown.error == "none"].groupby([shown.emitted, shown.carry]):
-        # The member nearest the median, since a node can be split over islands.
-        centre = own.to_numpy()[np.square(own - own.median()).sum(axis=1).argmin()]
-        if all(
-            (abs(centre - other) > LABEL_ROOM * np.ptp(points.to_numpy(), axis=0)).any()
-            for other in placed
-        ):
-            placed.append(centre)
-            box = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1}
-            found.text(
-                *centre, f"({digit}, {carry})", ha="center", va="center", size="small", bbox=box
-            )
-    found.set_title("The basins of 1, 2 and 3; labels are (digit, carry)")
-    class_legend(found, "trajectory: raw sum mod 10")
-    threads(predicted, states.operands.iloc[0])
-    return figure, numbers(shown, "umap")
+    shown = some(states[states.emitted.between(1, 3)], "The model never emitted 1, 2 or 3 here.")
+    shown = thinned(shown.assign(trajectory=shown.raw_sum % 10))
+    figure = page(f"{_title(states)}: the basins of 1, 2 and 3\n{POOLED}", 0.72)
+    axes = figure.subplot_mosaic([[*VIEWS], ["threads"] * 2], height_ratios=[2, 1])
+    for view, title in VIEWS.items():
+        by_class(axes[view], shown, "trajectory", view, size=9)
+        point_at(axes[view], shown, _nodes(shown, view), view)
+        axes[view].set_title(f"{title}; labels are digit, carry")
+    shared_legend(figure, "raw sum\nmod 10")
+    threads(axes["threads"], possible_carries(states))
+    return figure, numbers(shown, *VIEWS)
 
 
 def unfolding(tables: Tables) -> Drawing:
@@ -97,13 +102,14 @@ def unfolding(tables: Tables) -> Drawing:
     figure, ((ax,),) = grid(
         f"{subject_of(states)}: the trajectory T1 (n = {len(thread):,})", 1, 1, 0.45
     )
+    carries = possible_carries(states)
     dots = ax.scatter(
         thread.umap_x,
         thread.umap_y,
         c=thread.potential,
         s=16,
-        vmin=0,
-        vmax=states.operands.iloc[0],
+        vmin=carries.start,
+        vmax=carries.stop,
         linewidths=0,
     )
     wrong = thread[thread.error != "none"]
@@ -138,15 +144,15 @@ def other_projections(tables: Tables) -> Drawing:
 def models(tables: Tables) -> Drawing:
     states = states_of(tables)
     groups = states.groupby("model", sort=False)
-    columns = min(3, len(groups))
+    columns = min(2, len(groups))
     figure, axes = grid(
         "The final state at the studied position",
         -(-len(groups) // columns),
         columns,
-        0.9 / max(2, columns),
+        0.4,
     )
     for ax, (model, own) in zip(axes.flat, groups, strict=False):
-        by_class(ax, thinned(own), "emitted", size=3)
+        by_class(ax, thinned(own), "emitted", size=6)
         ax.set_title(
             f"{model}, {own.operands.iloc[0]} × {own.digits.iloc[0]} digits (n = {len(own):,})"
         )
@@ -159,17 +165,26 @@ def models(tables: Tables) -> Drawing:
 def four_operands(tables: Tables) -> Drawing:
     states = states_of(tables)
     states = states[states.digits == states.digits.iloc[0]]
-    figure, shown = page(_title(states), 0.4), thinned(states)
-    flat, solid = figure.add_subplot(1, 3, 1), figure.add_subplot(1, 3, 2, projection="3d")
-    by_class(flat, shown, "emitted", size=4)
-    class_legend(flat, "emitted digit")
-    for carry in range(4):
-        solid.plot([], [], [], "o", color=PALETTE[carry], label=str(carry))
-    colours = [PALETTE[carry] for carry in shown.carry]
-    solid.scatter(
-        shown.umap3_x, shown.umap3_y, shown.umap3_z, s=3, c=colours, linewidths=0, rasterized=True
+    figure, shown = page(f"{_title(states)}\n{POOLED}", 0.85), thinned(states)
+    axes = figure.subplot_mosaic(
+        [["umap", "solid"], ["pooled", "threads"]], per_subplot_kw={"solid": {"projection": "3d"}}
     )
-    solid.set(title="UMAP in three dimensions", xticks=[], yticks=[], zticks=[])
+    for view, column, name in (
+        ("umap", "emitted", "emitted digit"),
+        ("pooled", "carry", "true incoming carry"),
+    ):
+        by_class(axes[view], shown, column, view, size=9)
+        axes[view].set_title(VIEWS[view])
+        class_legend(axes[view], name)
+    solid: Any = axes["solid"]
+    for carry, own in shown.groupby("carry"):
+        style = {"s": 7, "linewidths": 0, "depthshade": False, "rasterized": True}
+        points = own.umap3_x, own.umap3_y, own.umap3_z
+        solid.scatter(*points, color=PALETTE[carry], label=str(carry), **style)
+    solid.set(title="As measured, in three dimensions", xticks=[], yticks=[], zticks=[])
+    for number, axis in enumerate((solid.xaxis, solid.yaxis, solid.zaxis), start=1):
+        axis.set_label_text(f"UMAP {number}")
+        axis.labelpad = -10
     class_legend(solid, "true incoming carry")
-    threads(figure.add_subplot(1, 3, 3), 4)
-    return figure, numbers(shown, "umap", "umap3")
+    threads(axes["threads"], possible_carries(states))
+    return figure, numbers(shown, *VIEWS, "umap3")

@@ -9,7 +9,8 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 from arithlens.addition.columns import OFF_BY_ONE
-from arithlens.addition.nodes import Nodes, stable_nodes
+from arithlens.addition.geometry.fragments import pooled_states, with_causes
+from arithlens.addition.nodes import Nodes, possible_carries, stable_nodes
 from arithlens.grouping import Row, tabulate
 from arithlens.intervals import correlation, mean_summary, means, resample, summary
 
@@ -116,6 +117,11 @@ def geometry_statistics(
                 **summary("value", wrap_gap(rows, states)),
                 "chance": 1,
             },
+            *purities(with_causes(rows), states, ["column", "handed_on"]),
+            *(
+                {**row, "statistic": f"pooled_{row['statistic']}"}
+                for row in purities(rows, pooled_states(rows, states), ["emitted", "carry"])
+            ),
         ]
     )
 
@@ -127,7 +133,8 @@ def trajectory_tables(
 
     `v_rho` is the rank correlation of that with the potential's distance from the node's middle.
     """
-    middle, nodes = (operands - 1) // 2, stable_nodes(rows, states)
+    least = possible_carries(rows).start if len(rows) else 0
+    middle, nodes = least + (operands - 1) // 2, stable_nodes(rows, states)
     missing = np.full(states.shape[1], np.nan)
     centres = np.array([nodes.get((t, middle), missing) for t in range(10)])[rows.raw_sum % 10]
     distances = rows[["problem", "digit", "emitted", "carry", "potential", "error"]].assign(

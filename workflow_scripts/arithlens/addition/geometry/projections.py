@@ -1,15 +1,18 @@
-"""States in two and three dimensions: UMAP with digit anchors, PCA, t-SNE and aligned UMAP."""
+"""States in two and three dimensions: UMAP, PCA, t-SNE and aligned UMAP."""
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE, trustworthiness
 from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import normalize
 from umap import UMAP
 
 from arithlens.addition.geometry.alignment import aligned_umap
+from arithlens.addition.geometry.fragments import pooled_states
 from arithlens.seeds import stream
 from arithlens.settings.addition import Geometry
 
@@ -28,12 +31,13 @@ LABELS = [
 TRUST_NEIGHBOURS = 50
 # Trustworthiness holds every pair's rank in memory, so it is scored on a sample.
 TRUST_SAMPLE = 3000
+ANCHOR_NEIGHBOURS = 20
 
 
 def umap_embeddings(
-    states: np.ndarray, settings: Geometry, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """[rows, 2] and [rows, 3]. Equal rows get one point: UMAP would spread them into islands."""
+    states: np.ndarray, settings: Geometry, seed: int, dimensions: Sequence[int] = (2, 3)
+) -> tuple[np.ndarray, ...]:
+    """[rows, d] for each d. Equal rows get one point: UMAP would spread them into islands."""
     distinct, index = np.unique(states, axis=0, return_inverse=True)
     neighbours = min(settings.neighbours, len(distinct) - 1)
     # Exact neighbours take less time than compiling UMAP's approximate search does.
@@ -41,9 +45,9 @@ def umap_embeddings(
     distances, nearest = search.kneighbors(distinct)
     # The warning is about embedding new points later, which nothing here does.
     warnings.filterwarnings("ignore", message=r"precomputed_knn\[2\]")
-    flat, solid = (
+    return tuple(
         UMAP(
-            n_components=dimensions,
+            n_components=count,
             n_neighbors=neighbours,
             min_dist=settings.min_dist,
             metric="cosine",
@@ -53,9 +57,21 @@ def umap_embeddings(
             n_jobs=1,
             compatibility_layout=True,
         ).fit_transform(distinct)[index]
-        for dimensions in (2, 3)
+        for count in dimensions
     )
-    return flat, solid
+
+
+def with_anchors(points: np.ndarray, states: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """The states' `points`, then one for each anchor: amid the states that point most its way.
+
+    A language model's digit unembeddings are far more like each other than like any state, so UMAP
+    would heap them up. What they share moves every digit's logit alike, and is taken off first.
+    """
+    likeness = normalize(anchors - anchors.mean(0)) @ normalize(states - states.mean(0)).T
+    nearest = points[np.argsort(-likeness, axis=1)[:, :ANCHOR_NEIGHBOURS]]
+    # The most central of them, since their mean can lie between two islands.
+    apart = np.linalg.norm(nearest[:, :, None] - nearest[:, None], axis=-1).sum(-1)
+    return np.vstack([points, nearest[np.arange(len(anchors)), apart.argmin(1)]])
 
 
 def _columns(name: str, points: np.ndarray) -> dict[str, np.ndarray]:
@@ -72,14 +88,17 @@ def projection_tables(
     distinct, index = np.unique(states, axis=0, return_inverse=True)
     if len(distinct) < FEWEST_POINTS:
         return {"addition_points": pd.DataFrame(), "addition_table4": pd.DataFrame()}
-    flat, solid = umap_embeddings(np.vstack([states, anchors]), settings, seed)
+    flat, solid = umap_embeddings(states, settings, seed)
+    pooled = pooled_states(rows, states)
+    (joined,) = umap_embeddings(pooled, settings, seed, [2])
     pca = PCA(2, random_state=seed).fit(distinct)
     tsne = TSNE(metric="cosine", perplexity=min(30, (len(distinct) - 1) / 3), random_state=seed)
     views = {
-        "umap": flat,
-        "umap3": solid,
+        "umap": with_anchors(flat, states, anchors),
+        "umap3": with_anchors(solid, states, anchors),
         "pca": pca.transform(states),
         "tsne": tsne.fit_transform(distinct)[index],
+        "pooled": with_anchors(joined, pooled, anchors),
     }
 
     points = pd.concat(

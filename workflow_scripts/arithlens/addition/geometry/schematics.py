@@ -43,23 +43,24 @@ def worked_example(tables: Tables) -> Drawing:
     return figure, columns
 
 
-def threads(ax: Axes, operands: int) -> None:
+def threads(ax: Axes, carries: range) -> None:
     """Where each trajectory's stable nodes must lie, since digit = (raw sum + carry) mod 10."""
     nodes = pd.DataFrame(
-        [(r, c, (r + c) % 10) for r in range(10) for c in range(operands)],
+        [(r, c, (r + c) % 10) for r in range(10) for c in carries],
         columns=["raw_sum", "carry", "digit"],
     )
     for digit in range(10):
         ax.axvspan(digit - 0.3, digit + 0.3, color="#EEEEEE", linewidth=0)
     for raw_sum, own in nodes.groupby("raw_sum"):
-        for _, unbroken in own.groupby(own.digit < raw_sum):
+        for _, unbroken in own.groupby((raw_sum + own.carry) // 10):
             ax.plot(unbroken.digit, unbroken.carry, "o-", color=PALETTE[raw_sum], markersize=6)
-        ax.text(raw_sum, -0.15, f"T{raw_sum}", ha="center", va="top", size="small")
+        name = f"T{raw_sum}"
+        ax.text(own.digit.iloc[0], carries[0] - 0.15, name, ha="center", va="top", size="small")
     ax.set(
         xlabel="digit basin",
         ylabel="incoming carry",
         xticks=range(10),
-        yticks=range(operands),
-        ylim=(-0.5, operands - 0.7),
+        yticks=carries,
+        ylim=(carries[0] - 0.5, carries[-1] + 0.3),
     )
     ax.set_title("By arithmetic: a slip moves along a line")

@@ -13,6 +13,9 @@ from arithlens.plotting.canvas import (
 )
 from arithlens.plotting.scatter import v_shape
 
+# Resampling fewer rows gives an interval that is far too narrow.
+FEWEST_FOR_BAND = 10
+
 
 def steering(tables: Tables) -> Drawing:
     overall, curves = tables["addition_steering"].iloc[0], tables["addition_steering_curves"]
@@ -28,19 +31,16 @@ def steering(tables: Tables) -> Drawing:
         shape.set_title(f"Distance from the middle node (n = {len(rows):,})")
         shape.legend()
     for (digit, emitted, _), own in curves.groupby(["digit", "emitted", "carry"]):
+        label = f"true {digit}, emitted {emitted} (n = {own.n.iloc[0]}"
+        if own.n.iloc[0] < FEWEST_FOR_BAND:
+            label += ", too few for a band)"
+            push.plot(own.alpha, own["shift"], ":", linewidth=1, label=label)
+            continue
         push.fill_between(
             own.alpha, own.random_low, own.random_high, color=GREY, alpha=0.2, linewidth=0
         )
-        label = f"true {digit}, emitted {emitted} (n = {own.n.iloc[0]})"
-        band(
-            push,
-            own,
-            "alpha",
-            "shift",
-            marker="",
-            linestyle="-" if digit == emitted else "--",
-            label=label,
-        )
+        style = "-" if digit == emitted else "--"
+        band(push, own, "alpha", "shift", marker="", linestyle=style, label=f"{label})")
     push.axhline(0, color="black", linewidth=0.6)
     push.set(
         title="Steering the last residual",
