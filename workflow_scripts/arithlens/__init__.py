@@ -8,7 +8,7 @@
 Models               load_subject, Subject
 Corrupted prompts    repair_readouts, linearity_test
 Where it happens     patch, read_activations, read_attention
-Sums                 trace_addition, Trace, fit_bathtub, Bathtub
+Sums                 explain_errors, Explanation, trace_addition, Trace, fit_bathtub, Bathtub
 Figures              plot_readouts, plot_linearity, plot_patching, plot_bathtub
 A finished run       load_states, load_corrector, Corrector
 Your own analysis    Analysis, TableJob, Table, Figure, Unit, each_task, Job, Loading, Tables,
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from arithlens.addition.bathtub import fit_bathtub as fit_bathtub
     from arithlens.addition.corrector import Corrector as Corrector
     from arithlens.addition.corrector import load_corrector as load_corrector
+    from arithlens.addition.explanation import Explanation as Explanation
+    from arithlens.addition.explanation import explain_errors as explain_errors
     from arithlens.addition.extraction import Trace as Trace
     from arithlens.addition.extraction import trace_addition as trace_addition
     from arithlens.cli import SNAKEFILE as SNAKEFILE
@@ -58,6 +60,7 @@ _MODULES = {
     "addition.activations": ["load_states"],
     "addition.bathtub": ["Bathtub", "fit_bathtub"],
     "addition.corrector": ["Corrector", "load_corrector"],
+    "addition.explanation": ["Explanation", "explain_errors"],
     "addition.extraction": ["Trace", "trace_addition"],
     "cli": ["SNAKEFILE"],
     "errors": ["InputError"],

@@ -69,6 +69,16 @@ def publish(folder: Path) -> None:
     copy(folder, HOME)
 
 
+def explain(file: Path, output: Path | None, encoding: str, column: list[str]) -> None:
+    from arithlens.report.explanation_page import explain_file
+
+    if wrong := [pair for pair in column if "=" not in pair]:
+        raise InputError(f"--column {wrong[0]} names no column. Write it as in answer=response.")
+    page = output or Path(f"{file.stem}-explained.html")
+    print(explain_file(file, page, encoding, dict(pair.split("=", 1) for pair in column)))
+    print(f"\nWrote {page}")
+
+
 def main() -> None:
     if sys.argv[1:2] == ["run"]:
         run(sys.argv[2:])
@@ -78,6 +88,18 @@ def main() -> None:
     commands = parser.add_subparsers(required=True)
     commands.add_parser("run", help="run the study in this folder; all arguments go to Snakemake")
     commands.add_parser("init", help="write a config to edit").set_defaults(command=init)
+    why = commands.add_parser("explain", help="say why the answers in a file of sums are wrong")
+    why.add_argument("file", type=Path, help="CSV or JSON Lines, with columns problem and answer")
+    why.add_argument("-o", "--output", type=Path, help="by default, <name>-explained.html here")
+    why.add_argument("--encoding", default="utf-8")
+    why.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="the file's own name for problem, answer, a, b or operator",
+    )
+    why.set_defaults(command=explain)
     check = commands.add_parser("check-gpu", help="compare a GPU's numbers with the CPU's")
     check.add_argument("model", nargs="?", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     check.set_defaults(command=check_gpu)

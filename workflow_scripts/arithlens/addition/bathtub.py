@@ -31,11 +31,14 @@ def bathtub(potential: np.ndarray, sigma: np.ndarray | float) -> np.ndarray:
     return np.asarray(ndtr(-fraction / sigma) + ndtr((fraction - 1) / sigma))
 
 
-def bounded_bathtub(operands: int) -> Curve:
-    """The curve without leakage at carry 0 or hallucination at the largest carry."""
+def bounded_bathtub(operands: int, subtracted: int = 0) -> Curve:
+    """The curve without leakage at the least carry or hallucination at the greatest.
+
+    `operands` counts those that are added.
+    """
 
     def curve(potential: np.ndarray, sigma: np.ndarray | float) -> np.ndarray:
-        leakage = ndtr(-(potential % 1) / sigma) * (potential >= 1)
+        leakage = ndtr(-(potential % 1) / sigma) * (potential >= 1 - subtracted)
         return np.asarray(leakage + ndtr((potential % 1 - 1) / sigma) * (potential < operands - 1))
 
     return curve

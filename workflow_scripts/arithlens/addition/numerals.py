@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-MAX_OPERANDS, MAX_DIGITS = 9, 17
+from arithlens.addition.problems import MAX_DIGITS, MAX_OPERANDS
+
+LONGEST_PROBLEM = 2000
 # Thousands are grouped by commas, apostrophes or unbreakable spaces. 1.234 may be a fraction.
 WHOLE = r"(?:[1-9][0-9]{0,2}(?:[,'’\u00a0\u2009\u202f][0-9]{3})+|[0-9]+)(?:\.00?)?"
 # All that could belong to one number, so that a part of 3.14 or 1,23 is never taken for it.
@@ -37,6 +39,8 @@ def terms(expression: str) -> list[int] | None:
 def sum_in(text: str) -> list[int] | None:
     """The operands of `12 + 34`, `What is 1,200 - 34?` or `[12, 34]`, if that is all it asks."""
     text = plain_signs(text).strip()
+    if len(text) > LONGEST_PROBLEM:
+        return None
     if listed := re.fullmatch(r"[\[(]\s*(-?[0-9]+(?:[,\s]+-?[0-9]+)+)\s*[\])]", text):
         return terms(listed[1])
     # A spreadsheet turns 12-3 into a date.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from arithlens.addition.numerals import fault_of, plain_signs, sum_in, whole_number
+from arithlens.addition.numerals import LONGEST_PROBLEM, fault_of, plain_signs, sum_in, whole_number
 from arithlens.errors import InputError
 from arithlens.user_files import FileKind, column_name, read_records, text_cell
 
@@ -124,7 +124,8 @@ def _whole(cells: Mapping[str, object], name: str, where: str) -> list[int]:
     if (operands := sum_in(text)) is None:
         raise InputError(
             f"{where}: {name} is {text[:80]!r}, which is not one sum of whole numbers. Write it as "
-            "in 1200 + 34 or 503 - 178, with no other number."
+            f"in 1200 + 34 or 503 - 178, with no other number, in {LONGEST_PROBLEM:,} characters "
+            "at most."
         )
     return operands
 

@@ -17,16 +17,23 @@ THIN_SHARE = 0.1
 BAR_WIDTH = 0.9 * BIN_WIDTH
 
 
-def _thresholds(ax: Axes, operands: int) -> None:
-    for threshold in range(1, operands):
+def carry_range(bins: pd.DataFrame, operands: int) -> tuple[int, int]:
+    """The ends of the task's potentials, which in a subtraction start below 0."""
+    low = int(np.floor(bins.potential.to_numpy().min(initial=0)))
+    return low, int(np.ceil(bins.potential.to_numpy().max(initial=low + operands)))
+
+
+def _thresholds(ax: Axes, bins: pd.DataFrame, operands: int) -> None:
+    low, high = carry_range(bins, operands)
+    for threshold in range(low + 1, high):
         ax.axvline(threshold, color=GREY, linewidth=0.7, zorder=0)
-    ax.set(xlim=(-0.05, operands), xlabel="carry potential Φ")
+    ax.set(xlim=(low - 0.05, high), xlabel="carry potential Φ")
 
 
 def frequency_axes(ax: Axes, bins: pd.DataFrame, operands: int) -> None:
     ax.bar(bins.potential, bins.n, BAR_WIDTH, color=GREY)
     ax.set_ylabel("digits")
-    _thresholds(ax, operands)
+    _thresholds(ax, bins, operands)
 
 
 def rate_axes(ax: Axes, bins: pd.DataFrame, operands: int) -> pd.DataFrame:
@@ -35,9 +42,10 @@ def rate_axes(ax: Axes, bins: pd.DataFrame, operands: int) -> pd.DataFrame:
     if not bins.error_rate.any():
         blank(ax, f"No bin of {FEWEST_IN_BIN} digits or more has an off-by-one error.")
         return bins[:0]
-    ax.bar(bins.potential, bins.error_rate, BAR_WIDTH, color=RED, alpha=0.6, label="observed")
-    ax.vlines(bins.potential, bins.error_rate_low, bins.error_rate_high, color=RED, linewidth=0.6)
-    _thresholds(ax, operands)
+    ax.vlines(bins.potential, bins.error_rate_low, bins.error_rate_high, color=RED, alpha=0.35)
+    ax.plot(bins.potential, bins.error_rate, "o", color=RED, label="observed, 95 % interval")
+    ax.update_datalim([(0, 0)])
+    _thresholds(ax, bins, operands)
     if thin.n.sum() > THIN_SHARE * bins.n.sum():
         left_out = f"Not drawn: {thin.n.sum():,} digits, in bins of under {FEWEST_IN_BIN}"
         ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out}")
@@ -56,7 +64,11 @@ def bathtub_axes(ax: Axes, bins: pd.DataFrame, fit: pd.Series) -> None:
     warnings = [fit.note] * pd.notna(fit.note) + [
         "rests on the tens, where Φ lies on a grid"
     ] * bool(fit.rests_on_tens)
-    summary = f"σ = {fit.sigma:.3f} [{fit.sigma_low:.3f}, {fit.sigma_high:.3f}]"
-    score = "too few full bins for R²" if np.isnan(fit.r2) else f"R² = {fit.r2:.2f}"
-    summary += f", lapse {fit.lapse:.3f}, {score}"
-    ax.set_title("\n".join([summary, *warnings]))
+    sigma = f"σ = {fit.sigma:.3f} [{fit.sigma_low:.3f}, {fit.sigma_high:.3f}]"
+    # R² is that of least squares, as in the paper and in the claim about it.
+    score = f"least squares: σ = {fit.sigma_ls:.3f}, R² = {fit.r2_ls:.2f}"
+    lines = [
+        f"likelihood: {sigma}, lapse {fit.lapse:.3f}",
+        "too few full bins for R²" if np.isnan(fit.r2_ls) else score,
+    ]
+    ax.set_title("\n".join([*lines, *warnings]))

@@ -1,5 +1,6 @@
 """Where a model errs: accuracy, the bathtub and its rivals."""
 
+from arithlens.addition.account_names import ACCOUNTS, column_of
 from arithlens.addition.table_kinds import FIT_COLUMNS, SCORE_COLUMNS, SCORE_ESTIMATES
 from arithlens.settings.study import ADDERS
 from arithlens.workflow.declarations import Analysis, Figure, Table, TableJob
@@ -16,7 +17,8 @@ ANALYSIS = Analysis(
     study="addition",
     title="Why sums are off by one",
     opening="If the model reads the potential with some noise, errors should gather where the "
-    "potential is near an integer. Our own adder, where it is shown, has an attention bias over "
+    "potential is near an integer. But so they do if it reads only the next column, and six "
+    "accounts compete for them here. Our own adder, where it is shown, has an attention bias over "
     "place values, a help that language models lack.",
     jobs=[
         TableJob(
@@ -43,6 +45,29 @@ ANALYSIS = Analysis(
                     "bathtub_lead",
                     main="bathtub_lead",
                 ),
+                Table(
+                    "addition_explanation",
+                    f"{TASK} problems n errors verdict left columns_read sentences",
+                ),
+                Table(
+                    "addition_accounts",
+                    f"{TASK} account n log_likelihood sigma bias lapse",
+                    "lead potential_lead",
+                    main="lead",
+                ),
+                Table("addition_weights", f"{TASK} column n", "weight", main="weight"),
+                Table(
+                    "addition_open_carries",
+                    f"{TASK} column n",
+                    "if_none if_one difference",
+                    main="difference",
+                ),
+                Table(
+                    "addition_signed_bins",
+                    f"{TASK} potential error n {' '.join(map(column_of, ACCOUNTS))}",
+                    "rate",
+                    main="rate",
+                ),
             ],
         ),
         TableJob(
@@ -60,18 +85,33 @@ ANALYSIS = Analysis(
     ],
     figures=[
         Figure(
+            "addition_accounts",
+            "figures:accounts",
+            [
+                "addition_explanation",
+                "addition_accounts",
+                "addition_weights",
+                "addition_open_carries",
+                "addition_signed_bins",
+            ],
+            "Which account explains the errors. Above: how often an interior digit is one too low "
+            "or too high, with each account's fit. Below: the contest on held-out problems, the "
+            "weights of later columns, and the carries that only a later column decides.",
+            each="model",
+        ),
+        Figure(
             "addition_fig05",
             "figures:interior",
             ["addition_bathtub", "addition_bathtub_bins"],
             "How often each carry potential occurs, and the rate of off-by-one errors there, "
-            "with the fitted noisy-quantization curve.",
+            "with the fitted noisy-quantization curve. R² is that of least squares, as in A11.",
             each="model",
         ),
         Figure(
             "addition_fig12",
             "figures:by_operands",
             ["addition_bathtub", "addition_bathtub_bins"],
-            "The bathtub at each operand count.",
+            "The bathtub in each task with operands as long as the first task's.",
             keep=is_any,
             each="model",
         ),
@@ -87,7 +127,7 @@ ANALYSIS = Analysis(
             "addition_fig15",
             "figures:models",
             ["addition_bathtub", "addition_bathtub_bins"],
-            "The bathtub in each model.",
+            "The bathtub in each model. R² is that of least squares, as in A11.",
         ),
         Figure(
             "addition_fig16",

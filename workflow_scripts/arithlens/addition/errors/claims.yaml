@@ -97,3 +97,33 @@ addition:
     models: named
     of: [adder-converged 3x10]
     test: {table: addition_bathtub, statistic: sigma, minus: {source: adder-early 3x10}, within: [-.inf, 0]}
+  - id: A50
+    section: ours
+    claim: A noisy potential predicts signed errors better than a rate for each true carry
+    paper_value: not tested
+    test: {table: addition_accounts, statistic: potential_lead, rows: "account == 'dropped carries'", within: [0, .inf]}
+  - id: A51
+    section: ours
+    claim: A noisy potential predicts signed errors better than reading only the next column
+    paper_value: not tested
+    test: {table: addition_accounts, statistic: potential_lead, rows: "account == 'one-column reader'", within: [0, .inf]}
+    controls:
+      - says: Other weights than the potential's predict them better still.
+        when: holds
+        rows: account == 'free weights'
+        within: [-.inf, 0]
+  - id: A52
+    section: ours
+    claim: The second column to the right weighs about a tenth of the first
+    paper_value: 0.1, by the potential's definition
+    test: {table: addition_weights, statistic: weight, rows: column == 2, within: [0.05, 0.15]}
+  - id: A53
+    section: ours
+    claim: Where the next column sums to 9, a carry is written more often if one comes
+    paper_value: not tested
+    test: {table: addition_open_carries, statistic: difference, rows: column == 2, within: [0, 1]}
+  - id: A54
+    section: ours
+    claim: The bathtub predicts signed errors better with a bias and without impossible carries
+    paper_value: not tested
+    test: {table: addition_accounts, statistic: potential_lead, rows: "account == 'bathtub'", within: [0, .inf]}

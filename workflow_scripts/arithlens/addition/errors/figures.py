@@ -1,9 +1,16 @@
-"""Error rates by carry potential, and the noise levels fitted to them."""
+"""Error rates by carry potential, and the accounts and noise levels fitted to them."""
 
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
 
-from arithlens.plotting.bathtubs import bathtub_axes, frequency_axes, rate_axes
+from arithlens.plotting.accounts import accounts_figure
+from arithlens.plotting.bathtubs import bathtub_axes, carry_range, frequency_axes, rate_axes
 from arithlens.plotting.canvas import (
     GREY,
     Drawing,
@@ -11,26 +18,58 @@ from arithlens.plotting.canvas import (
     band,
     blank,
     grid,
+    page,
     subject_of,
+    task_words,
     whiskers,
 )
-from arithlens.plotting.scatter import by_class, class_legend, numbers, states_of, thinned
+from arithlens.plotting.scatter import by_class, numbers, states_of, thinned
 from arithlens.tables import blank_noted
 
-TASK = ["model", "operands", "digits"]
+TASK = ["model", "operands", "digits", "task"]
+
+
+def _larger_text() -> AbstractContextManager[None]:
+    """For a figure as tall as a page, which is shrunk to fit on one."""
+    return mpl.rc_context({"font.size": 1.35 * mpl.rcParams["font.size"]})
+
+
+def _name(fit: pd.Series) -> str:
+    return f"{fit.model}, {task_words(fit, short=True)}"
+
+
+def _interior_bins(bins: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
+    """Those of `fits`, each beside its fit."""
+    shown = fits[[*TASK, "sigma", "lapse", "r2", "sigma_ls", "r2_ls"]]
+    return bins[bins.digits_at == "interior"].merge(shown)
+
+
+def _of(bins: pd.DataFrame, fit: pd.Series) -> pd.DataFrame:
+    return bins[(bins[TASK] == fit[TASK]).all(axis=1)]
+
+
+def _legend(figure: Figure | SubFigure, axes: Iterable[Axes]) -> None:
+    handles, labels = max((ax.get_legend_handles_labels() for ax in axes), key=lambda e: len(e[0]))
+    if handles:
+        figure.legend(handles, labels, loc="outside lower center", ncols=3)
 
 
 def _stack(title: str, fits: pd.DataFrame, bins: pd.DataFrame) -> Drawing:
-    bins = bins[bins.digits_at == "interior"].merge(fits[TASK])
-    figure, axes = grid(title, len(fits), 2, 0.24, width_ratios=[2, 3])
+    bins = _interior_bins(bins, fits)
+    figure, axes = grid(title, len(fits), 2, 0.26, width_ratios=[2, 3])
     for (left, right), (_, fit) in zip(axes, fits.iterrows(), strict=True):
-        own = bins[(bins[TASK] == fit[TASK]).all(axis=1)]
-        frequency_axes(left, own, fit.operands)
-        left.set_title(f"{fit.model}, {fit.operands} × {fit.digits} digits (n = {fit.n:,})")
-        bathtub_axes(right, own, fit)
-    if axes[0, 1].get_legend_handles_labels()[0]:
-        figure.legend(*axes[0, 1].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return figure, bins.merge(fits[[*TASK, "sigma", "lapse", "r2", "sigma_ls", "r2_ls"]])
+        frequency_axes(left, _of(bins, fit), fit.operands)
+        left.set_title(f"{_name(fit)} (n = {fit.n:,})")
+        bathtub_axes(right, _of(bins, fit), fit)
+    _legend(figure, axes[:, 1])
+    return figure, bins
+
+
+def accounts(tables: Tables) -> Drawing:
+    subject = subject_of(tables["addition_explanation"])
+    own = {name: tables.optional(name) for name in tables.files}
+    shown = [table for name, table in own.items() if name != "addition_explanation"]
+    return accounts_figure(subject, own), pd.concat(shown)
 
 
 def interior(tables: Tables) -> Drawing:
@@ -43,8 +82,17 @@ def interior(tables: Tables) -> Drawing:
 
 def by_operands(tables: Tables) -> Drawing:
     fits = tables["addition_bathtub"]
-    fits = fits[fits.digits == fits.digits.iloc[0]].sort_values("operands")
-    return _stack("Interior digits, by operand count", fits, tables["addition_bathtub_bins"])
+    fits = fits[fits.digits == fits.digits.iloc[0]].sort_values("operands", kind="stable")
+    bins = _interior_bins(tables["addition_bathtub_bins"], fits)
+    with _larger_text():
+        figure, axes = grid(f"{fits.model.iloc[0]}: interior digits, by task", len(fits), 1, 0.31)
+        for ax, (_, fit) in zip(axes[:, 0], fits.iterrows(), strict=True):
+            bathtub_axes(ax, _of(bins, fit), fit)
+            ax.set_title(ax.get_title(), loc="right", fontsize="small")
+            ax.set_title("")
+            ax.set_title(f"{task_words(fit, short=True)}\nn = {fit.n:,}", loc="left", weight="bold")
+        _legend(figure, axes[:, 0])
+    return figure, bins
 
 
 def models(tables: Tables) -> Drawing:
@@ -58,16 +106,15 @@ def boundaries(tables: Tables) -> Drawing:
     figure, axes = grid(
         f"{subject_of(bins)}: the ends of the sum, up to the first error", 2, 3, 0.22
     )
+    low, high = carry_range(bins, bins.operands.iloc[0])
     for (top, bottom), where in zip(axes.T, ("leading", "tens", "units"), strict=True):
         own = bins[bins.digits_at == where]
         frequency_axes(top, own, bins.operands.iloc[0])
         rate_axes(bottom, own, bins.operands.iloc[0])
+        for ax in (top, bottom) if bottom.has_data() else (top,):
+            ax.set_xlim(low - 0.05, high)
         top.set_title(f"{where} digit (n = {own.n.sum():,})")
     return figure, bins.drop(columns=["fitted", "fitted_ls"])
-
-
-def _names(table: pd.DataFrame) -> pd.Series:
-    return table.model + ", " + table.operands.astype(str) + " × " + table.digits.astype(str)
 
 
 def noise(tables: Tables) -> Drawing:
@@ -76,11 +123,12 @@ def noise(tables: Tables) -> Drawing:
         tables.optional("addition_bathtub_positions"),
         tables.optional("addition_rivals"),
     )
-    mains = fits.drop_duplicates("model")[TASK]
+    mains = fits.drop_duplicates("model").filter(TASK)
     figure, ((by_task, by_position, by_rival),) = grid(
-        "Noise levels and rival accounts (95 % intervals over problems)", 1, 3, 0.38
+        "Noise levels and rival accounts (95 % intervals over problems)", 1, 3, 0.46
     )
-    names = _names(fits) + np.where(fits.note.isna(), "", " (no curve)")
+    names = fits.apply(_name, axis=1).str.removesuffix(" digits")
+    names += np.where(fits.note.isna(), "", " (no curve)")
     whiskers(by_task, blank_noted(fits, ["sigma"]), "sigma", names)
     by_task.set(xlabel="σ", title="By operands × digits", xlim=(0, None))
     if positions.empty:
@@ -110,13 +158,32 @@ def convergence(tables: Tables) -> Drawing:
         tables["addition_bathtub_bins"],
     )
     groups = states.groupby("model", sort=False)
-    figure, axes = grid("The adder before and after convergence", 2, len(groups), 0.33)
-    for (top, bottom), (model, own) in zip(axes.T, groups, strict=True):
-        by_class(top, thinned(own), "emitted", size=4)
-        top.set_title(f"{model} (n = {len(own):,})")
-        bathtub_axes(bottom, bins[bins.model == model], fits[fits.model == model].iloc[0])
-    class_legend(axes[0, 0], "emitted digit")
-    figure.legend(*axes[1, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    with _larger_text():
+        figure = page("The adder before and after convergence", 0.95)
+        above, below = figure.subfigures(2, 1, squeeze=False)[:, 0]
+        tops = above.subplots(1, len(groups), squeeze=False)[0]
+        # One scale, so that the fall in errors is seen.
+        bottoms = below.subplots(1, len(groups), squeeze=False, sharey=True)[0]
+        for top, bottom, (model, own) in zip(tops, bottoms, groups, strict=True):
+            fit = fits[fits.model == model].iloc[0]
+            by_class(top, thinned(own), "emitted", size=7)
+            # These states lie so densely that a cross behind them would be hidden.
+            top.collections[-1].set(zorder=3, sizes=[12], linewidth=0.6)
+            top.set_title(f"{_name(fit)}\nfinal states (n = {len(own):,})")
+            bathtub_axes(bottom, _of(bins, fit), fit)
+            bottom.set_title(
+                f"interior digits (n = {fit.n:,})\n{bottom.get_title()}", fontsize="small"
+            )
+        above.legend(
+            *tops[0].get_legend_handles_labels(),
+            title="emitted digit",
+            loc="outside lower center",
+            ncols=11,
+            markerscale=2,
+            handletextpad=0,
+            columnspacing=0.8,
+        )
+        _legend(below, bottoms)
     return figure, pd.concat([fits, numbers(pd.concat(thinned(own) for _, own in groups), "umap")])
 
 

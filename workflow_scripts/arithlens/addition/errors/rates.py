@@ -51,9 +51,11 @@ def rival_table(rows: pd.DataFrame, operands: int) -> pd.DataFrame:
         return np.asarray(((errors + 0.5) / (sizes + 1))[flag.astype(int)])
 
     numbers, place = operands_of(rows.expression), rows.place.to_numpy()
+    subtracted = (numbers < 0).sum(1)
+    bounded = noisy.bounded_bathtub(operands - subtracted.min(), subtracted.max())
     chances = {
         "bathtub": curve(noisy.bathtub),
-        "bounded bathtub": curve(noisy.bounded_bathtub(operands)),
+        "bounded bathtub": curve(bounded),
         "flat rate": two_rates(np.zeros_like(wrong)),
         **{
             f"lookahead {k}": two_rates(lookahead_carry(numbers, place, k) != rows.carry.to_numpy())

@@ -1,0 +1,154 @@
+"""Fitting a model that perceives a potential with noise, and takes its floor as the carry.
+
+The parameters are the noise's logarithm, the log odds of a lapse on each side, and then one
+coefficient for each feature that shifts the perceived potential. The first feature is the bias.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, softmax
+
+# Potentials are pooled to three decimals, so less noise than this would fit the rounding.
+LEAST_SIGMA = 0.002
+SIGMA_GRID = (0.01, 0.03, 0.1, 0.3, 1.0)
+BIAS_GRID = (-0.5, -0.2, -0.05, 0.0, 0.05, 0.15, 0.3, 0.6)
+FIRST_FEATURE = 3
+# A fit ends when a step gains fewer nats than this in all.
+LEAST_STEP, MOST_STEPS = 0.005, 60
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Digits that an account cannot tell apart, pooled.
+
+    `gap` is the perceived potential less the true carry, before any feature shifts it. `free`
+    [cells, 2] says whether the carry can come out lower, and higher. `of_row` is each digit's cell.
+    """
+
+    gap: np.ndarray
+    free: np.ndarray
+    features: np.ndarray
+    of_row: np.ndarray
+
+    def count(self, outcome: np.ndarray, used: np.ndarray) -> np.ndarray:
+        flat = np.bincount((3 * self.of_row + outcome)[used], minlength=3 * len(self.gap))
+        return flat.reshape(-1, 3).astype(float)
+
+
+def pooled(gap: np.ndarray, free: np.ndarray, features: np.ndarray) -> Cells:
+    table = pd.DataFrame(np.c_[gap, free, features])
+    of_row = table.groupby(list(table)).ngroup().to_numpy()
+    first = np.unique(of_row, return_index=True)[1]
+    return Cells(gap[first], free[first], features[first], of_row)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`score` is the log likelihood with the priors, and `chances` is [cells, 3]."""
+
+    parameters: np.ndarray
+    score: float
+    chances: np.ndarray
+
+    @property
+    def sigma(self) -> float:
+        return float(LEAST_SIGMA + np.exp(self.parameters[0]))
+
+    @property
+    def bias(self) -> float:
+        return float(np.r_[self.parameters[FIRST_FEATURE:], 0][0])
+
+    @property
+    def lapse(self) -> float:
+        """Of both sides together."""
+        return float(softmax(np.r_[self.parameters[1:3], 0])[:2].sum())
+
+
+def _parts(cells: Cells, parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    """Sigma; the lapses below and above, and their remainder; and z [cells, 2] of each side."""
+    sigma = LEAST_SIGMA + np.exp(parameters[0])
+    gap = cells.gap + cells.features @ parameters[FIRST_FEATURE:]
+    return sigma, softmax(np.r_[parameters[1:3], 0]), np.c_[-gap, gap - 1] / sigma
+
+
+def _prior(parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    """Its logarithm, gradient and curvature: half a digit of each outcome, and wide normals.
+
+    It weighs about as much as one digit, and settles what the digits leave open.
+    """
+    lapses = softmax(np.r_[parameters[1:3], 0])
+    precision = np.r_[0.25, 0, 0, np.ones(len(parameters) - FIRST_FEATURE)]
+    distance = np.r_[parameters[0] - np.log(0.1), parameters[1:]]
+    gradient, curvature = -precision * distance, np.diag(precision)
+    gradient[1:3] = 0.5 - 1.5 * lapses[:2]
+    curvature[1:3, 1:3] = 1.5 * (np.diag(lapses[:2]) - np.outer(lapses[:2], lapses[:2]))
+    return (np.log(lapses).sum() - precision @ distance**2) / 2, gradient, curvature
+
+
+def evaluate(cells: Cells, counts: np.ndarray, parameters: np.ndarray) -> Fit:
+    _, lapses, z = _parts(cells, parameters)
+    sides = lapses[:2] + lapses[2] * ndtr(z) * cells.free
+    chances = np.c_[sides[:, 0], 1 - sides[:, 0] - sides[:, 1], sides[:, 1]].clip(1e-12)
+    return Fit(parameters, float(np.vdot(counts, np.log(chances)) + _prior(parameters)[0]), chances)
+
+
+def slopes(cells: Cells, fit: Fit) -> np.ndarray:
+    """[3, parameters, cells]: how the chance of each outcome moves with each parameter."""
+    sigma, lapses, z = _parts(cells, fit.parameters)
+    density = lapses[2] * cells.free * np.exp(-(z**2) / 2) / (np.sqrt(2 * np.pi) * sigma)
+    found = np.empty((3, len(fit.parameters), len(z)))
+    for side, (outcome, sign) in enumerate([(0, -1), (2, 1)]):
+        found[outcome, 0] = -density[:, side] * z[:, side] * (sigma - LEAST_SIGMA)
+        found[outcome, 1:3] = lapses[:2, None] * (
+            np.eye(2)[side, :, None] - fit.chances[:, outcome]
+        )
+        found[outcome, FIRST_FEATURE:] = sign * density[:, side] * cells.features.T
+    found[1] = -found[0] - found[2]
+    return found
+
+
+def curvature(cells: Cells, counts: np.ndarray, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+    """The score's gradient, and its Fisher information."""
+    _, gradient, information = _prior(fit.parameters)
+    sizes = counts.sum(1)
+    for slope, count, chance in zip(slopes(cells, fit), counts.T, fit.chances.T, strict=True):
+        gradient += slope @ (count / chance)
+        information += (slope * (sizes / chance)) @ slope.T
+    return gradient, information
+
+
+def fit_threshold(
+    cells: Cells, counts: np.ndarray, start: np.ndarray, fixed: int | None = None
+) -> Fit:
+    """Fisher scoring from `start`, which a contest's dozens of fits need for its speed.
+
+    The parameter `fixed` keeps its value.
+    """
+    fit, moved = evaluate(cells, counts, start), np.arange(len(start)) != fixed
+    for _ in range(MOST_STEPS):
+        gradient, information = curvature(cells, counts, fit)
+        step = np.zeros_like(start)
+        step[moved] = np.linalg.solve(information[np.ix_(moved, moved)], gradient[moved])
+        step /= max(1, abs(step).max())
+        tries = (evaluate(cells, counts, fit.parameters + step / 3**k) for k in range(8))
+        last, fit = fit, next((found for found in tries if found.score > fit.score), fit)
+        if fit.score - last.score < LEAST_STEP:
+            break
+    return fit
+
+
+def from_grid(cells: Cells, counts: np.ndarray) -> Fit:
+    """The best of a coarse grid, refined. Little noise and much noise can both be local optima."""
+    below, right, above = counts.sum(0) + 1
+    size = FIRST_FEATURE + cells.features.shape[1]
+    odds = np.log([below, above]) - np.log(2 * right)
+    biases = BIAS_GRID if size > FIRST_FEATURE else [0.0]
+    starts = [
+        np.r_[np.log(sigma), odds, bias, np.zeros(size)][:size]
+        for sigma, bias in product(SIGMA_GRID, biases)
+    ]
+    best = max(starts, key=lambda start: evaluate(cells, counts, start).score)
+    return fit_threshold(cells, counts, best)
