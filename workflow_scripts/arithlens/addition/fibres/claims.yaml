@@ -17,7 +17,7 @@ addition:
     claim: Before the last layer, swapping the fibres' subspace moves the answer more than a random one does
     test: {table: addition_swaps, statistic: over_random, rows: "subspace == 'fibres'", within: [0.2, .inf]}
     controls:
-      - says: A random subspace with the states' own covariance is not shown to fall as far short.
+      - says: Against a random subspace with the states' own covariance, such a lead is not shown.
         when: fails
         statistic: over_random_alike
   - id: A63
