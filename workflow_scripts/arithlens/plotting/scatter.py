@@ -55,16 +55,11 @@ def by_class(
     x, y = f"{view}_x", f"{view}_y"
     # A carry of -1 is a borrow, but an emitted -1 is no digit.
     classed = states[states.emitted != NON_DIGIT] if column == "emitted" else states
-    for value, own in classed.groupby(column):
-        ax.scatter(
-            own[x],
-            own[y],
-            s=size,
-            color=PALETTE[value],
-            linewidths=0,
-            label=str(value),
-            rasterized=True,
-        )
+    # In the rows' order, or the last class would hide the others where they mix.
+    colours = [PALETTE[value] for value in classed[column]]
+    ax.scatter(classed[x], classed[y], s=size, c=colours, linewidths=0, rasterized=True)
+    for value in np.unique(classed[column]):
+        ax.scatter([], [], s=size, color=PALETTE[value], linewidths=0, label=str(value))
     if errors:
         wrong = states[states.error != "none"]
         ax.scatter(

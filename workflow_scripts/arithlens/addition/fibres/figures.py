@@ -45,9 +45,16 @@ def _swaps(ax: Axes, table: pd.DataFrame) -> None:
             ("random", "o", "a random subspace of that rank"),
             ("random_alike", "D", "one drawn with the states' covariance"),
         ):
-            style = {"facecolor": "white", "edgecolor": "black", "linewidth": 0.7, "zorder": 3}
-            ax.scatter(places, own[control], 14, marker=marker, label=label * (index == 0), **style)
-    whole, places = table[table.subspace == "whole"], np.arange(len(layers))
+            ax.plot(
+                places,
+                own[control],
+                marker,
+                color="black",
+                markerfacecolor="white",
+                markersize=4.5,
+                label=label * (index == 0),
+            )
+    whole, places = table[table.subspace == "whole"], np.arange(len(layers), dtype=float)
     ax.hlines(whole.recovered, places - 0.42, places + 0.42, "black", label="the whole state")
     spans = whole.recovered_high - whole.recovered_low
     ax.bar(places, spans, 0.84, whole.recovered_low, color=GREY, alpha=0.3, zorder=0)

@@ -17,7 +17,7 @@ from arithlens.addition.fibres.swaps import (
     swapped_layers,
 )
 from arithlens.addition.fibres.variance import variance_table
-from arithlens.addition.problems import operands_of
+from arithlens.addition.problems import problems_of
 from arithlens.addition.prompting import SumFormat
 from arithlens.grouping import tabulate
 from arithlens.models.subject import Subject
@@ -34,7 +34,7 @@ def swap_table(
     seed: int,
 ) -> pd.DataFrame:
     """Swaps between `count` pairs of the `rows`. Empty if too few pairs match."""
-    problems, prompts = operands_of(rows.expression).tolist(), []
+    problems, prompts = problems_of(rows.expression), []
     if problems:
         prompts = form.encode(
             [

@@ -73,7 +73,7 @@ class Subspaces:
         unit = spread(states[design.seen])
         states = states / unit
         bases = {account: design.directions((account,), states) for account in RIVALS}
-        return cls(unit, bases, np.linalg.qr(states[design.seen], mode="r"))
+        return cls(unit, bases, np.linalg.qr(states[design.seen]).R)
 
     def changes(
         self, difference: np.ndarray, rng: np.random.Generator
@@ -133,7 +133,7 @@ def swap_outcomes(
                 spaces.changes(difference, stream(seed, "random subspaces", layer, index))
                 for index, difference in zip(at, differences, strict=True)
             ]
-            steps = torch.tensor(np.array([[*own.values()] for own in changes])).to(states)
+            steps = torch.tensor(np.array([[*each.values()] for each in changes])).to(states)
             after, top = read(subject.resume(last, cache, layer, states + steps))
             common = {"pair": at // 2, "layer": layer, "gap": -(before + before[donors])[:, 0]}
             parts += [

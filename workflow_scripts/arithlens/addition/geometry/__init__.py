@@ -122,8 +122,8 @@ ANALYSIS = Analysis(
             "addition_fig17",
             "figures:four_operands",
             ["addition_points"],
-            "Four operands: the manifold in two and three dimensions, and the three trajectories "
-            "that join each pair of basins.",
+            "Four operands: the manifold in two and three dimensions and pooled, and the three "
+            "trajectories that join each pair of basins.",
             keep=_has_four_operands,
             each="model",
         ),

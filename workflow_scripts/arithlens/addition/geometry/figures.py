@@ -19,6 +19,7 @@ from arithlens.plotting.canvas import (
     shared_legend,
     some,
     subject_of,
+    task_words,
 )
 from arithlens.plotting.scatter import (
     by_class,
@@ -153,9 +154,7 @@ def models(tables: Tables) -> Drawing:
     )
     for ax, (model, own) in zip(axes.flat, groups, strict=False):
         by_class(ax, thinned(own), "emitted", size=6)
-        ax.set_title(
-            f"{model}, {own.operands.iloc[0]} × {own.digits.iloc[0]} digits (n = {len(own):,})"
-        )
+        ax.set_title(f"{model}, {task_words(own.iloc[0], short=True)} (n = {len(own):,})")
     for ax in axes.flat[len(groups) :]:
         ax.set_visible(False)
     shared_legend(figure, "emitted")
@@ -177,10 +176,10 @@ def four_operands(tables: Tables) -> Drawing:
         axes[view].set_title(VIEWS[view])
         class_legend(axes[view], name)
     solid: Any = axes["solid"]
-    for carry, own in shown.groupby("carry"):
-        style = {"s": 7, "linewidths": 0, "depthshade": False, "rasterized": True}
-        points = own.umap3_x, own.umap3_y, own.umap3_z
-        solid.scatter(*points, color=PALETTE[carry], label=str(carry), **style)
+    for carry in possible_carries(states):
+        solid.plot([], [], [], "o", color=PALETTE[carry], label=str(carry))
+    points, colours = shown.filter(like="umap3_").to_numpy().T, [PALETTE[c] for c in shown.carry]
+    solid.scatter(*points, s=7, c=colours, linewidths=0, depthshade=False, rasterized=True)
     solid.set(title="As measured, in three dimensions", xticks=[], yticks=[], zticks=[])
     for number, axis in enumerate((solid.xaxis, solid.yaxis, solid.zaxis), start=1):
         axis.set_label_text(f"UMAP {number}")

@@ -39,7 +39,7 @@ def pooled_states(rows: pd.DataFrame, states: np.ndarray) -> np.ndarray:
     """The states less the offsets of the carry handed on, the column and the previous digit.
 
     No row is moved towards its node: it keeps all that the other rows of its groups do not
-    predict, so this makes no basins out of noise.
+    predict, so this makes no basins out of noise. What a trajectory's columns share is kept.
     """
     rows, states = with_causes(rows), states.astype(float)
     for groups, within in (

@@ -17,6 +17,7 @@ from arithlens.plotting.canvas import (
     grid,
     shared_legend,
     subject_of,
+    task_words,
 )
 from arithlens.plotting.scatter import backdrop, split_anchors, thinned
 
@@ -76,9 +77,7 @@ def components(tables: Tables) -> Drawing:
 
 def against_lens(tables: Tables) -> Drawing:
     table = tables["addition_lens"]
-    table = table.assign(
-        task=table.operands.astype(str) + " × " + table.digits.astype(str) + " digits"
-    )
+    table = table.assign(task=table.apply(task_words, axis=1, short=True))
     figure, axes = grid(
         f"{tables.label}: linear probes and the logit lens", table.task.nunique(), 2, 0.26
     )

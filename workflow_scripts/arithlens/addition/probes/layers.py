@@ -1,6 +1,7 @@
 """Probes at every stored layer, over all answer positions."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,8 @@ def layer_probe_table(
     One shuffle of the labels can score far from chance. Each layer has its own, and more if there
     are few layers; `shuffles` is the mean and the range of those of all layers.
     """
-    table, by_luck = [], defaultdict(list)
+    table = []
+    by_luck: dict[object, list[Any]] = defaultdict(list)
     each = -(-FEWEST_SHUFFLES // len(stored.notes["layers"]))
     for layer in tqdm(stored.notes["layers"], desc="probing", unit="layer"):
         for component in stored.notes["components"]:
