@@ -1,0 +1,16 @@
+PAIRS = analysis("arithlens.addition.pairs")
+
+
+use rule model_job as follow_carry with:
+    input:
+        checkpoint=model_folder,
+        problems=PROBLEMS["natural"],
+    output:
+        **PAIRS.tables("follow_carry"),
+    pathvars:
+        job="follow_carry/{model}/{shape}",
+    params:
+        job=PAIRS.job(
+            "follow_carry",
+            lambda w: dict(pairs=STUDY.addition.pairs, **for_sums(w.model), **at_position(w)),
+        ),

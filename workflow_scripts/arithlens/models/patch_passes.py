@@ -5,7 +5,7 @@ patches. Nothing before that difference needs a pass. A patched pass starts at i
 from the base's cache, and each patch joins it at its own layer.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -43,13 +43,21 @@ class Mean:
 
 @dataclass(frozen=True)
 class Sweep:
-    """What to patch. `bases` has orthonormal rows for each layer, if only a subspace is."""
+    """What to patch. `bases` has orthonormal rows for each layer, if only a subspace is.
+
+    With `every_position`, `only` may name the positions to patch, each with some of the `layers`.
+    """
 
     component: str
     every_position: bool
     layers: Sequence[int]
     bases: Mapping[int, Tensor] | None = None
     mean: Mean | None = None
+    only: Mapping[int, Collection[int]] | None = None
+
+    def wants(self, position: int) -> list[bool]:
+        """For each of the layers, whether it is patched at that position."""
+        return [self.only is None or layer in self.only.get(position, ()) for layer in self.layers]
 
 
 def _shared(*prompts: Tokens) -> int:
@@ -111,7 +119,8 @@ class _Batch:
         base = subject.run(
             self.ids[:, fork:], cache, read=[*read, *inputs], last=kept, keep_cache=True
         )
-        donor = subject.run(donors[:, fork:], cache, read=read, last=kept)
+        is_own_donor = all(pair.base == pair.donor for pair in pairs)
+        donor = base if is_own_donor else subject.run(donors[:, fork:], cache, read=read, last=kept)
         assert base.cache is not None
         self.cache, self.inputs, self.own = (
             base.cache,
@@ -129,7 +138,8 @@ class _Batch:
         """[runs, layers, heads]: the logit difference under each patch at one position."""
         subject, token = self.subject, position - self.start
         result = self.base_diff[:, None, None].repeat(1, len(self.sweep.layers), self.heads)
-        needed = (self.firsts <= position)[:, None, None].expand_as(result)
+        wanted = subject.tensor(self.sweep.wants(position)).bool()
+        needed = ((self.firsts <= position)[:, None] & wanted)[..., None].expand_as(result)
         cells, layers = needed.transpose(0, 1).nonzero(), subject.tensor(self.sweep.layers)
         ids, cache = self.ids[:, position:], self.cache.before(position)
 
@@ -160,7 +170,7 @@ def sweep_patches(
         positions = np.arange(0 if sweep.every_position else length - 1, length)
         patched = torch.stack([batch.at(position) for position in positions.tolist()], dim=2)
         run, layer, position, head = np.indices(patched.shape).reshape(4, -1)
-        return pd.DataFrame(
+        table = pd.DataFrame(
             {
                 "example": np.array(examples)[run],
                 "layer": np.array(sweep.layers)[layer],
@@ -171,6 +181,7 @@ def sweep_patches(
                 "donor_diff": batch.donor_diff.cpu().numpy()[run],
             }
         )
+        return table[np.array([sweep.wants(at) for at in positions.tolist()])[position, layer]]
 
     tokens = subject.batch_tokens // (KEPT_TOKENS if sweep.every_position else 1)
     kinds = [(len(pair.donor), subject.layout(pair.base)) for pair in pairs]

@@ -1,0 +1,60 @@
+"""Minimal pairs: which columns move a digit, and by what path the carry reaches it."""
+
+from arithlens.workflow.declarations import Analysis, Figure, Table, TableJob
+from arithlens.workflow.units import each_task
+
+AT = "model operands digits position"
+
+ANALYSIS = Analysis(
+    study="addition",
+    title="How far ahead does it look, and by what path?",
+    opening="One column to the right of a digit is changed and the model's logits are read. Then "
+    "activations are patched between problems that differ in their carry.",
+    jobs=[
+        TableJob(
+            "follow_carry",
+            each_task("pairs"),
+            [
+                Table(
+                    "addition_pairs",
+                    f"{AT} kind column n",
+                    "slope weight absolute_change change share flipped both_right",
+                    optional="slope weight change share flipped both_right",
+                    title="Minimal pairs: what each column does to the logit gap",
+                ),
+                Table(
+                    "addition_carry_path",
+                    f"{AT} component role offset layer head n",
+                    "recovered",
+                    main="recovered",
+                ),
+                Table(
+                    "addition_carry_summary",
+                    f"{AT} n columns_tested columns_moving columns_flipping patched layers "
+                    "arrives_from arrives_half arrives_by top_source top_heads top_mlp",
+                    "second_share top_head",
+                    sizes={"top_head": "patched"},
+                    title="How many columns move the digit, and where the carry arrives",
+                ),
+            ],
+        )
+    ],
+    figures=[
+        Figure(
+            "addition_pairs",
+            "figures:columns",
+            ["addition_pairs"],
+            "What changing one column does to the logit gap between the digit with and without one "
+            "more carry. In the null, the next column's digits change and its sum does not.",
+            each="model",
+        ),
+        Figure(
+            "addition_carry_path",
+            "figures:path",
+            ["addition_carry_path"],
+            "Patching from a problem with one more carry into its twin: the residual by token, and "
+            "the heads and MLPs at the token before the digit.",
+            each="model",
+        ),
+    ],
+)
