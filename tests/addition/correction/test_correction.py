@@ -8,6 +8,7 @@ import oracles
 from arithlens.addition.correction import policies as rules
 from arithlens.addition.correction.corrector import load_corrector
 from arithlens.addition.correction.decoding import decode, plain
+from arithlens.addition.correction.reprompting import note_table, reprompting_policy
 from arithlens.addition.correction.scores import error_type_table, score_table, with_truth
 from arithlens.addition.probe import Probe
 from arithlens.addition.problems import natural_problems
@@ -31,7 +32,7 @@ def answers(steps):
 
 def check(own, raw_sum, potential, delta, operands=3):
     return rules.dual_stream(
-        np.array([own]), np.array([raw_sum]), np.array([potential]), delta, operands
+        np.array([own]), np.array([raw_sum]), np.array([potential]), delta, range(operands)
     )[0]
 
 
@@ -64,7 +65,9 @@ def test_the_check_near_a_threshold_and_below_zero():
 
 def test_weighing_follows_whichever_is_surer():
     logits, raw_sums = np.log(np.eye(10)[[5]] + 0.05), np.eye(10)[[3]]
-    chosen = [rules.weighed(logits, raw_sums, np.array([phi]), 0.1, 1, 3)[0] for phi in (1.95, 1.5)]
+    chosen = [
+        rules.weighed(logits, raw_sums, np.array([phi]), 0.1, 1, range(3))[0] for phi in (1.95, 1.5)
+    ]
     assert chosen == [5, 4]
 
 
@@ -98,7 +101,7 @@ def test_many_policies_in_batches_equal_one_at_a_time_without_a_cache(model, req
 
 def test_reprompting_takes_the_models_second_try(digit_writer):
     form = SumFormat.of(digit_writer, PAPER_PROMPT)
-    doubt_all = rules.reprompting_policy(digit_writer, form, lambda step: step.own + 1)
+    doubt_all = reprompting_policy(digit_writer, form, lambda step: step.own + 1)
     for row in (
         run(digit_writer, {"again": doubt_all}, PROBLEMS[:4]).query("index == 0").itertuples()
     ):
@@ -107,6 +110,44 @@ def test_reprompting_takes_the_models_second_try(digit_writer):
         text += f"Let's re-do just this step: {' + '.join(map(str, problem))} = "
         token, _ = next(oracles.greedy(digit_writer, form.encode([text])[0], 1))
         assert row.chosen == form.digit_tokens.index(token)
+
+
+def test_the_note_check_equals_whole_passes_over_the_note(digit_writer):
+    form = SumFormat.of(digit_writer, PAPER_PROMPT)
+    table = note_table(digit_writer, form, PROBLEMS[:6], 0).set_index("first_try")
+    for name, offset in (("its own digit", 0), ("a planted digit", 1)):
+        found = []
+        for problem in PROBLEMS[:6]:
+            text, tokens = form.render(problem), list(form.digit_tokens)
+            before = oracles.full_pass(digit_writer, form.encode([text])[0])[0][tokens]
+            shown = (int(before.argmax()) + offset) % 10
+            text += f"{shown}\nThat step looks incorrect. "
+            text += f"Let's re-do just this step: {' + '.join(map(str, problem))} = "
+            after = oracles.full_pass(digit_writer, form.encode([text])[0])[0][tokens]
+            second = after.argmax()
+            found.append([second != before.argmax(), second == shown, (after - before).std(False)])
+        measured = table.loc[name, ["changed", "repeated", "logit_shift"]].tolist()
+        assert measured == pytest.approx(np.array(found, dtype=float).mean(0))
+    assert (table.changed > 0).all()
+
+
+def test_true_streams_make_every_digit_of_a_difference_right(digit_writer):
+    form = SumFormat.of(digit_writer, PAPER_PROMPT)
+    problems = natural_problems(2, 3, 20, 0, "subtract").tolist()
+    policy = rules.dual_stream_policy(rules.true_raw_sum(form), rules.true_potential(form), 0)
+    written = answers(run(digit_writer, {"oracle": policy}, problems))
+    assert all(written[i].startswith(str(sum(problem))) for i, problem in enumerate(problems))
+
+
+def test_a_borrow_is_a_carry_of_minus_one():
+    def checked(own, potential, delta):
+        return rules.dual_stream(*map(np.array, (own, 3, potential)), delta, range(-1, 1))
+
+    assert [checked(2, 0.05, 0), checked(2, 0.05, 0.1), checked(4, 1.2, 9)] == [3, 2, 3]
+    chosen = rules.weighed(
+        np.zeros((2, 10)), np.eye(10)[[0, 0]], np.array([-0.5, 0.5]), 0.1, 1, range(-1, 1)
+    )
+    assert chosen.tolist() == [9, 0]
 
 
 def test_steering_at_strength_zero_is_the_plain_model(adder):
@@ -143,6 +184,16 @@ def test_scores_of_a_worked_example():
         row.fp_preservation,
     ] == pytest.approx([8 / 11, 1 / 4, 2 / 10, 1, 7 / 8])
     assert error_type_table(steps, 1).fixed.tolist() == [1, 0, 1]
+
+
+def test_the_share_of_wrong_digits_removed_is_net_of_those_spoilt():
+    written = {"plain": "0000678", "fix": "1234679"}
+    rows = [
+        (name, 0, i, int(d), int(d)) for name, own in written.items() for i, d in enumerate(own)
+    ]
+    steps = pd.DataFrame(rows, columns=["policy", "problem", "index", "own", "chosen"])
+    scores = score_table(with_truth(steps, ["1234678"]), ["1234678"], list(written))
+    assert scores.errors_removed.tolist() == pytest.approx([0, 3 / 4])
 
 
 def test_saved_probes_refuse_another_model_or_shape(results, adder, digit_writer):

@@ -15,31 +15,33 @@ from workspaces import study
 
 
 def chosen(adder, results, poisoned, monkeypatch):
-    """The probes, δ, λ and the trust, with one split's states, labels and scores spoilt."""
+    """The probes and the tuned settings, with one split's states, labels and scores spoilt."""
     stored = Activations(results / "activations/adder-early/3x3/natural")
-    rows, states = stored.read("normed")
+    rows = stored.rows
     at, form = (rows.split == poisoned).to_numpy(), SumFormat.of(adder, PAPER_PROMPT)
     spoilt = rows.assign(
         **{name: rows[name].mask(at, 1) for name in ("raw_sum", "potential", "digit")}
     )
     given = SimpleNamespace(
-        read=lambda _: (spoilt, np.where(at[:, None], -states, states)), anchors=stored.anchors
+        read=lambda name: (spoilt, np.where(at[:, None], -1, 1) * stored.read(name)[1]),
+        rows=spoilt,
+        anchors=stored.anchors,
     )
     victims = [form.answer(p) for p in operands_of(rows.expression[at].unique()).tolist()]
 
     def score(steps, answers, policies):
         """On the poisoned problems, the worst setting looks the best."""
         scores = score_table(steps, answers, policies)
-        return -scores if answers == victims else scores
+        return -scores if answers == victims[: len(answers)] else scores
 
     monkeypatch.setattr(experiment, "score_table", score)
-    settings = study("smoke").addition.correction
+    settings = study("smoke").addition.correction.model_copy(update={"transfer_problems": 0})
     corrector, tables = experiment.correction_study(adder, form, given, 1, settings, MLP)
     methods = tables["addition_table6"].set_index("method")
     arrays = corrector.raw_sum.arrays("r") | corrector.potential.arrays("p")
     return (
         np.concatenate([array.flatten() for array in arrays.values()]),
-        [corrector.delta, *methods.setting[["steering", "weighed"]]],
+        [corrector.delta, *methods.setting[["steering", "weighed", "small margin", "best"]]],
         methods.token_accuracy["original"],
     )
 

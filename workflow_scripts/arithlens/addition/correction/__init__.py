@@ -9,15 +9,20 @@ DIGITS = (
     "token_accuracy tp_correction fp_preservation "
     "token_gain token_gain_over_replacement token_gain_over_strict"
 )
-IN_FULL = f"{METHOD} questions steps", f"{DIGITS} question_accuracy modified_rate question_gain"
-SIZES = dict.fromkeys(DIGITS.split(), "true_digits")
+WHOLE = "question_accuracy modified_rate question_gain errors_removed token_gain_over_operands"
+IN_FULL = f"{METHOD} questions steps", f"{DIGITS} {WHOLE}"
+TRANSFER = "token_accuracy token_gain errors_removed"
+SIZES = dict.fromkeys(
+    [*DIGITS.split(), "errors_removed", "token_gain_over_operands"], "true_digits"
+)
 SIZES |= {"tp_correction": "own_wrong", "fp_preservation": "own_right"}
 
 ANALYSIS = Analysis(
     study="addition",
     title="Correcting the digits",
     opening="Two probes check each digit as it is written, and overrule it when no plausible "
-    "carry explains it.",
+    "carry explains it. Beside them stand rivals that use no geometry, and a corrector that reads "
+    "the carry one token later.",
     jobs=[
         TableJob(
             "correct_sums",
@@ -43,8 +48,21 @@ ANALYSIS = Analysis(
                 ),
                 Table(
                     "addition_tolerance",
-                    f"{TASK} delta split chosen questions",
-                    "token_accuracy question_accuracy",
+                    f"{TASK} delta split chosen questions settled",
+                    "token_accuracy question_accuracy digit_accuracy",
+                ),
+                Table(
+                    "addition_transfer",
+                    f"{TASK} tested_digits fitted method questions true_digits",
+                    TRANSFER,
+                    sizes=dict.fromkeys(TRANSFER.split(), "true_digits"),
+                    title="Correction at lengths that the probes were not fitted on",
+                ),
+                Table(
+                    "addition_reprompting",
+                    f"{TASK} first_try n",
+                    "changed repeated no_digit logit_shift",
+                    title="Does the re-prompting note reach the model?",
                 ),
             ],
         )
@@ -54,8 +72,16 @@ ANALYSIS = Analysis(
             "addition_fig18",
             "figures:tolerance",
             ["addition_tolerance", "addition_table6"],
-            "Accuracy in free decoding by the dual-stream check's tolerance, and each method's "
-            "paired gain over the plain model.",
+            "Accuracy by the dual-stream check's tolerance, and each method's paired gain over the "
+            "plain model in free decoding.",
+            each="model",
+        ),
+        Figure(
+            "addition_transfer",
+            "figures:transfer",
+            ["addition_transfer"],
+            "The share of the plain model's wrong digits that each corrector removes, at the "
+            "length that its probes were fitted on and at others.",
             each="model",
         ),
     ],

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from arithlens.addition.correction.decoding import decode
+from arithlens.addition.correction.lookahead import ColumnProbe, column_policy
 from arithlens.addition.correction.policies import dual_stream_policy, probed
 from arithlens.addition.probe import Probe
 from arithlens.addition.prompting import SumFormat, checked, digit_anchors
@@ -16,10 +18,13 @@ from arithlens.models.subject import Subject
 from arithlens.settings.addition import Prompt
 from arithlens.storage import load_arrays, load_notes, save_arrays
 
+# Version 1, whose files name none, holds the dual-stream probes alone.
+VERSION = 2
+
 
 @dataclass(frozen=True)
 class Corrector:
-    """Probes for the raw sum and the carry potential, which check each digit. Use `sums`."""
+    """Probes on a model's states, which correct each digit as it is written. Use `sums`."""
 
     raw_sum: Probe
     potential: Probe
@@ -29,9 +34,25 @@ class Corrector:
     prompt: Prompt
     # The model's digit unembeddings, by which it is recognised.
     anchors: np.ndarray
+    # None if the dual-stream check is the best that was found.
+    column: Probe | None = None
+    # Whether `column` reads a digit's carry one token later.
+    ahead: bool = False
+    subtracts: bool = False
 
-    def sums(self, subject: Subject, problems: Sequence[Sequence[int]]) -> list[int | None]:
-        """Each problem's sum as the model writes it under the check; None if it wrote no digit."""
+    def sums(
+        self,
+        subject: Subject,
+        problems: Sequence[Sequence[int]],
+        method: Literal["best", "dual stream"] = "best",
+    ) -> list[int | None]:
+        """Each problem's sum as the model writes it when corrected; None if it wrote no digit.
+
+        `method` is "best", that row of Table 6, or "dual stream", the paper's check with the tuned
+        tolerance. A file that holds only the second uses it for both.
+        """
+        if method not in ("best", "dual stream"):
+            raise InputError(f"There is no method {method!r}. Pass 'best' or 'dual stream'.")
         problems, form = checked(problems), SumFormat.of(subject, self.prompt)
         anchors = digit_anchors(subject, form)
         if anchors.shape != self.anchors.shape or not np.allclose(
@@ -41,15 +62,19 @@ class Corrector:
                 f"These probes were fitted on another model than {subject.name}. Load that model, "
                 "or its own probes."
             )
+        shape = [(self.digits, self.subtracts and i > 0) for i in range(self.operands)]
         for index, problem in enumerate(problems):
-            if [len(str(n)) for n in problem] != [self.digits] * self.operands:
+            if [(len(str(abs(n))), n < 0) for n in problem] != shape:
                 raise InputError(
                     f"Problem {index} is {problem}, and these probes were fitted on "
-                    f"{self.operands} operands of {self.digits} digits. Add that task to the "
-                    "config to get probes for it."
+                    f"{self.operands} operands of {self.digits} digits, "
+                    f"{'subtracted' if self.subtracts else 'added'}. Add that task to the config "
+                    "to get probes for it."
                 )
         policy = dual_stream_policy(probed(self.raw_sum), probed(self.potential), self.delta)
-        steps = pd.concat(decode(subject, form, problems, {"dual stream": policy}))
+        if method == "best" and self.column is not None:
+            policy = column_policy(subject, form, ColumnProbe(self.column), self.ahead)
+        steps = pd.concat(decode(subject, form, problems, {method: policy}))
         written: dict[int, int] = {}
         for problem, digit in zip(steps.problem.tolist(), steps.chosen.tolist(), strict=True):
             written[problem] = 10 * written.get(problem, 0) + digit
@@ -60,10 +85,14 @@ class Corrector:
             "anchors": self.anchors,
             **self.raw_sum.arrays("raw_sum"),
             **self.potential.arrays("potential"),
+            **(self.column.arrays("column") if self.column else {}),
         }
         save_arrays(
             path,
             arrays,
+            version=VERSION,
+            ahead=self.ahead,
+            subtracts=self.subtracts,
             delta=self.delta,
             operands=self.operands,
             digits=self.digits,
@@ -80,6 +109,11 @@ def load_corrector(path: str | Path) -> Corrector:
         raise InputError(
             f"{path} holds no probes: {notes.get('note', 'it is another kind of file')}."
         )
+    if notes.get("version", 1) not in range(1, VERSION + 1):
+        raise InputError(
+            f"{path} holds probes of version {notes['version']}, and this release reads up to "
+            f"{VERSION}. Open it with the release of arithlens that wrote it."
+        )
     raw_sum, potential = (Probe.from_arrays(arrays, name) for name in ("raw_sum", "potential"))
     return Corrector(
         raw_sum,
@@ -89,4 +123,7 @@ def load_corrector(path: str | Path) -> Corrector:
         notes["digits"],
         Prompt(**notes["prompt"]),
         arrays["anchors"],
+        Probe.from_arrays(arrays, "column") if "column.classes" in arrays else None,
+        notes.get("ahead", False),
+        notes.get("subtracts", False),
     )

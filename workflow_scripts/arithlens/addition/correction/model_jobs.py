@@ -28,7 +28,7 @@ def correct_sums(
 ) -> None:
     subject, stored = job.open_subject(checkpoint, loading), Activations(states / "natural")
     form, fit = SumFormat.of(subject, prompt), partial(fit_mlp, settings=probes, seed=seed)
-    result = correction_study(subject, form, stored, position, correction, fit)
+    result = correction_study(subject, form, stored, position, correction, fit, seed)
     if result is None:
         save_arrays(corrector, {}, note="the task has too few problems to fit any")
         job.save_tables(dict.fromkeys(job.tables, pd.DataFrame()))

@@ -57,29 +57,40 @@ def problem_counts(steps: pd.DataFrame, answers: Sequence[str]) -> pd.DataFrame:
     ).astype(int)
 
 
-def _draws(counts: pd.DataFrame, metric: str) -> np.ndarray:
-    top, bottom = (resample(counts.index) @ counts[list(METRICS[metric])].to_numpy()).T
-    return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
+def _draws(counts: pd.DataFrame, weights: np.ndarray) -> dict[str, np.ndarray]:
+    totals = dict(zip(counts, (weights @ counts.to_numpy(float)).T, strict=True))
+    return {
+        metric: totals[top] / np.where(totals[bottom] > 0, totals[bottom], np.nan)
+        for metric, (top, bottom) in METRICS.items()
+    }
 
 
 def score_table(
     steps: pd.DataFrame, answers: Sequence[str], policies: Sequence[str]
 ) -> pd.DataFrame:
-    """Every metric with its denominator, and paired gains over `plain` and `replacement`."""
+    """Every metric with its denominator, and paired gains over `plain` and other rivals.
+
+    `errors_removed` is the share of the plain model's wrong digits by which a policy's are fewer.
+    """
     counts = {name: problem_counts(steps[steps.policy == name], answers) for name in policies}
-    table = []
-    for own in counts.values():
+    weights = resample(np.arange(len(answers))).astype(float)
+    draws, table = {name: _draws(own, weights) for name, own in counts.items()}, []
+    for name, own in draws.items():
         row: dict[str, object] = {}
         for metric, (_, denominator) in METRICS.items():
-            row |= {**summary(metric, _draws(own, metric)), denominator: own[denominator].sum()}
+            row |= {**summary(metric, own[metric]), denominator: counts[name][denominator].sum()}
         for column, metric, rival in (
             ("token_gain", "token_accuracy", "plain"),
             ("question_gain", "question_accuracy", "plain"),
             ("token_gain_over_replacement", "token_accuracy", "replacement"),
             ("token_gain_over_strict", "token_accuracy", "delta 0.0"),
+            ("token_gain_over_operands", "token_accuracy", "operands only"),
         ):
             if rival in counts:
-                row |= summary(column, _draws(own, metric) - _draws(counts[rival], metric))
+                row |= summary(column, own[metric] - draws[rival][metric])
+        if "plain" in counts:
+            before, after = (1 - each["token_accuracy"] for each in (draws["plain"], own))
+            row |= summary("errors_removed", 1 - after / np.where(before > 0, before, np.nan))
         table.append(row)
     return pd.DataFrame(table, index=list(policies))
 

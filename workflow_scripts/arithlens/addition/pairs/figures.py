@@ -18,31 +18,34 @@ from arithlens.plotting.canvas import (
 from arithlens.plotting.maps import effect_map, head_names, sample_note, strongest
 
 PANELS = {
-    "slope": ("One column is drawn afresh", "slope of the gap (logits per unit of the column)"),
-    "change": ("One column decides the carry", "change in the gap (logits)"),
-    "flipped": ("The same pairs", "net share of pairs whose digit follows"),
+    "slope": ("One column is drawn afresh", "slope of the logit gap,\nper unit of the column"),
+    "change": ("One column decides the carry", "change in the logit gap"),
+    "flipped": ("The same pairs", "net share of pairs in which\nthe digit follows the carry"),
 }
 
 
 def columns(tables: Tables) -> Drawing:
     pairs = tables["addition_pairs"]
     title = f"{subject_of(pairs)}: minimal pairs at position {pairs.position.iloc[0]}"
-    figure, (axes,) = grid(title, 1, 3, 0.26)
+    figure, (axes,) = grid(title, 1, 3, 0.3)
     for ax, (estimate, (heading, label)) in zip(axes, PANELS.items(), strict=True):
         ax.set_title(heading)
         if estimate not in pairs or pairs[estimate].isna().all():
             blank(ax, "No such pair exists\nat this position.")
             continue
         own = pairs.dropna(subset=estimate)
-        names = own.column.map("{} to the right".format).mask(own.kind == "same sum", "null: same sum")
+        names = own.column.map("{} to the right".format).mask(
+            own.kind == "same sum", "null: same sum"
+        )
         whiskers(ax, own, estimate, names + own.n.map("\n(n = {:,})".format))
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.set_xlabel(label)
     slopes = pairs[pairs.kind == "redrawn"].reset_index()
     if len(slopes) > 1:
         expected = slopes.slope[0] * 10.0 ** (1 - slopes.column[1:])
-        axes[0].plot(expected, expected.index, "x", color=ORANGE, markersize=6, label="a tenth each")
-        axes[0].legend(loc="lower right", title="if it read the potential", title_fontsize="small")
+        label = "a reader of the potential: a tenth as much for each further column"
+        axes[0].plot(expected, expected.index + 0.15, "x", color=ORANGE, markersize=5, label=label)
+        figure.legend(loc="outside lower center")
     return figure, pairs
 
 
@@ -51,9 +54,8 @@ def path(tables: Tables) -> Drawing:
     resid, heads, mlps = (effects[effects.component == own] for own in ("resid", "head", "mlp"))
     figure = page(f"{subject_of(effects)}: the carry's path ({sample_note(effects.n.max())})", 0.8)
     upper, lower = figure.subfigures(2, 1)
-    (tokens, last), (grid_of_heads, top) = (
-        part.subplots(1, 2, width_ratios=ratios) for part, ratios in ((upper, [3, 2]), (lower, [3, 2]))
-    )
+    tokens, last = upper.subplots(1, 2, width_ratios=[3, 2])
+    grid_of_heads, top = lower.subplots(1, 2, width_ratios=[3, 2])
     earlier = resid[resid.role != LAST]
     shown = resid[resid.layer.isin(earlier.layer)]
     effect_map(tokens, shown, "layer", "offset")

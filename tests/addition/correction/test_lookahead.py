@@ -1,0 +1,194 @@
+"""The column probe and its rivals, on states whose content is known."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import softmax
+
+import oracles
+from arithlens.addition.activations import Activations
+from arithlens.addition.columns import column_table
+from arithlens.addition.correction import rivals
+from arithlens.addition.correction.corrector import load_corrector
+from arithlens.addition.correction.decoding import Step, decode, plain
+from arithlens.addition.correction.experiment import correction_study
+from arithlens.addition.correction.figures import choice_note
+from arithlens.addition.correction.lookahead import ColumnProbe, column_classes, column_policy
+from arithlens.addition.correction.tuning import settled_from, stored_choices
+from arithlens.addition.probe import Probe
+from arithlens.addition.problems import natural_problems, problem_table, problems_of
+from arithlens.addition.prompting import SumFormat
+from arithlens.addition.shards import extract_shards
+from arithlens.errors import InputError
+from arithlens.models.subject import load_subject
+from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.storage import load_arrays, load_notes, save_arrays
+from simulated import MLP, SETTINGS
+from workspaces import HOME
+
+RELEASED = HOME / "tests/stored/format-1"
+
+
+@pytest.fixture(scope="module")
+def small_adder():
+    return load_subject(RELEASED / "models/adder", device="cpu", precision="float64")
+
+
+@pytest.mark.parametrize(("operands", "operation"), [(2, "add"), (9, "add"), (2, "subtract")])
+def test_a_perfect_column_probe_gives_the_digit_and_the_carry_to_its_left(operands, operation):
+    rows = column_table(natural_problems(operands, 3, 50, 0, operation), 4)
+    classes, index = np.unique(column_classes(rows), return_inverse=True)
+    column = ColumnProbe(Probe([(50 * np.eye(len(classes)), np.zeros(len(classes)))], classes))
+    states = np.eye(len(classes))[index]
+    assert (column.digit(states).argmax(1) == rows.digit).all()
+    assert (column.raw_sum(states).argmax(1) == rows.raw_sum % 10).all()
+    left = rows.groupby("problem").carry.shift(fill_value=0)
+    assert (column.carry_out(states).argmax(1) == left % 10).all()
+
+
+@pytest.mark.parametrize("model", ["small_adder", "digit_writer"])
+def test_reading_ahead_equals_whole_passes_over_each_draft(model, request, rng):
+    subject = request.getfixturevalue(model)
+    form = SumFormat.of(subject, PAPER_PROMPT)
+    problems = natural_problems(2, 2, 12 if form.padded else 3, 0).tolist()
+    raw_sum, carry = np.indices((19, 2)).reshape(2, -1)
+    classes = column_classes(pd.DataFrame({"raw_sum": raw_sum, "carry": carry})).to_numpy()
+    probe = Probe([(rng.normal(0, 0.5, (38, subject.width)), np.zeros(38))], classes)
+    policy = column_policy(subject, form, ColumnProbe(probe), ahead=True)
+    steps = pd.concat(decode(subject, form, problems, {"ahead": policy}))
+
+    def belief(text):
+        state = oracles.full_pass(subject, form.encode([text])[0])[1][-1][1]
+        return softmax(probe.scores(subject.norm(state).numpy()))
+
+    revised = 0
+    for number, own in steps.groupby("problem"):
+        text = form.render(problems[number])
+        for index, chosen in enumerate(own.chosen):
+            now = belief(text)
+            expected = draft = np.bincount((raw_sum + carry) % 10, now).argmax()
+            if not (form.padded and index == 2):
+                pairs = np.outer(now, belief(f"{text}{draft}"))
+                digits = (raw_sum[:, None] + (raw_sum + carry >= 10)) % 10
+                expected = np.bincount(digits.flatten(), pairs.flatten()).argmax()
+            assert chosen == expected
+            text, revised = f"{text}{chosen}", revised + (expected != draft)
+    assert revised
+
+
+def test_a_planted_bias_is_undone(rng):
+    logits, planted = rng.normal(0, 2, (20_000, 10)), np.linspace(-1, 1, 10)
+    digits = (logits + rng.gumbel(size=logits.shape)).argmax(1)
+    np.testing.assert_allclose(rivals.fit_bias(logits + planted, digits), -planted, atol=0.1)
+
+
+def test_only_a_small_margin_is_overruled():
+    logits = np.eye(10)[[4, 4]] * [[0.5], [3]]
+    step = Step(0, None, None, None, logits, np.array([4, 4]), None)
+    policy = rivals.margin_policy(lambda _: np.array([7, 7]), 1)
+    assert policy(step, np.arange(2)).tolist() == [7, 4]
+
+
+def test_the_operands_only_rival_sees_its_column_and_three_more():
+    seen = rivals.operand_digits(np.array([[98765, -43210]] * 2), np.array([4, 1]))
+    assert seen.reshape(2, -1, 10).argmax(-1).tolist() == [
+        [9, 4, 8, 3, 7, 2, 6, 1],
+        [6, 1, 5, 0, 0, 0, 0, 0],
+    ]
+
+
+def test_choices_on_stored_states_are_those_of_decoding_up_to_the_first_error(small_adder):
+    stored = Activations(RELEASED / "activations/adder/2x2/natural")
+    (rows, states), (_, logits) = stored.read("normed"), stored.read("digit_logits")
+
+    def mixed(step, at):
+        parts = step.normed.argmax(1) + step.written.sum(1) + step.operands[:, 0] + step.index
+        return (parts + step.digit_logits.argmin(1))[at] % 10
+
+    seen = {}
+
+    def record(step, at):
+        keys = [(*problem, step.index) for problem in step.operands[at].tolist()]
+        seen.update(zip(keys, mixed(step, at), strict=True))
+        return plain(step, at)
+
+    problems, form = problems_of(rows.expression), SumFormat.of(small_adder, PAPER_PROMPT)
+    list(decode(small_adder, form, problems, {"record": record}))
+    steps = zip(problems, rows.groupby("problem").cumcount(), strict=True)
+    found = stored_choices(rows, states, logits, {"mixed": mixed}).mixed
+    assert found.tolist() == [seen[*problem, index] for problem, index in steps]
+
+
+def test_the_figure_says_where_the_chosen_tolerance_lies():
+    chosen = pd.DataFrame({"a": [1, 2], "b": [1, 1], "c": [1, 2], "d": [1, 2]})
+    settled = settled_from(chosen, pd.Series([1, 2]))
+    assert settled.tolist() == [False, False, True, True]
+
+    def note(index, settled):
+        delta = np.arange(4)
+        return choice_note(
+            pd.DataFrame({"delta": delta, "chosen": delta == index, "settled": settled})
+        )
+
+    assert "From δ = 2 on" in note(2, settled.to_numpy())
+    assert "best on validation" in note(1, settled.to_numpy())
+    assert "grid's edge" in note(3, False)
+
+
+def test_a_saved_corrector_of_differences_writes_what_its_row_scores(digit_writer, tmp_path):
+    form = SumFormat.of(digit_writer, PAPER_PROMPT)
+    problems = problem_table(natural_problems(2, 2, 120, 0, "subtract"), [0.7, 0.15, 0.15], 0)
+    extract_shards(digit_writer, problems, 0, SETTINGS.storage, PAPER_PROMPT, tmp_path)
+    settings = SETTINGS.correction.model_copy(
+        update={"max_delta": 0.1, "delta_step": 0.05, "transfer_problems": 5}
+    )
+    corrector, tables = correction_study(
+        digit_writer, form, Activations(tmp_path), 0, settings, MLP
+    )
+    test = problems_of(problems.expression[problems.split == "test"])
+    corrector.save(tmp_path / "probes.safetensors")
+    opened = load_corrector(tmp_path / "probes.safetensors")
+
+    def chosen(policy):
+        steps = pd.concat(decode(digit_writer, form, test, {"only": policy}))
+        return steps.chosen.astype(str).groupby(steps.problem).sum().tolist()
+
+    table6 = tables["addition_table6"].set_index("method")
+    assert opened.column is not None
+    written = chosen(column_policy(digit_writer, form, ColumnProbe(opened.column), opened.ahead))
+    assert opened.sums(digit_writer, test) == list(map(int, written))
+    assert opened.sums(digit_writer, test, "dual stream") != opened.sums(digit_writer, test)
+    right = sum(
+        a == b
+        for own, problem in zip(written, test, strict=True)
+        for a, b in zip(own, str(sum(problem)), strict=False)
+    )
+    assert table6.token_accuracy["best"] == pytest.approx(right / table6.true_digits["best"])
+    assert tables["addition_transfer"].groupby("tested_digits").questions.max().to_dict() == {
+        1: 5,
+        2: len(test),
+        3: 5,
+    }
+    with pytest.raises(InputError, match="subtracted"):
+        opened.sums(digit_writer, [[45, 12]])
+
+
+def test_both_versions_of_the_file_open_and_a_later_one_is_refused(small_adder, tmp_path):
+    released, path = (
+        load_corrector(RELEASED / "probes.safetensors"),
+        tmp_path / "probes.safetensors",
+    )
+    rows = Activations(RELEASED / "activations/adder/2x2/natural").rows
+    replace(released, column=released.raw_sum, ahead=True).save(path)
+    opened = load_corrector(path)
+    assert opened.ahead
+    sums = opened.sums(small_adder, problems_of(rows.expression.unique()), "dual stream")
+    assert sums == json.loads((RELEASED / "sums.json").read_text())
+    with pytest.raises(InputError, match="no method"):
+        opened.sums(small_adder, [[12, 34]], "weighed")
+    save_arrays(path, load_arrays(path), **load_notes(path) | {"version": 3})
+    with pytest.raises(InputError, match="version 3"):
+        load_corrector(path)

@@ -1,0 +1,123 @@
+"""Fitting every method's probes on training problems, and tuning it on validation problems."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.correction import policies as rules
+from arithlens.addition.correction import rivals
+from arithlens.addition.correction.decoding import Policy
+from arithlens.addition.correction.lookahead import ColumnProbe, column_classes, column_policy
+from arithlens.addition.correction.tuning import settled_from, stored_choices
+from arithlens.addition.probe import Fit, Probe, fit_linear
+from arithlens.addition.probing import TARGETS, Experiment
+from arithlens.addition.problems import operands_of
+from arithlens.addition.prompting import SumFormat
+from arithlens.intervals import mean_summary
+from arithlens.models.subject import Subject
+from arithlens.settings.addition import Correction
+
+# The tolerances that the paper's tables show.
+PAPER_DELTAS = (0.0, 0.05, 0.1)
+# The weighed rule's choices of how far to trust the model's own probabilities.
+TRUSTS = (0.0, 0.25, 0.5, 1.0, 2.0)
+# The small-margin rival's choices, in logits.
+MARGINS = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+# The column probe's settings, and whether each reads a token ahead.
+AHEAD = {"column probe": False, "column probe, one token ahead": True}
+
+
+@dataclass(frozen=True)
+class Methods:
+    """`policies` are named by setting, and `tuned` gives each tuned method's setting.
+
+    `sweep` has each tolerance's `digit_accuracy` on the stored rows, by setting and `split`.
+    """
+
+    probes: dict[str, Probe]
+    policies: dict[str, Policy]
+    tuned: dict[str, str]
+    deltas: dict[str, float]
+    sweep: pd.DataFrame
+
+
+def fit_methods(
+    subject: Subject, form: SumFormat, stored: Activations, settings: Correction, fit: Fit
+) -> Methods | None:
+    """None if some split has too few rows to fit or score a probe."""
+    (rows, states), (_, logits) = stored.read("normed"), stored.read("digit_logits")
+    labels = {name: TARGETS[name](rows) for name in ("raw_sum", "potential", "truth")}
+    experiments = {
+        name: Experiment.of(rows, own, None, 0)
+        for name, own in (labels | {"column": column_classes(rows)}).items()
+    }
+    if not experiments["truth"].possible:
+        return None
+    probes = {name: own.fit(fit, states) for name, own in tqdm(experiments.items(), "fitting")}
+    linear = experiments["truth"].fit(fit_linear, states)
+    seen = rivals.operand_digits(operands_of(rows.expression), rows.place.to_numpy())
+    training, held, _ = experiments["truth"].splits
+    misses = probes["potential"].predict(states[held]) - rows.potential[held]
+    spread = float(np.sqrt(np.square(misses).mean()))
+    raw_sum, potential, digit = (rules.probed(probes[name]) for name in labels)
+
+    deltas = {f"delta {d}": d for d in sorted({*settings.deltas, *PAPER_DELTAS})}
+    checks = {
+        name: rules.dual_stream_policy(raw_sum, potential, delta)
+        for name, delta in (deltas | {"unlimited": np.inf}).items()
+    }
+    # Ties go to the first choice, so each starts with the one that intervenes least.
+    choices = {
+        "steering": {
+            f"lambda {s}": rules.steering_policy(subject, form, linear, s)
+            for s in sorted(settings.strengths)
+        },
+        "weighed": {
+            f"trust {t}": rules.weighed_policy(probes["raw_sum"], potential, spread, t)
+            for t in reversed(TRUSTS)
+        },
+        "small margin": {f"margin {m}": rivals.margin_policy(digit, m) for m in MARGINS},
+    }
+
+    def on(split: str, policies: Mapping[str, Policy]) -> pd.DataFrame:
+        return stored_choices(rows[rows.split == split], states, logits, policies)
+
+    def best(chosen: pd.DataFrame) -> str:
+        return str(chosen.eq(rows.digit[chosen.index], axis=0).sum().idxmax())
+
+    checked = {split: on(split, checks) for split in ("validation", "test")}
+    settled = settled_from(checked["validation"][list(deltas)], checked["validation"].unlimited)
+    # Of the tolerances that act alike, the narrowest stands for all.
+    distinct = settled.index[~settled.shift(fill_value=False)]
+    tuned = {method: best(on("validation", own)) for method, own in choices.items()}
+    tuned["dual stream, tuned"] = best(checked["validation"][distinct[::-1]])
+    sweep = pd.DataFrame(
+        {"setting": name, "split": split, "settled": settled[name]}
+        | mean_summary(
+            "digit_accuracy", rows.problem[own.index], own[name] == rows.digit[own.index]
+        )
+        for split, own in checked.items()
+        for name in deltas
+    )
+
+    column = ColumnProbe(probes["column"])
+    policies = {
+        **checks,
+        **{tuned[method]: own[tuned[method]] for method, own in choices.items()},
+        **{name: column_policy(subject, form, column, ahead) for name, ahead in AHEAD.items()},
+        "replacement": rules.replacement_policy(digit),
+        "true carry": rules.dual_stream_policy(raw_sum, rules.true_potential(form), 0),
+        "true raw sum": rules.dual_stream_policy(rules.true_raw_sum(form), potential, 0),
+        "digit bias": rivals.bias_policy(
+            rivals.fit_bias(logits[training], rows.digit.to_numpy()[training])
+        ),
+        "operands only": rivals.operands_policy(
+            form, ColumnProbe(experiments["column"].fit(fit, seen))
+        ),
+    }
+    del policies["unlimited"]
+    return Methods(probes, policies, tuned, deltas, sweep)
