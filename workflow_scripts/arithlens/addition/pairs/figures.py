@@ -53,7 +53,7 @@ def path(tables: Tables) -> Drawing:
     effects = tables["addition_carry_path"]
     resid, heads, mlps = (effects[effects.component == own] for own in ("resid", "head", "mlp"))
     figure = page(f"{subject_of(effects)}: the carry's path ({sample_note(effects.n.max())})", 0.8)
-    upper, lower = figure.subfigures(2, 1)
+    upper, lower = figure.subfigures(2, 1, squeeze=False)[:, 0]
     tokens, last = upper.subplots(1, 2, width_ratios=[3, 2])
     grid_of_heads, top = lower.subplots(1, 2, width_ratios=[3, 2])
     earlier = resid[resid.role != LAST]
