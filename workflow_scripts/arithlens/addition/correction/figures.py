@@ -56,7 +56,7 @@ def transfer(tables: Tables) -> Drawing:
     table = tables["addition_transfer"]
     lengths = table.groupby("tested_digits")
     figure, (axes,) = grid(
-        f"{subject_of(table)}: the same probes at other lengths", 1, len(lengths), 0.22
+        f"{subject_of(table)}: the same probes at other lengths", 1, len(lengths), 0.24
     )
     for ax, (digits, own) in zip(axes, lengths, strict=True):
         plain, others = own[own.method == "original"].iloc[0], own[own.method != "original"]
@@ -69,5 +69,5 @@ def transfer(tables: Tables) -> Drawing:
             continue
         whiskers(ax, others, "errors_removed", others.method)
         ax.axvline(0, color=GREY, linewidth=0.8)
-        ax.set_xlabel("share of wrong digits removed")
+        ax.set_xlabel("share of wrong\ndigits removed")
     return figure, table
