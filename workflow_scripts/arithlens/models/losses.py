@@ -1,5 +1,6 @@
 """Next-token losses."""
 
+import math
 from typing import Any
 
 import torch
@@ -44,3 +45,15 @@ def head_cross_entropy(states: Tensor, weight: Tensor, targets: Tensor) -> Tenso
     """`cross_entropy(states @ weight.T, targets)`, for training over a large vocabulary."""
     counted = targets != IGNORED
     return _HeadLoss.apply(states[counted], weight, targets[counted]) / counted.sum()
+
+
+def sampled_cross_entropy(
+    states: Tensor, weight: Tensor, targets: Tensor, sample: Tensor
+) -> Tensor:
+    """`head_cross_entropy`, with distinct random tokens standing for all but the target."""
+    counted = targets != IGNORED
+    states, targets = states[counted], targets[counted]
+    own = (states * functional.embedding(targets, weight)).sum(1)
+    others = (states @ weight[sample].T).masked_fill_(sample == targets[:, None], -torch.inf)
+    rest = others.logsumexp(1) + math.log(len(weight) / len(sample))
+    return functional.softplus(rest - own).mean()

@@ -8,7 +8,12 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 from torch import Tensor
 
 from arithlens.models.checkpoints import Blueprint
-from arithlens.models.losses import IGNORED, cross_entropy, head_cross_entropy
+from arithlens.models.losses import (
+    IGNORED,
+    cross_entropy,
+    head_cross_entropy,
+    sampled_cross_entropy,
+)
 from arithlens.models.networks import SequenceModel
 from arithlens.models.training import History, as_batch
 from arithlens.repair.corruption import corrupted_count
@@ -86,6 +91,17 @@ class Corpus:
             np.full_like(targets, IGNORED), targets
         )
 
+    def loss(
+        self, network: SequenceModel, values: np.ndarray, rate: int, rng: np.random.Generator
+    ) -> Tensor:
+        inputs, targets = (as_batch(own, network) for own in self.encode(values, rate, rng))
+        states, weight = network.normed_states(inputs), network.lm_head.weight
+        size = self.network.sampled_tokens
+        if size is None or size >= len(weight):
+            return head_cross_entropy(states, weight, targets)
+        sample = as_batch(rng.choice(len(weight), size, replace=False), network)
+        return sampled_cross_entropy(states, weight, targets, sample)
+
     def score(self, network: SequenceModel, rate: int) -> dict[str, float]:
         """The validation loss, and the accuracy on each sequence's last term."""
         inputs, targets = self.encode(self.validation, rate, stream(self.seed, "validation"))
@@ -96,11 +112,6 @@ class Corpus:
             loss += len(rows) * float(cross_entropy(logits, wanted))
             right += float((logits[:, -1].argmax(-1) == wanted[:, -1]).sum())
         return {"loss": loss / len(inputs), "accuracy": right / len(inputs)}
-
-
-def _loss(network: SequenceModel, inputs: np.ndarray, targets: np.ndarray) -> Tensor:
-    states = network.normed_states(as_batch(inputs, network))
-    return head_cross_entropy(states, network.lm_head.weight, as_batch(targets, network))
 
 
 def _interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -114,7 +125,7 @@ class Pretraining:
     def loss(self, network: SequenceModel, step: int, history: History) -> Tensor:
         rng = stream(self.corpus.seed, "sequence batch", step)
         values = rng.choice(self.corpus.training, self.corpus.network.optimiser.batch)
-        return _loss(network, *self.corpus.encode(values, 0, rng))
+        return self.corpus.loss(network, values, 0, rng)
 
     def rate(self, step: int, history: History) -> float:
         return min(1.0, (1 - step / self.corpus.network.optimiser.steps) / DECAY_SHARE)
@@ -148,7 +159,7 @@ class Tuning:
     def loss(self, network: SequenceModel, step: int, history: History) -> Tensor:
         rng = stream(self.corpus.seed, "tuning batch", self.seed, step)
         values = rng.choice(self.subset, self.settings.optimiser.batch)
-        return _loss(network, *self.corpus.encode(values, self.corruption, rng))
+        return self.corpus.loss(network, values, self.corruption, rng)
 
     def rate(self, step: int, history: History) -> float:
         return 1.0

@@ -45,6 +45,7 @@ class SequenceNetwork(Section):
     commas: bool
     sequences: Annotated[int, Field(gt=0, le=10_000_000)]
     held_out: Share
+    sampled_tokens: Annotated[int, Field(ge=2, le=1_000_000)] | None = None
     optimiser: Optimiser
 
 
