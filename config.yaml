@@ -53,9 +53,16 @@ repair:
     families: [constant, subtract]
     cap: 360             # GPT-2 has single tokens up to 361
     start: {mean: 180, deviation: 90}
-    step: {mean: 2, deviation: 2}
+    step: 1              # a number, or a mean and a deviation
     lengths: [40]
     sequences: 48
+  other_step:            # the paper gives no step, so pretrained models get a second one; null for none
+    step: {mean: 2, deviation: 2}
+    sequences: 24
+  trials:                # is there repair at all, and which heads do it?
+    models: [sequence, distilgpt2]  # those of them that are in repair.models
+    sequences: 24        # per family
+    rate: 30             # percent corrupted in the prompts whose heads are patched
 
 sequence:                # the attention-only model
   shape: {layers: 4, width: 64, heads: 4}
@@ -63,6 +70,7 @@ sequence:                # the attention-only model
   commas: false          # whether it reads a comma after each term
   sequences: 30000       # training sequences, over all families
   held_out: 0.1          # share of (family, start, step) kept for testing; as many for validation
+  sampled_tokens: null   # train against this many random tokens a step, not the whole vocabulary
   optimiser:
     learning_rate: 0.005
     weight_decay: 0.05

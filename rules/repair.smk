@@ -1,3 +1,4 @@
+from arithlens.repair.readings import OTHER_STEP
 from arithlens.settings.repair import Distribution
 from arithlens.workflow.units import audience
 
@@ -6,7 +7,17 @@ SWEEP = f"{OUT}/datasets/sequences/{{audience}}/{{regime}}.parquet"
 CORPUS = dict(
     network=STUDY.sequence, sequences=part(STUDY.repair.trained, Distribution), seed=STUDY.seed
 )
-TRAINED_ON = dict(trained=(STUDY.sequence.terms, STUDY.sequence.held_out), pretrained=None)
+TRAINED_ON = dict(trained=(STUDY.sequence.terms, STUDY.sequence.held_out))
+SEQUENCES = {
+    "trained": STUDY.repair.trained,
+    "pretrained": STUDY.repair.pretrained,
+    f"pretrained{OTHER_STEP}": STUDY.repair.with_other_step,
+}
+MEASURED = ("outcomes", "readouts", "linearity")
+
+
+wildcard_constraints:
+    audience=one_of(name for name, own in SEQUENCES.items() if own),
 
 
 use rule model_job as train_sequence with:
@@ -30,8 +41,8 @@ use rule analysis_job as build_sequences with:
         job=REPAIR.job(
             "build_sequences",
             lambda w: dict(
-                sequences=getattr(STUDY.repair, w.audience),
-                trained_on=TRAINED_ON[w.audience],
+                sequences=SEQUENCES[w.audience],
+                trained_on=TRAINED_ON.get(w.audience),
                 rates=STUDY.repair.rates,
                 custom=STUDY.repair.custom_regimes.get(w.regime),
                 _code=users_code(STUDY.repair.custom_regimes.get(w.regime)),
@@ -40,21 +51,40 @@ use rule analysis_job as build_sequences with:
         ),
 
 
+def measuring(model, readers):
+    return dict(
+        loading=loading(model),
+        sequences=SEQUENCES[readers],
+        trained_on=TRAINED_ON.get(readers),
+        alphas=STUDY.repair.alphas,
+        seed=STUDY.seed,
+    )
+
+
 use rule model_job as measure_repair with:
     input:
         checkpoint=model_folder,
         sweep=lambda w: SWEEP.format(audience=audience(w.model), regime=w.regime),
     output:
-        **measured("repair/{model}/{regime}", "outcomes", "readouts", "linearity"),
+        **measured("repair/{model}/{regime}", *MEASURED),
     pathvars:
         job="measure_repair/{model}/{regime}",
     priority: 3
     params:
-        job=REPAIR.job(
-            "measure_repair",
-            lambda w: dict(
-                loading=loading(w.model),
-                cap=getattr(STUDY.repair, audience(w.model)).cap,
-                alphas=STUDY.repair.alphas,
-            ),
-        ),
+        job=REPAIR.job("measure_repair", lambda w: measuring(w.model, audience(w.model))),
+
+
+use rule model_job as measure_other_step with:
+    input:
+        checkpoint=model_folder,
+        sweep=SWEEP.replace("{audience}", f"pretrained{OTHER_STEP}"),
+    output:
+        **measured(f"repair/{{model}}{OTHER_STEP}/{{regime}}", *MEASURED),
+    pathvars:
+        job="measure_other_step/{model}/{regime}",
+    priority: 3
+    params:
+        job=REPAIR.job("measure_repair", lambda w: measuring(w.model, f"pretrained{OTHER_STEP}")),
+
+
+ruleorder: measure_other_step > measure_repair

@@ -2,6 +2,14 @@ from arithlens.settings.repair import LanguageTasks
 
 LANGUAGE = analysis("arithlens.repair.language")
 LANGUAGE_FILES = ("language/{model}/{task}", "outcomes", "linearity", "fates")
+# Each task, and the file of items that it is made from.
+ITEMS = {
+    "agreement": "agreement",
+    "cloze": "cloze",
+    "agreement-choice": "agreement",
+    "cloze-context": "cloze-context",
+}
+ITEMS_FOLDER = f"{OUT}/datasets/{'corpora' if STUDY.language.corpora else 'examples'}"
 
 
 # Runs on the submit host, so that cluster nodes need no network.
@@ -31,7 +39,7 @@ use rule analysis_job as read_example with:
 use rule model_job as measure_language with:
     input:
         checkpoint=model_folder,
-        rows=f"<run>/datasets/{'corpora' if STUDY.language.corpora else 'examples'}/{{task}}.parquet",
+        rows=lambda w: f"{ITEMS_FOLDER}/{ITEMS[w.task]}.parquet",
     output:
         **measured(*LANGUAGE_FILES),
     pathvars:
@@ -51,7 +59,7 @@ use rule model_job as measure_language with:
 
 use rule analysis_job as summarise_language with:
     input:
-        **measured(*LANGUAGE_FILES, task=["agreement", "cloze"]),
+        **measured(*LANGUAGE_FILES, task=ITEMS),
     output:
         **LANGUAGE.tables("summarise_language"),
     pathvars:

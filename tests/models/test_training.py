@@ -5,7 +5,12 @@ import torch
 from arithlens.addition.adder_training import AdderCourse, adder_blueprint, choose_checkpoints
 from arithlens.errors import InputError
 from arithlens.models.checkpoints import snapshot_path
-from arithlens.models.losses import IGNORED, cross_entropy, head_cross_entropy
+from arithlens.models.losses import (
+    IGNORED,
+    cross_entropy,
+    head_cross_entropy,
+    sampled_cross_entropy,
+)
 from arithlens.models.training import train
 from arithlens.repair.sequence_training import Corpus, Tuning
 from arithlens.storage import load_arrays
@@ -47,6 +52,20 @@ def test_the_blockwise_loss_and_its_gradients_equal_the_plain_ones(scale):
     ours, plain = head_cross_entropy(*given, targets), cross_entropy(states @ weight.T, targets)
     torch.testing.assert_close(ours, plain)
     torch.testing.assert_close(*(torch.autograd.grad(3 * loss, given) for loss in (ours, plain)))
+
+
+def test_the_sampled_loss_is_exact_on_the_whole_vocabulary_and_near_it_on_a_part():
+    torch.manual_seed(0)
+    states, weight = torch.randn(4, 50, 8).double(), 0.3 * torch.randn(4000, 8).double()
+    targets = torch.randint(4000, (4, 50))
+    targets[:, ::3] = IGNORED
+    plain = float(cross_entropy(states @ weight.T, targets))
+    whole, part = (
+        float(sampled_cross_entropy(states, weight, targets, torch.randperm(4000)[:size]))
+        for size in (4000, 500)
+    )
+    assert whole == pytest.approx(plain)
+    assert part == pytest.approx(plain, abs=0.03)
 
 
 def history(**columns):

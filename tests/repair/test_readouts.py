@@ -113,8 +113,14 @@ def test_the_controls_match_their_definitions(tiny_subject):
         return values - values.mean()
 
     before, after, top = frozen(clean[0][1]), frozen(corrupted[0][1]), logits.argmax()
-    assert readouts.ld_a["frozen", 0] == pytest.approx(float(after[top] - before[top]), abs=1e-3)
-    assert readouts.ld_b["frozen", 0] == pytest.approx(float(after.max() - after[top]), abs=1e-3)
+    assert readouts.ld_a["frozen-final", 0] == pytest.approx(
+        float(after[top] - before[top]), abs=1e-3
+    )
+    own = before.argmax()
+    assert readouts.ld_a["frozen", 0] == pytest.approx(float(after[own] - before[own]), abs=1e-3)
+    assert readouts.ld_b["frozen-final", 0] == pytest.approx(
+        float(after.max() - after[top]), abs=1e-3
+    )
 
 
 def test_a_long_target_is_scored_whole_and_read_at_each_token(distilgpt2):

@@ -5,7 +5,7 @@ import pytest
 from arithlens.errors import InputError
 from arithlens.report import claim_list
 from arithlens.report.claim_list import Claim, Identity, check_claim, identities, read_claims
-from arithlens.report.summary import outcome
+from arithlens.report.summary import outcome, tally
 from arithlens.report.verdicts import Judge, claim_table
 from arithlens.workflow.declarations import Table
 from workspaces import HOME, study
@@ -165,3 +165,31 @@ def test_a_verdict_gives_the_smallest_sample_that_it_rests_on():
     less = test.model_copy(update={"minus": claim_list.Term(rows="k == 2")})
     assert [judge_of(table).decide(own, MODELS[0])[0].n for own in (test, less)] == [90, 22]
     assert judge_of(table, sizes={"x": "wrong"}).decide(test, MODELS[0])[0].n == 7
+
+
+def test_a_verdict_names_what_the_other_readings_give():
+    cells = [
+        ("own", "a", 1.5, 1.4, 1.6),
+        ("own", "b", 3, 2.9, 3.1),
+        ("own-other-step", "a", 2, 1, 3),
+    ]
+    row = judged(cells, {"rows": "cell == 'a'"}, readings={"cell b": "cell == 'b'"}).loc["own"]
+    assert row.verdict == "holds"
+    assert row.readings == "Cell b: differs (3). Other step: inconclusive (2)."
+
+
+def test_a_verdict_quotes_the_column_that_its_claim_sets_beside_it():
+    table = pd.DataFrame({"model": "own", "family": ["a", "b"], "x": 1.5, "clean": [0.25, 0.75]})
+    test = {"table": "t", "statistic": "x", "within": (1, 2)}
+    claim = Claim(id="X", paper="p", claim="c", models="pretrained", test=test, beside="clean")
+    assert claim_table([claim], judge_of(table)).note[0].endswith("Clean: a 0.25, b 0.75.")
+
+
+def test_a_claim_that_the_study_adds_is_not_counted_as_the_papers():
+    table = pd.DataFrame({"model": ["own"], "x": 1.5})
+    test = {"table": "t", "statistic": "x", "within": (1, 2)}
+    claim = Claim(id="X", paper="repair", section="ours", claim="c", models="pretrained", test=test)
+    rows = claim_table([claim], judge_of(table))
+    assert rows.model.tolist() == ["own", "other"]
+    assert set(rows.basis) == {"our own claim"}
+    assert tally(rows).holds.to_dict() == {"repair (ours)": 1}

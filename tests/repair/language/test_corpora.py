@@ -24,6 +24,16 @@ def test_corpora_are_cut_into_items():
     assert squad.dropped.tolist() == ["", "several words"]
 
 
+def test_a_question_can_follow_the_sentence_that_answers_it():
+    passage = "Ann sang. Then J. R. Bell met  Ann in Rome! She left."
+    answer = {"text": "Ann", "answer_start": passage.rindex("Ann")}
+    paragraph = {"context": passage, "qas": [{"question": "Who?", "answers": [answer]}]}
+    items = cloze_items([json.dumps({"data": [{"paragraphs": [paragraph]}]}).encode()], True)
+    assert items.prefix[0] == (
+        "Then J. R. Bell met <keep>Ann</keep> in Rome! <keep>Question:</keep> Who? Answer:"
+    )
+
+
 def test_a_corpus_is_checked_whether_downloaded_or_copied(tmp_path):
     (tmp_path / "dev.json").write_bytes(b"{}")
     digest = hashlib.sha256(b"{}").hexdigest()

@@ -46,3 +46,15 @@ def test_the_shipped_tasks_fill_every_cell_evenly(distilgpt2, task):
     prompts, _ = language_prompts(items, task, distilgpt2.text, settings, 0)
     assert prompts.groupby(["regime", "rate"]).size().tolist() == [15] * 6
     assert prompts["item"].is_unique
+
+
+def test_the_second_forms_keep_the_answer_in_view_and_name_the_other_number(distilgpt2):
+    settings = LanguageTasks(corruptions=["dropout"], rates=[0, 99], examples=99, space="target")
+
+    def prompts(task, prefix, target):
+        items = pd.DataFrame({"prefix": [prefix], "target": [target]})
+        return language_prompts(items, task, distilgpt2.text, settings, 0)[0]
+
+    assert prompts("agreement-choice", "The old dogs", "have").foil.tolist() == [" has"] * 2
+    cloze = prompts("cloze-context", "We saw <keep>Rome</keep> once. Where? Answer:", "Rome")
+    assert cloze.corrupted[1] == "Rome Where? Answer:"

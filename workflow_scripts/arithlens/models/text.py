@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from arithlens.errors import InputError
 from arithlens.models.chat import ChatTemplate
 
 Tokens = tuple[int, ...]
+
+
+def shared_opening(*prompts: Tokens) -> int:
+    """How many tokens open all of them."""
+    return len(list(takewhile(lambda tokens: len(set(tokens)) == 1, zip(*prompts, strict=False))))
 
 
 @dataclass(frozen=True)

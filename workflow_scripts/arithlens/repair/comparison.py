@@ -20,11 +20,15 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Pair:
-    """A prompt, a corrupted version, and the token to follow (None: the clean run's top token)."""
+    """A prompt, a corrupted version, and the token to follow (None: the clean run's top token).
+
+    With a `foil`, what is followed is the target's logit minus the foil's.
+    """
 
     clean: Tokens
     corrupted: Tokens
     target: int | None = None
+    foil: int | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Comparison:
     clean: Tensor
     top: Tensor
     target: Tensor
+    foil: Tensor | None
     # One entry per pair: its index among all pairs, its clean run and its corrupted states.
     examples: np.ndarray
     run: Tensor
@@ -49,13 +54,16 @@ class Comparison:
 def compare(
     subject: Subject, pairs: Sequence[Pair], measure: Callable[[Comparison], T]
 ) -> Iterator[T]:
-    """Apply `measure` batch by batch. Each distinct clean prompt is run once."""
-    members: dict[tuple[Tokens, int | None], list[int]] = {}
+    """Apply `measure` batch by batch. Each distinct clean prompt is run once.
+
+    Either all pairs have a foil, or none.
+    """
+    members: dict[tuple[Tokens, int | None, int | None], list[int]] = {}
     for index, pair in enumerate(pairs):
         if not pair.clean or not pair.corrupted:
             raise InputError(f"Example {index} has an empty prompt, so no token to read from.")
         subject.require_room(max(len(pair.clean), len(pair.corrupted)), f"Example {index}")
-        members.setdefault((pair.clean, pair.target), []).append(index)
+        members.setdefault((pair.clean, pair.target, pair.foil), []).append(index)
     runs = list(members)
 
     def work(batch: list[int]) -> T:
@@ -72,11 +80,14 @@ def compare(
         corrupted = clean[run]
         corrupted[changed] = subject.last_residuals([pairs[examples[k]].corrupted for k in changed])
         target = torch.where(given < 0, top, given)
+        foil = None if pairs[0].foil is None else subject.tensor([runs[i][2] for i in batch])
         return measure(
-            Comparison(ids[:, -1:], cache, clean, top, target, np.array(examples), run, corrupted)
+            Comparison(
+                ids[:, -1:], cache, clean, top, target, foil, np.array(examples), run, corrupted
+            )
         )
 
-    return by_length([len(clean) for clean, _ in runs], subject.batch_tokens, work)
+    return by_length([len(clean) for clean, *_ in runs], subject.batch_tokens, work)
 
 
 def pairs_from_text(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.errors import InputError
+from arithlens.plugins import load_function
 from arithlens.seeds import stream
 
 # (terms, indices of those to replace, cap, random generator) -> one replacement per index
@@ -42,10 +43,20 @@ def corrupted_count(rate: int, length: int) -> int:
     return -(-rate * length // 100)
 
 
+def regime_named(name: str, custom: str | None) -> Regime:
+    return load_function(custom) if custom else BUILT_IN[name]
+
+
 def corrupt(
     terms: np.ndarray, rate: int, regime: Regime, cap: int, rng: np.random.Generator
 ) -> np.ndarray:
     chosen = rng.permutation(len(terms) - 1)[: corrupted_count(rate, len(terms))]
+    return replace_terms(terms, chosen, regime, cap, rng)
+
+
+def replace_terms(
+    terms: np.ndarray, chosen: np.ndarray, regime: Regime, cap: int, rng: np.random.Generator
+) -> np.ndarray:
     shown = terms.copy()
     if len(chosen):
         values = np.asarray(regime(terms.copy(), chosen, cap, rng))

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from arithlens.plugins import load_function
-from arithlens.repair.corruption import BUILT_IN, corruption_sweep
+from arithlens.repair.corruption import corruption_sweep, regime_named
 from arithlens.repair.sequences import evaluation_sequences
 from arithlens.repair.task_files import read_task
 from arithlens.settings.repair import Sequences
@@ -20,7 +19,7 @@ def build_sequences(
     sweep: Path,
 ) -> None:
     """Draw the evaluation sequences and corrupt them in one regime."""
-    corrupt = load_function(custom) if custom else BUILT_IN[regime]
+    corrupt = regime_named(regime, custom)
     drawn = evaluation_sequences(sequences, seed, trained_on)
     save_table(sweep, corruption_sweep(drawn, regime, corrupt, rates, sequences.cap, seed))
 

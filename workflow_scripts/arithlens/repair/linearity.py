@@ -30,12 +30,22 @@ def _groups(pairs: Tensor, run: Tensor) -> Tensor:
 def linearity_table(
     subject: Subject, comparison: Comparison, alphas: Sequence[float]
 ) -> pd.DataFrame:
-    clean, run, target = comparison.clean[:, 1:], comparison.run, comparison.target
+    clean, run = comparison.clean[:, 1:], comparison.run
+    target, foil = comparison.target, comparison.foil
     steps = clean.new_tensor(alphas)
     error = comparison.corrupted[:, 1:] - clean[run]
     gradient = subject.gradients(comparison.last, comparison.cache, target)
+    if foil is not None:
+        gradient -= subject.gradients(comparison.last, comparison.cache, foil)
+
+    def logit(final: Tensor, rows: Tensor) -> Tensor:
+        """[rows, alternatives], from their final residuals."""
+        normed = subject.norm(final)
+        own = subject.centred_logit(normed, target[rows, None])
+        return own if foil is None else own - subject.centred_logit(normed, foil[rows, None])
+
     predicted = (gradient[run] * error).sum(-1, keepdim=True) * steps
-    baseline = subject.centred_logit(subject.norm(clean[:, -1]), target)
+    baseline = logit(clean[:, -1:], subject.tensor(range(len(clean))))
     actual = torch.zeros_like(predicted)
 
     groups = _groups(error.flatten(1).any(1).nonzero()[:, 0], run)
@@ -46,8 +56,7 @@ def linearity_table(
         for layer in range(subject.layers):
             shifts = steps[:, None] * error[pairs, layer, None]
             states = clean[rows, layer, None] + shifts.flatten(1, 2)
-            final = subject.norm(subject.resume(last, cache, layer, states))
-            change = subject.centred_logit(final, target[rows, None]) - baseline[rows, None]
+            change = logit(subject.resume(last, cache, layer, states), rows) - baseline[rows]
             actual[pairs, layer] = change.view(*pairs.shape, -1)
 
     patches = groups.shape[1] * len(steps)
@@ -63,6 +72,7 @@ def linearity_table(
             "alpha": np.asarray(alphas, dtype=float)[step],
             "predicted": predicted.flatten().cpu().numpy(),
             "actual": actual.flatten().cpu().numpy(),
+            "error_length": error.norm(dim=-1).cpu().numpy()[example, layer],
         }
     )
 
@@ -85,4 +95,6 @@ def linearity_test(
     table = pd.concat(
         compare(subject, pairs, lambda batch: linearity_table(subject, batch, alphas))
     )
-    return table.sort_values("example", kind="stable", ignore_index=True)
+    return table.drop(columns="error_length").sort_values(
+        "example", kind="stable", ignore_index=True
+    )

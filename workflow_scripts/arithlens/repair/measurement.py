@@ -1,21 +1,26 @@
 """Measuring a table of prompts: accuracy, readouts and linearity from one set of runs.
 
 The prompts have the columns item, family, regime, rate, clean, corrupted and target. The same
-item at every rate is one unit of resampling.
+item at every rate is one unit of resampling. With a column `foil`, the model chooses between that
+token and the target.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import torch
+from torch import Tensor
 from tqdm import tqdm
 
 from arithlens.errors import InputError
 from arithlens.models.subject import Subject
 from arithlens.models.text import Text, Tokens
 from arithlens.repair.comparison import Comparison, Pair, compare
+from arithlens.repair.fitted_lens import FittedLens
 from arithlens.repair.linearity import linearity_table
-from arithlens.repair.readouts import readout_table
+from arithlens.repair.readouts import REFERENCES, Reader
 
 # Prompts are tokenized and measured this many at a time, which keeps memory flat.
 CHUNK = 10_000
@@ -48,30 +53,49 @@ def teacher_forced(
             pairs.append(
                 [Pair(prompt + tokens[:k], b + tokens[:k], t) for k, t in enumerate(tokens)]
             )
+    if "foil" in prompts:
+        foils = teacher_forced(
+            text, prompts.assign(target=prompts.foil).drop(columns="foil"), special, joined
+        )
+        return [
+            [replace(own, foil=other.target) for own, other in zip(*both, strict=True)]
+            for both in zip(pairs, foils, strict=True)
+        ]
     return pairs
+
+
+def _choice(subject: Subject, batch: Comparison) -> dict[str, Tensor]:
+    """What each corrupted run emits, and its `margin` over the next best token."""
+    logits, target = subject.logits(batch.corrupted[:, -1]), batch.target[batch.run]
+    if batch.foil is None:
+        best, tokens = logits.topk(2)
+    else:
+        allowed = torch.stack([batch.foil[batch.run], target], dim=1)
+        best, order = logits.gather(1, allowed).sort(descending=True, stable=True)
+        tokens = allowed.gather(1, order)
+    emitted, margin = tokens[:, 0], best[:, 0] - best[:, 1]
+    return {"correct": emitted == target, "emitted": emitted, "wanted": target, "margin": margin}
 
 
 def measure_pairs(
     subject: Subject,
     pairs: Sequence[Sequence[Pair]],
     alphas: Sequence[float],
-    readouts: bool,
+    reader: Reader | None,
     bar: tqdm,
 ) -> dict[str, pd.DataFrame]:
     """Tables keyed by `example`, an index into `pairs`, and `token`, an index into its target."""
 
     def measure(batch: Comparison) -> dict[str, pd.DataFrame]:
-        emitted = subject.logits(batch.corrupted[:, -1]).argmax(-1)
-        target = batch.target[batch.run]
-        outcomes = {"correct": emitted == target, "emitted": emitted, "wanted": target}
+        outcomes = _choice(subject, batch)
         tables = {
             "outcomes": pd.DataFrame(
                 {"example": batch.examples, **{k: own.cpu().numpy() for k, own in outcomes.items()}}
             ),
             "linearity": linearity_table(subject, batch, alphas),
         }
-        if readouts:
-            tables["readouts"] = readout_table(subject, batch, controls=True)
+        if reader:
+            tables["readouts"] = reader.table(batch)
         bar.update(int((token[batch.examples] == 0).sum()))
         return tables
 
@@ -107,6 +131,7 @@ def measure_prompts(
     readouts: bool = True,
     terminated: bool = False,
     answers: bool = False,
+    lens: FittedLens | None = None,
 ) -> dict[str, pd.DataFrame]:
     """`outcomes` (a row per prompt), `readouts` and `linearity`, which join on `example`.
 
@@ -116,6 +141,7 @@ def measure_prompts(
     that was `expected`.
     """
     prompts = prompts.reset_index(drop=True)
+    reader = Reader(subject, REFERENCES, controls=True, lens=lens) if readouts else None
     parts: dict[str, list[pd.DataFrame]] = {}
     with tqdm(total=len(prompts), desc="measuring", unit="prompt") as bar:
         for first in range(0, len(prompts), CHUNK):
@@ -127,11 +153,15 @@ def measure_prompts(
                     f"{row.target!r}."
                 )
             read = np.array([len(tokens) - terminated for tokens in pairs])
-            for name, table in measure_pairs(subject, pairs, alphas, readouts, bar).items():
+            for name, table in measure_pairs(subject, pairs, alphas, reader, bar).items():
                 kept = table if name == "outcomes" else table[table.token < read[table.example]]
                 parts.setdefault(name, []).append(kept.assign(example=kept.example + first))
     tables = {name: pd.concat(chunks, ignore_index=True) for name, chunks in parts.items()}
-    whole = tables["outcomes"].groupby("example").correct.agg(correct="all", tokens="size")
+    whole = (
+        tables["outcomes"]
+        .groupby("example")
+        .agg(correct=("correct", "all"), tokens=("correct", "size"), margin=("margin", "min"))
+    )
     if answers:
         whole = whole.join(_answers(subject.text, tables["outcomes"]))
     tables["outcomes"] = (

@@ -5,12 +5,18 @@ from pathlib import Path
 from arithlens.models.checkpoints import export_snapshot, export_timeline
 from arithlens.models.devices import pick_device
 from arithlens.models.training import train
+from arithlens.repair.fitted_lens import fit_lens
 from arithlens.repair.measurement import measure_prompts
-from arithlens.repair.sequence_prompts import has_single_tokens, sequence_prompts
+from arithlens.repair.sequence_prompts import has_single_tokens, render, sequence_prompts
 from arithlens.repair.sequence_training import Corpus, Pretraining
+from arithlens.repair.sequences import evaluation_sequences
 from arithlens.seeds import derive_seed
+from arithlens.settings.repair import Sequences
 from arithlens.storage import load_table, save_tables
 from arithlens.workflow.job import Job, Loading
+
+# About how many terms the fitted lens learns from.
+LENS_TERMS = 2400
 
 
 def train_sequence(job: Job, corpus: Corpus, final: Path, timeline: Path) -> None:
@@ -23,10 +29,23 @@ def train_sequence(job: Job, corpus: Corpus, final: Path, timeline: Path) -> Non
 
 
 def measure_repair(
-    job: Job, checkpoint: Path, loading: Loading, sweep: Path, cap: int, alphas: list[float]
+    job: Job,
+    checkpoint: Path,
+    loading: Loading,
+    sweep: Path,
+    sequences: Sequences,
+    trained_on: tuple[int, float] | None,
+    alphas: list[float],
+    seed: int,
 ) -> None:
     """One model on one regime's sequences: accuracy, readouts and the linearity test."""
     subject = job.open_subject(checkpoint, loading)
-    terminated = not has_single_tokens(subject.text, cap)
+    terminated = not has_single_tokens(subject.text, sequences.cap)
     prompts = sequence_prompts(load_table(sweep), terminated)
-    save_tables(job.outputs, measure_prompts(subject, prompts, alphas, terminated=terminated))
+    # The lens must not have seen the clean runs that it sets beside the corrupted ones.
+    count = max(2, LENS_TERMS // (len(sequences.families) * max(sequences.lengths)))
+    apart = sequences.model_copy(update={"sequences": min(count, sequences.sequences)})
+    drawn = evaluation_sequences(apart, derive_seed(seed, "lens"), trained_on)
+    lens = fit_lens(subject, subject.text.encode([render(own.tolist()) for own in drawn.clean]))
+    tables = measure_prompts(subject, prompts, alphas, terminated=terminated, lens=lens)
+    save_tables(job.outputs, tables)

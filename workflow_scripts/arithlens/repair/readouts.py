@@ -1,18 +1,21 @@
 """Logit differences, Repair Difference and Token Agreement, through the logit lens."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
 
+from arithlens.errors import InputError
 from arithlens.models.subject import Subject
 from arithlens.repair.comparison import Comparison, compare, pairs_from_text
+from arithlens.repair.fitted_lens import FittedLens
 
 # The most logits held at once.
 LOGIT_BUDGET = 2**23
-READOUTS = np.array(["resid", "output", "frozen"])
+REFERENCES = ("layer", "final")
 
 
 def repair_difference(ld_a: Tensor, ld_b: Tensor, agrees: Tensor) -> Tensor:
@@ -23,25 +26,6 @@ def repair_difference(ld_a: Tensor, ld_b: Tensor, agrees: Tensor) -> Tensor:
     return torch.where(agrees, ld_a, torch.minimum(ld_a, -ld_b))
 
 
-def _lens_inputs(subject: Subject, states: Tensor) -> Tensor:
-    """[examples, (resid, output), layers, width], normalised, from `Subject.residuals`."""
-    return subject.norm(torch.stack([states[:, 1:], states.diff(dim=1)], dim=1))
-
-
-def _columns(
-    subject: Subject, clean: Tensor, corrupted: Tensor, projected: Tensor, top: Tensor
-) -> dict[str, Tensor]:
-    """Each [examples, readouts, layers], from normalised states and the corrupted ones' logits."""
-    token = top[:, None, None]
-    own = projected.gather(-1, token.expand(projected.shape[:-1])[..., None])[..., 0]
-    # Comparing values costs a fraction of an argmax, and a tie goes to the clean token.
-    ld_b = subject.cap(projected.amax(-1)) - subject.cap(own)
-    ld_a = subject.centred_logit(corrupted, token) - subject.centred_logit(clean, token)
-    agrees = ld_b == 0
-    rd = repair_difference(ld_a, ld_b, agrees)
-    return {"ld_a": ld_a, "ld_b": ld_b, "rd": rd, "agrees": agrees}
-
-
 def divergence_from_output(logits: Tensor) -> Tensor:
     """KL(last layer || layer), from [examples, layers, vocabulary]."""
     log_p = logits.log_softmax(-1)
@@ -49,71 +33,117 @@ def divergence_from_output(logits: Tensor) -> Tensor:
     return (cross[:, -1:] - cross).clamp(min=0)
 
 
-def _read(
-    subject: Subject, clean: Tensor, corrupted: Tensor, top: Tensor, controls: bool
-) -> dict[str, Tensor]:
-    before, after = _lens_inputs(subject, clean), _lens_inputs(subject, corrupted)
-    projected = subject.project(after)
-    columns = _columns(subject, before, after, projected, top)
-    if not controls:
+@dataclass(frozen=True)
+class Reader:
+    """Reads `resid` and `output`; with a `lens`, `fitted`; with `controls`, `frozen` and `kl`."""
+
+    subject: Subject
+    references: Sequence[str]
+    controls: bool = False
+    lens: FittedLens | None = None
+
+    @property
+    def readouts(self) -> list[str]:
+        return ["resid", "output", *["fitted"] * bool(self.lens), *["frozen"] * self.controls]
+
+    def _view(self, states: Tensor, clean: Tensor) -> tuple[Tensor, Tensor]:
+        """Normalised states and their logits, each [examples, readouts, layers, ...]."""
+        subject, resid = self.subject, states[:, 1:]
+        read = [resid, states.diff(dim=1), *([self.lens.forecast(resid)] if self.lens else [])]
+        normed = subject.norm(torch.stack(read, dim=1))
+        projected = subject.project(normed)
+        if not self.controls:
+            return normed, projected
+        # Dividing by the clean run's final scale stretches a normalised state about the norm's
+        # bias, and so its logits about the bias's.
+        stretch = (subject.norm_scale(resid) / subject.norm_scale(clean[:, -1:]))[:, None]
+        normed, projected = (
+            torch.cat([values, torch.lerp(origin, values[:, :1], stretch)], dim=1)
+            for values, origin in zip((normed, projected), subject.origin, strict=True)
+        )
+        return normed, projected
+
+    def _clean(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """The normalised states of clean runs, and the top token of each."""
+        normed, projected = self._view(states, states)
+        return normed, projected.argmax(-1)
+
+    def _columns(
+        self, corrupted: Tensor, clean: Tensor, before: Tensor, tokens: Tensor
+    ) -> dict[str, Tensor]:
+        """Each [examples, references, readouts, layers], as the reference `tokens` are."""
+        subject = self.subject
+        after, projected = self._view(corrupted, clean)
+        own = projected.gather(-1, tokens.movedim(1, -1)).movedim(-1, 1)
+        # Comparing values costs a fraction of an argmax, and a tie goes to the clean token.
+        ld_b = subject.cap(projected.amax(-1))[:, None] - subject.cap(own)
+        changes = [
+            subject.centred_logit(after, token) - subject.centred_logit(before, token)
+            for token in tokens.unbind(1)
+        ]
+        # Rounding differs between batches, and must not pass for an effect of no corruption.
+        unchanged = (corrupted == clean).flatten(1).all(1)
+        ld_a = torch.stack(changes, dim=1).masked_fill(unchanged[:, None, None, None], 0)
+        if "layer" in self.references:
+            ld_b[unchanged, self.references.index("layer")] = 0
+        agrees = ld_b == 0
+        rd = repair_difference(ld_a, ld_b, agrees)
+        columns = {"ld_a": ld_a, "ld_b": ld_b, "rd": rd, "agrees": agrees}
+        if self.controls:
+            columns["kl"] = torch.full_like(rd, torch.nan)
+            for name in {"resid", "fitted"} & {*self.readouts}:
+                index = self.readouts.index(name)
+                columns["kl"][:, 0, index] = divergence_from_output(
+                    subject.cap(projected[:, index])
+                )
         return columns
 
-    def freeze(values: Tensor, states: Tensor, origin: Tensor) -> Tensor:
-        """`resid` as if the norm had divided by the clean run's final scale.
-
-        That stretches a normalised state about the norm's bias, and so its logits about the bias's.
-        """
-        stretch = subject.norm_scale(states[:, 1:]) / subject.norm_scale(clean[:, -1:])
-        return torch.lerp(origin, values[:, :1], stretch[:, None])
-
-    bias, bias_logits = subject.origin
-    frozen = _columns(
-        subject,
-        freeze(before, clean, bias),
-        freeze(after, corrupted, bias),
-        freeze(projected, corrupted, bias_logits),
-        top,
-    )
-    columns = {name: torch.cat([columns[name], frozen[name]], dim=1) for name in columns}
-    columns["kl"] = torch.full_like(columns["rd"], torch.nan)
-    columns["kl"][:, 0] = divergence_from_output(subject.cap(projected[:, 0]))
-    return columns
-
-
-def readout_table(subject: Subject, comparison: Comparison, controls: bool = False) -> pd.DataFrame:
-    """With `controls`, adds the readout `frozen` and, for `resid`, `kl`: KL(output || layer)."""
-    size = max(1, LOGIT_BUDGET // (2 * subject.layers * len(subject.unembedding)))
-    batches = zip(comparison.run.split(size), comparison.corrupted.split(size), strict=True)
-    parts = [
-        _read(subject, comparison.clean[run], corrupted, comparison.top[run], controls)
-        for run, corrupted in batches
-    ]
-    columns = {name: torch.cat([part[name] for part in parts]).cpu().numpy() for name in parts[0]}
-    example, readout, layer = np.indices(columns["rd"].shape).reshape(3, -1)
-    return pd.DataFrame(
-        {
-            "example": comparison.examples[example],
-            "layer": layer,
-            "readout": READOUTS[readout],
-            **{name: column.flatten() for name, column in columns.items()},
+    def table(self, comparison: Comparison) -> pd.DataFrame:
+        """The first reference's readouts have bare names; others are such as `resid-final`."""
+        logits = len(self.readouts) * self.subject.layers * len(self.subject.unembedding)
+        size, clean = max(1, LOGIT_BUDGET // logits), comparison.clean
+        before, tops = map(torch.cat, zip(*map(self._clean, clean.split(size)), strict=True))
+        choices = {"layer": tops, "final": comparison.top[:, None, None].expand_as(tops)}
+        tokens = torch.stack([choices[name] for name in self.references], dim=1)
+        batches = zip(comparison.run.split(size), comparison.corrupted.split(size), strict=True)
+        parts = [self._columns(own, clean[run], before[run], tokens[run]) for run, own in batches]
+        columns = {
+            name: torch.cat([part[name] for part in parts]).flatten(1, 2).cpu().numpy()
+            for name in parts[0]
         }
-    )
+        endings = ["", *(f"-{name}" for name in self.references[1:])]
+        names = np.array([name + ending for ending in endings for name in self.readouts])
+        example, readout, layer = np.indices(columns["rd"].shape).reshape(3, -1)
+        return pd.DataFrame(
+            {
+                "example": comparison.examples[example],
+                "layer": layer,
+                "readout": names[readout],
+                **{name: column.flatten() for name, column in columns.items()},
+            }
+        )
 
 
 def repair_readouts(
-    subject: Subject, clean: Sequence[str], corrupted: Sequence[str]
+    subject: Subject, clean: Sequence[str], corrupted: Sequence[str], reference: str = "final"
 ) -> pd.DataFrame:
     """Compare each of the `corrupted` prompts with its `clean` one, through the logit lens.
 
     Both are lists of strings. Gives a row per example, layer and readout: `resid` reads the
-    residual after a block, and `output` the block's own contribution. All columns are about the
-    clean run's top token, at each prompt's last position:
+    residual after a block, and `output` the block's own contribution. All columns are about one
+    token of the clean run, at each prompt's last position:
 
     ld_a      its corrupted logit minus its clean one
     ld_b      how far the corrupted run's own top token leads it
     agrees    whether it is that top token
     rd        Repair Difference: ld_a if it agrees, else min(ld_a, -ld_b)
+
+    With `reference` "layer", that token is the clean run's top one at the same layer and readout,
+    so no corruption gives rd 0 and agreement. With "final" it is the clean run's output, which
+    early layers do not show even without corruption. The study uses "layer".
     """
+    if reference not in REFERENCES:
+        raise InputError(f"reference is {reference!r}. Use 'layer' or 'final'.")
     pairs = pairs_from_text(subject, clean, corrupted)
-    table = pd.concat(compare(subject, pairs, lambda batch: readout_table(subject, batch)))
+    table = pd.concat(compare(subject, pairs, Reader(subject, [reference]).table))
     return table.sort_values(["example", "layer"], kind="stable", ignore_index=True)

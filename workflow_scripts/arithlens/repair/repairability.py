@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from arithlens.grouping import Row, tabulate
 from arithlens.intervals import (
@@ -21,28 +22,35 @@ from arithlens.repair.robustness import CELL
 
 
 def linearity_scores(linearity: pd.DataFrame) -> pd.DataFrame:
-    """One row per prompt and layer: minus the residual at a full step, as an RMS over tokens."""
+    """One row per prompt and layer. `score` is minus the residual at a full step.
+
+    Its rivals `error_length` and `logit_change` are negated too, so that high foretells success as
+    it does in `margin`. Each is an RMS over the target's tokens.
+    """
     full = linearity[linearity.alpha == 1]
-    keys = ["example", "item", *CELL, "rate", "correct", "layer"]
-    squares = np.square(full.actual - full.predicted).groupby(
-        [full[key] for key in keys], sort=False
+    keys = ["example", "item", *CELL, "rate", "correct", "margin", "layer"]
+    sizes = full[["error_length"]].assign(
+        score=full.actual - full.predicted, logit_change=full.actual
     )
-    return (-np.sqrt(squares.mean())).rename("score").reset_index()
+    squares = (sizes**2).groupby([full[key] for key in keys], sort=False)
+    return (-(squares.mean() ** 0.5)).reset_index()
+
+
+def within_auc(weights: np.ndarray, rows: pd.DataFrame, score: ArrayLike) -> np.ndarray:
+    """The AUC over the pairs of a right and a wrong prompt that share a rate above 0."""
+    levels = [(rows.rate == rate).to_numpy() for rate in rows.rate.unique() if rate > 0]
+    wins, pairs = np.sum(
+        [auc_counts(weights[:, at], np.asarray(score)[at], rows.correct[at]) for at in levels],
+        axis=0,
+    )
+    return np.asarray(wins / np.where(pairs > 0, pairs, np.nan))
 
 
 def auc_table(scores: pd.DataFrame) -> pd.DataFrame:
-    """The AUC pooled over rates, within rates, and of the rate alone.
-
-    The within-level AUC counts only pairs of a right and a wrong prompt at one rate.
-    """
+    """The AUC pooled over rates, within rates, and of the rate alone."""
 
     def row(group: pd.DataFrame) -> Iterator[Row]:
         weights = resample(group["item"])
-        levels = [(group.rate == rate).to_numpy() for rate in group.rate.unique() if rate > 0]
-        wins, pairs = np.sum(
-            [auc_counts(weights[:, at], group.score[at], group.correct[at]) for at in levels],
-            axis=0,
-        )
         pooled, by_rate = (
             auc(weights, group.score, group.correct),
             auc(weights, -group.rate, group.correct),
@@ -51,7 +59,7 @@ def auc_table(scores: pd.DataFrame) -> pd.DataFrame:
             "n": len(group),
             "n_correct": int(group.correct.sum()),
             **summary("pooled", pooled),
-            **summary("within", wins / np.where(pairs > 0, pairs, np.nan)),
+            **summary("within", within_auc(weights, group, group.score)),
             **summary("rate_alone", by_rate),
             **summary("over_rate", pooled - by_rate),
         }
@@ -98,12 +106,28 @@ def residual_table(linearity: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return tabulate(rows, [*keys, "layer", "alpha"], row)
 
 
+def _failure_ratio_within(full: pd.DataFrame) -> np.ndarray:
+    """Wrong prompts' residual over right ones', where every rate weighs the same in both.
+
+    A rate counts by n_wrong * n_right / n, so one with a single outcome does not count.
+    """
+    residual, wrong, right = (full.actual - full.predicted).abs(), 0.0, 0.0
+    mean = partial(unit_means, full["item"])
+    for rate in full.rate.unique():
+        at = full.rate == rate
+        size, share = mean(at), mean(full.correct, at)
+        wrong += np.nan_to_num(size * share * mean(residual * ~full.correct, at))
+        right += np.nan_to_num(size * (1 - share) * mean(residual * full.correct, at))
+    return np.asarray(np.divide(wrong, right))
+
+
 def scaling_table(linearity: pd.DataFrame) -> pd.DataFrame:
     """How well first order holds on corrupted prompts, over all layers.
 
     `pearson` is R between predicted and actual changes. `exponent` is the slope of log mean
     residual on log step size: 2 if second order is all that is missing. `failure_ratio` is the
-    residual of wrong prompts over that of right ones; `late_ratio` that of the later half of the
+    residual of wrong prompts over that of right ones, and `failure_ratio_within` the same within
+    rates; `late_ratio` that of the later half of the
     layers, the last excepted, over the earlier half; `rate_ratio` that of the highest rate over
     the lowest.
     """
@@ -122,6 +146,7 @@ def scaling_table(linearity: pd.DataFrame) -> pd.DataFrame:
             curves = np.log(np.column_stack([mean(cell.alpha == alpha) for alpha in alphas]))
             draws = {
                 "pearson": correlation(cell["item"], cell.predicted, cell.actual),
+                "failure_ratio_within": _failure_ratio_within(cell[full]),
                 "exponent": curves @ centred / (centred @ centred),
                 **{name: mean(full & a) / mean(full & b) for name, (a, b) in ratios.items()},
             }

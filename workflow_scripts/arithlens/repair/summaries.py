@@ -13,10 +13,11 @@ from arithlens.repair.repairability import (
     residual_table,
     scaling_table,
 )
+from arithlens.repair.rivals import rival_table
 from arithlens.repair.robustness import CELL
 from arithlens.storage import load_table
 
-LABELS = ["item", *CELL, "rate", "correct"]
+LABELS = ["item", *CELL, "rate", "correct", "margin"]
 
 
 def labelled(measured: Path, outcomes: Path) -> pd.DataFrame:
@@ -34,6 +35,7 @@ def curvature_tables(linearity: pd.DataFrame, cell: list[str]) -> dict[str, pd.D
         "residuals": residual_table(linearity[linearity.rate > 0], [*cell, "correct"]),
         "residuals_by_rate": residual_table(linearity, [*cell, "rate"]),
         "scaling": scaling_table(linearity),
+        "rivals": rival_table(scores),
     }
 
 

@@ -31,10 +31,14 @@ def depth(prefix: str, more: str = "") -> list[Table]:
     ]
 
 
-def curvature(prefix: str, cell: str = CELL) -> list[Table]:
-    """Residuals are averaged within `cell`."""
+def curvature(prefix: str, cell: str = CELL, more: str = "") -> list[Table]:
+    """Residuals are averaged within `cell`. The tables that claims read have the columns `more`."""
     return [
-        Table(f"{prefix}_auc", f"{CELL} layer n n_correct", "pooled within rate_alone over_rate"),
+        Table(
+            f"{prefix}_auc",
+            f"{CELL} layer n n_correct {more}",
+            "pooled within rate_alone over_rate",
+        ),
         Table(
             f"{prefix}_pairwise_auc",
             "model regime layer rate_correct rate_incorrect n_correct n_incorrect",
@@ -46,6 +50,13 @@ def curvature(prefix: str, cell: str = CELL) -> list[Table]:
             f"{prefix}_residuals_by_rate", f"{cell} rate layer alpha n", "residual", main="residual"
         ),
         Table(
-            f"{prefix}_scaling", f"{CELL} n", "pearson exponent failure_ratio late_ratio rate_ratio"
+            f"{prefix}_scaling",
+            f"{CELL} n {more}",
+            "pearson exponent failure_ratio failure_ratio_within late_ratio rate_ratio",
+        ),
+        Table(
+            f"{prefix}_rivals",
+            f"{CELL} layer predictor n n_correct {more}",
+            "pooled within lead_pooled lead_within",
         ),
     ]

@@ -19,6 +19,8 @@ PAPERS = {
     "repair": "Error Dynamics of Symbolic Context in Small Transformers",
     "addition": "The Shape of Addition",
 }
+# The section of a claim that the study adds to a paper's.
+OURS = "ours"
 _FILE = TypeAdapter(dict[str, list[dict[str, Any]]])
 PAPER_SEQUENCE_MODEL = "the 1.74M-parameter sequence model"
 PAPER_PRETRAINED = ["distilbert/distilgpt2", "EleutherAI/pythia-14m", "EleutherAI/pythia-70m"]
@@ -72,10 +74,18 @@ class Claim(Section):
     number: bool = False
     test: Test
     controls: list[Control] = []
+    # Other ways to read the paper, each a name and the rows that the test then takes.
+    readings: dict[str, str] = {}
+    # A column of the test's table that every verdict quotes, family by family.
+    beside: str | None = None
+
+    @property
+    def is_the_papers(self) -> bool:
+        return self.paper in PAPERS and self.section != OURS
 
     @property
     def paper_models(self) -> list[str]:
-        return (self.of or PAPER_MODELS.get(self.models, [])) if self.paper in PAPERS else []
+        return (self.of or PAPER_MODELS.get(self.models, [])) if self.is_the_papers else []
 
 
 class Identity(Section):
@@ -100,7 +110,9 @@ def read_claims(paths: Iterable[Path]) -> list[Claim]:
         except (yaml.YAMLError, ValidationError) as error:
             raise InputError(f"{path} cannot be used: {error}") from None
     order = list(dict.fromkeys([*PAPERS, *(claim.paper for claim in claims)]))
-    return sorted(claims, key=lambda claim: (order.index(claim.paper), claim.id))
+    return sorted(
+        claims, key=lambda claim: (order.index(claim.paper), claim.section == OURS, claim.id)
+    )
 
 
 def check_claim(claim: Claim, table: Table) -> None:
@@ -109,8 +121,10 @@ def check_claim(claim: Claim, table: Table) -> None:
     named = ["model"]
     if claim.models == "addition" and not claim.test.any_task:
         named += ["operands", "digits"]
+    named += [claim.beside, "family"] if claim.beside else []
     tests: list[Test | Control] = [claim.test, *claim.controls]
-    for term in filter(None, [*tests, *(test.minus for test in tests)]):
+    readings = [Term(rows=rows) for rows in claim.readings.values()]
+    for term in filter(None, [*tests, *readings, *(test.minus for test in tests)]):
         named += filter(None, [term.statistic])
         try:
             named += _columns_in(term.rows) if term.rows else []

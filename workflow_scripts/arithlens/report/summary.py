@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from arithlens.report.claim_list import OURS
+
 OUTCOMES = ["holds", "mixed", "differs", "inconclusive", "not run"]
 
 
@@ -14,8 +16,12 @@ def outcome(verdicts: pd.Series) -> str:
 
 
 def outcomes(claims: pd.DataFrame) -> pd.DataFrame:
-    """A row per claim. `qualified` marks one that holds somewhere, with a control against it."""
-    flagged = claims.assign(qualified=claims.control.notna())
+    """A row per claim. `qualified` marks one that holds somewhere, with a control against it.
+
+    The claims that the study adds to a paper's are filed apart, as `repair (ours)`.
+    """
+    paper = claims.paper.mask(claims.section == OURS, claims.paper + f" ({OURS})")
+    flagged = claims.assign(qualified=claims.control.notna(), paper=paper)
     return flagged.groupby(["paper", "id", "claim"], sort=False, as_index=False).agg(
         outcome=("verdict", outcome), qualified=("qualified", "any")
     )

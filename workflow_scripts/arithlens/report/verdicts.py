@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from arithlens.repair.readings import OTHER_STEP
 from arithlens.report.claim_list import PAPERS, Claim, Identity, Test
 from arithlens.settings.study import ADDERS, UNTRAINED
 from arithlens.tables import blank_noted
@@ -28,6 +29,7 @@ COLUMNS = [
     "statistic",
     "criterion",
     "n",
+    "readings",
 ]
 STUDIES = {"repair": ("trained", "pretrained"), "named": ("trained", "pretrained", "addition")}
 STAND_IN = {
@@ -73,11 +75,8 @@ class Judge:
     declared: Mapping[str, Table]
     models: Sequence[Identity]
 
-    def _cells(self, test: Test, who: Identity, statistic: str, rows: str | None) -> list[Estimate]:
-        table, declared = self.tables(test.table), self.declared[test.table]
-        if statistic not in table:
-            return []
-        table = table.reindex(columns=declared.all_columns)
+    def _rows(self, test: Test, who: Identity, rows: str | None) -> pd.DataFrame:
+        table = self.tables(test.table).reindex(columns=self.declared[test.table].all_columns)
         table = table[table.model == who.model]
         if who.task and not test.any_task:
             table = table[(table.operands == who.task[0]) & (table.digits == who.task[1])]
@@ -85,7 +84,12 @@ class Judge:
             table = table.assign(
                 depth=(table.layer + 1) / table.get("layers", table.layer.max() + 1)
             )
-        table = table.query(rows) if rows else table
+        return table.query(rows) if rows else table
+
+    def _cells(self, test: Test, who: Identity, statistic: str, rows: str | None) -> list[Estimate]:
+        if statistic not in self.tables(test.table):
+            return []
+        table, declared = self._rows(test, who, rows), self.declared[test.table]
         if statistic in declared.void_if_noted.split():
             table = blank_noted(table, [statistic])
         cells = table.reindex(
@@ -97,8 +101,13 @@ class Judge:
         """None if the test's rows were not produced. Several rows are averaged, bounds and all."""
         terms = [self._cells(test, who, test.statistic, test.rows)]
         if minus := test.minus:
+            reading = OTHER_STEP * who.model.endswith(OTHER_STEP)
             others = (
-                [m for m in self.models if m.source == minus.source and m.study == who.study]
+                [
+                    _twin(m, reading)
+                    for m in self.models
+                    if (m.source, m.study) == (minus.source, who.study)
+                ]
                 if minus.source
                 else [who]
             )
@@ -130,14 +139,31 @@ class Judge:
                 for name in ("statistic", "rows", "minus", "within")
                 if (value := getattr(control, name))
             }
-            model = (
-                who.model_copy(update={"model": who.model + UNTRAINED})
-                if control.untrained
-                else who
-            )
+            model = _twin(who, UNTRAINED * control.untrained)
             result = self.decide(claim.test.model_copy(update=changes), model)
             if result is not None and (result[1] == "holds") == (control.when == "holds"):
                 yield control.says
+
+    def _beside(self, claim: Claim, who: Identity, rows: str | None) -> str:
+        if not claim.beside:
+            return ""
+        values = self._rows(claim.test, who, rows).groupby("family")[claim.beside].first()
+        listed = ", ".join(f"{family} {value:.3g}" for family, value in values.items())
+        return f"{claim.beside.replace('_', ' ').capitalize()}: {listed}."
+
+    def _readings(self, claim: Claim, who: Identity) -> Iterator[str]:
+        """The verdict and value under each other reading that was run."""
+        tests = [(name, rows, who) for name, rows in claim.readings.items()]
+        if who.study == "pretrained":
+            tests.append(("other step", claim.test.rows or "", _twin(who, OTHER_STEP)))
+        for name, rows, model in tests:
+            if result := self.decide(claim.test.model_copy(update={"rows": rows}), model):
+                estimate, verdict = result
+                if claim.number and _basis(claim, who) == "stand-in":
+                    verdict = "inconclusive"
+                value = "" if np.isnan(estimate.value) else f" ({estimate.value:.3g})"
+                said = f"{name.capitalize()}: {verdict}{value}. {self._beside(claim, model, rows)}"
+                yield said.strip()
 
     def rows(self, claim: Claim, with_absent: bool) -> Iterator[dict[str, object]]:
         studies = STUDIES.get(claim.models, (claim.models,))
@@ -171,7 +197,9 @@ class Judge:
                 row["note"], verdict = STAND_IN[verdict], "inconclusive"
             elif np.isnan(estimate.low):
                 row["note"] = "This statistic has no interval; the verdict is on its value."
-            yield row | {"verdict": verdict}
+            note = f"{row.get('note', '')} {self._beside(claim, who, claim.test.rows)}".strip()
+            readings = " ".join(self._readings(claim, who))
+            yield row | {"verdict": verdict, "note": note or None, "readings": readings or None}
         if with_absent:
             for source in claim.paper_models:
                 if source not in [m.source for m in models]:
@@ -183,9 +211,13 @@ class Judge:
                     }
 
 
+def _twin(who: Identity, ending: str) -> Identity:
+    return who.model_copy(update={"model": who.model + ending})
+
+
 def _basis(claim: Claim, who: Identity) -> str:
-    if claim.paper not in PAPERS:
-        return "your own claim"
+    if not claim.is_the_papers:
+        return "our own claim" if claim.paper in PAPERS else "your own claim"
     if who.source not in claim.paper_models or who.model in ADDERS:
         return "stand-in"
     return "as in the paper" if who.full_scale else "smaller scale"

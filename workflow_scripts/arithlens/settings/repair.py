@@ -12,6 +12,7 @@ from arithlens.settings.base import (
     Function,
     Index,
     Name,
+    NonNegative,
     Percent,
     Positive,
     Section,
@@ -44,13 +45,27 @@ Rates = Annotated[Several[Percent], AfterValidator(_sweep)]
 
 class Normal(Section):
     mean: Annotated[float, Field(ge=-1e6, le=1e6)]
-    deviation: Positive
+    deviation: NonNegative
 
     def chance(self, low: int, high: int) -> float:
         """The probability that a rounded draw's magnitude lies in [low, high]."""
+        if not self.deviation:
+            return float(low <= abs(round(self.mean)) <= high)
         cdf = NormalDist(self.mean, self.deviation).cdf
         inner = max(0.0, low - 0.5)
         return max(0.0, cdf(high + 0.5) - cdf(inner) + cdf(-inner) - cdf(-high - 0.5))
+
+
+def _step(given: object) -> object:
+    """A number is a fixed step. A mapping that gives one of its two keys gets 2 for the other."""
+    if isinstance(given, dict):
+        return {"mean": 2, "deviation": 2} | given
+    is_fixed = isinstance(given, int) and not isinstance(given, bool)
+    return {"mean": given, "deviation": 0} if is_fixed else given
+
+
+Step = Annotated[Normal, BeforeValidator(_step)]
+SequenceCount = Annotated[int, Field(gt=1, le=1_000_000)]
 
 
 class Distribution(Section):
@@ -59,7 +74,7 @@ class Distribution(Section):
     families: Several[Family]
     cap: Annotated[int, Field(gt=0, le=100_000)]
     start: Normal
-    step: Normal
+    step: Step
 
     def require_fit(self, terms: int) -> None:
         """Refuse settings under which hardly any sequence of `terms` terms stays in range."""
@@ -80,12 +95,23 @@ class Distribution(Section):
 
 class Sequences(Distribution):
     lengths: Several[Annotated[int, Field(ge=5, le=10_000)]]
-    sequences: Annotated[int, Field(gt=1, le=1_000_000)]
+    sequences: SequenceCount
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
         self.require_fit(max(self.lengths) + 1)
         return self
+
+
+class OtherStep(Section):
+    step: Step
+    sequences: SequenceCount
+
+
+class Trials(Section):
+    models: Distinct[Name] = []
+    sequences: SequenceCount = 24
+    rate: Annotated[Percent, Field(gt=0)] = 30
 
 
 class Repair(Section):
@@ -97,6 +123,16 @@ class Repair(Section):
     alphas: Annotated[Several[Positive], AfterValidator(_steps)]
     trained: Sequences
     pretrained: Sequences
+    other_step: OtherStep | None = None
+    trials: Trials = Trials()
+
+    @property
+    def with_other_step(self) -> Sequences | None:
+        """The pretrained models' sequences under the other reading, if that is another."""
+        if self.other_step is None or self.other_step.step == self.pretrained.step:
+            return None
+        count = min(self.other_step.sequences, self.pretrained.sequences)
+        return self.pretrained.model_copy(update={"step": self.other_step.step, "sequences": count})
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -110,11 +146,16 @@ class Repair(Section):
                     "custom_regimes"
                 )
         shortest = min(self.trained.lengths + self.pretrained.lengths)
-        if ceil(max(self.rates) * shortest / 100) >= shortest:
+        if ceil((rate := max(*self.rates, self.trials.rate)) * shortest / 100) >= shortest:
             raise ValueError(
-                f"a rate of {max(self.rates)} would corrupt all {shortest} terms, and the last "
-                "must survive. Lower rates or raise lengths"
+                f"a rate of {rate} would corrupt all {shortest} terms, and the last must survive. "
+                "Lower rates or raise lengths"
             )
+        if other := self.with_other_step:
+            try:
+                other.require_fit(max(other.lengths) + 1)
+            except ValueError as error:
+                raise ValueError(f"other_step: {error}, or set other_step to null") from None
         return self
 
 

@@ -1,13 +1,23 @@
 """How accuracy falls as a sequence is corrupted, between a floor and a ceiling."""
 
 from arithlens.repair import table_kinds as kinds
+from arithlens.repair.readings import OTHER_STEP, each_reading
 from arithlens.settings.study import SEQUENCE, Study
 from arithlens.workflow.declarations import Analysis, Figure, TableJob
-from arithlens.workflow.units import Unit, audience, each_repair_model, is_pretrained, is_trained
+from arithlens.workflow.units import Unit, audience, is_pretrained, is_trained
 
 
 def _each_audience(study: Study) -> list[Unit]:
-    return [Unit(audience(model), model) for model in study.repair.models]
+    return [
+        Unit(
+            audience(unit.model) + OTHER_STEP * unit.key.endswith(OTHER_STEP), unit.model, unit.main
+        )
+        for unit in each_reading(study)
+    ]
+
+
+def _reads_both_steps(unit: Unit) -> bool:
+    return is_pretrained(unit) or unit.key.endswith(OTHER_STEP)
 
 
 def _the_sequence_model(study: Study) -> list[Unit]:
@@ -23,7 +33,7 @@ ANALYSIS = Analysis(
     jobs=[
         TableJob(
             "summarise_repair",
-            each_repair_model,
+            each_reading,
             [
                 kinds.accuracy("repair_accuracy"),
                 kinds.robustness("repair_robustness"),
@@ -59,6 +69,14 @@ ANALYSIS = Analysis(
             "Pretrained models' accuracy as more terms are corrupted, with the floor and the "
             "ceiling.",
             keep=is_pretrained,
+        ),
+        Figure(
+            "repair_steps",
+            "figures:steps",
+            ["repair_accuracy"],
+            "Pretrained models' accuracy under both readings of the step, which the paper does "
+            "not give.",
+            keep=_reads_both_steps,
         ),
         Figure(
             "repair_training",

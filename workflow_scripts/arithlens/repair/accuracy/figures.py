@@ -1,8 +1,21 @@
 """Accuracy against corruption, and over training."""
 
+from itertools import cycle
+
 import pandas as pd
 
-from arithlens.plotting.canvas import GREY, Drawing, Tables, band, facets, grid, shared_legend
+from arithlens.plotting.canvas import (
+    GREY,
+    PALETTE,
+    Drawing,
+    Tables,
+    band,
+    facets,
+    grid,
+    shared_legend,
+    some,
+)
+from arithlens.repair.readings import OTHER_STEP
 
 
 def sweep(tables: Tables) -> Drawing:
@@ -27,6 +40,28 @@ def sweep(tables: Tables) -> Drawing:
     return figure, pd.concat(
         [accuracy, baselines.drop(columns="audience").rename(columns={"baseline": "model"})]
     )
+
+
+def steps(tables: Tables) -> Drawing:
+    accuracy = tables["repair_accuracy"]
+    is_other = accuracy.model.str.endswith(OTHER_STEP)
+    main, other = accuracy[~is_other], some(accuracy[is_other], "No other step was run.")
+    title = (
+        f"Solid: the study's step (n = {main.n.iloc[0]:,} per point). "
+        f"Dashed: the other step (n = {other.n.iloc[0]:,})"
+    )
+    figure, axes = grid(
+        title, accuracy.family.nunique(), accuracy.regime.nunique(), 0.2, sharex=True, sharey=True
+    )
+    for ax, cell in facets(axes, accuracy, "family", "regime"):
+        for colour, model in zip(cycle(PALETTE), main.model.unique()):
+            band(ax, cell[cell.model == model], "rate", "accuracy", color=colour, label=model)
+            own = cell[cell.model == model + OTHER_STEP]
+            band(ax, own, "rate", "accuracy", color=colour, linestyle="--", marker="")
+        ax.set(xlabel="terms corrupted (%)", ylabel="accuracy", ylim=(-0.03, 1.03))
+        ax.label_outer()
+    shared_legend(figure)
+    return figure, accuracy
 
 
 def training(tables: Tables) -> Drawing:

@@ -20,7 +20,8 @@ ANALYSIS = Analysis(
                 "repair_readouts",
             ],
             "The controls: accuracy by surviving terms and by step, the linearity score against "
-            "the rate alone, the elbow with a frozen norm and random weights, and how far each "
+            "the rate alone, the elbow with a frozen norm, a fitted lens and random weights, and "
+            "how far each "
             "layer's lens is from the output.",
             keep=is_any,
             each="model",

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from arithlens.plotting.canvas import GREY, Drawing, Tables, band, grid
+from arithlens.plotting.canvas import BLUE, GREEN, GREY, Drawing, Tables, band, grid
+from arithlens.repair.readings import OTHER_STEP
 
 
 def controls(tables: Tables) -> Drawing:
     first = tables["repair_accuracy"].iloc[0]
     survivors, steps, aucs, readouts = (
-        table[table.regime == first.regime]
+        table[(table.regime == first.regime) & ~table.model.str.endswith(OTHER_STEP)]
         for table in (
             tables[f"repair_{name}"] for name in ("survivors", "by_step", "auc", "readouts")
         )
@@ -51,17 +52,15 @@ def controls(tables: Tables) -> Drawing:
             continue
         band(ax, own[own.readout == "resid"], "layer", "rd", label="the lens")
         band(ax, own[own.readout == "frozen"], "layer", "rd", label="norm's scale frozen")
+        band(ax, own[own.readout == "fitted"], "layer", "rd", label="a fitted lens")
         ax.set(
             title=where if ax is by_rd else f"Random weights: {where}",
             xlabel="layer",
             ylabel="Repair Difference (logits)",
         )
-    band(
-        by_kl,
-        readouts[(readouts.model == first.model) & (readouts.readout == "resid")],
-        "layer",
-        "kl",
-    )
+    for readout, colour in (("resid", BLUE), ("fitted", GREEN)):
+        own = readouts[(readouts.model == first.model) & (readouts.readout == readout)]
+        band(by_kl, own, "layer", "kl", color=colour)
     by_kl.set(
         title=f"Trust in the lens: {where}", xlabel="layer", ylabel="KL(output ‖ layer) (nats)"
     )

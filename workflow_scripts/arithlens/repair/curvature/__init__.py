@@ -1,8 +1,9 @@
 """Whether the linearity test tells prompts that are repaired from those that are not."""
 
 from arithlens.repair import table_kinds as kinds
+from arithlens.repair.readings import each_reading
 from arithlens.workflow.declarations import Analysis, Figure, TableJob
-from arithlens.workflow.units import each_repair_model, is_pretrained, is_trained
+from arithlens.workflow.units import is_pretrained, is_trained
 
 READS = ["repair_pairwise_auc", "repair_residuals", "repair_residuals_by_rate"]
 
@@ -14,7 +15,7 @@ ANALYSIS = Analysis(
     "the test that matters is within one rate.",
     jobs=[
         TableJob(
-            "summarise_curvature", each_repair_model, kinds.curvature("repair", cell="model regime")
+            "summarise_curvature", each_reading, kinds.curvature("repair", cell="model regime")
         )
     ],
     figures=[
@@ -48,6 +49,14 @@ ANALYSIS = Analysis(
             READS,
             "Pairwise AUC and residuals in a pretrained model's first layer.",
             keep=is_pretrained,
+            each="model",
+        ),
+        Figure(
+            "repair_rivals",
+            "figures:rivals",
+            ["repair_rivals"],
+            "The linearity score beside three simpler predictors of success, pooled and within a "
+            "rate, and what it adds to the three together.",
             each="model",
         ),
     ],

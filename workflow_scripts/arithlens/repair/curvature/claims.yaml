@@ -36,6 +36,10 @@ repair:
     paper_value: much steeper for wrong answers
     models: repair
     test: {table: repair_scaling, statistic: failure_ratio, within: [1, .inf]}
+    controls:
+      - says: Within a rate, that is not shown.
+        when: fails
+        statistic: failure_ratio_within
   - id: R30
     section: "4.3"
     claim: The residual grows with the corruption rate
@@ -48,3 +52,18 @@ repair:
     paper_value: second order
     models: repair
     test: {table: repair_scaling, statistic: exponent, within: [1.5, 2.5]}
+  - id: R43
+    section: ours
+    claim: Within a rate, the linearity score predicts success better than the size of the logit's change does
+    models: repair
+    test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'logit change' and depth < 1", within: [0, 1]}
+  - id: R44
+    section: ours
+    claim: Within a rate, the linearity score predicts success better than the corrupted run's own margin does
+    models: repair
+    test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'margin' and depth < 1", within: [0, 1]}
+  - id: R45
+    section: ours
+    claim: Within a rate, the linearity score adds 0.02 or more to the AUC of its three rivals together
+    models: repair
+    test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'all three' and depth < 1", within: [0.02, 1]}

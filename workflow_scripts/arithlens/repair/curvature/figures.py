@@ -6,7 +6,18 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from arithlens.plotting.canvas import BLUE, RED, Drawing, Tables, band, grid, shades
+from arithlens.plotting.canvas import (
+    BLUE,
+    GREY,
+    RED,
+    Drawing,
+    Tables,
+    band,
+    grid,
+    shades,
+    shared_legend,
+)
+from arithlens.plotting.rivals import rival_lines
 
 RESIDUAL = "|actual - predicted| (logits)"
 FEWEST = 5
@@ -32,12 +43,14 @@ def _heatmaps(axes: np.ndarray, pairs: pd.DataFrame) -> None:
         )
         ax.set(
             title=str(regime).replace("_", " "),
-            xlabel="rate of wrong answers (%)",
-            ylabel="rate of right answers (%)",
+            xlabel="WRONG answers: terms corrupted (%)",
+            ylabel="RIGHT answers: terms corrupted (%)",
         )
         ax.tick_params(rotation=0)
     axes[0].figure.colorbar(
-        axes[0].collections[0], ax=axes, label=f"AUC (blank: under {FEWEST} answers)"
+        axes[0].collections[0],
+        ax=axes,
+        label=f"AUC: right is the more linear\n(blank: under {FEWEST} answers)",
     )
 
 
@@ -87,3 +100,29 @@ def last_layer(tables: Tables) -> Drawing:
 
 def first_layer(tables: Tables) -> Drawing:
     return _at_layer(tables, lambda last: 0, aucs=True, residuals=True)
+
+
+def rivals(tables: Tables) -> Drawing:
+    table = tables["repair_rivals"]
+    first = table.iloc[0]
+    table = table[table.family == first.family]
+    title = f"{tables.label}: predicting success on {first.family} sequences (n = {first.n:,})"
+    figure, axes = grid(title, 3, table.regime.nunique(), 0.19, sharey="row")
+    for (pooled, within, added), (regime, cell) in zip(
+        axes.T, table.groupby("regime", sort=False), strict=True
+    ):
+        rival_lines(pooled, cell, "pooled")
+        rival_lines(within, cell, "within")
+        band(added, cell[cell.predictor == "all three"], "layer", "lead_within", color="black")
+        added.axhline(0, color=GREY, linewidth=0.8)
+        pooled.set_title(str(regime).replace("_", " "))
+        added.set_xlabel("layer")
+    labels = (
+        "AUC, rates pooled",
+        "AUC within a rate",
+        "AUC that linearity adds\nto all three rivals",
+    )
+    for ax, label in zip(axes[:, 0], labels, strict=True):
+        ax.set_ylabel(label)
+    shared_legend(figure)
+    return figure, table

@@ -6,6 +6,9 @@ repair:
     paper_value: layer 3 of 4 in the trained model; mid to late in the others
     models: repair
     test: {table: repair_elbow, statistic: depth, rows: "readout == 'resid'", within: [0.6, 0.9]}
+    readings: &readings
+      final token: readout == 'resid-final'
+      fitted lens: readout == 'fitted'
     controls:
       - says: A model with random weights has its elbow there too.
         when: holds
@@ -19,6 +22,7 @@ repair:
     paper_value: slopes near -0.5 per layer before, and a steep drop after
     models: repair
     test: {table: repair_elbow, statistic: bend, rows: "readout == 'resid'", within: [-.inf, 0]}
+    readings: *readings
     controls:
       - says: A model with random weights bends the same way.
         when: holds
@@ -33,33 +37,48 @@ repair:
     models: trained
     number: true
     test: {table: repair_elbow, statistic: slope_before, rows: "readout == 'resid'", within: [-0.9, -0.2]}
+    readings: *readings
   - id: R21
     section: "4.2"
     claim: Token Agreement dips in the middle layers and then recovers
     paper_value: V-shaped
     models: repair
     test: {table: repair_elbow, statistic: agreement_dip, rows: "readout == 'resid'", within: [0.02, 1]}
+    readings: *readings
   - id: R22
     section: "4.2"
     claim: The trained model's last layer adds little Token Agreement
     paper_value: little, or slightly negative
     models: trained
     test: {table: repair_elbow, statistic: agreement_last_gain, rows: "readout == 'resid'", within: [-1, 0.05]}
+    readings: *readings
   - id: R23
     section: "4.2"
     claim: Over-correction is rare in the trained model
     paper_value: rare
     models: trained
     test: {table: repair_elbow, statistic: over_correction, rows: "readout == 'resid'", within: [0, 0.1]}
+    readings: *readings
   - id: R24
     section: "4.2"
     claim: The trained model over-corrects most in its first layer
     paper_value: always peaks at layer 1
     models: trained
     test: {table: repair_elbow, statistic: over_correction_lead, rows: "readout == 'resid'", within: [0, 1]}
+    readings: *readings
   - id: R32
     section: "4.3"
     claim: The residual predicts best at the elbow
     paper_value: the same layer
     models: repair
     test: {table: repair_elbow, statistic: auc_peak_offset, rows: "readout == 'resid'", within: [-0.5, 0.5]}
+    readings: *readings
+  - id: R42
+    section: ours
+    claim: Through a fitted lens too, two lines fit Repair Difference far better than one
+    models: repair
+    test: {table: repair_elbow, statistic: gain, rows: "readout == 'fitted'", within: [0.8, 1]}
+    controls:
+      - says: A model with random weights has such an elbow too.
+        when: holds
+        untrained: true

@@ -16,6 +16,11 @@ from arithlens.plotting.canvas import (
 )
 
 AXIS = {"rd": "Repair Difference (logits)", "agreement": "Token Agreement"}
+READINGS = {
+    "resid": "The layer's own top token",
+    "fitted": "The same, through a fitted lens",
+    "resid-final": "The clean run's final token",
+}
 
 
 def _numbers(readouts: pd.DataFrame, *measures: str) -> pd.DataFrame:
@@ -50,7 +55,7 @@ def example(tables: Tables) -> Drawing:
 
 
 def _every_cell(tables: Tables, measure: str, elbows: pd.DataFrame) -> Drawing:
-    readouts = tables["repair_readouts"].query("readout != 'frozen'")
+    readouts = tables["repair_readouts"].query("readout in ['resid', 'output']")
     readouts = readouts.assign(line=readouts.family + " (" + readouts.readout + ")")
     title = f"{tables.label}: {AXIS[measure]} (n = {readouts.n.iloc[0]:,} per rate)"
     figure, axes = grid(
@@ -101,3 +106,19 @@ def over_correction(tables: Tables) -> Drawing:
         ax.label_outer()
     figure.colorbar(axes[0, 0].collections[0], ax=axes, label="prompts with RD > 0 (%)", shrink=0.7)
     return figure, _numbers(readouts, "over_correction")
+
+
+def readings(tables: Tables) -> Drawing:
+    readouts = tables["repair_readouts"]
+    first = readouts.iloc[0]
+    cell = readouts[(readouts.family == first.family) & (readouts.regime == first.regime)]
+    where = f"{first.family} sequences, {first.regime} regime"
+    title = f"{first.model}: three ways to read a layer ({where}, n = {first.n:,} per rate)"
+    figure, axes = grid(title, len(AXIS), len(READINGS), 0.22, sharex=True, sharey="row")
+    for column, (readout, heading) in zip(axes.T, READINGS.items(), strict=True):
+        for ax, measure in zip(column, AXIS, strict=True):
+            _by_rate(ax, cell[cell.readout == readout], measure)
+            ax.label_outer()
+        column[0].set_title(heading)
+    shared_legend(figure, "corrupted")
+    return figure, _numbers(cell[cell.readout.isin(READINGS)], *AXIS)

@@ -1,16 +1,18 @@
 """Fine-tuning for repair."""
 
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
 
 from arithlens.plotting.canvas import (
+    GREY,
     PALETTE,
     Drawing,
     Tables,
     band,
     facets,
     grid,
-    shades,
     shared_legend,
 )
 
@@ -23,21 +25,28 @@ def curves(tables: Tables) -> Drawing:
     figure, axes = grid(
         title, accuracy.regime.nunique(), accuracy.family.nunique(), 0.2, sharex=True, sharey=True
     )
-    colours = shades(accuracy.tuned_rate[accuracy.tuned_rate > 0])
+    # Shades of one ramp cannot be matched to a legend, so each copy has a hue and a marker.
+    rates = np.unique(accuracy.tuned_rate[accuracy.tuned_rate > 0])
+    looks = {
+        0: ("black", "o"),
+        **dict(zip(rates, zip(cycle(PALETTE), cycle("s^Dv")), strict=False)),
+    }
     for ax, cell in facets(axes, accuracy, "regime", "family"):
         for (data, rate), own in cell.groupby(["data", "tuned_rate"]):
+            colour, marker = looks[rate]
             if data == "clean":
-                ax.plot(own.rate, own.accuracy, ":", color=colours[rate], linewidth=1)
+                label = "as many steps on clean data"
+                ax.plot(own.rate, own.accuracy, ":", color=GREY, linewidth=1, label=label)
             else:
                 label = f"tuned at {rate} %" if rate else "not tuned"
-                band(ax, own, "rate", "accuracy", color=colours.get(rate, "black"), label=label)
+                band(ax, own, "rate", "accuracy", color=colour, marker=marker, label=label)
         ax.set(xlabel="terms corrupted (%)", ylabel="accuracy")
         ax.label_outer()
     shared_legend(figure)
     return figure, accuracy
 
 
-def _by_tuned_rate(axes: np.ndarray, table: pd.DataFrame, measure: str, label: str) -> None:
+def _by_tuned_rate(axes: np.ndarray, table: pd.DataFrame, measure: str) -> None:
     for ax, (regime, cell) in zip(axes, table.groupby("regime", sort=False), strict=True):
         for colour, (family, own) in zip(PALETTE, cell.groupby("family", sort=False), strict=False):
             tuned, control = (
@@ -62,33 +71,33 @@ def _by_tuned_rate(axes: np.ndarray, table: pd.DataFrame, measure: str, label: s
                     markersize=6,
                     label=f"{family}, beyond the sweep",
                 )
-        ax.set(
-            title=f"tested on {regime}".replace("_", " "),
-            xlabel="rate tuned on (%; 0 is not tuned)",
-            ylabel=label,
-        )
-        ax.label_outer()
+        ax.set_title(f"tested on {regime}".replace("_", " "))
 
 
-def _summary(tables: Tables, measures: dict[str, str]) -> Drawing:
+def _summary(tables: Tables, measure: str, label: str, cost: bool) -> Drawing:
+    """With `cost`, one more panel: clean sequences are the same in every regime."""
     table = tables["finetune_robustness"]
     title = (
         f"The sequence model after tuning on zeros (n = {table.n.iloc[0]:,} sequences per family)"
     )
-    figure, axes = grid(
-        title, len(measures), table.regime.nunique(), 0.26, sharex=True, sharey="row"
-    )
-    for line, (measure, label) in zip(axes, measures.items(), strict=True):
-        _by_tuned_rate(line, table, measure, label)
+    regimes = table.regime.nunique()
+    figure, (axes,) = grid(title, 1, regimes + cost, 0.26, sharex=True)
+    for ax in axes[1:regimes]:
+        ax.sharey(axes[0])
+    _by_tuned_rate(axes[:regimes], table, measure)
+    axes[0].set_ylabel(label)
+    if cost:
+        _by_tuned_rate(axes[-1:], table[table.regime == table.regime.iloc[0]], "clean_cost")
+        axes[-1].set(title="tested on clean sequences", ylabel="accuracy lost")
+    figure.supxlabel("rate tuned on (%; 0 is not tuned)", fontsize="medium")
     shared_legend(figure)
-    return figure, table.filter(
-        regex="^(family|regime|data|tuned_rate|n$|" + "|".join(measures) + ")"
-    )
+    shown = "|".join([measure, *["clean_cost"] * cost])
+    return figure, table.filter(regex=f"^(family|regime|data|tuned_rate|n$|{shown})")
 
 
 def tau50(tables: Tables) -> Drawing:
-    return _summary(tables, {"tau50": "τ50 (% corrupted)"})
+    return _summary(tables, "tau50", "τ50 (% corrupted)", cost=False)
 
 
 def mean_accuracy(tables: Tables) -> Drawing:
-    return _summary(tables, {"mean_accuracy": "mean accuracy", "clean_cost": "clean accuracy lost"})
+    return _summary(tables, "mean_accuracy", "mean accuracy", cost=True)

@@ -29,7 +29,10 @@ FILES = {
         f"{SQUAD}/dev-v1.1.json": "95aa6a52d5d6a735563366753ca50492a658031da74f301ac5238b03966972c9",
     },
 }
-TITLES = {"agreement": "BLiMP", "cloze": "SQuAD v1.1"}
+FILES["cloze-context"] = FILES["cloze"]
+TITLES = {"agreement": "BLiMP", "cloze": "SQuAD v1.1", "cloze-context": "SQuAD v1.1"}
+# A full stop after one capital is taken for an initial's.
+SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.?!][\"')]*\s+(?=[A-Z\"])")
 AUXILIARY = re.compile(r" (is|are|has|have|does|do)(?=[\s.?!,]|$)")
 
 
@@ -74,18 +77,30 @@ def agreement_items(files: list[bytes]) -> pd.DataFrame:
     return pd.DataFrame(items, columns=["prefix", "target", "dropped"])
 
 
-def cloze_items(files: list[bytes]) -> pd.DataFrame:
-    """Each question with its first reference answer."""
+def sentence_with(passage: str, start: int, end: int) -> str:
+    """The sentence that holds `passage[start:end]`, which is marked to be kept."""
+    cuts = [0, *(match.end() for match in SENTENCE_END.finditer(passage)), len(passage)]
+    first, last = max(c for c in cuts if c <= start), min(c for c in cuts if c >= end)
+    marked = f"{passage[first:start]}<keep>{passage[start:end]}</keep>{passage[end:last]}"
+    return " ".join(marked.split())
+
+
+def cloze_items(files: list[bytes], context: bool = False) -> pd.DataFrame:
+    """Each question with its first reference answer; with `context`, after that one's sentence."""
     items = []
     for article in json.loads(files[0])["data"]:
         for paragraph in article["paragraphs"]:
             for pair in paragraph["qas"]:
                 answer = pair["answers"][0]["text"].strip()
                 prefix = f"<keep>Question:</keep> {pair['question'].strip()} Answer:"
+                if context:
+                    start = pair["answers"][0]["answer_start"]
+                    sentence = sentence_with(paragraph["context"], start, start + len(answer))
+                    prefix = f"{sentence} {prefix}"
                 items.append((prefix, answer, "" if len(answer.split()) == 1 else "several words"))
     return pd.DataFrame(items, columns=["prefix", "target", "dropped"])
 
 
 def corpus_items(task: str, local_copies: Path | None) -> pd.DataFrame:
     files = [fetch_file(url, sha256, local_copies) for url, sha256 in FILES[task].items()]
-    return (agreement_items if task == "agreement" else cloze_items)(files)
+    return agreement_items(files) if task == "agreement" else cloze_items(files, task != "cloze")

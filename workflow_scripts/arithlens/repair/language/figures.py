@@ -3,9 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from arithlens.plotting.canvas import Drawing, Tables, band, grid, shades, shared_legend, some
+from arithlens.plotting.canvas import (
+    GREY,
+    PALETTE,
+    Drawing,
+    Tables,
+    band,
+    grid,
+    shades,
+    shared_legend,
+    some,
+)
+from arithlens.plotting.rivals import rival_lines
 
 LAYERS_SHOWN = 5
+PAPER_FORMS = ["agreement", "cloze"]
 
 
 def _by_layer(tables: Tables, residuals: pd.DataFrame) -> Drawing:
@@ -33,10 +45,14 @@ def _by_layer(tables: Tables, residuals: pd.DataFrame) -> Drawing:
             ax.label_outer()
         fit = scaling.reindex([(task, regime)]).iloc[0]
         line[0].set_ylabel(
-            f"{task}, {regime}\n{data[task]}\nn = {fit.n:,.0f}, R = {fit.pearson:.2f}"
+            f"{task}, {regime}\n{data[task]}\nclean accuracy {fit.clean_accuracy:.1%}\n"
+            f"n = {fit.n:,.0f}, R = {fit.pearson:.2f}"
         )
     shared_legend(figure, "words hit")
-    return figure, residuals.assign(data=residuals.family.map(data))
+    clean = scaling.groupby("family").clean_accuracy.first()
+    return figure, residuals.assign(
+        data=residuals.family.map(data), clean_accuracy=residuals.family.map(clean)
+    )
 
 
 def cloze_constant(tables: Tables) -> Drawing:
@@ -47,4 +63,31 @@ def cloze_constant(tables: Tables) -> Drawing:
 
 
 def all_tasks(tables: Tables) -> Drawing:
-    return _by_layer(tables, tables["language_residuals_by_rate"])
+    residuals = tables["language_residuals_by_rate"]
+    return _by_layer(tables, residuals[residuals.family.isin(PAPER_FORMS)])
+
+
+def second_forms(tables: Tables) -> Drawing:
+    residuals = tables["language_residuals_by_rate"]
+    return _by_layer(tables, residuals[~residuals.family.isin(PAPER_FORMS)])
+
+
+def accuracy(tables: Tables) -> Drawing:
+    table, rivals = tables["language_accuracy"], tables["language_rivals"]
+    data, regime = tables["language_items"].groupby("family").data.first(), table.regime.iloc[0]
+    rivals, tasks = rivals[rivals.regime == regime], table.groupby("family", sort=False)
+    title = f"{tables.label} on the language tasks (n = {table.n.min():,} or more per point)"
+    figure, axes = grid(title, 2, len(tasks), 0.22, sharey="row")
+    for (top, bottom), (task, cell) in zip(axes.T, tasks, strict=True):
+        for colour, (name, own) in zip(PALETTE[::-1], cell.groupby("regime"), strict=False):
+            band(top, own, "rate", "accuracy", color=colour, label=name)
+        if task == "agreement-choice":
+            top.axhline(0.5, color=GREY, linestyle=":", label="chance")
+        scores = rivals[rivals.family == task]
+        clean = f"clean accuracy {scores.clean_accuracy.iloc[0]:.1%}"
+        top.set(title=f"{task}\n{data[task]}\n{clean}", xlabel="words hit (%)", ylim=(-0.03, 1.03))
+        rival_lines(bottom, scores, "within")
+    axes[0, 0].set_ylabel("accuracy")
+    axes[1, 0].set_ylabel(f"AUC within a rate, {regime}")
+    shared_legend(figure)
+    return figure, pd.concat([table, rivals])

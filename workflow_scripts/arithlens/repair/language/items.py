@@ -14,9 +14,12 @@ from arithlens.seeds import stream
 from arithlens.settings.repair import LanguageTasks
 
 SHORTEST_PREFIX = 3
+OTHER_NUMBER = {"is": "are", "has": "have", "does": "do", "are": "is", "have": "has", "do": "does"}
 
 
-def sanity_filters(items: pd.DataFrame, text: Text, space: str) -> pd.Series:
+def sanity_filters(
+    items: pd.DataFrame, text: Text, space: str, may_leak: bool = False
+) -> pd.Series:
     """For each item, the first filter that drops it, or an empty string."""
     prefixes = [unmarked(prefix).rstrip() for prefix in items.prefix]
     targets = [target.strip() for target in items.target]
@@ -36,6 +39,8 @@ def sanity_filters(items: pd.DataFrame, text: Text, space: str) -> pd.Series:
         ],
         "short prefix": [len(prefix.split()) < SHORTEST_PREFIX for prefix in prefixes],
     }
+    if may_leak:
+        del filters["leaked in the prefix"]
     dropped = items.dropped.copy() if "dropped" in items else pd.Series("", items.index)
     for reason, fails in filters.items():
         dropped[(dropped == "") & np.asarray(fails)] = reason
@@ -51,7 +56,7 @@ def language_prompts(
 
     A large task gives each item one cell; a small one gives each item as many as there is room for.
     """
-    dropped = sanity_filters(items, text, settings.space)
+    dropped = sanity_filters(items, text, settings.space, may_leak=task == "cloze-context")
     fit = items[dropped == ""]
     cells = list(product(settings.corruptions, settings.rates))
     if fit.empty:
@@ -68,4 +73,7 @@ def language_prompts(
         "used": len(used),
     }
     fates = pd.DataFrame({"family": task, "fate": list(counts), "n": list(counts.values())})
-    return corrupted_prompts(spaced, turns, task, settings, seed), fates
+    prompts = corrupted_prompts(spaced, turns, task, settings, seed)
+    if task == "agreement-choice":
+        prompts["foil"] = after + prompts.target.str.strip().map(OTHER_NUMBER)
+    return prompts, fates

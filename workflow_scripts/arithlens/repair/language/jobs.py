@@ -1,4 +1,4 @@
-"""The corpora, and one model's tables over both language tasks."""
+"""The corpora, and one model's tables over all language tasks."""
 
 from pathlib import Path
 
@@ -17,12 +17,11 @@ def fetch_corpus(task: str, local_copies: Path | None, rows: Path) -> None:
 def summarise_language(
     job: Job, outcomes: list[Path], linearity: list[Path], fates: list[Path]
 ) -> None:
-    parts = [
-        {
-            "accuracy": accuracy_table(load_table(own)),
-            **curvature_tables(labelled(patched, own), CELL),
-            "items": load_table(items),
-        }
-        for own, patched, items in zip(outcomes, linearity, fates, strict=True)
-    ]
+    parts = []
+    for own, patched, items in zip(outcomes, linearity, fates, strict=True):
+        scored, tables = load_table(own), curvature_tables(labelled(patched, own), CELL)
+        clean = scored[scored.rate == 0].groupby("item").correct.first().mean()
+        for name in ("auc", "scaling", "rivals"):
+            tables[name]["clean_accuracy"] = clean
+        parts.append({"accuracy": accuracy_table(scored), **tables, "items": load_table(items)})
     job.save_tables(stacked("language", parts))

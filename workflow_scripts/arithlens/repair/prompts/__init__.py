@@ -73,8 +73,9 @@ ANALYSIS = Analysis(
                 "prompts_items",
             ],
             "Your task: accuracy, Repair Difference with its elbow, Token Agreement, the linearity "
-            "residual and how well it predicts success. Only a gap from the dashed line, which has "
-            "no corruption, is corruption's doing. Dotted lines are the model with random weights.",
+            "residual and how well it predicts success. Each layer is judged by its own top token "
+            "in the clean run, so no corruption gives the dashed line. Dotted lines are the model "
+            "with random weights.",
             keep=is_any,
             each="prompts",
         ),

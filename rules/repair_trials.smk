@@ -1,0 +1,36 @@
+TRIALS = analysis("arithlens.repair.trials")
+
+
+def tuned_copies(wildcards):
+    """Those of the first seed."""
+    if wildcards.model != SEQUENCE or not STUDY.finetune.rates:
+        return {}
+    return dict(tuned=expand(TUNED_COPIES, seed=STUDY.finetune.seeds[0]))
+
+
+use rule model_job as run_trials with:
+    input:
+        unpack(tuned_copies),
+        checkpoint=model_folder,
+    output:
+        **TRIALS.tables("run_trials"),
+    pathvars:
+        job="run_trials/{model}",
+    priority: 3
+    params:
+        job=TRIALS.job(
+            "run_trials",
+            lambda w: dict(
+                loading=loading(w.model),
+                sequences=SEQUENCES[audience(w.model)],
+                trained_on=TRAINED_ON.get(audience(w.model)),
+                regimes=[
+                    (own, STUDY.repair.custom_regimes.get(own)) for own in STUDY.repair.regimes
+                ],
+                _code=[users_code(own) for own in STUDY.repair.custom_regimes.values()],
+                per_family=STUDY.repair.trials.sequences,
+                rate=STUDY.repair.trials.rate,
+                rates=STUDY.repair.rates,
+                seed=STUDY.seed,
+            ),
+        ),

@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+import oracles
+from arithlens.errors import InputError
+from arithlens.repair.fitted_lens import fit_lens, fit_states
+from arithlens.repair.measurement import measure_prompts
+from arithlens.repair.readouts import repair_readouts
+
+CLEAN = ["12, 14, 16, 18, 20,", "90, 87, 84,", "12, 14, 16, 18, 20,"]
+CORRUPTED = ["12, 0, 16, 0, 20,", "90, 311, 84,", "12, 20,"]
+
+
+def plain(subject, clean, corrupted):
+    """Each layer against its own top token, one hooked pass at a time."""
+    rows = []
+    for prompts in zip(clean, corrupted, strict=True):
+        runs = [oracles.full_pass(subject, subject.text.tokenizer(p).input_ids)[1] for p in prompts]
+        for blocks in zip(*runs, strict=True):
+            for is_output in (False, True):
+                was, now = (oracles.lens(subject, out - into * is_output) for into, out in blocks)
+                c = was.argmax()
+                ld_a, ld_b = float(now[c] - was[c]), float(now.max() - now[c])
+                rows.append((ld_a, ld_b, min(ld_a, -ld_b) if ld_b else ld_a, not ld_b))
+    return np.array(rows)
+
+
+def ours(subject, clean, corrupted):
+    table = repair_readouts(subject, clean, corrupted, reference="layer")
+    return table[["ld_a", "ld_b", "rd", "agrees"]].to_numpy(float)
+
+
+def test_a_layers_own_token_matches_plain_hooks(tiny_subject):
+    expected = plain(tiny_subject, CLEAN, CORRUPTED)
+    assert ours(tiny_subject, CLEAN, CORRUPTED) == pytest.approx(expected, abs=2e-5)
+
+
+def test_it_matches_them_in_a_real_model_too(distilgpt2):
+    expected = plain(distilgpt2, CLEAN, CORRUPTED)
+    assert ours(distilgpt2, CLEAN, CORRUPTED) == pytest.approx(expected, abs=1e-3)
+
+
+def test_no_corruption_shows_nothing_only_against_a_layers_own_token(distilgpt2):
+    own = repair_readouts(distilgpt2, CLEAN, CLEAN, reference="layer")
+    assert (own.rd == 0).all()
+    assert own.agrees.all()
+    assert repair_readouts(distilgpt2, CLEAN, CLEAN).rd.min() < -1
+
+
+def test_an_unknown_reference_is_refused(digit_writer):
+    with pytest.raises(InputError, match="Use 'layer' or 'final'"):
+        repair_readouts(digit_writer, CLEAN, CORRUPTED, reference="last")
+
+
+def test_the_fitted_lens_recovers_a_linear_block_and_ignores_a_random_one():
+    torch.manual_seed(0)
+    first, mixing = torch.randn(4000, 6).double(), torch.randn(6, 6).double()
+    last = first @ mixing + 3
+    unrelated = last - torch.randn(4000, 6) - last.mean(0)
+    noise = torch.randn(4000, 6).double()
+    held = torch.arange(4000) % 4 == 0
+    states = torch.stack([first, unrelated, last], dim=1)
+    forecast = fit_states(states, held).forecast(states)
+    assert forecast[:, 0] == pytest.approx(last, abs=1e-3)
+    assert forecast[:, 2].equal(last)
+    idle = fit_states(torch.stack([first, first + noise], dim=1), held)
+    assert idle.weights.abs().max() < 0.05
+
+
+def test_the_study_reads_both_references_and_through_the_lens(digit_writer):
+    subject = digit_writer
+    lens = fit_lens(subject, subject.text.encode([f"{n}, {n + 3}, {n + 6}," for n in range(40)]))
+    prompts = pd.DataFrame({"clean": CLEAN, "corrupted": CORRUPTED, "target": ""})
+    table = measure_prompts(subject, prompts, [1.0], lens=lens)["readouts"]
+    for reference, name in (("layer", "resid"), ("final", "resid-final")):
+        expected = repair_readouts(subject, CLEAN, CORRUPTED, reference).query("readout == 'resid'")
+        assert table.rd[table.readout == name].tolist() == pytest.approx(expected.rd.tolist())
+
+    was, now = (
+        oracles.lens(subject, state + state @ lens.weights[0] + lens.biases[0])
+        for p in (CLEAN, CORRUPTED)
+        for state in [oracles.full_pass(subject, subject.text.encode(p)[0])[1][0][1]]
+    )
+    fitted = table.query("readout == 'fitted' and example == 0 and layer == 0").iloc[0]
+    assert fitted.ld_a == pytest.approx(float((now - was)[was.argmax()]), abs=1e-4)
+    assert fitted.ld_b == pytest.approx(float(now.max() - now[was.argmax()]), abs=1e-4)
+
+
+def test_a_choice_is_judged_and_patched_on_the_difference_of_its_two_logits(distilgpt2):
+    clean, corrupted = ["The keys to the old cabinet"] * 2, ["The key to the old cabinet"] * 2
+    prompts = pd.DataFrame(
+        {"clean": clean, "corrupted": corrupted, "target": [" are", " is"], "foil": [" is", " are"]}
+    )
+    tables = measure_prompts(distilgpt2, prompts, [0.25, 0.5, 0.75, 1.0], readouts=False)
+    are, is_ = (distilgpt2.text.encode([word])[0][0] for word in (" are", " is"))
+    logits = oracles.full_pass(distilgpt2, distilgpt2.text.encode(corrupted)[0])[0]
+    gap = float(logits[are] - logits[is_])
+    assert tables["outcomes"].correct.tolist() == [gap > 0, gap < 0]
+    assert tables["outcomes"].margin.tolist() == pytest.approx([abs(gap)] * 2, abs=1e-3)
+    one, other = (oracles.linearity(distilgpt2, clean[:1], corrupted[:1], [t]) for t in (are, is_))
+    patched = tables["linearity"].query("example == 0")
+    for column in ("predicted", "actual"):
+        expected = (one[column] - other[column]).tolist()
+        assert patched[column].tolist() == pytest.approx(expected, abs=1e-3)

@@ -1,0 +1,17 @@
+"""The paper gives no step, so pretrained models are measured under a second one too."""
+
+from collections.abc import Iterator
+
+from arithlens.settings.study import SEQUENCE, Study
+from arithlens.workflow.units import Unit, each_repair_model
+
+# What follows a model's name in the rows of that second reading.
+OTHER_STEP = "-other-step"
+
+
+def each_reading(study: Study) -> Iterator[Unit]:
+    """Units `{model}`: the repair study's models, their untrained twins and their other step."""
+    yield from each_repair_model(study)
+    for model in study.repair.models:
+        if model != SEQUENCE and study.repair.with_other_step:
+            yield Unit(model + OTHER_STEP, model, main=False)

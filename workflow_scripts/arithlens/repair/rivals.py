@@ -1,0 +1,76 @@
+"""Whether the linearity score says anything about success that simpler scores do not."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.preprocessing import SplineTransformer
+
+from arithlens.grouping import Row, tabulate
+from arithlens.intervals import auc, resample, summaries
+from arithlens.repair.repairability import within_auc
+from arithlens.repair.robustness import CELL
+
+RIVALS = ["error_length", "logit_change", "margin"]
+FOLDS = 5
+# Combining scores needs this many items with a right prompt, and as many with a wrong one.
+FEWEST = 10
+
+
+def _combined(rows: pd.DataFrame, scores: list[str]) -> np.ndarray:
+    """Each prompt's log odds of success, fitted on other items from the rate and `scores`.
+
+    Splines of their ranks take up any monotone bend, which would else be credited to a new score.
+    """
+    ranks = rows[["rate", *scores]].rank(pct=True).to_numpy()
+    return np.asarray(
+        cross_val_predict(
+            LogisticRegression(C=10, solver="newton-cholesky"),
+            SplineTransformer(n_knots=4, degree=2).fit_transform(ranks),
+            rows.correct.to_numpy(),
+            groups=rows["item"].to_numpy(),
+            cv=GroupKFold(FOLDS),
+            method="decision_function",
+        )
+    )
+
+
+def _can_be_combined(rows: pd.DataFrame) -> bool:
+    items = rows.groupby("correct")["item"].nunique()
+    if len(items) < 2 or items.min() < FEWEST:
+        return False
+    folds = GroupKFold(FOLDS).split(rows, groups=rows["item"])
+    return all(rows.correct.iloc[fitted].nunique() == 2 for fitted, _ in folds)
+
+
+def rival_table(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each `predictor`'s AUC, pooled and within a rate, and the linearity score's paired lead.
+
+    The predictor `all three` is the rivals and the rate together, on corrupted prompts. The lead
+    over it is what they gain when the linearity score joins them.
+    """
+
+    def contest(rows: pd.DataFrame, name: str, own: np.ndarray, linearity: np.ndarray) -> Row:
+        weights = resample(rows["item"])
+        pooled, within = auc(weights, own, rows.correct), within_auc(weights, rows, own)
+        draws = {
+            "pooled": pooled,
+            "within": within,
+            "lead_pooled": auc(weights, linearity, rows.correct) - pooled,
+            "lead_within": within_auc(weights, rows, linearity) - within,
+        }
+        counts = {"n": len(rows), "n_correct": int(rows.correct.sum())}
+        return {"predictor": name, **counts, **summaries(draws)}
+
+    def contests(rows: pd.DataFrame) -> Iterator[Row]:
+        for name in ["score", *RIVALS]:
+            shown = "linearity" if name == "score" else name.replace("_", " ")
+            yield contest(rows, shown, rows[name].to_numpy(), rows.score.to_numpy())
+        rows = rows[rows.rate > 0]
+        if _can_be_combined(rows):
+            both = _combined(rows, RIVALS), _combined(rows, [*RIVALS, "score"])
+            yield contest(rows, "all three", *both)
+
+    return tabulate(scores, [*CELL, "layer"], contests)

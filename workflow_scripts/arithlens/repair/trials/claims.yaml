@@ -1,0 +1,27 @@
+# docs/claims.md explains the fields.
+repair:
+  - id: R50
+    section: ours
+    claim: Whichever single term is corrupted, the intact terms still steer the answer, in every family and regime
+    models: repair
+    test: {table: repair_rescue, statistic: rescue, rows: tuned_rate == 0, within: [0.05, 1], every: true}
+  - id: R51
+    section: ours
+    claim: With the seven terms before the last all corrupted, the earlier ones still steer the answer
+    models: repair
+    test:
+      table: repair_trials
+      statistic: rescue
+      rows: tuned_rate == 0 and test == 'spoiled' and size == 8
+      within: [0.05, 1]
+      every: true
+  - id: R52
+    section: ours
+    claim: Tuning at 30 % strengthens repair when the three terms before the last are zeros
+    models: trained
+    test:
+      table: repair_trials
+      statistic: rescue
+      rows: tuned_rate == 30 and regime == 'zero' and test == 'spoiled' and size == 4
+      minus: {rows: "tuned_rate == 0 and regime == 'zero' and test == 'spoiled' and size == 4"}
+      within: [0, 1]

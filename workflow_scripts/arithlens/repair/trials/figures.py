@@ -1,0 +1,97 @@
+"""The trials, and the heads."""
+
+from itertools import cycle
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from arithlens.plotting.canvas import (
+    GREY,
+    PALETTE,
+    Drawing,
+    Tables,
+    band,
+    grid,
+    shared_legend,
+)
+from arithlens.plotting.maps import effect_map, head_names, sample_note
+
+TESTS = {
+    "one": ("One term corrupted", "its distance from the last"),
+    "spared": ("All corrupted but the last few", "terms spared"),
+    "spoiled": ("Only the last few corrupted", "terms in a row, the intact last included"),
+}
+DONORS = {"clean run": "from the clean run", "own terms": "from a trial into its twin"}
+NAMED_HEADS = 3
+
+
+def trials(tables: Tables) -> Drawing:
+    table = tables["repair_trials"].query("tuned_rate == 0")
+    readers, swept = tables["repair_readers"], tables["repair_accuracy"]
+    title = (
+        f"{tables.label}: repair or luck? (n = {table.n.max():,} sequences per family and trial)"
+    )
+    figure, axes = grid(title, table.regime.nunique(), 1 + len(TESTS), 0.2, sharey=True)
+    for (first, *others), (regime, rows) in zip(
+        axes, table.groupby("regime", sort=False), strict=True
+    ):
+        measured = swept[swept.regime == regime]
+        clean = measured.accuracy[measured.rate == 0].mean()
+        for style, (terms, own) in zip(cycle([":", "-.", "--"]), readers.groupby("terms")):
+            label = f"a reader of {terms} terms"
+            first.plot(own.rate, clean * own.survival, style, color=GREY, label=label)
+        for colour, (family, own) in zip(cycle(PALETTE), measured.groupby("family", sort=False)):
+            band(first, own, "rate", "accuracy", color=colour, label=family)
+            for ax, test in zip(others, TESTS, strict=True):
+                trial = rows[(rows.family == family) & (rows.test == test)]
+                band(ax, trial, "size", "accuracy", color=colour)
+                ax.plot(trial["size"], trial.twin, "--", color=colour, linewidth=1)
+        labels = [("At random", "terms corrupted (%)"), *TESTS.values()]
+        for ax, (heading, label) in zip([first, *others], labels, strict=True):
+            ax.set(title=heading if first is axes[0, 0] else "", xlabel=label)
+            ax.label_outer()
+        for ax in others:
+            ax.set_xscale("log", base=2)
+            ax.xaxis.set_major_formatter("{x:g}")
+        first.set(ylabel=f"accuracy, {regime}".replace("_", " "), ylim=(-0.03, 1.03))
+    axes[0, 1].plot([], [], "--", color="black", linewidth=1, label="twin: other rule")
+    shared_legend(figure)
+    return figure, pd.concat([table, swept, readers])
+
+
+def _attention(ax: Axes, looked: pd.DataFrame, rescuing: pd.DataFrame) -> None:
+    """A head that ignores corruption lies on the line whose slope is the odds of being hit."""
+    rate = looked.rate.iloc[0]
+    ax.axline((0, 0), slope=rate / (100 - rate), color=GREY, linewidth=0.8)
+    ax.scatter(looked.to_surviving, looked.to_corrupted, s=10, color=GREY)
+    top = looked.merge(rescuing.nlargest(NAMED_HEADS, "recovered")[["layer", "head"]])
+    for colour, name, (_, head) in zip(PALETTE, head_names(top), top.iterrows(), strict=False):
+        ax.scatter(head.to_surviving, head.to_corrupted, s=25, color=colour, label=name)
+    ax.legend(
+        title="strongest in the twin",
+        title_fontsize="small",
+        ncols=3,
+        columnspacing=0.3,
+        handletextpad=0,
+    )
+    ax.set(xlabel="attention to surviving terms", ylabel="to corrupted terms")
+    ax.set(xlim=(0, 1), ylim=(0, 1))
+
+
+def heads(tables: Tables) -> Drawing:
+    effects, looked = tables["repair_heads"], tables["repair_attention"]
+    first, copies = looked.iloc[0], effects.tuned_rate.unique()
+    title = (
+        f"{tables.label}: heads at the last position, {first.regime} regime\n{sample_note(first.n)}"
+    )
+    figure, axes = grid(title, len(copies), 3, 0.28 if len(copies) == 1 else 0.2)
+    for (*maps, scatter), tuned in zip(axes, copies, strict=True):
+        own = effects[effects.tuned_rate == tuned]
+        copy = f"Tuned at {tuned} %" if tuned else "Not tuned"
+        for ax, (donor, label) in zip(maps, DONORS.items(), strict=True):
+            cells = own[own.donor == donor]
+            effect_map(ax, cells, "head", label=f"share of {cells.gap.iloc[0]:.1f} logits")
+            ax.set_title(f"{copy}: {label}")
+        _attention(scatter, looked[looked.tuned_rate == tuned], own[own.donor == "own terms"])
+        scatter.set_title(f"At {first.rate} %; line: no preference")
+    return figure, pd.concat([effects, looked])
