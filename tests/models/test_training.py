@@ -58,10 +58,11 @@ def test_the_sampled_loss_is_exact_on_the_whole_vocabulary_and_near_it_on_a_part
     torch.manual_seed(0)
     states, weight = torch.randn(4, 50, 8).double(), 0.3 * torch.randn(4000, 8).double()
     targets = torch.randint(4000, (4, 50))
+    targets[0, 1:3] = torch.tensor([0, 3999])
     targets[:, ::3] = IGNORED
     plain = float(cross_entropy(states @ weight.T, targets))
     whole, part = (
-        float(sampled_cross_entropy(states, weight, targets, torch.randperm(4000)[:size]))
+        float(sampled_cross_entropy(states, weight, targets, torch.randperm(4000)[:size], 16))
         for size in (4000, 500)
     )
     assert whole == pytest.approx(plain)

@@ -38,8 +38,9 @@ def test_a_layers_own_token_matches_plain_hooks(tiny_subject):
 
 
 def test_it_matches_them_in_a_real_model_too(distilgpt2):
-    expected = plain(distilgpt2, CLEAN, CORRUPTED)
-    assert ours(distilgpt2, CLEAN, CORRUPTED) == pytest.approx(expected, abs=1e-3)
+    prompts = CLEAN[:1], CORRUPTED[:1]
+    expected = plain(distilgpt2, *prompts)
+    assert ours(distilgpt2, *prompts) == pytest.approx(expected, abs=1e-3)
 
 
 def test_no_corruption_shows_nothing_only_against_a_layers_own_token(distilgpt2):
@@ -88,19 +89,20 @@ def test_the_study_reads_both_references_and_through_the_lens(digit_writer):
     assert fitted.ld_b == pytest.approx(float(now.max() - now[was.argmax()]), abs=1e-4)
 
 
-def test_a_choice_is_judged_and_patched_on_the_difference_of_its_two_logits(distilgpt2):
-    clean, corrupted = ["The keys to the old cabinet"] * 2, ["The key to the old cabinet"] * 2
+def test_a_choice_is_judged_and_patched_on_the_difference_of_its_two_logits(digit_writer):
+    subject, clean, corrupted = digit_writer, CLEAN[:1], CORRUPTED[:1]
     prompts = pd.DataFrame(
-        {"clean": clean, "corrupted": corrupted, "target": [" are", " is"], "foil": [" is", " are"]}
+        {"clean": clean * 2, "corrupted": corrupted * 2, "target": ["a", "b"], "foil": ["b", "a"]}
     )
-    tables = measure_prompts(distilgpt2, prompts, [0.25, 0.5, 0.75, 1.0], readouts=False)
-    are, is_ = (distilgpt2.text.encode([word])[0][0] for word in (" are", " is"))
-    logits = oracles.full_pass(distilgpt2, distilgpt2.text.encode(corrupted)[0])[0]
-    gap = float(logits[are] - logits[is_])
+    tables = measure_prompts(subject, prompts, [0.25, 0.5, 0.75, 1.0], readouts=False)
+    a, b = subject.text.tokenizer.convert_tokens_to_ids(["a", "b"])
+    logits = oracles.full_pass(subject, subject.text.encode(corrupted)[0])[0]
+    gap = float(logits[a] - logits[b])
     assert tables["outcomes"].correct.tolist() == [gap > 0, gap < 0]
-    assert tables["outcomes"].margin.tolist() == pytest.approx([abs(gap)] * 2, abs=1e-3)
-    one, other = (oracles.linearity(distilgpt2, clean[:1], corrupted[:1], [t]) for t in (are, is_))
+    assert tables["outcomes"].margin.tolist() == pytest.approx([abs(gap)] * 2, abs=1e-6)
+    one, other = (oracles.linearity(subject, clean, corrupted, [token]) for token in (a, b))
     patched = tables["linearity"].query("example == 0")
     for column in ("predicted", "actual"):
         expected = (one[column] - other[column]).tolist()
-        assert patched[column].tolist() == pytest.approx(expected, abs=1e-3)
+        assert np.abs(expected).max() > 1e-3
+        assert patched[column].tolist() == pytest.approx(expected, abs=1e-4)

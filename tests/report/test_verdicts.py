@@ -124,7 +124,8 @@ def test_outcomes_over_models():
 def test_the_paper_preset_runs_every_model_that_a_claim_is_about():
     present = identities(study("paper"))
     claims = read_claims(HOME.glob("workflow_scripts/arithlens/*/*/claims.yaml"))
-    assert len({claim.id for claim in claims}) == len(claims) == 84
+    assert len({claim.id for claim in claims}) == len(claims)
+    assert sum(claim.is_the_papers for claim in claims) == 84
     assert {model for claim in claims for model in claim.paper_models} <= {
         who.source for who in present
     }

@@ -48,12 +48,21 @@ def head_cross_entropy(states: Tensor, weight: Tensor, targets: Tensor) -> Tenso
 
 
 def sampled_cross_entropy(
-    states: Tensor, weight: Tensor, targets: Tensor, sample: Tensor
+    states: Tensor, weight: Tensor, targets: Tensor, sample: Tensor, reach: int
 ) -> Tensor:
-    """`head_cross_entropy`, with distinct random tokens standing for all but the target."""
+    """`head_cross_entropy`, for rows of `weight` so ordered that a target's rivals lie near it.
+
+    The `reach` rows on either side of a target count exactly, and the distinct random rows
+    `sample` stand for all the others.
+    """
     counted = targets != IGNORED
-    states, targets = states[counted], targets[counted]
-    own = (states * functional.embedding(targets, weight)).sum(1)
-    others = (states @ weight[sample].T).masked_fill_(sample == targets[:, None], -torch.inf)
-    rest = others.logsumexp(1) + math.log(len(weight) / len(sample))
-    return functional.softplus(rest - own).mean()
+    states, targets = states[counted], targets[counted, None]
+    near = targets + torch.arange(-reach, reach + 1, device=targets.device)
+    rows = near.clamp(0, len(weight) - 1)
+    exact = (functional.embedding(rows, weight) @ states[:, :, None])[..., 0]
+    far = states @ weight[sample].T + math.log(len(weight) / len(sample))
+    logits = [
+        exact.masked_fill(rows != near, -torch.inf),
+        far.masked_fill((sample - targets).abs() <= reach, -torch.inf),
+    ]
+    return (torch.cat(logits, dim=1).logsumexp(1) - exact[:, reach]).mean()

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import torch
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 from torch import Tensor
+from torch.nn import functional
 
 from arithlens.models.checkpoints import Blueprint
 from arithlens.models.losses import (
@@ -27,6 +29,8 @@ COMMA = SYMBOLS.index(",")
 VALIDATION_SEQUENCES = 96
 # The learning rate falls to zero over this last share of the steps.
 DECAY_SHARE = 0.3
+# Most of a sampled loss's noise would come from the numbers this near a target, so all count.
+NEAR_MISSES = 16
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,10 @@ class Corpus:
         if size is None or size >= len(weight):
             return head_cross_entropy(states, weight, targets)
         sample = as_batch(rng.choice(len(weight), size, replace=False), network)
-        return sampled_cross_entropy(states, weight, targets, sample)
+        order = as_batch(np.r_[range(len(SYMBOLS)), self.ids], network)
+        places = torch.where(targets == IGNORED, IGNORED, order.argsort()[targets.clamp(min=0)])
+        by_value = functional.embedding(order, weight)
+        return sampled_cross_entropy(states, by_value, places, sample, NEAR_MISSES)
 
     def score(self, network: SequenceModel, rate: int) -> dict[str, float]:
         """The validation loss, and the accuracy on each sequence's last term."""
