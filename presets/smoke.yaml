@@ -44,7 +44,9 @@ addition:
   storage: {shard_problems: 200}
   geometry: {neighbours: 15, aligned_points: 40}
   probes: {hidden: [32, 16], epochs: 10}
-  correction: {delta_step: 0.05}
+  correction: {delta_step: 0.05, transfer_problems: 40}
+  pairs: {problems: 30, patched: 6}
+  swaps: {pairs: 20, layers: 1}
 
 figures:
   dpi: 60

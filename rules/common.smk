@@ -73,7 +73,6 @@ pathvars:
 
 
 wildcard_constraints:
-    audience="trained|pretrained",
     figure=r"[^/]+",
     model=r"[^/]+",
     rate=r"\d+",

@@ -294,9 +294,10 @@ def test_the_paper_presets_architectures_go_through_the_whole_workflow(own):
     assert list(pd.read_csv(own.folder / "results/default/figures/addition_fig02.csv")) == ["note"]
 
 
-def test_a_tokenizer_that_cannot_add_ends_the_job_without_a_traceback(own):
+def test_an_analysis_that_merged_digits_rule_out_ends_without_a_traceback(own):
     overlay = own.overlay({"models": {"neo": {"source": "checkpoints/neo"}}})
-    output = own.run("results/default/pilot/neo.csv", "--configfile", overlay, check=False).stdout
+    target = "results/default/activations/neo/2x3"
+    output = own.run(target, "--configfile", overlay, check=False).stdout
     assert "merges digits" in output
     assert "Traceback" not in output
 
@@ -394,6 +395,7 @@ def test_every_other_command_in_the_docs_parses_as_printed(tmp_path):
         "benchmark",
         "python",
         "check-gpu",
+        "explain",
         "publish",
     }
     arguments = {

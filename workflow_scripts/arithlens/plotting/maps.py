@@ -15,7 +15,9 @@ SLIGHT = 0.01
 MOST_LABELS = 60
 
 
-def effect_map(ax: Axes, effects: pd.DataFrame, x: str, y: str = "layer") -> None:
+def effect_map(
+    ax: Axes, effects: pd.DataFrame, x: str, y: str = "layer", label: str = RECOVERED
+) -> None:
     """Red moves towards the donor, and blue away. A dot marks an interval beyond `SLIGHT`."""
     value, low, high = (
         effects.pivot(index=y, columns=x, values=f"recovered{end}") for end in ("", "_low", "_high")
@@ -32,7 +34,7 @@ def effect_map(ax: Axes, effects: pd.DataFrame, x: str, y: str = "layer") -> Non
         step = -(-len(labels) // most)
         set_ticks(range(0, len(labels), step), labels[::step])
     ax.set(xlabel=x, ylabel=y)
-    ax.figure.colorbar(image, ax=ax, label=RECOVERED)
+    ax.figure.colorbar(image, ax=ax, label=label)
 
 
 def label_tokens(ax: Axes, tokens: list[str]) -> None:
