@@ -231,6 +231,12 @@ def test_a_models_template_can_be_turned_off(own):
     assert stored.notes["prompt"] == f"{stored.rows.expression[0]} = "
 
 
+def test_your_own_sums(own):
+    own.follow("docs/your-sums.md")
+    accuracy = pd.read_csv(own.folder / "results/default/tables/addition_accuracy.csv")
+    assert set(accuracy.task) == {"file-ledger", "2x4-subtract"}
+
+
 def test_corrupting_your_prompts(own):
     own.follow("docs/your-prompts.md")
     tables = own.folder / "results/default/audit/tuned/tables"
@@ -374,7 +380,7 @@ def test_your_own_ideas(finished):
 
 def test_every_other_command_in_the_docs_parses_as_printed(tmp_path):
     workspace = Workspace.checkout(tmp_path)
-    followed = {"your-model.md", "your-prompts.md", "extending.md", "patching.md"}
+    followed = {"your-model.md", "your-prompts.md", "your-sums.md", "extending.md", "patching.md"}
     lines = {
         line
         for page in PAGES

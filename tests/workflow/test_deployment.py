@@ -132,7 +132,7 @@ def test_the_test_cluster_leaves_an_existing_slurm_alone(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["theirs"]
 
 
-MODEL_RULES = "train|finetune|measure|extract|follow|score_finetuned|steer|correct"
+MODEL_RULES = "train|finetune|measure|extract|follow|score_finetuned|steer|correct|compare|run_"
 
 
 def test_every_job_has_what_a_cluster_needs(workspace):
