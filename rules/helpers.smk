@@ -112,3 +112,20 @@ def untrained_outcomes(wildcards):
         return {}
     twin = wildcards.model.removesuffix(UNTRAINED) + UNTRAINED
     return dict(floor=measured(f"prompts/{wildcards.task}/{twin}", "outcomes")["outcomes"])
+
+
+def measuring(model, readers):
+    return dict(
+        loading=loading(model),
+        sequences=SEQUENCES[readers],
+        trained_on=TRAINED_ON.get(readers),
+        alphas=STUDY.repair.alphas,
+        seed=STUDY.seed,
+    )
+
+
+def tuned_copies(wildcards):
+    """Those of the first seed."""
+    if wildcards.model != SEQUENCE or not STUDY.finetune.rates:
+        return {}
+    return dict(tuned=expand(TUNED_COPIES, seed=STUDY.finetune.seeds[0]))

@@ -51,16 +51,6 @@ use rule analysis_job as build_sequences with:
         ),
 
 
-def measuring(model, readers):
-    return dict(
-        loading=loading(model),
-        sequences=SEQUENCES[readers],
-        trained_on=TRAINED_ON.get(readers),
-        alphas=STUDY.repair.alphas,
-        seed=STUDY.seed,
-    )
-
-
 use rule model_job as measure_repair with:
     input:
         checkpoint=model_folder,

@@ -1,13 +1,6 @@
 TRIALS = analysis("arithlens.repair.trials")
 
 
-def tuned_copies(wildcards):
-    """Those of the first seed."""
-    if wildcards.model != SEQUENCE or not STUDY.finetune.rates:
-        return {}
-    return dict(tuned=expand(TUNED_COPIES, seed=STUDY.finetune.seeds[0]))
-
-
 use rule model_job as run_trials with:
     input:
         unpack(tuned_copies),
