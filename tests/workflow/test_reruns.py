@@ -52,7 +52,8 @@ def test_adding_a_model_runs_only_its_jobs(smoke):
         *SMOKE, smoke.overlay({"repair": {"models": ["sequence", "distilgpt2", "pythia-70m"]}})
     )
     shared = [job for job in jobs if not re.search("pythia-70m|gather_table/repair_", job)]
-    assert shared == ["draw_figure/repair_fig08", "judge_claims", "write_report"]
+    of_all_models = ["draw_figure/repair_fig08", "draw_figure/repair_steps"]
+    assert shared == [*of_all_models, "judge_claims", "write_report"]
     assert "measure_repair/pythia-70m/zero" in jobs
 
 
