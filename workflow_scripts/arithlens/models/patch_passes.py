@@ -7,7 +7,6 @@ from the base's cache, and each patch joins it at its own layer.
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from arithlens.models.batching import CACHED_TOKENS, by_length, in_batches
 from arithlens.models.garbage import release_freed_memory
 from arithlens.models.patches import Patches
 from arithlens.models.subject import Pass, Subject
-from arithlens.models.text import Tokens
+from arithlens.models.text import Tokens, shared_opening
 
 # A plain run that keeps every layer at every position takes about this many times the memory.
 KEPT_TOKENS = 8
@@ -60,11 +59,6 @@ class Sweep:
         return [self.only is None or layer in self.only.get(position, ()) for layer in self.layers]
 
 
-def _shared(*prompts: Tokens) -> int:
-    """How many tokens open all of them."""
-    return len(list(takewhile(lambda tokens: len(set(tokens)) == 1, zip(*prompts, strict=False))))
-
-
 def mean_over(subject: Subject, prompts: Sequence[Tokens], sweep: Sweep) -> Mean:
     read = [(sweep.component, layer) for layer in sweep.layers]
 
@@ -75,7 +69,7 @@ def mean_over(subject: Subject, prompts: Sequence[Tokens], sweep: Sweep) -> Mean
 
     tokens = subject.batch_tokens // (KEPT_TOKENS if sweep.every_position else 1)
     totals = by_length([len(prompt) for prompt in prompts], tokens, total)
-    return Mean(sum(totals, next(totals)) / len(prompts), prompts[0][: _shared(*prompts)])
+    return Mean(sum(totals, next(totals)) / len(prompts), prompts[0][: shared_opening(*prompts)])
 
 
 def _changes(sweep: Sweep, own: Tensor, other: Tensor, heads: int) -> Tensor:
@@ -103,13 +97,17 @@ class _Batch:
         length = self.ids.shape[1]
         # Before these positions, the activation that would be put in is the one that is there.
         firsts = [
-            _shared(pair.base, sweep.mean.opening if sweep.mean else pair.donor) for pair in pairs
+            shared_opening(pair.base, sweep.mean.opening if sweep.mean else pair.donor)
+            for pair in pairs
         ]
         if not sweep.every_position:
             firsts = [length if not sweep.mean and p.base == p.donor else length - 1 for p in pairs]
         self.firsts = subject.tensor(firsts)
         fork = min(
-            length - 1, donors.shape[1] - 1, *firsts, *(_shared(p.base, p.donor) for p in pairs)
+            length - 1,
+            donors.shape[1] - 1,
+            *firsts,
+            *(shared_opening(p.base, p.donor) for p in pairs),
         )
         self.start = fork if sweep.every_position else length - 1
 
