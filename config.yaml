@@ -7,13 +7,13 @@ seed: 0        # every job derives its own random stream from this
 
 compute:
   device: auto        # auto, cpu or cuda
-  precision: auto     # auto, float64, float32, bfloat16 or float16; readouts and storage are never below float32
+  precision: auto     # auto, fast (bfloat16 where it is native), float64, float32, bfloat16 or float16
   batch_tokens: 2048  # tokens per forward pass; raise it on a GPU
 
 # Pretrained models by name. Nothing is fetched until a study lists the name.
 #   source: a hub id, a folder or a PEFT adapter      revision: a hub commit, branch or tag
 #   billions: parameters, which size memory requests  trust_remote_code: false unless you say so
-#   base, tokenizer, chat, modules: see docs/your-model.md
+#   precision: in place of compute.precision          base, tokenizer, chat, modules: see docs/your-model.md
 # The names sequence, adder-early and adder-converged are the networks trained here.
 models:
   distilgpt2: {source: distilbert/distilgpt2}
@@ -21,7 +21,7 @@ models:
   pythia-70m: {source: EleutherAI/pythia-70m}
   gpt2: {source: openai-community/gpt2}
   smollm2: {source: HuggingFaceTB/SmolLM2-135M-Instruct}
-  smollm2-360m: {source: HuggingFaceTB/SmolLM2-360M-Instruct, billions: 0.36, precision: bfloat16}
+  smollm2-360m: {source: HuggingFaceTB/SmolLM2-360M-Instruct, billions: 0.36, precision: fast}
 
 # The commit that each hub id is fetched at, unless a model gives its own revision. A pin belongs to
 # the id, so a model that you point at another source does not inherit it.

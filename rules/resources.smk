@@ -31,8 +31,8 @@ ANALYSIS_ENV = str(HOME / "envs" / "analysis.yaml")
 FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
 
 
-# The bytes of a weight. `auto` is float32, unless a card is too small for that.
-WEIGHT_BYTES = dict(auto=4, float64=8, float32=4, bfloat16=2, float16=2)
+# The bytes of a weight. `auto` and `fast` depend on the device, and take float32's at most.
+WEIGHT_BYTES = dict(auto=4, fast=4, float64=8, float32=4, bfloat16=2, float16=2)
 
 
 def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):

@@ -34,7 +34,7 @@ Positive = Annotated[float, Field(gt=0, le=1e6)]
 NonNegative = Annotated[float, Field(ge=0, le=1e6)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Percent = Annotated[int, Field(ge=0, lt=100)]
-Precision = Literal["auto", "float64", "float32", "bfloat16", "float16"]
+Precision = Literal["auto", "fast", "float64", "float32", "bfloat16", "float16"]
 # Names become parts of paths and of commands.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=80)]
 Distinct = Annotated[list[T], AfterValidator(_distinct), Field(max_length=1000)]

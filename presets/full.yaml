@@ -1,0 +1,35 @@
+# The papers' sizes, as far as a CPU goes. It takes hours on 2 cores; the same command resumes it.
+#   ./run --configfile presets/full.yaml
+name: full
+
+models:
+  smollm2-1.7b: {source: HuggingFaceTB/SmolLM2-1.7B-Instruct, billions: 1.7, precision: fast}
+
+revisions:
+  HuggingFaceTB/SmolLM2-1.7B-Instruct: 31b70e2e869a7173562077fd711b654946d38674
+
+repair:
+  trained:
+    cap: 13000
+    start: {mean: 6500, deviation: 3250}  # the paper gives no distribution; this scales the default's
+    lengths: [40, 60, 80, 100, 120, 140]
+    sequences: 600
+  pretrained:
+    lengths: [40, 60, 80, 100, 120, 140]
+    sequences: 150
+
+sequence:
+  terms: 150
+  sequences: 38867
+  sampled_tokens: 256
+  optimiser: {batch: 16, steps: 16000, validate_every: 500}
+
+language:
+  corpora: true
+
+addition:
+  models: [smollm2-360m, smollm2-1.7b, adder-early, adder-converged, smollm2]
+  tasks:
+    smollm2-1.7b:
+      - {operands: 3, digits: 4, problems: 2000, stratified: 500, layer_problems: 250, position: 2}
+      - {operands: 2, digits: 6, problems: 2000, analyses: []}
