@@ -1,5 +1,5 @@
-from arithlens.repair.readings import OTHER_STEP
 from arithlens.settings.repair import Distribution
+from arithlens.settings.study import OTHER_STEP
 from arithlens.workflow.units import audience
 
 REPAIR = LIBRARY.folder("arithlens.repair")

@@ -148,6 +148,8 @@ def test_auditing_your_model(own):
         "fetch_model/mine",
         *(f"{rule}/mine/2x4" for rule in ("build_problems", "extract_states", "fit_errors")),
     }
+    opening = (results / "quick/audit/mine/report.html").read_text().partition('id="verdicts"')[0]
+    assert re.search("mine answered .* of 1,000 problems .* Correction was not tested", opening)
     assert "extract_states/mine/2x4" not in jobs_of(beside)
     assert pd.read_csv(results / "quick/tables/addition_accuracy.csv").model.tolist() == [
         "mine",

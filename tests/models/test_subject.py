@@ -146,6 +146,15 @@ def test_batches_share_a_length_and_keep_to_the_budget():
     assert list(by_length([5, 9, 5, 5, 5, 30], 10, list)) == [[0, 2], [3, 4], [1], [5]]
 
 
+@pytest.mark.parametrize(
+    ("features", "dtype"),
+    [({"avx2": True, "avx512_bf16": False}, torch.float32), ({"amx_bf16": True}, torch.bfloat16)],
+)
+def test_fast_precision_is_bfloat16_only_where_the_cpu_has_it(monkeypatch, features, dtype):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
+    assert devices.pick_dtype("fast", torch.device("cpu"), 10**9) == dtype
+
+
 def test_auto_precision_halves_only_what_would_crowd_a_gpu(monkeypatch):
     card = type("Card", (), {"total_memory": 24e9})
     monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: card)

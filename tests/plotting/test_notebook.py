@@ -72,8 +72,9 @@ def test_a_bathtub_is_drawn_with_its_fit(rng):
     wrong = np.floor(potential + rng.normal(0, 0.1, len(potential))) != np.floor(potential)
     _, ax = shown(al.plot_bathtub(potential, wrong))
     assert f"σ = {al.fit_bathtub(potential, wrong).sigma:.3f}" in ax.get_title()
-    [bar] = [bar for bar in ax.patches if bar.get_center()[0] == pytest.approx(1.025)]
-    assert bar.get_height() == pytest.approx(wrong[(potential >= 1) & (potential < 1.05)].mean())
+    [observed] = [line for line in ax.lines if line.get_label().startswith("observed")]
+    [rate] = [y for x, y in observed.get_xydata() if x == pytest.approx(1.025)]
+    assert rate == pytest.approx(wrong[(potential >= 1) & (potential < 1.05)].mean())
     with pytest.warns(UserWarning, match="too few errors"):
         assert "too few errors" in shown(al.plot_bathtub([0.5, 1.5], [False, True]))[1].get_title()
 

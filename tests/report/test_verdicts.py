@@ -116,6 +116,22 @@ def test_a_sigma_without_a_curve_settles_nothing(note, verdict):
     assert [judge.decide(test, MODELS[0])[1] for test in (rises, fits)] == [verdict, "differs"]
 
 
+@pytest.mark.parametrize(
+    ("tasks", "shape", "value"),
+    [
+        (["2x5", "2x5-subtract", "file-own"], "2x5", 1),
+        (["2x5", "2x5-subtract", "file-own"], "2x5-subtract", 2),
+        (["2x5", "2x5-subtract", "file-own"], "file-own", 6),
+        (["2x5-subtract", "file-own", None], "2x5", 6),
+    ],
+)
+def test_tasks_of_one_size_are_judged_apart(tasks, shape, value):
+    table = pd.DataFrame({"model": "m", "operands": 2, "digits": 5, "task": tasks, "x": [1, 2, 6]})
+    who = Identity(model="m", study="addition", source="m", full_scale=False, task=shape)
+    test = claim_list.Test(table="t", statistic="x", within=(0, 9))
+    assert judge_of(table).decide(test, who)[0].value == value
+
+
 def test_outcomes_over_models():
     cases = [["holds", "not run"], ["holds", "differs"], ["differs", "inconclusive"], ["not run"]]
     assert [outcome(pd.Series(case)) for case in cases] == ["holds", "mixed", "differs", "not run"]

@@ -64,6 +64,8 @@ def from_file(**changes):
             {"addition": {"tasks": {"adder-early": [TASK | {"operation": "subtract"}]}}},
             "adder-early knows no minus",
         ),
+        ({"repair": {"trials": {"models": ["gtp2"]}}}, r"trials\.models: unknown model 'gtp2'"),
+        ({"models": {"distilgpt2-other-step": {"source": "a"}}}, "that name is taken"),
         ({"name": "reference"}, "holds the published run"),
         ({"name": "../elsewhere"}, "is not a name"),
         (
@@ -84,7 +86,7 @@ def test_text_that_yaml_or_the_command_line_leaves_is_read_as_its_type():
     assert typed == study()
 
 
-@pytest.mark.parametrize("presets", [[], ["smoke"], ["paper"]])
+@pytest.mark.parametrize("presets", [[], ["smoke"], ["full"], ["paper"]])
 def test_every_hub_model_is_pinned_to_a_commit(presets):
     own = study(*presets)
     assert all(re.fullmatch("[0-9a-f]{40}", own.revision_of(model)) for model in own.models)

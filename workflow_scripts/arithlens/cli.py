@@ -18,6 +18,7 @@ STARTERS = (
     "config.yaml",
     "presets/smoke.yaml",
     "presets/quick.yaml",
+    "presets/full.yaml",
     "presets/paper.yaml",
     "profiles/slurm/config.yaml",
 )

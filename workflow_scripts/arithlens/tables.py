@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from arithlens.settings.addition import DRAWN_SHAPE, FILE_SHAPE, FROM_FILE, drawn_shape
 from arithlens.storage import load_table
 from arithlens.workflow.declarations import with_intervals
 
@@ -17,6 +18,16 @@ def gather(parts: Iterable[Path]) -> pd.DataFrame:
     """Empty if no part has rows."""
     tables = [table for table in map(load_table, parts) if not table.empty]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def of_task(table: pd.DataFrame, shape: str) -> pd.DataFrame:
+    """The rows of one addition task. Where `task` names none, operands and digits decide."""
+    own = table.task == shape
+    if own.any() or shape.startswith(FROM_FILE):
+        return table[own]
+    operands, digits, _ = drawn_shape(shape)
+    named = table.task.astype("string").str.fullmatch(f"{DRAWN_SHAPE}|{FILE_SHAPE}", na=False)
+    return table[~named & (table.operands == operands) & (table.digits == digits)]
 
 
 def blank_noted(table: pd.DataFrame, estimates: Iterable[str]) -> pd.DataFrame:

@@ -18,7 +18,7 @@ READS = {
 }
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     return f"{100 * share:.{1 if 0 < min(share, 1 - share) < 0.02 else 0}f} %"
 
 
@@ -39,7 +39,7 @@ def of_answers(totals: Sequence[int], values: Sequence[int | None]) -> str:
     if not read:
         return f"No answer could be read, out of {unread:,}."
     wrong = sum(total != value for total, value in read)
-    text = f"The model got {wrong:,} of {len(read):,} sums wrong ({_percent(wrong / len(read))})"
+    text = f"The model got {wrong:,} of {len(read):,} sums wrong ({percent(wrong / len(read))})"
     if other := sum(len(str(total)) != len(str(value)) for total, value in read):
         text += f", {other:,} of them with an answer of the wrong length"
     return (
@@ -54,7 +54,7 @@ def of_errors(rows: pd.DataFrame, digits: pd.DataFrame) -> str:
     if errors.empty:
         return ""
     return (
-        f"The first wrong {what} is off by one in {_percent(errors.isin(OFF_BY_ONE).mean())} of "
+        f"The first wrong {what} is off by one in {percent(errors.isin(OFF_BY_ONE).mean())} of "
         f"cases. Of the {len(digits):,} interior {what}s that are compared, "
         f"{(digits.outcome == 0).sum():,} are one too low and {(digits.outcome == 2).sum():,} one "
         "too high."
@@ -77,7 +77,7 @@ def of_contest(accounts: pd.DataFrame, left: Sequence[str], erring: int, error_r
     if pd.notna(own.sigma):
         text += f" The noise is {own.sigma:.2g} of a carry"
         text += f", the bias {own.bias:+.3f}" * bool(own.bias)
-        text += f", and {_percent(min(1, own.lapse / error_rate))} of these errors are lapses that"
+        text += f", and {percent(min(1, own.lapse / error_rate))} of these errors are lapses that"
         text += " it does not explain."
     return text
 
@@ -99,8 +99,8 @@ def of_lookahead(weights: pd.DataFrame, cases: pd.DataFrame, digits: pd.DataFram
                 else ("leaves it open", "carry or borrow")
             )
         parts.append(
-            f"Where the next column {case}, the model writes a {carry} {_percent(nines.if_one)} of "
-            f"the time if one comes, and {_percent(nines.if_none)} if none does "
+            f"Where the next column {case}, the model writes a {carry} {percent(nines.if_one)} of "
+            f"the time if one comes, and {percent(nines.if_none)} if none does "
             f"(n = {int(nines.n):,})."
         )
     return " ".join([*parts, READS[columns_read(weights, cases)]] * bool(parts))

@@ -344,10 +344,10 @@ def load_subject(
     `modules` gives paths that the usual names miss: blocks, norm, and within a block, attention,
     mlp and projection.
 
-    `device` is auto, cpu or cuda. `precision` is auto, float64, float32, bfloat16 or float16;
-    readouts are never below float32. `batch_tokens` bounds a forward pass, and so memory. With
-    `untrained_seed`, the same architecture gets fresh random weights. A model's own code is run
-    only with `trust_remote_code`.
+    `device` is auto, cpu or cuda. `precision` is auto, fast (bfloat16 where the hardware has it),
+    float64, float32, bfloat16 or float16; readouts are never below float32. `batch_tokens` bounds
+    a forward pass, and so memory. With `untrained_seed`, the same architecture gets fresh random
+    weights. A model's own code is run only with `trust_remote_code`.
     """
     place, mark = pick_device(device), "" if untrained_seed is None else " (untrained)"
     named = str(tokenizer) if isinstance(tokenizer, str | Path) else None

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 
-from arithlens.settings.study import SEQUENCE, Study
+from arithlens.settings.study import OTHER_STEP, SEQUENCE, Study
 from arithlens.workflow.units import Unit, each_repair_model
-
-# What follows a model's name in the rows of that second reading.
-OTHER_STEP = "-other-step"
 
 
 def each_reading(study: Study) -> Iterator[Unit]:

@@ -95,7 +95,7 @@ class Identity(Section):
     study: Literal["trained", "pretrained", "language", "addition"]
     source: str
     full_scale: bool
-    task: tuple[int, int] | None = None
+    task: str | None = None
 
 
 def read_claims(paths: Iterable[Path]) -> list[Claim]:
@@ -177,7 +177,7 @@ def identities(study: Study, only: str | None = None) -> list[Identity]:
                 study="addition",
                 source=f"{source(model)} {task.shape}",
                 full_scale=task.problems >= 10_000,
-                task=(task.operands, task.digits),
+                task=task.shape,
             )
         )
     return [who for who in found if only in (None, who.model)]

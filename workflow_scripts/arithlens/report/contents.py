@@ -26,6 +26,8 @@ class Contents(Section):
     # The command-line options that select this run's config.
     options: str = ""
     models: Literal["all"] | list[str] = "all"
+    # In the audit of a model that does sums, its first task.
+    task: str | None = None
     chapters: list[Chapter] = []
     # Each table's title and name.
     tables: list[tuple[str, str]] = []
@@ -52,10 +54,12 @@ def contents_of(plan: Plan, options: str) -> Contents:
                 )
             )
     tables = [plan.catalogue.tables[name] for name in plan.tables()]
+    addition = plan.study.addition
     return Contents(
         title=plan.only or plan.study.name,
         options=options,
         models=plan.study.figures.models,
+        task=addition.tasks_of(plan.only)[0].shape if plan.only in addition.models else None,
         chapters=chapters,
         tables=sorted((table.title, table.name) for table in tables if table.title),
     )

@@ -12,8 +12,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 from plotly.offline import get_plotlyjs
 
+from arithlens.plotting.canvas import task_words
 from arithlens.report.claim_list import PAPERS
 from arithlens.report.contents import Contents, ShownPanel
+from arithlens.report.model_card import model_card
 from arithlens.report.origins import Origins
 from arithlens.report.summary import outcomes, tally
 from arithlens.storage import load_table
@@ -72,14 +74,12 @@ def explorer_views(points: pd.DataFrame, aligned: pd.DataFrame) -> dict[str, lis
         if table.empty:
             continue
         table = table[~table.anchor].assign(layer=-1) if table is points else table
-        for (model, operands, digits, layer), own in table.groupby(
-            ["model", "operands", "digits", "layer"], sort=False
-        ):
+        for (model, _, layer), own in table.groupby(["model", "task", "layer"], sort=False):
             columns = own[EXPLORER_COLUMNS][:EXPLORER_POINTS].round(
                 dict.fromkeys(EXPLORER_COLUMNS[6:], 2)
             )
             name = f"layer {layer}" if layer >= 0 else "final state"
-            views.setdefault(f"{model}, {operands} × {digits} digits", []).append(
+            views.setdefault(f"{model}, {task_words(own.iloc[0], short=True)}", []).append(
                 {"name": name, **columns.to_dict("list")}
             )
     return views
@@ -88,8 +88,15 @@ def explorer_views(points: pd.DataFrame, aligned: pd.DataFrame) -> dict[str, lis
 def render_report(root: Path, tables: Sequence[Path], contents: Contents, origins: Origins) -> str:
     paths, models = {path.stem: path for path in tables}, contents.models
 
+    def read(name: str) -> pd.DataFrame:
+        return load_table(paths[name]) if name in paths else pd.DataFrame()
+
+    def audited(name: str) -> pd.DataFrame:
+        table = read(name)
+        return table if table.empty else table[table.task == contents.task]
+
     def manifold(name: str) -> pd.DataFrame:
-        table = load_table(paths[name]) if name in paths else pd.DataFrame()
+        table = read(name)
         return table if table.empty or models == "all" else table[table.model.isin(models)]
 
     claims = load_table(root / "claims.csv")
@@ -101,6 +108,7 @@ def render_report(root: Path, tables: Sequence[Path], contents: Contents, origin
     return environment.get_template("report.html").render(
         title=contents.title,
         origins=origins,
+        card=model_card(audited) if contents.task else "",
         papers=PAPERS,
         tally=tally(claims).to_dict("index"),
         claims=[

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from arithlens.repair.readings import OTHER_STEP
 from arithlens.report.claim_list import PAPERS, Claim, Identity, Test
-from arithlens.settings.study import ADDERS, UNTRAINED
-from arithlens.tables import blank_noted
+from arithlens.settings.study import ADDERS, OTHER_STEP, UNTRAINED
+from arithlens.tables import blank_noted, of_task
 from arithlens.workflow.declarations import Table, with_intervals
 
 COLUMNS = [
@@ -79,7 +78,7 @@ class Judge:
         table = self.tables(test.table).reindex(columns=self.declared[test.table].all_columns)
         table = table[table.model == who.model]
         if who.task and not test.any_task:
-            table = table[(table.operands == who.task[0]) & (table.digits == who.task[1])]
+            table = of_task(table, who.task)
         if "layer" in table:
             table = table.assign(
                 depth=(table.layer + 1) / table.get("layers", table.layer.max() + 1)

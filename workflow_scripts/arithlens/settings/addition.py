@@ -12,6 +12,7 @@ from arithlens.errors import InputError
 from arithlens.settings.base import (
     Count,
     Distinct,
+    Encoding,
     Function,
     Index,
     Name,
@@ -23,7 +24,6 @@ from arithlens.settings.base import (
     Small,
     UserPath,
 )
-from arithlens.settings.repair import _encoding
 
 Analysis = Literal[
     "geometry", "probes", "layers", "lens", "steering", "correction", "pairs", "fibres"
@@ -83,7 +83,7 @@ class Task(Section):
 
     file: UserPath | None = None
     name: Name | None = Field(default_factory=_file_name)
-    encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
+    encoding: Encoding = "utf-8"
     # The file's own name for each column.
     columns: dict[str, str] = {}
     operation: Operation = "add"

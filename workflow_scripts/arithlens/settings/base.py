@@ -24,6 +24,17 @@ def _function(reference: str) -> str:
     return f"{Path(file).expanduser()}:{name}"
 
 
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(
+            f"{name!r} is no encoding; common ones are utf-8, cp1252 and utf-16"
+        ) from None
+    return name
+
+
+Encoding = Annotated[str, AfterValidator(_encoding)]
 Function = Annotated[str, AfterValidator(_function)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 # Every size has a limit, far above real use, so that a slip of the finger is refused at once.

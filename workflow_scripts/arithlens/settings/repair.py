@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from arithlens.settings.base import (
     Count,
     Distinct,
+    Encoding,
     Function,
     Index,
     Name,
@@ -183,16 +184,6 @@ class PromptTask(Corruptions):
     add_space: bool = True
 
 
-def _encoding(name: str) -> str:
-    try:
-        "".encode(name)
-    except LookupError:
-        raise ValueError(
-            f"{name!r} is no encoding; common ones are utf-8, cp1252 and utf-16"
-        ) from None
-    return name
-
-
 def _switched(components: object) -> object:
     return (["resid", "head"] if components else []) if isinstance(components, bool) else components
 
@@ -201,7 +192,7 @@ class Prompts(PromptTask):
     """A user's own task. With two models or more, each later one is compared with the first."""
 
     file: UserPath
-    encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
+    encoding: Encoding = "utf-8"
     # The file's own name for each column.
     columns: dict[Column, str] = {}
     untrained: bool = True

@@ -16,7 +16,8 @@ from arithlens.settings.typing_slips import misread_values, repeated_keys, truth
 
 SEQUENCE = "sequence"
 ADDERS = ("adder-early", "adder-converged")
-UNTRAINED = "-untrained"
+# What follows a model's name in the rows of its controls: random weights, and the second step.
+UNTRAINED, OTHER_STEP = "-untrained", "-other-step"
 MOST_PIXELS = 15_000
 
 
@@ -71,6 +72,7 @@ class Study(Section):
         """Each key that names models, with the networks trained here that it may name."""
         yield "repair.models", self.repair.models, (SEQUENCE,)
         yield "repair.untrained", self.repair.untrained, (SEQUENCE,)
+        yield "repair.trials.models", self.repair.trials.models, (SEQUENCE,)
         yield "language.models", self.language.models, ()
         yield "addition.models", self.addition.models, ADDERS
         yield "addition.tasks", list(self.addition.tasks), ("default", *ADDERS)
@@ -94,6 +96,9 @@ class Study(Section):
             for name in section:
                 if name in (SEQUENCE, *ADDERS, "default", "all") or name.endswith(UNTRAINED):
                     raise ValueError(f"{key}.{name}: that name is taken; pick another")
+        for name in self.repair.models:
+            if name + OTHER_STEP in self.models:
+                raise ValueError(f"models.{name}{OTHER_STEP}: that name is taken; pick another")
         for key, names, built_in in self._mentions():
             known = [*built_in, *self.models]
             for name in names:

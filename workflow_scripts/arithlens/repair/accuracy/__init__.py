@@ -1,8 +1,8 @@
 """How accuracy falls as a sequence is corrupted, between a floor and a ceiling."""
 
 from arithlens.repair import table_kinds as kinds
-from arithlens.repair.readings import OTHER_STEP, each_reading
-from arithlens.settings.study import SEQUENCE, Study
+from arithlens.repair.readings import each_reading
+from arithlens.settings.study import OTHER_STEP, SEQUENCE, Study
 from arithlens.workflow.declarations import Analysis, Figure, TableJob
 from arithlens.workflow.units import Unit, audience, is_pretrained, is_trained
 

@@ -15,7 +15,7 @@ from arithlens.plotting.canvas import (
     shared_legend,
     some,
 )
-from arithlens.repair.readings import OTHER_STEP
+from arithlens.settings.study import OTHER_STEP
 
 
 def sweep(tables: Tables) -> Drawing:

@@ -1,0 +1,82 @@
+"""One paragraph on a model's sums, for its owner to paste into a model card."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from arithlens.addition.sentences import percent
+from arithlens.plotting.canvas import task_words
+
+# A table's rows for one model and task. They are empty if the run did not make that table.
+Rows = Callable[[str], pd.DataFrame]
+TIMES = ("no", "one", "two", "three")
+
+
+def _share(row: pd.Series, name: str) -> str:
+    low, high = (percent(row[f"{name}_{end}"]) for end in ("low", "high"))
+    return f"{percent(row[name])} (95 % interval {low.removesuffix(' %')} to {high})"
+
+
+def _how_often(accuracy: pd.Series) -> str:
+    return (
+        f"With greedy decoding, {accuracy.model} answered {_share(accuracy, 'whole_sums')} of "
+        f"{accuracy.problems:,} problems correctly. The task was {task_words(accuracy)}."
+    )
+
+
+def _how_far(path: pd.Series) -> str:
+    if pd.isna(path.columns_flipping):
+        return "Too few minimal pairs could be drawn to show which columns move a digit."
+    if not path.columns_flipping:
+        return "In minimal pairs, no column to the right is shown to decide the digit."
+    reach = int(path.columns_flipping)
+    return (
+        f"In minimal pairs, a carry is shown to change the digit from up to {TIMES[reach]} "
+        f"column{'s' * (reach > 1)} away, of {TIMES[int(path.columns_tested)]} tested."
+    )
+
+
+def _where(path: pd.Series) -> str:
+    if pd.isna(path.arrives_half):
+        return "Patching did not show where the carry is computed."
+    heads = f" The heads that matter most there are {path.top_heads}."
+    return (
+        f"In patching between {path.patched:.0f} pairs, half of the carry's effect has reached the "
+        f"token before the digit by layer {path.arrives_half:.0f} (of 0 to {path.layers - 1:.0f})."
+        + heads
+        * pd.notna(path.top_heads)
+    )
+
+
+def _correction(method: pd.Series, name: str, plain: float) -> str:
+    does = "makes no clear difference"
+    if method.token_gain_low > 0:
+        does = "helps"
+    elif method.token_gain_high < 0:
+        does = "harms"
+    low, high = 100 * method.token_gain_low, 100 * method.token_gain_high
+    return (
+        f"{name} {does}: digits right go from {percent(plain)} to {percent(method.token_accuracy)} "
+        f"(95 % interval of the change {low:+.1f} to {high:+.1f} points)."
+    )
+
+
+def model_card(rows: Rows) -> str:
+    """Empty if the model's sums were not measured."""
+    if (accuracy := rows("addition_accuracy")).empty:
+        return ""
+    sentences = [_how_often(accuracy.iloc[0]), *rows("addition_explanation").get("sentences", [])]
+    if (paths := rows("addition_carry_summary")).empty:
+        sentences.append("Where the carry is computed was not tested.")
+    else:
+        sentences += [_how_far(paths.iloc[0]), _where(paths.iloc[0])]
+    if (methods := rows("addition_table6")).empty:
+        sentences.append("Correction was not tested.")
+    else:
+        scores = methods.set_index("method")
+        plain = scores.token_accuracy["original"]
+        sentences += [
+            _correction(scores.loc["dual stream, tuned"], "The dual-stream correction", plain),
+            _correction(scores.loc["best"], "The corrector that did best in validation", plain),
+        ]
+    return " ".join(sentences)
