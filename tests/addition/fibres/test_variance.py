@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from arithlens.addition.columns import column_table
-from arithlens.addition.fibres.accounts import interior
 from arithlens.addition.fibres.variance import variance_table
 from arithlens.addition.problems import natural_problems
+from arithlens.addition.scoring import interior
 
 WIDTH = 40
 
@@ -17,7 +17,7 @@ def rows(request):
     if "-" in request.param:
         problems = np.sort(problems)[:, ::-1] * [1, -1]
     table = column_table(problems, 7)
-    return table[interior(table)].reset_index(drop=True)
+    return interior(table).reset_index(drop=True)
 
 
 def contest(rows, states):

@@ -127,9 +127,8 @@ def scaling_table(linearity: pd.DataFrame) -> pd.DataFrame:
     `pearson` is R between predicted and actual changes. `exponent` is the slope of log mean
     residual on log step size: 2 if second order is all that is missing. `failure_ratio` is the
     residual of wrong prompts over that of right ones, and `failure_ratio_within` the same within
-    rates; `late_ratio` that of the later half of the
-    layers, the last excepted, over the earlier half; `rate_ratio` that of the highest rate over
-    the lowest.
+    rates; `late_ratio` that of the later half of the layers, the last excepted, over the earlier
+    half; `rate_ratio` that of the highest rate over the lowest.
     """
 
     def row(cell: pd.DataFrame) -> Iterator[Row]:

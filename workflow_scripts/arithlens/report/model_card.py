@@ -9,7 +9,7 @@ from arithlens.plotting.canvas import task_words
 
 # A table's rows for one model and task. They are empty if the run did not make that table.
 Rows = Callable[[str], pd.DataFrame]
-TIMES = ("no", "one", "two", "three")
+COUNTS = {1: "one", 2: "two", 3: "three"}
 
 
 def _share(row: pd.Series, name: str) -> str:
@@ -31,21 +31,21 @@ def _how_far(path: pd.Series) -> str:
         return "In minimal pairs, no column to the right is shown to decide the digit."
     reach = int(path.columns_flipping)
     return (
-        f"In minimal pairs, a carry is shown to change the digit from up to {TIMES[reach]} "
-        f"column{'s' * (reach > 1)} away, of {TIMES[int(path.columns_tested)]} tested."
+        f"In minimal pairs, a carry is shown to change the digit from up to {COUNTS[reach]} "
+        f"column{'s' * (reach > 1)} away, of {COUNTS[int(path.columns_tested)]} tested."
     )
 
 
 def _where(path: pd.Series) -> str:
     if pd.isna(path.arrives_half):
         return "Patching did not show where the carry is computed."
-    heads = f" The heads that matter most there are {path.top_heads}."
-    return (
+    arrives = (
         f"In patching between {path.patched:.0f} pairs, half of the carry's effect has reached the "
         f"token before the digit by layer {path.arrives_half:.0f} (of 0 to {path.layers - 1:.0f})."
-        + heads
-        * pd.notna(path.top_heads)
     )
+    if pd.isna(path.top_heads):
+        return arrives
+    return f"{arrives} The heads that matter most there are {path.top_heads}."
 
 
 def _correction(method: pd.Series, name: str, plain: float) -> str:

@@ -23,11 +23,6 @@ RIVALS = {
 }
 
 
-def interior(rows: pd.DataFrame) -> pd.Series:
-    """The leading digit is not free to be any of the ten, and the units have no potential."""
-    return (rows.position > 0) & (rows.place > 0)
-
-
 def _indicators(*labels: pd.Series) -> np.ndarray:
     cells = np.unique(np.column_stack(labels), axis=0, return_inverse=True)[1]
     return np.asarray(np.eye(cells.max() + 1)[cells])

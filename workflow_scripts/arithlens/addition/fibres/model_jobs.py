@@ -7,7 +7,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from arithlens.addition.activations import Activations
-from arithlens.addition.fibres.accounts import Design, interior
+from arithlens.addition.fibres.accounts import Design
 from arithlens.addition.fibres.swaps import (
     FEWEST_PAIRS,
     Subspaces,
@@ -19,6 +19,7 @@ from arithlens.addition.fibres.swaps import (
 from arithlens.addition.fibres.variance import variance_table
 from arithlens.addition.problems import problems_of
 from arithlens.addition.prompting import SumFormat
+from arithlens.addition.scoring import interior
 from arithlens.grouping import tabulate
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Prompt, Swaps
@@ -63,7 +64,7 @@ def compare_shapes(
     stored = Activations(states / "natural")
     layers, depth = stored.notes["layers"], stored.notes["depth"]
     rows = stored.read(f"resid.{layers[0]}")[0]
-    kept = interior(rows).to_numpy()
+    kept = rows.index.isin(interior(rows).index)
     rows = rows[kept].reset_index(drop=True)
 
     def read(layer: int) -> np.ndarray:
@@ -77,5 +78,5 @@ def compare_shapes(
         subject = job.open_subject(checkpoint, loading)
         right = stored.rows.query("split == 'test' and error == 'none'")
         form = SumFormat.of(subject, prompt)
-        swapped = swap_table(subject, form, right[interior(right)], subspaces, swaps.pairs, seed)
+        swapped = swap_table(subject, form, interior(right), subspaces, swaps.pairs, seed)
     job.save_tables({"addition_fibres": variance, "addition_swaps": swapped}, layers=depth)

@@ -21,8 +21,7 @@ ANALYSIS = Analysis(
             ],
             "The controls: accuracy by surviving terms and by step, the linearity score against "
             "the rate alone, the elbow with a frozen norm, a fitted lens and random weights, and "
-            "how far each "
-            "layer's lens is from the output.",
+            "how far each layer's lens is from the output.",
             keep=is_any,
             each="model",
         ),
