@@ -31,7 +31,8 @@ repair:
 sequence:
   terms: 150
   sequences: 38867
-  optimiser: {batch: 64, steps: 30000, warmup: 500, validate_every: 1000}
+  sampled_tokens: 256  # the recipe of presets/full.yaml: docs/methods.md, "The sequence model"
+  optimiser: {batch: 16, steps: 16000, validate_every: 500}
 
 finetune:
   seeds: [0, 1, 2]
