@@ -164,7 +164,7 @@ addition:
     patience: 4           # epochs without a better validation score
   probe_targets: {}       # name: my_file.py:my_function; see docs/extending.md
   correction:
-    max_delta: 0.2        # the tolerance is swept from 0 to this
+    max_delta: 0.2        # the tolerance is swept from 0 to this, and further while the widest is best
     delta_step: 0.01
     strengths: [0, 0.25, 0.5, 0.75, 1.0]  # the steering baseline's choices of lambda
     transfer_problems: 200  # per length that the probes were not fitted on

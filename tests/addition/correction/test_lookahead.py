@@ -17,7 +17,7 @@ from arithlens.addition.correction.decoding import Step, decode, plain
 from arithlens.addition.correction.experiment import correction_study
 from arithlens.addition.correction.figures import choice_note
 from arithlens.addition.correction.lookahead import ColumnProbe, column_classes, column_policy
-from arithlens.addition.correction.tuning import settled_from, stored_choices
+from arithlens.addition.correction.tuning import settled_from, stored_choices, tune_tolerance
 from arithlens.addition.probe import Probe
 from arithlens.addition.problems import natural_problems, problem_table, problems_of
 from arithlens.addition.prompting import SumFormat
@@ -135,7 +135,26 @@ def test_the_figure_says_where_the_chosen_tolerance_lies():
 
     assert "From δ = 2 on" in note(2, settled.to_numpy())
     assert "best on validation" in note(1, settled.to_numpy())
-    assert "grid's edge" in note(3, False)
+
+
+@pytest.mark.parametrize(
+    ("needed", "harmful", "best", "widest"),
+    [
+        ([0.05], [0.15], 0.1, 0.2),
+        ([0.15, 0.22, 0.28], [0.33], 0.3, 0.4),
+        ([0.15, 0.38, 0.55], [], 0.6, 0.8),
+    ],
+)
+def test_the_grid_grows_until_the_best_tolerance_is_inside_it(needed, harmful, best, widest):
+    """A digit is kept from some tolerance on. The `needed` ones are right, and the others wrong."""
+    kept_from = np.array([*needed, *harmful])
+
+    def choices(deltas):
+        return pd.DataFrame({name: delta >= kept_from for name, delta in deltas.items()})
+
+    right = pd.Series(np.isin(kept_from, needed))
+    deltas, _, chosen = tune_tolerance([0, 0.1, 0.2], choices, right)
+    assert (deltas[chosen], max(deltas.values())) == (best, widest)
 
 
 def test_a_saved_corrector_of_differences_writes_what_its_row_scores(digit_writer, tmp_path):

@@ -21,8 +21,6 @@ def choice_note(validation: pd.DataFrame) -> str:
     chosen, settled = validation[validation.chosen].iloc[0], validation.delta[validation.settled]
     if chosen.settled:
         return f"No limit on the carry is best.\nFrom δ = {chosen.delta:g} on, δ stops mattering."
-    if chosen.delta == validation.delta.max():
-        return f"δ = {chosen.delta:g} is the grid's edge:\nraise max_delta to look further."
     beyond = f"\nFrom {settled.min():g} on, δ stops mattering." if len(settled) else ""
     return f"δ = {chosen.delta:g} is best on validation.{beyond}"
 

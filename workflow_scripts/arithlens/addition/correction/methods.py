@@ -12,7 +12,7 @@ from arithlens.addition.correction import policies as rules
 from arithlens.addition.correction import rivals
 from arithlens.addition.correction.decoding import Policy
 from arithlens.addition.correction.lookahead import ColumnProbe, column_classes, column_policy
-from arithlens.addition.correction.tuning import settled_from, stored_choices
+from arithlens.addition.correction.tuning import most_right, stored_choices, tune_tolerance
 from arithlens.addition.probe import Fit, Probe, fit_linear
 from arithlens.addition.probing import TARGETS, Experiment
 from arithlens.addition.problems import operands_of
@@ -65,11 +65,6 @@ def fit_methods(
     spread = float(np.sqrt(np.square(misses).mean()))
     raw_sum, potential, digit = (rules.probed(probes[name]) for name in labels)
 
-    deltas = {f"delta {d}": d for d in sorted({*settings.deltas, *PAPER_DELTAS})}
-    checks = {
-        name: rules.dual_stream_policy(raw_sum, potential, delta)
-        for name, delta in (deltas | {"unlimited": np.inf}).items()
-    }
     # Ties go to the first choice, so each starts with the one that intervenes least.
     choices = {
         "steering": {
@@ -86,15 +81,14 @@ def fit_methods(
     def on(split: str, policies: Mapping[str, Policy]) -> pd.DataFrame:
         return stored_choices(rows[rows.split == split], states, logits, policies)
 
-    def best(chosen: pd.DataFrame) -> str:
-        return str(chosen.eq(rows.digit[chosen.index], axis=0).sum().idxmax())
+    def checks(deltas: Mapping[str, float]) -> dict[str, Policy]:
+        return {name: rules.dual_stream_policy(raw_sum, potential, d) for name, d in deltas.items()}
 
-    checked = {split: on(split, checks) for split in ("validation", "test")}
-    settled = settled_from(checked["validation"][list(deltas)], checked["validation"].unlimited)
-    # Of the tolerances that act alike, the narrowest stands for all.
-    distinct = settled.index[~settled.shift(fill_value=False)]
-    tuned = {method: best(on("validation", own)) for method, own in choices.items()}
-    tuned["dual stream, tuned"] = best(checked["validation"][distinct[::-1]])
+    tuned = {name: most_right(on("validation", own), rows.digit) for name, own in choices.items()}
+    deltas, settled, tuned["dual stream, tuned"] = tune_tolerance(
+        [*settings.deltas, *PAPER_DELTAS], lambda own: on("validation", checks(own)), rows.digit
+    )
+    checked = {split: on(split, checks(deltas)) for split in ("validation", "test")}
     sweep = pd.DataFrame(
         {"setting": name, "split": split, "settled": settled[name]}
         | mean_summary(
@@ -106,7 +100,7 @@ def fit_methods(
 
     column = ColumnProbe(probes["column"])
     policies = {
-        **checks,
+        **checks(deltas),
         **{tuned[method]: own[tuned[method]] for method, own in choices.items()},
         **{name: column_policy(subject, form, column, ahead) for name, ahead in AHEAD.items()},
         "replacement": rules.replacement_policy(digit),
@@ -119,5 +113,4 @@ def fit_methods(
             form, ColumnProbe(experiments["column"].fit(fit, seen))
         ),
     }
-    del policies["unlimited"]
     return Methods(probes, policies, tuned, deltas, sweep)

@@ -1,6 +1,6 @@
 """Trying a rule's settings on stored states, which needs no pass of the model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -39,3 +39,29 @@ def stored_choices(
 def settled_from(chosen: pd.DataFrame, unlimited: pd.Series) -> pd.Series:
     """For each tolerance, narrowest first: whether it and all wider ones act as no limit does."""
     return chosen.eq(unlimited, axis=0).all()[::-1].cummin()[::-1]
+
+
+def most_right(chosen: pd.DataFrame, digits: pd.Series) -> str:
+    """The column that gives most of the true `digits`; the first, if several do."""
+    return str(chosen.eq(digits[chosen.index], axis=0).sum().idxmax())
+
+
+def tune_tolerance(
+    grid: Iterable[float], choices: Callable[[dict[str, float]], pd.DataFrame], digits: pd.Series
+) -> tuple[dict[str, float], pd.Series, str]:
+    """The tolerances tried by name, which of them are settled, and the name of the best.
+
+    `choices` gives the digits that named tolerances choose. While the widest is best and still
+    limits the carry, the grid is taken twice as far.
+    """
+    tried = sorted(set(grid))
+    while True:
+        deltas = {f"delta {delta}": delta for delta in tried}
+        chosen = choices(deltas | {"unlimited": np.inf})
+        settled = settled_from(chosen[list(deltas)], chosen.unlimited)
+        # Of the tolerances that act alike, the narrowest stands for all.
+        distinct = settled.index[~settled.shift(fill_value=False)]
+        best = most_right(chosen[distinct[::-1]], digits)
+        if settled[best] or deltas[best] < tried[-1]:
+            return deltas, settled, best
+        tried += [round(tried[-1] * factor, 6) for factor in (1.25, 1.5, 1.75, 2)]
