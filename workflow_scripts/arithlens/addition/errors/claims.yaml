@@ -31,7 +31,7 @@ addition:
     paper_value: "0.05"
     of: [Qwen/Qwen3-4B 3x10, Qwen/Qwen3-8B 3x12]
     number: true
-    test: {table: addition_bathtub, statistic: sigma, within: [0.035, 0.065]}
+    test: {table: addition_bathtub, statistic: sigma, rows: operands == 3, within: [0.035, 0.065]}
   - id: A11
     section: H.2
     claim: The bathtub explains most of the variance in binned error rates

@@ -8,7 +8,7 @@ repair:
     test: {table: repair_robustness, statistic: rho, within: [-1, -0.9], every: true}
   - id: R02
     section: "4.1"
-    claim: The trained model keeps half its accuracy up to about 30 % corruption
+    claim: The trained model's accuracy falls to 50 % at about 30 % corruption
     paper_value: tau50 of 27 to 34 %
     models: trained
     number: true
@@ -68,7 +68,7 @@ repair:
     test: {table: repair_robustness, statistic: rho, within: [-1, -0.7]}
   - id: R09
     section: "4.1"
-    claim: DistilGPT2 keeps half its accuracy up to about 45 % corruption
+    claim: DistilGPT2's accuracy falls to 50 % at about 45 % corruption
     paper_value: tau50 of 42 to 47 %
     models: named
     of: [distilbert/distilgpt2]
@@ -84,7 +84,7 @@ repair:
     test: {table: repair_robustness, statistic: mean_accuracy, within: [0.30, 0.50]}
   - id: R11
     section: "4.1"
-    claim: Pythia-70M keeps half its accuracy up to about 27 % corruption
+    claim: Pythia-70M's accuracy falls to 50 % at about 27 % corruption
     paper_value: tau50 of 22 to 32 %
     models: named
     of: [EleutherAI/pythia-70m]
