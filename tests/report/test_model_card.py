@@ -58,6 +58,17 @@ def test_a_card_says_how_far_and_where(changes, said):
     assert said in card(accuracy=[ACCURACY], carry_summary=[PATH | changes])
 
 
+def test_a_card_says_how_rarely_a_far_column_changes_the_digit():
+    pairs = [
+        {"kind": "redrawn", "column": 1, "flipped": np.nan},
+        {"kind": "decides", "column": 1, "flipped": 0.75},
+        {"kind": "decides", "column": 2, "flipped": 0.12},
+        {"kind": "decides", "column": 3, "flipped": np.nan},
+    ]
+    said = card(accuracy=[ACCURACY], carry_summary=[PATH], pairs=pairs)
+    assert "pairs: 75 % from column 1, 12 % from column 2. In patching" in said
+
+
 @pytest.mark.parametrize(
     ("low", "high", "does"),
     [(0.01, 0.03, "helps"), (0, 0.03, "makes no clear difference"), (-0.03, -0.01, "harms")],

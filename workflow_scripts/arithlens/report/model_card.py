@@ -36,6 +36,14 @@ def _how_far(path: pd.Series) -> str:
     )
 
 
+def _how_reliably(pairs: pd.DataFrame) -> list[str]:
+    """A column that is shown to change the digit may still do so only rarely."""
+    if pairs.empty or (own := pairs[(pairs.kind == "decides") & pairs.flipped.notna()]).empty:
+        return []
+    shares = (f"{percent(row.flipped)} from column {row.column}" for row in own.itertuples())
+    return [f"The digit follows the carry in this net share of pairs: {', '.join(shares)}."]
+
+
 def _where(path: pd.Series) -> str:
     if pd.isna(path.arrives_half):
         return "Patching did not show where the carry is computed."
@@ -69,7 +77,8 @@ def model_card(rows: Rows) -> str:
     if (paths := rows("addition_carry_summary")).empty:
         sentences.append("Where the carry is computed was not tested.")
     else:
-        sentences += [_how_far(paths.iloc[0]), _where(paths.iloc[0])]
+        path = paths.iloc[0]
+        sentences += [_how_far(path), *_how_reliably(rows("addition_pairs")), _where(path)]
     if (methods := rows("addition_table6")).empty:
         sentences.append("Correction was not tested.")
     else:

@@ -9,53 +9,8 @@ import pandas as pd
 from PIL import Image
 
 from arithlens.errors import InputError
-from arithlens.report.summary import OUTCOMES, tally
+from arithlens.report.doc_tables import figure_table, readme_tables, with_claims
 from arithlens.storage import load_table, save_table
-from arithlens.workflow.catalogue import built_in
-
-# The claims that the README shows, model by model.
-HEADLINES = [
-    "R01",
-    "R18",
-    "R25",
-    "R27",
-    "R38",
-    "R39",
-    "A04",
-    "A07",
-    "A09",
-    "A11",
-    "A19",
-    "A36",
-    "A38",
-]
-
-
-def _markdown(header: list[str], rows: list[list[str]]) -> str:
-    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
-
-
-def readme_tables(claims: pd.DataFrame) -> str:
-    counts = [[paper, *map(str, row)] for paper, *row in tally(claims).itertuples()]
-    rows = []
-    for _, own in claims[claims.id.isin(HEADLINES)].groupby("id", sort=False):
-        models = own.model + own.control.notna().map({True: "†", False: ""})
-        by_verdict = [
-            ", ".join(models[own.verdict == verdict])
-            for verdict in ("holds", "differs", "inconclusive")
-        ]
-        rows.append([own.claim.iloc[0], *by_verdict])
-    return (
-        _markdown(["Claims of the paper on", *OUTCOMES], counts)
-        + "\n"
-        + _markdown(["Some of the claims", "holds in", "differs in", "inconclusive in"], rows)
-    )
-
-
-def figure_table() -> str:
-    figures = [figure for analysis in built_in().values() for figure in analysis.figures]
-    rows = sorted([f"`{f.name}{f.suffix}`", f.each or "", f.caption] for f in figures)
-    return _markdown(["File", "One per", "Shows"], rows)
 
 
 def fill(page: Path, marker: str, text: str) -> None:
@@ -99,5 +54,8 @@ def publish(run: Path, checkout: Path) -> None:
     # A path on the author's disk tells a reader nothing, and the copies were checked by sha256.
     provenance["config"]["language"]["local_copies"] = None
     (reference / "provenance.json").write_text(json.dumps(provenance, indent=1) + "\n")
-    fill(checkout / "README.md", "verdicts", readme_tables(load_table(run / "claims.csv")))
+    claims = load_table(run / "claims.csv")
+    fill(checkout / "README.md", "verdicts", readme_tables(claims))
+    findings = checkout / "docs" / "findings.md"
+    findings.write_text(with_claims(findings.read_text(encoding="utf-8"), claims), encoding="utf-8")
     fill(checkout / "docs" / "outputs.md", "figures", figure_table())

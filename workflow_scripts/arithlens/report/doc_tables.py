@@ -1,0 +1,89 @@
+"""The tables in the README and the docs that are written from a run, so that none is typed."""
+
+import re
+
+import pandas as pd
+
+from arithlens.report.summary import OUTCOMES, tally
+from arithlens.workflow.catalogue import built_in
+
+# The claims that the README shows, model by model.
+HEADLINES = [
+    "R01",
+    "R18",
+    "R25",
+    "R45",
+    "R50",
+    "R38",
+    "A04",
+    "A07",
+    "A09",
+    "A11",
+    "A51",
+    "A52",
+    "A19",
+    "A36",
+    "A80",
+]
+CLAIMS_BLOCK = re.compile(r"(<!-- claims ([\w ]+) -->\n).*?(<!-- /claims -->)", re.DOTALL)
+
+
+def _markdown(header: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
+
+
+def _mark(claims: pd.DataFrame) -> pd.Series:
+    return claims.control.notna().map({True: "†", False: ""})
+
+
+def readme_tables(claims: pd.DataFrame) -> str:
+    counts = [[paper, *map(str, row)] for paper, *row in tally(claims).itertuples()]
+    rows = []
+    for _, own in claims[claims.id.isin(HEADLINES)].groupby("id", sort=False):
+        models = own.model + _mark(own)
+        by_verdict = [
+            ", ".join(models[own.verdict == verdict])
+            for verdict in ("holds", "differs", "inconclusive")
+        ]
+        rows.append([own.claim.iloc[0], *by_verdict])
+    return (
+        _markdown(["Claims on", *OUTCOMES], counts)
+        + "\n"
+        + _markdown(["Some of the claims", "holds in", "differs in", "inconclusive in"], rows)
+    )
+
+
+def figure_table() -> str:
+    figures = [figure for analysis in built_in().values() for figure in analysis.figures]
+    rows = sorted([f"`{f.name}{f.suffix}`", f.each or "", f.caption] for f in figures)
+    return _markdown(["File", "One per", "Shows"], rows)
+
+
+def _number(value: float) -> str:
+    """Three decimals for small values, two for the rest, and no minus sign on a zero."""
+    digits = 3 if abs(value) < 0.2 else 2
+    return f"{round(value, digits) + 0.0:.{digits}f}"
+
+
+def _cell(row: pd.Series) -> str:
+    if pd.isna(row.value):
+        return str(row.verdict)
+    interval = "" if pd.isna(row.ci_low) else f" ({_number(row.ci_low)} to {_number(row.ci_high)})"
+    return f"{row.verdict}: {_number(row.value)}{interval}"
+
+
+def claim_table(claims: pd.DataFrame, ids: list[str]) -> str:
+    """A row per claim and a column per model that was run, with values and intervals."""
+    shown = claims[claims.id.isin(ids) & (claims.verdict != "not run")]
+    models = list(shown.model.unique())
+    rows = []
+    for name in ids:
+        if len(own := shown[shown.id == name]):
+            cells = dict(zip(own.model, own.apply(_cell, axis=1) + _mark(own), strict=True))
+            rows.append([f"{name}. {own.claim.iloc[0]}", *(cells.get(m, "") for m in models)])
+    return _markdown(["Claim", *models], rows)
+
+
+def with_claims(page: str, claims: pd.DataFrame) -> str:
+    """Rewrite each block from `<!-- claims R18 R19 -->` to `<!-- /claims -->`."""
+    return CLAIMS_BLOCK.sub(lambda m: m[1] + claim_table(claims, m[2].split()) + m[3], page)
