@@ -1,6 +1,6 @@
 import pandas as pd
 
-from arithlens.report.doc_tables import CLAIMS_BLOCK, HEADLINES, readme_tables, with_claims
+from arithlens.report.doc_tables import BLOCK, HEADLINES, readme_tables, with_tables
 from arithlens.storage import load_table
 from workspaces import HOME
 
@@ -17,7 +17,7 @@ def test_a_block_shows_its_claims_in_its_own_order_for_the_models_that_ran():
         columns=["id", "claim", "model", "value", "ci_low", "ci_high", "verdict", "control"],
     )
     page = "before\n<!-- claims X2 X1 -->\nstale\n<!-- /claims -->\nafter\n"
-    assert with_claims(page, claims).splitlines() == [
+    assert with_tables(page, claims).splitlines() == [
         "before",
         "<!-- claims X2 X1 -->",
         "| Claim | a | b |",
@@ -32,8 +32,8 @@ def test_a_block_shows_its_claims_in_its_own_order_for_the_models_that_ran():
 def test_the_docs_quote_the_reference_run():
     claims = load_table(HOME / "results/reference/claims.csv")
     findings = (HOME / "docs/findings.md").read_text()
-    quoted = {name for _, names, _ in CLAIMS_BLOCK.findall(findings) for name in names.split()}
+    quoted = {name for block in BLOCK.finditer(findings) for name in block["ids"].split()}
     assert quoted
     assert quoted | set(HEADLINES) <= set(claims.id)
-    assert with_claims(findings, claims) == findings
+    assert with_tables(findings, claims) == findings
     assert readme_tables(claims) in (HOME / "README.md").read_text()

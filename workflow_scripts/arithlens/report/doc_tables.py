@@ -1,6 +1,7 @@
 """The tables in the README and the docs that are written from a run, so that none is typed."""
 
 import re
+from collections.abc import Callable
 
 import pandas as pd
 
@@ -25,7 +26,9 @@ HEADLINES = [
     "A36",
     "A80",
 ]
-CLAIMS_BLOCK = re.compile(r"(<!-- claims ([\w ]+) -->\n).*?(<!-- /claims -->)", re.DOTALL)
+BLOCK = re.compile(
+    r"(?P<start><!-- (?P<kind>\w+)(?P<ids>[\w ]*) -->\n).*?(?P<end><!-- /(?P=kind) -->)", re.DOTALL
+)
 
 
 def _markdown(header: list[str], rows: list[list[str]]) -> str:
@@ -61,8 +64,7 @@ def figure_table() -> str:
 
 def _number(value: float) -> str:
     """Three decimals for small values, two for the rest, and no minus sign on a zero."""
-    digits = 3 if abs(value) < 0.2 else 2
-    return f"{round(value, digits) + 0.0:.{digits}f}"
+    return f"{value:z.{3 if abs(value) < 0.2 else 2}f}"
 
 
 def _cell(row: pd.Series) -> str:
@@ -84,6 +86,11 @@ def claim_table(claims: pd.DataFrame, ids: list[str]) -> str:
     return _markdown(["Claim", *models], rows)
 
 
-def with_claims(page: str, claims: pd.DataFrame) -> str:
-    """Rewrite each block from `<!-- claims R18 R19 -->` to `<!-- /claims -->`."""
-    return CLAIMS_BLOCK.sub(lambda m: m[1] + claim_table(claims, m[2].split()) + m[3], page)
+def with_tables(page: str, claims: pd.DataFrame) -> str:
+    """Rewrite each marked block, such as from `<!-- claims R18 R19 -->` to `<!-- /claims -->`."""
+    tables: dict[str, Callable[[list[str]], str]] = {
+        "verdicts": lambda _: readme_tables(claims),
+        "figures": lambda _: figure_table(),
+        "claims": lambda ids: claim_table(claims, ids),
+    }
+    return BLOCK.sub(lambda m: m["start"] + tables[m["kind"]](m["ids"].split()) + m["end"], page)

@@ -1,7 +1,6 @@
 """Copying a finished run to `results/reference/`, and updating the docs that quote it."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -9,15 +8,8 @@ import pandas as pd
 from PIL import Image
 
 from arithlens.errors import InputError
-from arithlens.report.doc_tables import figure_table, readme_tables, with_claims
+from arithlens.report.doc_tables import with_tables
 from arithlens.storage import load_table, save_table
-
-
-def fill(page: Path, marker: str, text: str) -> None:
-    """Replace what stands between `<!-- marker -->` and `<!-- /marker -->`."""
-    block = re.compile(rf"(<!-- {marker} -->\n).*?(<!-- /{marker} -->)", re.DOTALL)
-    old = page.read_text(encoding="utf-8")
-    page.write_text(block.sub(lambda match: match[1] + text + match[2], old), encoding="utf-8")
 
 
 def job_costs(run: Path) -> pd.DataFrame:
@@ -55,7 +47,6 @@ def publish(run: Path, checkout: Path) -> None:
     provenance["config"]["language"]["local_copies"] = None
     (reference / "provenance.json").write_text(json.dumps(provenance, indent=1) + "\n")
     claims = load_table(run / "claims.csv")
-    fill(checkout / "README.md", "verdicts", readme_tables(claims))
-    findings = checkout / "docs" / "findings.md"
-    findings.write_text(with_claims(findings.read_text(encoding="utf-8"), claims), encoding="utf-8")
-    fill(checkout / "docs" / "outputs.md", "figures", figure_table())
+    for name in ("README.md", "docs/findings.md", "docs/outputs.md"):
+        page = checkout / name
+        page.write_text(with_tables(page.read_text(encoding="utf-8"), claims), encoding="utf-8")
