@@ -77,13 +77,15 @@ def test_the_sampled_loss_is_exact_on_the_whole_vocabulary_and_near_it_on_a_part
     targets = torch.randint(4000, (4, 50))
     targets[0, 1:3] = torch.tensor([0, 3999])
     targets[:, ::3] = IGNORED
-    plain = float(cross_entropy(states @ weight.T, targets))
+    given = (states.requires_grad_(), weight.requires_grad_())
+    plain = cross_entropy(states @ weight.T, targets)
     whole, part = (
-        float(sampled_cross_entropy(states, weight, targets, torch.randperm(4000)[:size], 16))
+        sampled_cross_entropy(states, weight, targets, torch.randperm(4000)[:size], 16)
         for size in (4000, 500)
     )
-    assert whole == pytest.approx(plain)
-    assert part == pytest.approx(plain, abs=0.03)
+    torch.testing.assert_close(whole, plain)
+    torch.testing.assert_close(*(torch.autograd.grad(3 * loss, given) for loss in (whole, plain)))
+    assert part.item() == pytest.approx(plain.item(), abs=0.03)
 
 
 def history(**columns):

@@ -47,6 +47,26 @@ def head_cross_entropy(states: Tensor, weight: Tensor, targets: Tensor) -> Tenso
     return _HeadLoss.apply(states[counted], weight, targets[counted]) / counted.sum()
 
 
+class _RowLogits(torch.autograd.Function):
+    """Each state's logits at its own `rows`, a column at a time: five times as fast on a CPU as
+    gathering [tokens, rows, width] weights, which overflow its cache."""
+
+    @staticmethod
+    def forward(ctx: Any, states: Tensor, weight: Tensor, rows: Tensor) -> Tensor:
+        ctx.save_for_backward(states, weight, rows)
+        columns = rows.T.contiguous()
+        return torch.stack([(weight.index_select(0, own) * states).sum(1) for own in columns], 1)
+
+    @staticmethod
+    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor, Tensor, None]:
+        states, weight, rows = ctx.saved_tensors
+        by_weight = torch.zeros_like(weight)
+        for own, share in zip(rows.T.contiguous(), outer.T, strict=True):
+            by_weight.index_add_(0, own, states * share[:, None])
+        by_states = functional.embedding_bag(rows, weight, mode="sum", per_sample_weights=outer)
+        return by_states, by_weight, None
+
+
 def sampled_cross_entropy(
     states: Tensor, weight: Tensor, targets: Tensor, sample: Tensor, reach: int
 ) -> Tensor:
@@ -59,7 +79,7 @@ def sampled_cross_entropy(
     states, targets = states[counted], targets[counted, None]
     near = targets + torch.arange(-reach, reach + 1, device=targets.device)
     rows = near.clamp(0, len(weight) - 1)
-    exact = (functional.embedding(rows, weight) @ states[:, :, None])[..., 0]
+    exact = _RowLogits.apply(states, weight, rows)
     far = states @ weight[sample].T + math.log(len(weight) / len(sample))
     logits = [
         exact.masked_fill(rows != near, -torch.inf),
