@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from arithlens.addition.bathtub import fit_bathtub, maximise_likelihood
+from arithlens.addition.bathtub import _binned_fits, fit_bathtub, maximise_likelihood
 from arithlens.errors import InputError
 
 
@@ -29,6 +29,16 @@ def test_the_interval_is_as_wide_as_sigma_varies_between_samples():
     )
     fit = fit_bathtub(*simulate(0.05, 0.01, 5000))
     assert fit.sigma_high - fit.sigma_low == pytest.approx(2 * 1.96 * spread, rel=0.3)
+
+
+@pytest.mark.parametrize("lapse", [0, 0.2])
+def test_the_interval_of_r2_covers_how_it_varies_between_samples(lapse):
+    """It errs on the wide side where the curve is the truth, and noise is all that is left."""
+    samples = (simulate(0.1, lapse, 2000, seed) for seed in range(80))
+    fits = [_binned_fits(*own, np.arange(2000), np.zeros(2000)) for own in samples]
+    low, value, high = (np.array([f[f"r2_ls{e}"] for f in fits]) for e in ("_low", "", "_high"))
+    assert ((low < value) & (value < high) & (high <= 1)).all()
+    assert 0.8 < np.mean(high - low) / (2 * 1.96 * value.std(ddof=1)) < 2
 
 
 @pytest.mark.parametrize("errors", [0, 5])

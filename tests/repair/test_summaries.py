@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from arithlens.repair.layer_curves import fit_elbow
-from arithlens.repair.repairability import auc_table, pairwise_auc_table, scaling_table
+from arithlens.repair.layer_curves import elbow_table, fit_elbow
+from arithlens.repair.repairability import auc_peaks, auc_table, pairwise_auc_table, scaling_table
 from arithlens.repair.robustness import early_slope, robustness_table, spearman, tau50
 from simulated import RATES, outcomes
 
@@ -48,6 +48,21 @@ def test_the_elbow_agrees_with_pwlf_and_finds_a_planted_break(rng):
     )
     assert elbow.gain[0] == pytest.approx(1 - error / line_error)
     assert fit_elbow(2 * x[None]).gain[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("signal", "bounds"), [([0, 0, 0, 3, 0], (1, 1)), ([0, 1, 0, 1, 0], (-1, 1))]
+)
+def test_the_aucs_peak_is_certain_only_if_one_layer_leads(rng, signal, bounds):
+    """The elbow is planted at layer 2."""
+    rows = outcomes(rng.integers(100, size=60)).merge(pd.DataFrame({"layer": range(5)}), "cross")
+    score = np.take(signal, rows.layer) * rows.correct + rng.normal(size=len(rows))
+    rows = rows.assign(score=score, readout="resid", rd=-(rows.layer - 2).clip(0), agrees=True)
+    row = elbow_table(rows, auc_peaks(rows)).iloc[0]
+    assert row.auc_peak == auc_table(rows).set_index("layer").pooled.idxmax()
+    assert row.auc_peak_offset == row.auc_peak - 2
+    assert (row.auc_peak_offset_low, row.auc_peak_offset_high) == bounds
+    assert np.isnan(elbow_table(rows, auc_peaks(rows.assign(correct=True))).auc_peak_offset[0])
 
 
 def test_a_score_that_only_knows_the_rate_shows_simpsons_paradox(rng):

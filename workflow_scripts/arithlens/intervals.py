@@ -46,6 +46,14 @@ def summary(name: str, draws: np.ndarray) -> dict[str, float]:
     return {name: float(draws[0]), f"{name}_low": float(low), f"{name}_high": float(high)}
 
 
+def centred(estimate: float, draws: np.ndarray) -> np.ndarray:
+    """Draws moved to lie round the estimate, for a statistic that noise biases.
+
+    A resample has its own noise on top of the sample's, so it keeps the spread but not the level.
+    """
+    return np.asarray(np.r_[estimate, draws[1:] - np.nanmedian(draws[1:]) + estimate])
+
+
 def summaries(draws: Mapping[str, np.ndarray]) -> dict[str, float]:
     """The `summary` of each named statistic."""
     return {k: v for name, own in draws.items() for k, v in summary(name, own).items()}

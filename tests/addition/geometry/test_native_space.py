@@ -3,17 +3,25 @@
 import numpy as np
 import pytest
 
-from arithlens.addition.geometry.dimension import intrinsic_dimensions
+from arithlens.addition.geometry.dimension import intrinsic_dimensions, participation_ratio
 from arithlens.addition.geometry.native_space import geometry_statistics, trajectory_tables
 
 
 def test_all_three_estimators_find_a_three_dimensional_cloud():
     rng = np.random.default_rng(0)
     cloud = rng.normal(size=(1500, 3)) @ np.linalg.qr(rng.normal(size=(20, 3)))[0].T
-    assert list(intrinsic_dimensions(cloud.repeat(2, axis=0)).values()) == pytest.approx(
-        [3, 3, 3], abs=0.3
-    )
+    found = intrinsic_dimensions(cloud.repeat(2, axis=0))
+    assert [draws[0] for draws in found.values()] == pytest.approx([3, 3, 3], abs=0.3)
     assert intrinsic_dimensions(cloud[:5]) == {}
+
+
+@pytest.mark.parametrize("rows", [50, 500])
+def test_the_participation_ratios_resamples_vary_as_new_samples_do(rng, rows):
+    clouds = rng.normal(size=(100, rows, 100)) / np.arange(1, 101) ** 0.6
+    draws = np.array([participation_ratio(cloud) for cloud in clouds])
+    variances = np.linalg.eigvalsh(np.cov(clouds[0].T))
+    assert draws[0, 0] == pytest.approx(variances.sum() ** 2 / (variances**2).sum())
+    assert draws[:, 1:].std(1).mean() == pytest.approx(draws[:, 0].std(), rel=0.25)
 
 
 def test_native_measures_see_planted_structure_and_not_noise(planted):

@@ -13,7 +13,7 @@ from scipy.special import ndtr
 
 from arithlens.addition.bins import FEWEST_IN_BIN, bin_of
 from arithlens.errors import InputError
-from arithlens.intervals import resample, summary
+from arithlens.intervals import centred, resample, summary
 
 FEWEST_ERRORS = 20
 SIGMAS = (1e-3, 2.0)
@@ -21,6 +21,8 @@ SIGMAS = (1e-3, 2.0)
 DECIMALS = 3
 # Half of chi-squared's 95 % point at one degree of freedom.
 LEAST_GAIN = 1.92
+# A grid from -1 to 1 on which resamples are fitted: fine near the estimate, and wide around it.
+SPREAD = np.sinh(np.linspace(-6, 6, 81)) / np.sinh(6)
 
 Curve = Callable[[np.ndarray, np.ndarray | float], np.ndarray]
 
@@ -73,6 +75,8 @@ class Bathtub:
     sigma_ls: float = np.nan
     r2_ls: float = np.nan
     note: str = ""
+    r2_ls_low: float = np.nan
+    r2_ls_high: float = np.nan
 
 
 def _pooled(potential: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -101,21 +105,25 @@ def maximise_likelihood(
     return float(sigma), float(lapse)
 
 
+def _resampled_counts(flags: np.ndarray, group: np.ndarray, problem: np.ndarray) -> np.ndarray:
+    """[resamples, groups]: how many of each group's rows have the flag."""
+    problems, unit = np.unique(problem, return_inverse=True)
+    return np.asarray(resample(problems) @ coo_array((flags.astype(float), (unit, group))).tocsr())
+
+
+def _sigmas_near(sigma: float) -> np.ndarray:
+    return np.asarray(np.clip(sigma * np.exp(3 * SPREAD), *SIGMAS))
+
+
 def _resampled_sigmas(
     potential: np.ndarray, is_error: np.ndarray, problem: np.ndarray, sigma: float, lapse: float
 ) -> np.ndarray:
-    """Each resample's best sigma on a grid that is fine near the estimate and wide around it."""
+    """Each resample's best sigma on a grid."""
     points, index = _pooled(potential % 1)
-    problems, unit = np.unique(problem, return_inverse=True)
-    wrong, right = (
-        resample(problems)
-        @ coo_array((counts.astype(float), (unit, index)), (len(problems), len(points))).tocsr()
-        for counts in (is_error, ~is_error)
-    )
-    spread = np.sinh(np.linspace(-6, 6, 81)) / np.sinh(6)
-    sigmas = np.clip(sigma * np.exp(3 * spread), *SIGMAS)
+    wrong, right = (_resampled_counts(flags, index, problem) for flags in (is_error, ~is_error))
+    sigmas = _sigmas_near(sigma)
     lapses = np.unique(
-        np.clip(lapse + 30 * np.sqrt(is_error.sum()) / len(is_error) * spread[::2], 0, 0.999)
+        np.clip(lapse + 30 * np.sqrt(is_error.sum()) / len(is_error) * SPREAD[::2], 0, 0.999)
     )
     chance = (
         with_lapse(bathtub(points[:, None, None], sigmas[:, None]), lapses)
@@ -127,7 +135,7 @@ def _resampled_sigmas(
 
 
 def _binned_fits(
-    potential: np.ndarray, is_error: np.ndarray, fitted: np.ndarray
+    potential: np.ndarray, is_error: np.ndarray, problem: np.ndarray, fitted: np.ndarray
 ) -> dict[str, float]:
     index = pd.factorize(bin_of(potential))[0]
     sizes = np.bincount(index)
@@ -146,10 +154,19 @@ def _binned_fits(
     least = minimize_scalar(
         lambda log: unexplained(bathtub(potential, np.exp(log))), bounds=np.log(SIGMAS)
     )
+    sigma = float(np.exp(least.x))
+    curves = np.array([per_bin(bathtub(potential, own)) for own in _sigmas_near(sigma)[::2]])
+    wrong, every = (
+        _resampled_counts(flags, index, problem)[:, full]
+        for flags in (is_error, np.ones_like(index))
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rates = wrong / every
+        left = np.square(rates[:, None] - curves).mean(2).min(1) / rates.var(1)
     return {
         "r2": 1 - unexplained(fitted),
-        "sigma_ls": float(np.exp(least.x)),
-        "r2_ls": 1 - float(least.fun),
+        "sigma_ls": sigma,
+        **summary("r2_ls", 1 - centred(float(least.fun), left).clip(0)),
     }
 
 
@@ -183,7 +200,7 @@ def fit_quietly(
         lapse=lapse,
         note="" if gain >= LEAST_GAIN else "no better than a flat rate, so sigma means little",
         **summary("sigma", _resampled_sigmas(phi, wrong, units, sigma, lapse)),
-        **_binned_fits(phi, wrong, fitted),
+        **_binned_fits(phi, wrong, units, fitted),
     )
 
 

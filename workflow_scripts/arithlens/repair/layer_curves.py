@@ -1,6 +1,6 @@
 """The readouts across depth: their means, and the elbow in Repair Difference."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,8 +61,11 @@ def fit_elbow(curves: np.ndarray) -> Elbow:
     return Elbow(best + 1, slope, slope + bend, gain)
 
 
-def elbow_table(readouts: pd.DataFrame) -> pd.DataFrame:
-    """The elbow of mean Repair Difference over all corrupted prompts. Needs three layers."""
+def elbow_table(readouts: pd.DataFrame, peaks: Mapping[Hashable, np.ndarray]) -> pd.DataFrame:
+    """The elbow of mean Repair Difference over all corrupted prompts. Needs three layers.
+
+    `peaks` is `auc_peaks` of the same prompts, so that each resample's two layers are paired.
+    """
 
     def row(group: pd.DataFrame) -> Iterator[Row]:
         curves = _by_layer(group, ["rd", "agreement", "over_correction"])
@@ -71,6 +74,7 @@ def elbow_table(readouts: pd.DataFrame) -> pd.DataFrame:
             return
         elbow = fit_elbow(curves["rd"])
         agreement, over = curves["agreement"], curves["over_correction"]
+        peak = peaks[tuple(group[CELL].iloc[0])]
         draws = {
             "elbow": elbow.layer,
             "depth": (elbow.layer + 1) / layers,
@@ -82,7 +86,9 @@ def elbow_table(readouts: pd.DataFrame) -> pd.DataFrame:
             "agreement_last_gain": agreement[:, -1] - agreement[:, -2],
             "over_correction": over.mean(1),
             "over_correction_lead": over[:, 0] - over[:, 1:].max(1),
+            "auc_peak_offset": peak - elbow.layer,
         }
-        yield {"layers": layers, **summaries(draws), "n": group["item"].nunique()}
+        count = group["item"].nunique()
+        yield {"layers": layers, **summaries(draws), "n": count, "auc_peak": peak[0]}
 
     return tabulate(readouts[readouts.rate > 0], [*CELL, "readout"], row)

@@ -1,6 +1,6 @@
 """Whether the linearity residual tells prompts that are repaired from those that are not."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 import numpy as np
@@ -65,6 +65,20 @@ def auc_table(scores: pd.DataFrame) -> pd.DataFrame:
         }
 
     return tabulate(scores, [*CELL, "layer"], row)
+
+
+def auc_peaks(scores: pd.DataFrame) -> dict[Hashable, np.ndarray]:
+    """For each cell, the layer of the best pooled AUC in each resample; NaN where none has one."""
+    peaks: dict[Hashable, np.ndarray] = {}
+    for labels, cell in scores.groupby(CELL):
+        aucs = pd.DataFrame(
+            {
+                layer: auc(resample(own["item"]), own.score, own.correct)
+                for layer, own in cell.groupby("layer")
+            }
+        )
+        peaks[labels] = aucs.dropna(how="all").idxmax(axis=1).reindex(aucs.index).to_numpy(float)
+    return peaks
 
 
 def pairwise_auc_table(scores: pd.DataFrame) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from arithlens.repair.layer_curves import elbow_table, readout_means
 from arithlens.repair.repairability import (
+    auc_peaks,
     auc_table,
     linearity_scores,
     pairwise_auc_table,
@@ -54,19 +55,11 @@ def curvature_nulls(linearity: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
-def depth_tables(readouts: pd.DataFrame, aucs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def depth_tables(readouts: pd.DataFrame, linearity: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {
         "readouts": readout_means(readouts),
-        "elbow": _with_auc_peak(elbow_table(readouts), aucs),
+        "elbow": elbow_table(readouts, auc_peaks(linearity_scores(linearity))),
     }
-
-
-def _with_auc_peak(elbows: pd.DataFrame, aucs: pd.DataFrame) -> pd.DataFrame:
-    if elbows.empty:
-        return elbows
-    peaks = aucs.dropna(subset="pooled").sort_values("pooled").groupby(CELL).layer.last()
-    elbows = elbows.join(peaks.rename("auc_peak"), on=CELL)
-    return elbows.assign(auc_peak_offset=elbows.auc_peak - elbows.elbow)
 
 
 def stacked(prefix: str, parts: Sequence[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:

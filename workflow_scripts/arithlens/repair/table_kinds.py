@@ -24,9 +24,9 @@ def depth(prefix: str, more: str = "") -> list[Table]:
         ),
         Table(
             f"{prefix}_elbow",
-            f"{CELL} readout layers auc_peak auc_peak_offset n {more}",
+            f"{CELL} readout layers auc_peak n {more}",
             "elbow depth slope_before slope_after bend gain agreement_dip agreement_last_gain "
-            "over_correction over_correction_lead",
+            "over_correction over_correction_lead auc_peak_offset",
         ),
     ]
 

@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 from itertools import product
 
-from arithlens.addition.table_kinds import FIT_COLUMNS, SCORE_COLUMNS, SCORE_ESTIMATES
+from arithlens.addition.table_kinds import (
+    FIT_COLUMNS,
+    FIT_ESTIMATES,
+    SCORE_COLUMNS,
+    SCORE_ESTIMATES,
+)
 from arithlens.settings.study import Study
 from arithlens.workflow.declarations import Analysis, Figure, Table, TableJob
 from arithlens.workflow.units import Unit
@@ -33,7 +38,7 @@ ANALYSIS = Analysis(
                 Table(
                     "checkpoint_sums",
                     f"model run step operands digits {SCORE_COLUMNS} {FIT_COLUMNS}",
-                    f"{SCORE_ESTIMATES} sigma",
+                    f"{SCORE_ESTIMATES} {FIT_ESTIMATES}",
                     void_if_noted="sigma",
                     title="Checkpoints: sums",
                 )

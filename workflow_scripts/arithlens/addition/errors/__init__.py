@@ -1,7 +1,12 @@
 """Where a model errs: accuracy, the bathtub and its rivals."""
 
 from arithlens.addition.account_names import ACCOUNTS, column_of
-from arithlens.addition.table_kinds import FIT_COLUMNS, SCORE_COLUMNS, SCORE_ESTIMATES
+from arithlens.addition.table_kinds import (
+    FIT_COLUMNS,
+    FIT_ESTIMATES,
+    SCORE_COLUMNS,
+    SCORE_ESTIMATES,
+)
 from arithlens.settings.names import ADDERS
 from arithlens.settings.study import Study
 from arithlens.workflow.declarations import Analysis, Figure, Table, TableJob, with_nulls
@@ -37,7 +42,10 @@ ANALYSIS = Analysis(
                 [
                     Table("addition_accuracy", f"{TASK} {SCORE_COLUMNS}", SCORE_ESTIMATES),
                     Table(
-                        "addition_bathtub", f"{TASK} {FIT_COLUMNS}", "sigma", void_if_noted="sigma"
+                        "addition_bathtub",
+                        f"{TASK} {FIT_COLUMNS}",
+                        FIT_ESTIMATES,
+                        void_if_noted="sigma",
                     ),
                     Table(
                         "addition_bathtub_bins",
@@ -48,7 +56,7 @@ ANALYSIS = Analysis(
                     Table(
                         "addition_bathtub_positions",
                         f"{TASK} position {FIT_COLUMNS}",
-                        "sigma",
+                        FIT_ESTIMATES,
                         void_if_noted="sigma",
                     ),
                     Table(
@@ -91,7 +99,7 @@ ANALYSIS = Analysis(
                 Table(
                     "addition_training",
                     f"model step teacher_forced_accuracy {SCORE_COLUMNS} {FIT_COLUMNS}",
-                    f"{SCORE_ESTIMATES} sigma",
+                    f"{SCORE_ESTIMATES} {FIT_ESTIMATES}",
                     void_if_noted="sigma",
                 )
             ],

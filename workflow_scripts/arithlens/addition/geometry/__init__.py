@@ -8,7 +8,7 @@ POINT = (
     "problem expression digit emitted previous raw_sum carry potential error "
     "umap_x umap_y umap3_x umap3_y umap3_z"
 )
-DIMENSION = "trajectory n estimator dimension"
+DIMENSION = "trajectory n estimator"
 
 
 def _has_four_operands(unit: Unit) -> bool:
@@ -33,7 +33,8 @@ ANALYSIS = Analysis(
                     ),
                     Table(
                         "addition_table4",
-                        f"{AT} method n neighbours trustworthiness explained_variance",
+                        f"{AT} method n neighbours",
+                        "trustworthiness explained_variance",
                         title="Table 4: trustworthiness of the projections",
                         shown="model task method trustworthiness explained_variance n",
                     ),
@@ -43,7 +44,7 @@ ANALYSIS = Analysis(
                         f"{AT} problem digit emitted carry potential error trajectory distance",
                     ),
                     Table("addition_trajectories", f"{AT} trajectory n", "v_rho", main="v_rho"),
-                    Table("addition_dimensions", f"{AT} {DIMENSION}"),
+                    Table("addition_dimensions", f"{AT} {DIMENSION}", "dimension"),
                 ],
                 "addition_table4 addition_geometry addition_trajectories addition_dimensions",
             ),
@@ -59,7 +60,7 @@ ANALYSIS = Analysis(
                     "value",
                     main="value",
                 ),
-                Table("addition_layer_dimensions", f"{AT} layers layer {DIMENSION}"),
+                Table("addition_layer_dimensions", f"{AT} layers layer {DIMENSION}", "dimension"),
             ],
         ),
     ],

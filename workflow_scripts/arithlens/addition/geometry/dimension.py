@@ -4,24 +4,38 @@ import numpy as np
 import pandas as pd
 from skdim.id import MLE, TwoNN
 
+from arithlens.intervals import summary, unit_means
+
 MLE_NEIGHBOURS = 20
 
 
-def participation_ratio(states: np.ndarray) -> float:
-    """The squared sum of the covariance's eigenvalues over the sum of their squares."""
-    variances = np.linalg.svd(states - states.mean(0), compute_uv=False) ** 2
-    return float(variances.sum() ** 2 / np.square(variances).sum())
+def participation_ratio(states: np.ndarray) -> np.ndarray:
+    """The squared sum of the covariance's eigenvalues over the sum of their squares.
+
+    One value per resample of the rows. Both sums are means over rows, and the second moves twice as
+    far as its mean does, which spares a decomposition for each resample.
+    """
+    left, singular, _ = np.linalg.svd(states - states.mean(0), full_matrices=False)
+    squares, rows = np.square(left * singular), np.arange(len(states))
+    total, of_squares = (
+        unit_means(rows, own) for own in (squares.sum(1), squares @ squares.mean(0))
+    )
+    return np.asarray((total / of_squares) ** 2 * of_squares[0])
 
 
-def intrinsic_dimensions(states: np.ndarray) -> dict[str, float]:
-    """Empty if there are too few distinct states. Repeats would put neighbours at distance 0."""
+def intrinsic_dimensions(states: np.ndarray) -> dict[str, np.ndarray]:
+    """Each estimate, followed by its resamples if it has any.
+
+    Empty if there are too few distinct states. Repeats would put neighbours at distance 0, which is
+    also why the estimators that go by neighbours are not resampled.
+    """
     distinct = np.unique(states, axis=0).astype(float)
     if len(distinct) <= MLE_NEIGHBOURS + 1:
         return {}
     return {
         "participation ratio": participation_ratio(distinct),
-        "TWO-NN": float(TwoNN().fit(distinct).dimension_),
-        "Levina-Bickel": float(MLE().fit(distinct, n_neighbors=MLE_NEIGHBOURS).dimension_),
+        "TWO-NN": np.array([TwoNN().fit(distinct).dimension_]),
+        "Levina-Bickel": np.array([MLE().fit(distinct, n_neighbors=MLE_NEIGHBOURS).dimension_]),
     }
 
 
@@ -30,7 +44,8 @@ def dimension_table(rows: pd.DataFrame, states: np.ndarray) -> pd.DataFrame:
     subsets = {f"T{t}": (rows.raw_sum % 10 == t).to_numpy() for t in range(10)}
     subsets["all"] = np.ones(len(rows), dtype=bool)
     return pd.DataFrame(
-        {"trajectory": name, "n": int(at.sum()), "estimator": estimator, "dimension": value}
+        {"trajectory": name, "n": int(at.sum()), "estimator": estimator}
+        | summary("dimension", draws)
         for name, at in subsets.items()
-        for estimator, value in intrinsic_dimensions(states[at]).items()
+        for estimator, draws in intrinsic_dimensions(states[at]).items()
     )

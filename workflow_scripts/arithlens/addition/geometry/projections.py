@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
-from sklearn.manifold import TSNE, trustworthiness
+from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 from umap import UMAP
 
 from arithlens.addition.geometry.alignment import aligned_umap
+from arithlens.addition.geometry.fidelity import table4
 from arithlens.addition.geometry.fragments import pooled_states
 from arithlens.seeds import stream
 from arithlens.settings.addition import Geometry
@@ -28,12 +29,8 @@ LABELS = [
     "potential",
     "error",
 ]
-TRUST_NEIGHBOURS = 50
-# Trustworthiness holds every pair's rank in memory, so it is scored on a sample.
-TRUST_SAMPLE = 3000
 ANCHOR_NEIGHBOURS = 20
 CLOUD_POINTS = 1000
-METHODS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP", "umap3": "UMAP 3-D"}
 
 
 def umap_embeddings(
@@ -108,25 +105,7 @@ def projection_tables(
         ignore_index=True,
     )
     points = points.join([pd.DataFrame(_columns(name, view)) for name, view in views.items()])
-    return {"addition_points": points, "addition_table4": _table4(states, views, pca, seed)}
-
-
-def _table4(states: np.ndarray, views: dict[str, np.ndarray], pca: PCA, seed: int) -> pd.DataFrame:
-    sample = stream(seed, "trust").permutation(len(states))[:TRUST_SAMPLE]
-    neighbours = min(TRUST_NEIGHBOURS, (len(sample) - 1) // 2)
-    return pd.DataFrame(
-        {
-            "method": title,
-            "n": len(sample),
-            "neighbours": neighbours,
-            "trustworthiness": trustworthiness(
-                states[sample], views[name][sample], n_neighbors=neighbours, metric="cosine"
-            ),
-            "explained_variance": pca.explained_variance_ratio_.sum() if name == "pca" else np.nan,
-        }
-        for name, title in METHODS.items()
-        if name in views
-    )
+    return {"addition_points": points, "addition_table4": table4(states, views, pca, seed)}
 
 
 def table4_of_a_cloud(states: np.ndarray, settings: Geometry, seed: int) -> pd.DataFrame:
@@ -139,7 +118,7 @@ def table4_of_a_cloud(states: np.ndarray, settings: Geometry, seed: int) -> pd.D
         return pd.DataFrame()
     pca = PCA(2, random_state=seed).fit(cloud)
     views = {"pca": pca.transform(cloud), "umap": umap_embeddings(cloud, settings, seed, [2])[0]}
-    return _table4(cloud, views, pca, seed)
+    return table4(cloud, views, pca, seed)
 
 
 def aligned_points(

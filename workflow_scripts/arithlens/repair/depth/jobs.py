@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from arithlens.repair.repairability import auc_table, linearity_scores
 from arithlens.repair.summaries import depth_tables, labelled, stacked
 from arithlens.workflow.job import Job
 
@@ -11,7 +10,7 @@ def summarise_depth(
     job: Job, outcomes: list[Path], readouts: list[Path], linearity: list[Path]
 ) -> None:
     parts = [
-        depth_tables(labelled(read, own), auc_table(linearity_scores(labelled(patched, own))))
+        depth_tables(labelled(read, own), labelled(patched, own))
         for own, read, patched in zip(outcomes, readouts, linearity, strict=True)
     ]
     job.save_tables(stacked("repair", parts))

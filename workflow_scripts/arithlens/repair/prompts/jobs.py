@@ -30,8 +30,9 @@ def summarise_prompts(
     floor: Path | None = None,
 ) -> None:
     """`floor` has the outcomes of the model's untrained twin."""
-    own, curvature = load_table(outcomes), curvature_tables(labelled(linearity, outcomes), CELL)
-    depth = depth_tables(labelled(readouts, outcomes), curvature["auc"])
+    own, patched = load_table(outcomes), labelled(linearity, outcomes)
+    curvature = curvature_tables(patched, CELL)
+    depth = depth_tables(labelled(readouts, outcomes), patched)
     measure, items = measure_of(load_table(prompts)), load_table(fates)
     at_floor = measure == "accuracy" and is_at_floor(own, load_table(floor) if floor else None)
     accuracy = counted_accuracy(own, measure)
