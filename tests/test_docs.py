@@ -421,6 +421,7 @@ def test_every_other_command_in_the_docs_parses_as_printed(tmp_path):
         "benchmark",
         "python",
         "check-gpu",
+        "compare",
         "doctor",
         "explain",
         "publish",

@@ -20,6 +20,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the workflow inside the package; in a checkout the package is inside the workflow.
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 SNAKEFILE = str(HOME / "Snakefile")
+PUBLISHED = HOME / "results" / "reference"
 # No config can have this name, so no study's results are overwritten.
 REBUILT = Path("results/_rebuilt")
 STARTERS = (
@@ -97,10 +98,20 @@ def reference(configfile: Path | None) -> None:
 
     catalogue, style = included_by(Path(SNAKEFILE)), _with_figures_of(configfile)
     catalogue.check_titles(style.figures.titles)
-    published = Reference.read(HOME / "results" / "reference", catalogue)
+    published = Reference.read(PUBLISHED, catalogue)
     if not published.parts:
         raise InputError("The reference comes with a checkout. Run this there, as ./run reference.")
     print(f"The report is {rebuild(published, style, catalogue, REBUILT)}")
+
+
+def compare(run: Path, other: Path) -> None:
+    from arithlens.report.comparison import REVERSED, compare_verdicts, in_words
+
+    if other == PUBLISHED and not other.exists():
+        raise InputError("The reference comes with a checkout. Name its results/reference as well.")
+    compared = compare_verdicts(run, other)
+    print(in_words(compared))
+    sys.exit(int(REVERSED in set(compared.outcome)))
 
 
 def _with_figures_of(configfile: Path | None) -> "Study":
@@ -166,6 +177,12 @@ def main() -> None:
     again = commands.add_parser("reference", help="rebuild the published figures and report")
     again.add_argument("--configfile", type=Path, help="a config whose `figures` are used")
     again.set_defaults(command=reference)
+    beside = commands.add_parser("compare", help="set a run's verdicts beside the published ones")
+    beside.add_argument("run", nargs="?", type=Path, default=Path("results/default"))
+    beside.add_argument(
+        "other", nargs="?", type=Path, default=PUBLISHED, help="another run instead"
+    )
+    beside.set_defaults(command=compare)
     arguments = vars(parser.parse_args())
     try:
         arguments.pop("command")(**arguments)

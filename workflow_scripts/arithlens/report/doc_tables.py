@@ -52,7 +52,7 @@ def _number(value: float) -> str:
     return f"{value:z.{3 if abs(value) < 0.2 else 2}f}"
 
 
-def _cell(row: pd.Series) -> str:
+def verdict_with_value(row: pd.Series) -> str:
     if pd.isna(row.value):
         return str(row.verdict)
     interval = "" if pd.isna(row.ci_low) else f" ({_number(row.ci_low)} to {_number(row.ci_high)})"
@@ -66,7 +66,8 @@ def claim_table(claims: pd.DataFrame, ids: list[str]) -> str:
     rows = []
     for name in ids:
         if len(own := shown[shown.id == name]):
-            cells = dict(zip(own.model, own.apply(_cell, axis=1) + _mark(own), strict=True))
+            texts = own.apply(verdict_with_value, axis=1) + _mark(own)
+            cells = dict(zip(own.model, texts, strict=True))
             rows.append([f"{name}. {own.claim.iloc[0]}", *(cells.get(m, "") for m in models)])
     return _markdown(["Claim", *models], rows)
 
