@@ -26,7 +26,7 @@ def accounts_figure(subject: str, tables: Mapping[str, pd.DataFrame]) -> Figure:
     above, below = figure.subfigures(2, 1, height_ratios=[8, 7], squeeze=False)[:, 0]
     sides = above.subplots(1, 2, sharey=True)
     for ax, error in zip(sides, SIDES, strict=True):
-        _signed_rates(ax, tables["addition_signed_bins"], error)
+        _signed_rates(ax, tables["addition_signed_bins"], error, outcome.verdict)
     if (legend := sides[0].get_legend_handles_labels())[0]:
         above.legend(*legend, loc="outside lower center", ncols=7)
     contest, weights, cases = below.subplots(1, 3, width_ratios=[4, 3, 3])
@@ -36,7 +36,7 @@ def accounts_figure(subject: str, tables: Mapping[str, pd.DataFrame]) -> Figure:
     return figure
 
 
-def _signed_rates(ax: Axes, bins: pd.DataFrame, error: str) -> None:
+def _signed_rates(ax: Axes, bins: pd.DataFrame, error: str, verdict: str) -> None:
     ax.set_title(SIDES[error])
     if bins.empty or bins.n.max() < FEWEST_IN_BIN:
         blank(ax, f"No tenth of the potential has {FEWEST_IN_BIN} digits.")
@@ -48,7 +48,9 @@ def _signed_rates(ax: Axes, bins: pd.DataFrame, error: str) -> None:
     ax.plot(own.potential, own.rate, "o", color="black", label="observed", zorder=3)
     for name in ACCOUNTS:
         if (fitted := own[column_of(name)]).notna().any():
-            ax.plot(own.potential, fitted, LINES[name], color=COLOURS[name], label=name)
+            # Its close rivals would hide the winner.
+            width = {"linewidth": 3.5, "zorder": 1.5} if name == verdict else {}
+            ax.plot(own.potential, fitted, LINES[name], color=COLOURS[name], label=name, **width)
     ax.set(xlabel="carry potential Φ", ylabel="share of digits" * (error == "leakage"))
 
 

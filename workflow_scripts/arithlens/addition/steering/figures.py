@@ -41,6 +41,8 @@ def steering(tables: Tables) -> Drawing:
         )
         style = "-" if digit == emitted else "--"
         band(push, own, "alpha", "shift", marker="", linestyle=style, label=f"{label})")
+    if push.collections:
+        push.collections[0].set_label("random directions")
     push.axhline(0, color="black", linewidth=0.6)
     push.set(
         title="Steering the last residual",

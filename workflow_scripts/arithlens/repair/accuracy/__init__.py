@@ -71,7 +71,8 @@ ANALYSIS = Analysis(
             "figures:sweep",
             ["repair_accuracy", "repair_baselines"],
             "Pretrained models' accuracy as more terms are corrupted, with the floor and the "
-            "ceiling.",
+            "ceiling. If every sequence has the same step, the two meet: adding it to the last "
+            "term is always right.",
             keep=is_pretrained,
         ),
         Figure(

@@ -31,9 +31,9 @@ def sweep(tables: Tables) -> Drawing:
             band(ax, own, "rate", "accuracy", label=model)
         limits = baselines.merge(cell[["family", "regime"]][:1])
         for name, own in limits.groupby("baseline"):
-            ax.plot(
-                own.rate, own.accuracy, "--" if name == "ceiling" else ":", color=GREY, label=name
-            )
+            # Where every sequence has one step, the floor lies on the ceiling.
+            line, colour = ("--", GREY) if name == "ceiling" else (":", "black")
+            ax.plot(own.rate, own.accuracy, line, color=colour, label=name)
         ax.set(xlabel="terms corrupted (%)", ylabel="accuracy", ylim=(-0.03, 1.03))
         ax.label_outer()
     shared_legend(figure)

@@ -1,9 +1,21 @@
 """The repair study's controls, for one model in its first regime."""
 
 import pandas as pd
+from matplotlib.axes import Axes
 
-from arithlens.plotting.canvas import BLUE, GREEN, GREY, Drawing, Tables, band, grid
+from arithlens.plotting.canvas import BLUE, GREEN, GREY, Drawing, Tables, band, blank, grid
 from arithlens.settings.names import OTHER_STEP
+
+
+def _by_step(ax: Axes, steps: pd.DataFrame) -> None:
+    if steps.step.nunique() == 1:
+        ax.set_title("Accuracy by step")
+        blank(ax, f"Every sequence has\na step of {steps.step.iloc[0]}.")
+        return
+    for _, own in steps.groupby("family", sort=False):
+        band(ax, own, "step", "accuracy")
+    ax.set(title="All rates", xlabel="step", ylabel="accuracy")
+    ax.locator_params(axis="x", integer=True)
 
 
 def controls(tables: Tables) -> Drawing:
@@ -23,17 +35,15 @@ def controls(tables: Tables) -> Drawing:
     figure, axes = grid(title, 2, 3, 0.26)
     by_survivors, by_step, by_auc, by_rd, by_untrained, by_kl = axes.flat
 
-    for ax, table, x in ((by_survivors, survivors, "survivors"), (by_step, steps, "step")):
-        for family, own in table[table.model == first.model].groupby("family", sort=False):
-            band(ax, own, x, "accuracy", label=family)
+    for family, own in survivors[survivors.model == first.model].groupby("family", sort=False):
+        band(by_survivors, own, "survivors", "accuracy", label=family)
     by_survivors.set(
         title="Corrupted prompts",
         xlabel="intact among the 3 terms before the last",
         ylabel="accuracy",
         xticks=range(4),
     )
-    by_step.set(title="All rates", xlabel="step", ylabel="accuracy")
-    by_step.locator_params(axis="x", integer=True)
+    _by_step(by_step, steps[steps.model == first.model])
 
     for column, label in (
         ("pooled", "score, rates pooled"),
@@ -48,7 +58,8 @@ def controls(tables: Tables) -> Drawing:
     for ax, model in ((by_rd, first.model), (by_untrained, f"{first.model}-untrained")):
         own = readouts[readouts.model == model]
         if own.empty:
-            ax.set_visible(False)
+            ax.set_title("Random weights")
+            blank(ax, "Not run for this model.")
             continue
         band(ax, own[own.readout == "resid"], "layer", "rd", label="the lens")
         band(ax, own[own.readout == "frozen"], "layer", "rd", label="norm's scale frozen")

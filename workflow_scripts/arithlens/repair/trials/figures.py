@@ -11,6 +11,7 @@ from arithlens.plotting.canvas import (
     Drawing,
     Tables,
     band,
+    blank,
     grid,
     shared_legend,
 )
@@ -22,6 +23,8 @@ TESTS = {
     "spoiled": ("Only the last few corrupted", "terms in a row, the intact last included"),
 }
 DONORS = {"clean run": "from the clean run", "own terms": "from a trial into its twin"}
+# In logits. Shares of a smaller difference are mostly noise.
+LEAST_SHARED = 0.1
 NAMED_HEADS = 3
 
 
@@ -90,7 +93,10 @@ def heads(tables: Tables) -> Drawing:
         copy = f"Tuned at {tuned} %" if tuned else "Not tuned"
         for ax, (donor, label) in zip(maps, DONORS.items(), strict=True):
             cells = own[own.donor == donor]
-            effect_map(ax, cells, "head", label=f"share of {cells.gap.iloc[0]:.1f} logits")
+            if abs(gap := cells.gap.iloc[0]) < LEAST_SHARED:
+                blank(ax, f"The runs differ by\nonly {abs(gap):.2f} logits.")
+            else:
+                effect_map(ax, cells, "head", label=f"share of {gap:.1f} logits")
             ax.set_title(f"{copy}: {label}")
         _attention(scatter, looked[looked.tuned_rate == tuned], own[own.donor == "own terms"])
         scatter.set_title(f"At {first.rate} %; line: no preference")
