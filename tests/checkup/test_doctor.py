@@ -13,6 +13,9 @@ from arithlens.checkup.costs import Costs, network_sizes
 from arithlens.checkup.doctor import Setting, diagnose
 from arithlens.checkup.sizes import Size, of_source
 from arithlens.cli import pinned
+from arithlens.report.reference import Reference
+from arithlens.settings.study import validate
+from arithlens.workflow.catalogue import included_by
 from arithlens.workflow.pending import Pending, Slots
 from hub import DISTILGPT2
 from mock_hub import COMMIT, MODEL, mock_hub
@@ -101,23 +104,26 @@ def test_a_models_size_is_read_without_loading_it(tmp_path, distilgpt2):
 
 def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
     """They were fitted to these, so this guards the formulas, and says nothing of other runs."""
-    config = study("larger")
-    sizes = network_sizes(config) | {
+    sizes = {
         "smollm2-360m": Size(32, 960, 315e6, 47e6),
         "smollm2": Size(30, 576, 106e6, 28e6),
         "distilgpt2": Size(6, 768, 43e6, 39e6),
         "pythia-70m": Size(6, 512, 19e6, 26e6),
     }
-    costs, jobs = Costs(config, sizes, {}, False), pd.read_csv(HOME / "results/reference/jobs.csv")
+    folder = HOME / "results/reference"
+    runs = Reference.read(folder, included_by(HOME / "Snakefile")).runs
+    configs = {run: validate(record["config"]) for run, record in runs.items()}
+    costs = {run: Costs(own, sizes | network_sizes(own), {}, False) for run, own in configs.items()}
+    jobs = pd.read_csv(folder / "jobs.csv", dtype={"run": str})
     # Some jobs shared their core with another.
     is_long = (jobs.seconds > 90) & (jobs.cpu_seconds > 0.6 * jobs.seconds)
     long = jobs[is_long & ~jobs.job.str.startswith("measure_language")]
     assert len(long) > 20
-    for name, seconds in zip(long.job, long.seconds, strict=True):
+    for name, seconds, run in zip(long.job, long.seconds, long.run, strict=True):
         rule, *parts = name.split("/")
         keys = ["model", "shape" if re.search(r"/\dx\d", name) else "regime"]
         job = Pending(0, rule, Path(), dict(zip(keys, parts, strict=False)), has_torch=True)
-        assert 0.5 < costs.seconds(job) / seconds < 2, name
+        assert 0.5 < costs[run].seconds(job) / seconds < 2, name
 
 
 @pytest.mark.parametrize("rule", ["extract_mine", "plot_adder"])

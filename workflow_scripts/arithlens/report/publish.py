@@ -169,7 +169,7 @@ def publish(
         _copy_figures(rebuilt / "figures", new / "figures")
         for name in ("claims.csv", "claim_cells.csv"):
             shutil.copy(rebuilt / name, new)
-        jobs = pd.concat([*costs, job_costs(_results_of(run))])
+        jobs = pd.concat([*costs, job_costs(_results_of(run)).assign(run=[*reference.runs][-1])])
         save_table(new / "jobs.csv", jobs.drop_duplicates("job", keep="last"))
         if folder.exists():
             folder.rename(Path(spare, "old"))
