@@ -159,7 +159,7 @@ def publish(
     """With `alone`, nothing of the present reference is kept. It changes only once all is ready."""
     folder = checkout / "results" / "reference"
     reference = Reference() if alone else Reference.read(folder, catalogue)
-    costs = [load_table(folder / "jobs.csv")] if reference.parts else []
+    costs = [pd.read_csv(folder / "jobs.csv", dtype={"run": str})] if reference.parts else []
     said = add_run(reference, run, catalogue)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as spare:
