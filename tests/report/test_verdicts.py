@@ -135,6 +135,24 @@ def test_seeds_that_agree_do_not_narrow_the_interval_of_their_shared_prompts():
     assert (row.verdict, row.ci_low, row.ci_high) == ("inconclusive", 1, 3)
 
 
+@pytest.mark.parametrize(
+    ("values", "within", "verdict"),
+    [
+        ([0.998, 0.96, 0.99], (0.5, 1), "holds"),
+        ([-0.998, -0.96, -0.99], (-1, -0.9), "holds"),
+        ([0.002, 0.04, 0.01], (0, 0.1), "holds"),
+        # Here 0 is no limit, but what a sign must clear; and this statistic does pass 1.
+        ([0.002, 0.04, 0.01], (0, 1), "inconclusive"),
+        ([0.9995, 0.96, 0.99], (0.5, 1), "inconclusive"),
+    ],
+)
+def test_the_seeds_interval_ends_where_a_share_or_a_correlation_does(values, within, verdict):
+    table = by_seed(*((v, v - 0.001, v + 0.001) for v in values))
+    row = own(table, {"within": within}, models=network(0, 1, 2))
+    assert row.verdict == verdict
+    assert (row.ci_low == within[0] or row.ci_high == within[1]) == (verdict == "holds")
+
+
 def test_a_claim_depends_on_the_seed_if_one_holds_and_another_differs():
     row = own(by_seed(INSIDE, INSIDE, OUTSIDE), models=network(0, 1, 2))
     assert row.verdict == "depends"

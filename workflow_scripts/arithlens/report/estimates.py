@@ -62,11 +62,19 @@ def envelope(estimates: Sequence[Estimate]) -> Estimate:
     return replace(middle, low=min(e.low for e in valued), high=max(e.high for e in valued))
 
 
-def over_seeds(estimates: Sequence[Estimate]) -> Estimate:
+def _limits(within: tuple[float, float], estimates: Sequence[Estimate]) -> tuple[float, float]:
+    """Those ends of a range that a share or a correlation cannot pass, if no estimate does."""
+    (low, high), reach = within, [x for own in estimates for x in (own.value, own.low, own.high)]
+    is_least = (low == -1 or (low == 0 and high < 1)) and np.nanmin(reach) >= low
+    return low if is_least else -np.inf, 1 if high == 1 and np.nanmax(reach) <= 1 else np.inf
+
+
+def over_seeds(estimates: Sequence[Estimate], within: tuple[float, float]) -> Estimate:
     """Student's interval with the seed as the unit.
 
     All seeds meet the same prompts, so the prompts' own sampling error does not show in their
-    spread. The interval is therefore never narrower than the mean of the seeds' own.
+    spread. The interval is therefore never narrower than the mean of the seeds' own. It ends
+    where the statistic does, or shares near 1 could never lie `within` a range that ends there.
     """
     middle, values = mean(estimates), np.array([own.value for own in known(estimates)])
     if len(values) < 2:
@@ -74,5 +82,5 @@ def over_seeds(estimates: Sequence[Estimate]) -> Estimate:
     if not np.isfinite(values).all():
         return replace(middle, low=np.fmin(values.min(), middle.low), high=values.max())
     half = stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values))
-    low, high = np.fmin(middle.low, middle.value - half), np.fmax(middle.high, middle.value + half)
-    return replace(middle, low=low, high=high)
+    low, high = np.clip(middle.value + np.array([-half, half]), *_limits(within, estimates))
+    return replace(middle, low=np.fmin(middle.low, low), high=np.fmax(middle.high, high))

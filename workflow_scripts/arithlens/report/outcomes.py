@@ -39,7 +39,10 @@ class Outcome:
         """Each over its seeds, short of those at the floor."""
         each = [cells.estimates for cells in self.by_seed.values()]
         names = dict.fromkeys(name for own in each for name in own)
-        return {name: over_seeds([own[name] for own in each if name in own]) for name in names}
+        return {
+            name: over_seeds([own[name] for own in each if name in own], self.test.within)
+            for name in names
+        }
 
     @cached_property
     def seeds(self) -> dict[int, Estimate]:
@@ -58,7 +61,7 @@ class Outcome:
             return Estimate(np.nan, np.nan, np.nan)
         if self.test.every:
             return envelope(list(self.cells.values()))
-        return over_seeds(list(self.seeds.values()))
+        return over_seeds(list(self.seeds.values()), self.test.within)
 
     def _of(self, whole: Estimate, cells: Iterable[Estimate]) -> str:
         """A mean may not stand for cells that disagree with it or with each other."""
