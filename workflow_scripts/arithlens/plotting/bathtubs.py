@@ -40,7 +40,7 @@ def rate_axes(ax: Axes, bins: pd.DataFrame, operands: int) -> pd.DataFrame:
     thin, bins = bins[bins.n < FEWEST_IN_BIN], bins[bins.n >= FEWEST_IN_BIN]
     ax.set_ylabel("off-by-one error rate")
     if not bins.error_rate.any():
-        blank(ax, f"No bin of {FEWEST_IN_BIN} digits or more has an off-by-one error.")
+        blank(ax, f"No bin of {FEWEST_IN_BIN} digits or more\nhas an off-by-one error.")
         return bins[:0]
     ax.vlines(bins.potential, bins.error_rate_low, bins.error_rate_high, color=RED, alpha=0.35)
     ax.plot(bins.potential, bins.error_rate, "o", color=RED, label="observed, 95 % interval")

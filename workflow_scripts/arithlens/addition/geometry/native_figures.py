@@ -47,6 +47,7 @@ def dimensions(tables: Tables) -> Drawing:
             own.dimension,
             color=[RED if name == "all" else BLUE for name in own.trajectory],
         )
+        ax.vlines(own.trajectory, own.dimension_low, own.dimension_high, "black")
         ax.set(title=estimator, xlabel="trajectory", ylabel="dimensions")
     return figure, table
 
