@@ -1,4 +1,4 @@
-# The default study with larger samples, BLiMP and SQuAD: the settings of results/reference/.
+# The default study with larger samples, BLiMP and SQuAD.
 #   ./run --configfile presets/larger.yaml
 name: larger
 

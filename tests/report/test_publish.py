@@ -137,9 +137,16 @@ def test_the_committed_verdicts_follow_from_the_committed_tables(tmp_path):
     assert claims.null_test.notna().all() and not claims.null_test.str.contains("not run").any()
 
 
-def test_the_preset_larger_has_the_references_settings():
-    recorded = json.loads((HOME / "results/reference/provenance.json").read_text())["config"]
-    assert validate(recorded | {"name": "larger"}) == study("larger")
+def test_each_published_run_has_the_settings_of_its_preset_and_all_fit_in_25_mb():
+    folder = HOME / "results/reference"
+    for record in Reference.read(folder, CATALOGUE).runs.values():
+        config = record["config"]
+        name = "full" if config["name"] == "full" else "larger"
+        part = {
+            key: {"models": config[key]["models"]} for key in ("repair", "language", "addition")
+        }
+        assert validate(config | {"name": name}) == study(name, part)
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 25e6
 
 
 def test_a_table_that_disagrees_with_its_index_is_refused(tmp_path):
