@@ -105,6 +105,7 @@ def test_a_models_size_is_read_without_loading_it(tmp_path, distilgpt2):
 def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
     """They were fitted to these, so this guards the formulas, and says nothing of other runs."""
     sizes = {
+        "smollm2-1.7b": Size(24, 2048, 1611e6, 101e6),
         "smollm2-360m": Size(32, 960, 315e6, 47e6),
         "smollm2": Size(30, 576, 106e6, 28e6),
         "distilgpt2": Size(6, 768, 43e6, 39e6),
@@ -113,7 +114,12 @@ def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
     folder = HOME / "results/reference"
     runs = Reference.read(folder, included_by(HOME / "Snakefile")).runs
     configs = {run: validate(record["config"]) for run, record in runs.items()}
-    costs = {run: Costs(own, sizes | network_sizes(own), {}, False) for run, own in configs.items()}
+    precisions = {
+        (run, job): where["precision"]
+        for run, record in runs.items()
+        for where in record.get("ran_on", [])
+        for job in where["jobs"]
+    }
     jobs = pd.read_csv(folder / "jobs.csv", dtype={"run": str})
     # Some jobs shared their core with another.
     is_long = (jobs.seconds > 90) & (jobs.cpu_seconds > 0.6 * jobs.seconds)
@@ -123,7 +129,9 @@ def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
         rule, *parts = name.split("/")
         keys = ["model", "shape" if re.search(r"/\dx\d", name) else "regime"]
         job = Pending(0, rule, Path(), dict(zip(keys, parts, strict=False)), has_torch=True)
-        assert 0.5 < costs[run].seconds(job) / seconds < 2, name
+        own = dict.fromkeys(sizes, precisions.get((run, name), "float32"))
+        costs = Costs(configs[run], sizes | network_sizes(configs[run]), own, False)
+        assert 0.5 < costs.seconds(job) / seconds < 2, name
 
 
 @pytest.mark.parametrize("rule", ["extract_mine", "plot_adder"])
