@@ -49,8 +49,9 @@ def _signed_rates(ax: Axes, bins: pd.DataFrame, error: str, verdict: str) -> Non
     for name in ACCOUNTS:
         if (fitted := own[column_of(name)]).notna().any():
             # Its close rivals would hide the winner.
-            width = {"linewidth": 3.5, "zorder": 1.5} if name == verdict else {}
-            ax.plot(own.potential, fitted, LINES[name], color=COLOURS[name], label=name, **width)
+            [line] = ax.plot(own.potential, fitted, LINES[name], color=COLOURS[name], label=name)
+            if name == verdict:
+                line.set(linewidth=3.5, zorder=1.5)
     ax.set(xlabel="carry potential Φ", ylabel="share of digits" * (error == "leakage"))
 
 
