@@ -1,13 +1,18 @@
 """oneDNN's products against float64, whichever library this machine would pick."""
 
 import copy
+import gc
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
 from transformers.pytorch_utils import Conv1D
 
+from arithlens.addition.mlp_probe import fit_mlp
 from arithlens.models import products
+from arithlens.models.garbage import collected
+from arithlens.settings.addition import Probes
 
 pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="no oneDNN")
 
@@ -79,3 +84,16 @@ def test_a_layer_that_computes_something_else_is_left_alone():
     wanted = network(x)
     products.quicken(network)
     assert torch.equal(network(x), wanted)
+
+
+def test_a_probes_networks_are_freed_without_a_collection():
+    def layers_alive():
+        return sum(issubclass(type(own), nn.Linear) for own in gc.get_objects())
+
+    rows = (np.random.default_rng(0).normal(size=(40, 6)), np.arange(40) % 3)
+    settings = Probes(hidden=[8], dropout=0.1, learning_rate=0.01, batch=8, epochs=3, patience=3)
+    fit_mlp(rows, rows, settings, 0)  # The first optimiser's imports hold on to their callers.
+    with collected():
+        before = layers_alive()
+        fit_mlp(rows, rows, settings, 0)
+        assert layers_alive() == before

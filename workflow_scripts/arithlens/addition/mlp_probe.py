@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from arithlens.addition.probe import NO_CLASSES, Labelled, Probe, is_continuous
-from arithlens.models.products import quicken
+from arithlens.models.garbage import keep_few_kernels
+from arithlens.models.products import Linear
 from arithlens.settings.addition import Probes
 
 # Small sets get smaller batches, or patience would run out within a few steps.
@@ -31,9 +32,9 @@ class Dropout(nn.Dropout):
 def _network(width: int, outputs: int, settings: Probes) -> nn.Sequential:
     layers: list[nn.Module] = []
     for size in settings.hidden:
-        layers += [nn.Linear(width, size), nn.ReLU(), Dropout(settings.dropout)]
+        layers += [Linear(width, size), nn.ReLU(), Dropout(settings.dropout)]
         width = size
-    return nn.Sequential(*layers, nn.Linear(width, outputs))
+    return nn.Sequential(*layers, Linear(width, outputs))
 
 
 def fit_mlp(training: Labelled, validation: Labelled, settings: Probes, seed: int) -> Probe:
@@ -56,10 +57,10 @@ def fit_mlp(training: Labelled, validation: Labelled, settings: Probes, seed: in
             return -float(np.square(outputs[:, 0].numpy() - validation[1]).mean())
         return float((classes[outputs.argmax(1).numpy()] == validation[1]).mean())
 
+    keep_few_kernels()
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         network = _network(x.shape[1], max(1, len(classes)), settings)
-        quicken(network)
         optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
         batch = min(settings.batch, -(-len(x) // FEWEST_STEPS))
         best, best_epoch, kept = -np.inf, 0, network
@@ -76,8 +77,6 @@ def fit_mlp(training: Labelled, validation: Labelled, settings: Probes, seed: in
             elif epoch - best_epoch >= settings.patience:
                 break
     layers = [
-        (m.weight.detach().numpy(), m.bias.detach().numpy())
-        for m in kept
-        if isinstance(m, nn.Linear)
+        (m.weight.detach().numpy(), m.bias.detach().numpy()) for m in kept if isinstance(m, Linear)
     ]
     return Probe.behind(scaler, layers, classes)

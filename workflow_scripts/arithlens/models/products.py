@@ -60,6 +60,13 @@ def product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return _by_onednn(x, weight, bias)
 
 
+class Linear(nn.Linear):
+    """For networks that are made and dropped by the hundred, which `quicken` would keep alive."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return product(x, self.weight, self.bias)
+
+
 def _linear(layer: Any, x: Tensor) -> Tensor:
     return product(x, layer.weight, layer.bias)
 
@@ -79,6 +86,7 @@ def quicken(network: nn.Module) -> None:
     """Have its linear layers use `product`, where that is any different.
 
     A subclass of a layer or of a weight may compute something else, so it is left alone.
+    Each layer then refers to itself until nnsight wraps it, and a job seldom collects such cycles.
     """
     keep_few_kernels()
     for layer in network.modules():
