@@ -128,6 +128,7 @@ def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
     for name, seconds, run in zip(long.job, long.seconds, long.run, strict=True):
         rule, *parts = name.split("/")
         keys = ["model", "shape" if re.search(r"/\dx\d", name) else "regime"]
+        keys = ["again"] if rule.endswith("_again") else keys
         job = Pending(0, rule, Path(), dict(zip(keys, parts, strict=False)), has_torch=True)
         own = dict.fromkeys(sizes, precisions.get((run, name), "float32"))
         costs = Costs(configs[run], sizes | network_sizes(configs[run]), own, False)

@@ -161,7 +161,7 @@ class Costs:
                 return training(optimiser, study.sequence.terms, optimiser.steps / 3)
             case "train_adder":
                 optimiser, tokens = study.adder.optimiser, 4 * (study.adder.digits + 1)
-                return training(optimiser, tokens, optimiser.steps / 6)
+                return training(optimiser, tokens, optimiser.steps / 4)
             case "follow_adder_training" | "follow_sequence_training":
                 optimiser = (study.adder if "adder" in job.rule else study.sequence).optimiser
                 return 0, 0, 1.8 * min(20, optimiser.steps / optimiser.validate_every)
