@@ -15,6 +15,7 @@ from arithlens.models.losses import (
 )
 from arithlens.models.training import train
 from arithlens.repair.sequence_training import Corpus, Tuning
+from arithlens.seeds import stream
 from arithlens.storage import load_arrays
 from workspaces import study
 
@@ -113,3 +114,24 @@ def test_tuning_stops_when_the_loss_stops_falling():
     records = history(loss=[3, 2, 2.1, 1.5, 1.499, 1.6])
     assert [course.finished(records[:n]) for n in range(1, 7)] == [False] * 5 + [True]
     assert course.best(records) == 3
+
+
+@pytest.mark.parametrize("commas", [False, True])
+def test_validation_scores_as_the_whole_logits_do(commas):
+    settings = study("smoke", {"sequence": {"commas": commas}})
+    corpus = Corpus(settings.sequence, settings.repair.trained, 0)
+    network = corpus.blueprint().build(seed=0)
+    inputs, targets = map(
+        torch.as_tensor, corpus.encode(corpus.validation, 30, stream(0, "validation"))
+    )
+    with torch.no_grad():
+        # One answer for every sequence gets some right, where random weights would get none.
+        network.norm.bias.fill_(1)
+        network.lm_head.weight[targets[0, -1]] = 0.1
+        logits = network(inputs)
+        scored = corpus.score(network, 30)
+    right = float((logits[:, -1].argmax(1) == targets[:, -1]).float().mean())
+    assert 0 < right < 1
+    assert scored == pytest.approx(
+        {"loss": float(cross_entropy(logits, targets)), "accuracy": right}, rel=1e-5
+    )

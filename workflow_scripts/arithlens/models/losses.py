@@ -1,6 +1,7 @@
 """Next-token losses."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -17,14 +18,28 @@ def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     return functional.cross_entropy(logits.flatten(0, 1), targets.flatten(), ignore_index=IGNORED)
 
 
+def _blocks(states: Tensor, targets: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    size = TOKENS_IN_CACHE if states.device.type == "cpu" else len(states)
+    return zip(states.split(size), targets.split(size), strict=True)
+
+
+def validation_cross_entropy(states: Tensor, weight: Tensor, targets: Tensor) -> float:
+    """The value of `head_cross_entropy`, without the work of its gradient."""
+    counted = targets != IGNORED
+    total = sum(
+        functional.cross_entropy(part @ weight.T, wanted, reduction="sum")
+        for part, wanted in _blocks(states[counted], targets[counted])
+    )
+    return float(total / counted.sum())
+
+
 class _HeadLoss(torch.autograd.Function):
     """Takes each block's gradient while its logits are at hand, so that none need be kept."""
 
     @staticmethod
     def forward(ctx: Any, states: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
-        size = TOKENS_IN_CACHE if states.device.type == "cpu" else len(states)
         losses, by_states, by_weight = [], [], torch.zeros_like(weight)
-        for part, wanted in zip(states.split(size), targets[:, None].split(size), strict=True):
+        for part, wanted in _blocks(states, targets[:, None]):
             logits = part @ weight.T
             chances = logits.softmax(1)
             # Going by the top token keeps the loss finite where the target's chance underflows.

@@ -12,9 +12,9 @@ from torch.nn import functional
 from arithlens.models.checkpoints import Blueprint
 from arithlens.models.losses import (
     IGNORED,
-    cross_entropy,
     head_cross_entropy,
     sampled_cross_entropy,
+    validation_cross_entropy,
 )
 from arithlens.models.networks import SequenceModel
 from arithlens.models.training import History, as_batch
@@ -114,10 +114,10 @@ class Corpus:
         inputs, targets = self.encode(self.validation, rate, stream(self.seed, "validation"))
         loss = right = 0.0
         for rows in np.array_split(np.arange(len(inputs)), len(inputs) // 32):
-            logits = network(as_batch(inputs[rows], network))
+            states = network.normed_states(as_batch(inputs[rows], network))
             wanted = as_batch(targets[rows], network)
-            loss += len(rows) * float(cross_entropy(logits, wanted))
-            right += float((logits[:, -1].argmax(-1) == wanted[:, -1]).sum())
+            loss += len(rows) * validation_cross_entropy(states, network.lm_head.weight, wanted)
+            right += float((network.lm_head(states[:, -1]).argmax(-1) == wanted[:, -1]).sum())
         return {"loss": loss / len(inputs), "accuracy": right / len(inputs)}
 
 
