@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arithlens.models.sources import adapter_base, local_files
 from arithlens.settings.addition import PAPER_PROMPT
-from arithlens.settings.names import UNTRAINED
+from arithlens.settings.names import UNTRAINED, seeded
 
 
 def shipped(path):
@@ -41,7 +41,11 @@ def whereabouts_of(model):
 
 
 def model_folder(wildcards):
-    return f"{OUT}/models/{wildcards.model.removesuffix(UNTRAINED)}"
+    """A twin needs only the architecture, so it does not wait for a seed that was not asked for."""
+    model = wildcards.model.removesuffix(UNTRAINED)
+    if model != wildcards.model:
+        model = seeded(model, min(STUDY.seeds_of(model)))
+    return f"{OUT}/models/{model}"
 
 
 def loading(model):

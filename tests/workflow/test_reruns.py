@@ -77,6 +77,13 @@ def test_a_new_seed_runs_all_that_follows_from_its_networks_and_reruns_no_other(
     assert first - again == of_no_network | for_figures
 
 
+def test_a_part_of_one_seed_trains_no_other_for_its_untrained_twins(smoke):
+    jobs = smoke.planned("tables", *SMOKE, "--config", "seeds=[7]", "name=seventh")
+    trained = {rule for rule in rules_of(jobs) if rule.startswith("train_")}
+    assert trained == {"train_adder_again", "train_sequence_again"}
+    assert "measure_repair/sequence-untrained/zero" in jobs
+
+
 def test_editing_a_method_of_subject_reruns_only_the_jobs_that_call_it(smoke):
     with smoke.edited(f"{LIBRARY}/models/subject.py", "grad(logit.sum(),", "grad(logit.mean(),"):
         rules = set(rules_of(smoke.planned(*SMOKE)))
