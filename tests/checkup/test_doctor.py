@@ -14,6 +14,7 @@ from arithlens.checkup.doctor import Setting, diagnose
 from arithlens.checkup.sizes import Size, of_source
 from arithlens.cli import pinned
 from arithlens.report.reference import Reference
+from arithlens.settings.names import AGAIN
 from arithlens.settings.study import validate
 from arithlens.workflow.catalogue import included_by
 from arithlens.workflow.pending import Pending, Slots
@@ -125,10 +126,14 @@ def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
     is_long = (jobs.seconds > 90) & (jobs.cpu_seconds > 0.6 * jobs.seconds)
     long = jobs[is_long & ~jobs.job.str.startswith("measure_language")]
     assert len(long) > 20
-    for name, seconds, run in zip(long.job, long.seconds, long.run, strict=True):
+    # When a tuned copy stops is a matter of chance, so only their mean can be foreseen.
+    kinds = long.job.str.replace(r"^(finetune_[a-z]+).*", r"\1", regex=True)
+    expected = long.seconds.groupby(kinds).transform("mean")
+    for name, seconds, run in zip(long.job, expected, long.run, strict=True):
         rule, *parts = name.split("/")
+        rule = re.sub(f"{AGAIN}$", "", rule)
         keys = ["model", "shape" if re.search(r"/\dx\d", name) else "regime"]
-        keys = ["again"] if rule.endswith("_again") else keys
+        keys = [] if rule.endswith("_again") or "finetune" in rule else keys
         job = Pending(0, rule, Path(), dict(zip(keys, parts, strict=False)), has_torch=True)
         own = dict.fromkeys(sizes, precisions.get((run, name), "float32"))
         costs = Costs(configs[run], sizes | network_sizes(configs[run]), own, False)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from arithlens.checkup.sizes import WEIGHT_BYTES, Size, of_network
 from arithlens.settings.addition import Task
 from arithlens.settings.names import ADDERS, SEQUENCE, configured
-from arithlens.settings.networks import Optimiser
+from arithlens.settings.networks import VALIDATION_SEQUENCES, Optimiser
 from arithlens.settings.repair import Sequences
 from arithlens.settings.study import Study
 from arithlens.workflow.pending import Pending
@@ -21,6 +21,8 @@ BFLOAT16_GAIN = 2.6
 CARD_FLOPS = 5e12
 # What a token costs in each layer of a model too small to fill a core.
 TOKEN_OVERHEAD = 3e-6
+# What a step of training costs, in forward passes.
+PASSES_PER_STEP = 2.3
 # The tokens of the instruction that follow a chat's shared opening.
 INSTRUCTION = 28
 # About how long any job takes to start, by its rule.
@@ -125,6 +127,16 @@ class Costs:
         tokens = (task.operands + 1) * rows + INSTRUCTION * is_pretrained
         return problems * tokens, problems * rows, rest
 
+    def _sequence_training(self, optimiser: Optimiser, share: float) -> tuple[float, float, float]:
+        """For the `share` of its steps that such a run takes before it stops."""
+        network, own = self.study.sequence, self.study.repair.trained
+        steps = share * optimiser.steps
+        seen = PASSES_PER_STEP * steps * optimiser.batch * network.terms
+        held_out = VALIDATION_SEQUENCES * len(own.families) * network.terms
+        validated = held_out * steps / optimiser.validate_every
+        scored = min(1, (network.sampled_tokens or own.cap) / own.cap)
+        return seen + validated, seen * scored + validated, 5e-6 * seen * (scored < 1)
+
     def _other(self, job: Pending, size: Size, is_pretrained: bool) -> tuple[float, float, float]:
         study, repair = self.study, self.study.repair
         own: Sequences = repair.pretrained if is_pretrained else repair.trained
@@ -133,10 +145,6 @@ class Costs:
         terms = sum(own.lengths) / len(own.lengths)
         length, sweep = terms * (1 + is_pretrained), len(own.families) * own.sequences
         sweep, patches = sweep * len(repair.rates), len(repair.alphas) * size.layers / 2
-
-        def training(optimiser: Optimiser, tokens: float, steps: float) -> tuple[float, float, int]:
-            seen = 2.3 * steps * optimiser.batch * tokens
-            return seen, seen * min(1, (study.sequence.sampled_tokens or own.cap) / own.cap), 0
 
         match job.rule.removesuffix("_again"):
             case "measure_repair" | "measure_other_step":
@@ -154,14 +162,15 @@ class Costs:
             case "score_finetuned":
                 return 0.6 * sweep * length * (1 + 2 * len(study.finetune.rates)), 0, 0
             case "train_sequence":
-                optimiser = study.sequence.optimiser
-                return training(optimiser, study.sequence.terms, optimiser.steps)
-            case "finetune_sequence" | "finetune_control":
-                optimiser = study.finetune.optimiser
-                return training(optimiser, study.sequence.terms, optimiser.steps / 3)
+                return self._sequence_training(study.sequence.optimiser, 1)
+            case "finetune_sequence":
+                return self._sequence_training(study.finetune.optimiser, 1 / 3)
+            case "finetune_control":
+                return self._sequence_training(study.finetune.optimiser, 1 / 2)
             case "train_adder":
                 optimiser, tokens = study.adder.optimiser, 4 * (study.adder.digits + 1)
-                return training(optimiser, tokens, optimiser.steps / 4)
+                seen = PASSES_PER_STEP * optimiser.steps / 4 * optimiser.batch * tokens
+                return seen, seen, 0
             case "follow_adder_training" | "follow_sequence_training":
                 optimiser = (study.adder if "adder" in job.rule else study.sequence).optimiser
                 return 0, 0, 1.8 * min(20, optimiser.steps / optimiser.validate_every)

@@ -21,12 +21,11 @@ from arithlens.models.training import History, as_batch
 from arithlens.repair.corruption import corrupted_count
 from arithlens.repair.sequences import draw_sequences, terms
 from arithlens.seeds import of_repeat, stream
-from arithlens.settings.networks import SequenceNetwork, Tuner
+from arithlens.settings.networks import VALIDATION_SEQUENCES, SequenceNetwork, Tuner
 from arithlens.settings.repair import Distribution
 
 SYMBOLS = ("[PAD]", "[UNK]", "[BOS]", "[EOS]", "[SEP]", ",")
 COMMA = SYMBOLS.index(",")
-VALIDATION_SEQUENCES = 96
 # The learning rate falls to zero over this last share of the steps.
 DECAY_SHARE = 0.3
 # Most of a sampled loss's noise would come from the numbers this near a target, so all count.

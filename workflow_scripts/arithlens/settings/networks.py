@@ -16,6 +16,9 @@ from arithlens.settings.base import (
     Small,
 )
 
+# Of each family.
+VALIDATION_SEQUENCES = 96
+
 
 class Shape(Section):
     layers: Annotated[int, Field(gt=0, le=200)]
