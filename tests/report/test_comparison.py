@@ -8,10 +8,10 @@ from arithlens.report.comparison import compare_verdicts
 from workspaces import HOME
 
 
-def saved(folder, verdicts, model="a"):
+def saved(folder, verdicts, model="a", basis="stand-in"):
     folder.mkdir()
     claims = pd.DataFrame({"id": list(verdicts), "verdict": list(verdicts.values())})
-    claims = claims.assign(model=model, value=0.5, ci_low=0.25, ci_high=0.75)
+    claims = claims.assign(model=model, basis=basis, value=0.5, ci_low=0.25, ci_high=0.75)
     claims.to_csv(folder / "claims.csv", index=False)
     return folder
 
@@ -40,6 +40,16 @@ def test_only_a_pass_against_a_failure_is_a_reversal(tmp_path, monkeypatch, caps
     assert compared.reference["X2"] == "differs: 0.50 (0.25 to 0.75)"
     assert ended(monkeypatch, run, other) == 1
     assert "1 the same, 3 changed, 2 reversed" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("basis", "is_said"), [("stand-in", False), ("smaller scale", True)])
+def test_a_stand_in_against_the_papers_model_is_pointed_out(
+    tmp_path, monkeypatch, capsys, basis, is_said
+):
+    run = saved(tmp_path / "run", {"X1": "holds"})
+    other = saved(tmp_path / "other", {"X1": "differs"}, basis=basis)
+    assert ended(monkeypatch, run, other) == 1
+    assert ("a is the paper's model in one run" in capsys.readouterr().out) == is_said
 
 
 def test_the_reference_agrees_with_itself(monkeypatch, capsys):

@@ -28,11 +28,14 @@ def compare_verdicts(run: Path, reference: Path) -> pd.DataFrame:
         raise InputError(f"{run} tests no claim in a model that {reference} has.")
     is_reversed = ours.verdict.map(SIDES) * theirs.verdict.map(SIDES) < 0
     outcome = (ours.verdict == theirs.verdict).map({True: AGREED, False: CHANGED})
+    # Our own claims have one basis in any model, so a model is told by its other claims.
+    stands_in = ours.basis.eq("stand-in") != theirs.basis.eq("stand-in")
     return pd.DataFrame(
         {
             "outcome": outcome.mask(is_reversed, REVERSED),
             "run": ours.apply(verdict_with_value, axis=1),
             "reference": theirs.apply(verdict_with_value, axis=1),
+            "is_other_model": stands_in.groupby("model").transform("any"),
         }
     ).reset_index()
 
@@ -43,9 +46,13 @@ def in_words(compared: pd.DataFrame) -> str:
         if len(own := compared[compared.outcome == outcome]):
             lines += [
                 f"{outcome.capitalize()}:",
-                own.drop(columns="outcome").to_string(index=False),
+                own.drop(columns=["outcome", "is_other_model"]).to_string(index=False),
                 "",
             ]
+    lines += [
+        f"{model} is the paper's model in one run and a stand-in in the other, so they may differ."
+        for model in compared.model[compared.is_other_model].unique()
+    ]
     same, reversals = ((compared.outcome == own).sum() for own in (AGREED, REVERSED))
     counts = f"{same} the same, {len(compared) - same - reversals} changed, {reversals} reversed"
     return "\n".join([*lines, f"Verdicts that both runs reach: {counts}."])
