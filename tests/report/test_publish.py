@@ -9,6 +9,7 @@ import pytest
 
 from arithlens.errors import InputError
 from arithlens.report.doc_tables import figure_table
+from arithlens.report.origins import latest_places
 from arithlens.report.publish import add_run, publish
 from arithlens.report.rebuild import PublishedPlan, unpack
 from arithlens.report.reference import Reference
@@ -68,12 +69,12 @@ def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(re
 
 
 def test_every_figure_gets_the_rows_that_it_had_in_the_run():
-    """In the default study, where a model shares its baselines with its untrained twin."""
+    """In the full study, where a model shares its baselines with its untrained twin."""
     reference = Reference.read(HOME / "results/reference", CATALOGUE)
-    published = PublishedPlan(study(), CATALOGUE, None, reference, "results/default")
+    published = PublishedPlan(study("full"), CATALOGUE, None, reference, "results/full")
     ours, theirs = (
-        {panel.file: panel.parts for panel in plan.panels}
-        for plan in (published, Plan(study(), CATALOGUE))
+        {panel.file: sorted(panel.parts) for panel in plan.panels}
+        for plan in (published, Plan(study("full"), CATALOGUE))
     )
     assert ours == theirs
     assert set(ours) == {path.name for path in HOME.glob("results/reference/figures/*")}
@@ -107,6 +108,22 @@ def test_a_later_seed_joins_the_first_and_other_settings_replace_both(results, t
     assert models("addition_accuracy") == ["adder-early", "adder-converged"]
     assert models("repair_accuracy") == ["sequence", "distilgpt2"]
     assert {who.model: who.seeds for who in reference.identities}["adder-converged"] == [0]
+
+
+def test_a_replaced_model_keeps_its_place_and_so_its_figures_names(results, tmp_path):
+    def only_a_wider_sequence_model(config):
+        config["sequence"]["shape"]["width"] *= 2
+        config["repair"]["models"] = ["sequence"]
+        config["addition"]["models"] = config["language"]["models"] = []
+
+    reference = Reference()
+    add_run(reference, results, CATALOGUE)
+    before = {name: list(parts) for name, parts in reference.parts.items()}
+    later = another_run(results, tmp_path / "a", only_a_wider_sequence_model)
+    [said] = add_run(reference, later, CATALOGUE)
+    assert said.endswith("in place of rows from other settings")
+    assert before["repair_elbow"] == ["sequence", "sequence-untrained", "distilgpt2"]
+    assert {name: list(parts) for name, parts in reference.parts.items()} == before
 
 
 def test_a_model_with_a_job_undone_is_left_out(results, tmp_path):
@@ -156,3 +173,12 @@ def test_a_table_that_disagrees_with_its_index_is_refused(tmp_path):
     (tmp_path / f"tables/{first}.csv").write_text("model\na\n")
     with pytest.raises(InputError, match=rf"{first}\.csv has 1 rows, and parts\.json lists"):
         Reference.read(tmp_path, CATALOGUE)
+
+
+def test_a_job_counts_once_and_where_it_last_ran():
+    def place(device, *jobs):
+        return {"device": device, "precision": "float32", "jobs": list(jobs)}
+
+    runs = [[place("cpu", "a", "b")], [place("cpu", "c"), place("cuda", "b")], []]
+    merged = latest_places([{"ran_on": own} for own in runs])
+    assert merged == [place("cpu", "a", "c"), place("cuda", "b")]

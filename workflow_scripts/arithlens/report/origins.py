@@ -39,3 +39,20 @@ def origins_of(root: Path, models: Sequence[Path]) -> Origins:
         ],
         ran_on(root.parents[1] if own else root, own),
     )
+
+
+def latest_places(runs: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Several runs' `ran_on` as one. A job that ran again counts where it ran last."""
+    places = {
+        job: (place["device"], place["precision"])
+        for run in runs
+        for place in run.get("ran_on", [])
+        for job in place["jobs"]
+    }
+    jobs = defaultdict(list)
+    for job, place in sorted(places.items()):
+        jobs[place].append(job)
+    return [
+        {"device": device, "precision": precision, "jobs": own}
+        for (device, precision), own in jobs.items()
+    ]

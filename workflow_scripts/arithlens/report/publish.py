@@ -79,6 +79,7 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
     run = hashlib.sha256(json.dumps(record).encode()).hexdigest()[:8]
     plan, results, said = Plan(config, catalogue), _results_of(folder), []
     taken: list[tuple[str, Unit]] = []
+    before = reference.models_by_table()
     for study, model, units in _finished(plan, files):
         tables = [name for name in catalogue.tables if catalogue.study_of(name) == study]
         earlier = {
@@ -102,6 +103,8 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
     for name, unit in sorted(taken, key=lambda own: plan.units[own[0]].index(own[1])):
         path = results / Path(plan.parts(name, [unit])[0]).relative_to(config.results)
         reference.add(name, Part([unit], load_table(path), run))
+    # A figure's bare name goes to its first model, so one that is replaced must keep its place.
+    reference.arrange(before)
     if not said:
         raise InputError(
             f"The last run in {folder} finished no model. Run the target `tables`, or an audit's "

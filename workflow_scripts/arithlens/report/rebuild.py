@@ -18,7 +18,7 @@ from tqdm import tqdm
 from arithlens.plotting.jobs import animate_figure, draw_figure
 from arithlens.report.contents import contents_of
 from arithlens.report.jobs import gather_table, judge_claims, save_report
-from arithlens.report.origins import Origins
+from arithlens.report.origins import Origins, latest_places
 from arithlens.report.reference import Reference
 from arithlens.settings.figures import Style
 from arithlens.settings.study import Study
@@ -107,7 +107,7 @@ def rebuild(reference: Reference, study: Study, catalogue: Catalogue, folder: Pa
         " and ".join(dict.fromkeys(str(run["commit"]) for run in runs)),
         [(name, own["source"], own["version"]) for name, own in sources.items()],
         [],
-        [place for run in runs for place in run.get("ran_on", [])],
+        latest_places(runs),
     )
     (folder / "provenance.json").write_text(json.dumps(reference.runs, indent=1) + "\n")
     contents = contents_of(plan, "./run reference", reference.identities)

@@ -88,6 +88,23 @@ class Reference:
         text = json.dumps(index).replace('{"run":', '\n{"run":')
         (folder / INDEX).write_text(text + "\n")
 
+    def models_by_table(self) -> dict[str, list[str]]:
+        return {
+            name: [part.units[0].model for part in parts.values()]
+            for name, parts in self.parts.items()
+        }
+
+    def arrange(self, orders: dict[str, list[str]]) -> None:
+        """Put each table's models in its order, and any others after them."""
+        for name in orders.keys() & self.parts.keys():
+            places = {model: place for place, model in enumerate(dict.fromkeys(orders[name]))}
+            self.parts[name] = dict(
+                sorted(
+                    self.parts[name].items(),
+                    key=lambda own: places.get(own[1].units[0].model, len(places)),
+                )
+            )
+
     def drop(self, model: str, tables: list[str]) -> None:
         for name in tables:
             parts = self.parts.get(name, {}).items()
