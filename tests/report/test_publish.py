@@ -154,6 +154,18 @@ def test_the_committed_verdicts_follow_from_the_committed_tables(tmp_path):
     assert claims.null_test.notna().all() and not claims.null_test.str.contains("not run").any()
 
 
+def test_every_seed_names_a_claims_cells_alike():
+    """Or they would not be set beside each other, and each would pass for a single seed's."""
+    cells = pd.read_csv(HOME / "results/reference/claim_cells.csv", keep_default_na=False)
+    names = cells.groupby(["id", "model", "reading", "seed"]).cell.agg(frozenset)
+    assert names.groupby(level=[0, 1, 2]).nunique().max() == 1
+    assert names["R37", "sequence", "main", 0] == {
+        f"{family}, tuned rate {rate}"
+        for family in ("constant", "subtract", "variable")
+        for rate in (10, 30)
+    }
+
+
 def test_each_published_run_has_the_settings_of_its_preset_and_all_fit_in_25_mb():
     folder = HOME / "results/reference"
     for record in Reference.read(folder, CATALOGUE).runs.values():

@@ -37,11 +37,14 @@ class Cells:
 
 
 def _keys(rows: pd.DataFrame, declared: Table) -> list[str]:
-    """The fewest plain columns that tell the rows apart, words before numbers."""
+    """The fewest plain columns that tell the rows apart, words before numbers.
+
+    Seeds' cells are matched by these, so counts, notes and p-values are never among them.
+    """
     plain = [
         name
         for name in declared.columns.split()
-        if name != "n" and not name.startswith("n_") and not name.endswith("note")
+        if name != "n" and not name.startswith("n_") and not name.endswith(("note", "_p"))
     ]
     keys: list[str] = []
     labels: list[tuple[str, ...]] = [()] * len(rows)
