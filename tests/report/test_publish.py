@@ -156,7 +156,7 @@ def test_the_committed_verdicts_follow_from_the_committed_tables(tmp_path):
 
 def test_every_seed_names_a_claims_cells_alike():
     """Or they would not be set beside each other, and each would pass for a single seed's."""
-    cells = pd.read_csv(HOME / "results/reference/claim_cells.csv", keep_default_na=False)
+    cells = pd.read_csv(HOME / "results/reference/claim_cells.csv").fillna({"cell": ""})
     names = cells.groupby(["id", "model", "reading", "seed"]).cell.agg(frozenset)
     assert names.groupby(level=[0, 1, 2]).nunique().max() == 1
     assert names["R37", "sequence", "main", 0] == {

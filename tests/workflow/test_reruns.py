@@ -78,7 +78,8 @@ def test_a_new_seed_runs_all_that_follows_from_its_networks_and_reruns_no_other(
 
 
 def test_a_part_of_one_seed_trains_no_other_for_its_untrained_twins(smoke):
-    jobs = smoke.planned("tables", *SMOKE, "--config", "seeds=[7]", "name=seventh")
+    part = smoke.overlay({"name": "seventh", "seeds": [7], "repair": {"untrained": ["sequence"]}})
+    jobs = smoke.planned("tables", *SMOKE, part)
     trained = {rule for rule in rules_of(jobs) if rule.startswith("train_")}
     assert trained == {"train_adder_again", "train_sequence_again"}
     assert "measure_repair/sequence-untrained/zero" in jobs
