@@ -105,6 +105,18 @@ def test_the_note_counts_and_names_the_cells():
     assert own(cells).note == "Depends on the cell: of 3, it holds in 1 (a) and differs in 1 (c)."
 
 
+def test_what_a_seed_measured_does_not_name_its_cells():
+    """A word that happens to tell the rows apart differs from seed to seed."""
+    rows = [
+        (model, size, found, *INSIDE)
+        for model, words in (("sequence", "ab"), ("sequence-seed-1", "ba"))
+        for size, found in enumerate(words)
+    ]
+    table = pd.DataFrame(rows, columns=["model", "size", "found", "x", "x_low", "x_high"])
+    _, each = both(table, models=network(0, 1))
+    assert each.groupby("seed").cell.agg(list).tolist() == [["size 0", "size 1"]] * 2
+
+
 def test_a_difference_pairs_like_cells_and_adds_their_intervals_in_quadrature():
     cells = [("own", "a", 2, 1.7, 2.3), ("own", "b", 9, 8.7, 9.3)]
     cells += [("other", "b", 7.5, 7.1, 7.9), ("other", "a", 0.5, 0.1, 0.9)]

@@ -37,9 +37,10 @@ class Cells:
 
 
 def _keys(rows: pd.DataFrame, declared: Table) -> list[str]:
-    """The fewest plain columns that tell the rows apart, words before numbers.
+    """The first plain columns that tell the rows apart, named words before numbers.
 
-    Seeds' cells are matched by these, so counts, notes and p-values are never among them.
+    Seeds' cells are matched by these, so nothing measured may be among them. A table declares what
+    it measures after its keys, or else as a count, a note or a p-value.
     """
     plain = [
         name
@@ -48,11 +49,11 @@ def _keys(rows: pd.DataFrame, declared: Table) -> list[str]:
     ]
     keys: list[str] = []
     labels: list[tuple[str, ...]] = [()] * len(rows)
-    for name in sorted(plain, key=lambda own: pd.api.types.is_numeric_dtype(rows[own])):
+    for name in plain:
         finer = [(*own, str(value)) for own, value in zip(labels, rows[name].tolist(), strict=True)]
         if len(set(finer)) > len(set(labels)):
             keys, labels = [*keys, name], finer
-    return keys
+    return sorted(keys, key=lambda own: pd.api.types.is_numeric_dtype(rows[own]))
 
 
 def _word(key: str, value: object) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from arithlens.models.folders import read_json
 from arithlens.models.sources import POINTER
 from arithlens.workflow.provenance import audited
-from arithlens.workflow.receipts import ran_on
+from arithlens.workflow.receipts import by_place, ran_on
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,4 @@ def latest_places(runs: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         for place in run.get("ran_on", [])
         for job in place["jobs"]
     }
-    jobs = defaultdict(list)
-    for job, place in sorted(places.items()):
-        jobs[place].append(job)
-    return [
-        {"device": device, "precision": precision, "jobs": own}
-        for (device, precision), own in jobs.items()
-    ]
+    return by_place((job, *place) for job, place in sorted(places.items()))

@@ -23,7 +23,8 @@ def with_intervals(estimates: Iterable[str]) -> list[str]:
 class Table:
     """`tables/<name>.csv`. Each field that lists columns is one string, with spaces between them.
 
-    `columns` hold plain values. Each of the `estimates` comes with `<name>_low` and `<name>_high`.
+    `columns` hold plain values; list first those that tell its rows apart, since they name a
+    claim's cells. Each of the `estimates` comes with `<name>_low` and `<name>_high`.
     Those named in `optional` may be absent, and those in `void_if_noted` mean nothing in a row that
     has a `note`. In published files, the interval of the estimate `main` is `ci_low` and `ci_high`.
     A table with a `title` is shown in the report and exported as LaTeX, with the columns that

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -86,12 +86,20 @@ def ran_on(results: Path, models: Collection[str] | None = None) -> list[dict[st
 
     With `models`, only the jobs on those and their variants.
     """
+    return by_place(
+        (job_name(path), device, precision)
+        for path, receipt in receipts(results)
+        if _outputs(path, receipt)
+        and (not models or configured(receipt["wildcards"].get("model", "")) in models)
+        for device, precision in receipt["ran_on"]
+    )
+
+
+def by_place(ran: Iterable[tuple[str, str, str]]) -> list[dict[str, Any]]:
+    """From each job, device and precision to each `device` and `precision` with its `jobs`."""
     jobs = defaultdict(list)
-    for path, receipt in receipts(results):
-        model = configured(receipt["wildcards"].get("model", ""))
-        if _outputs(path, receipt) and (not models or model in models):
-            for device, precision in receipt["ran_on"]:
-                jobs[device, precision].append(job_name(path))
+    for job, device, precision in ran:
+        jobs[device, precision].append(job)
     return [{"device": d, "precision": p, "jobs": own} for (d, p), own in sorted(jobs.items())]
 
 
