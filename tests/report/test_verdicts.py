@@ -217,6 +217,14 @@ def test_a_model_borrows_an_untrained_twin_or_says_that_its_null_was_not_run():
     )
 
 
+def test_a_pretrained_model_borrows_the_twin_of_its_own_kind_first():
+    cells = [("own", "a", *INSIDE), ("sequence-untrained", "a", *INSIDE)]
+    cells += [("other-untrained", "a", *OUTSIDE)]
+    models = [MODELS[0], *network(0), MODELS[1]]
+    row = own(cells, models=models, on_null={"name": "random weights", "untrained": True})
+    assert (row.verdict, row.null_test) == ("holds", "Random weights, in other: differs (3).")
+
+
 @pytest.mark.parametrize(("n", "verdict"), [(19, "inconclusive"), (20, "differs")])
 def test_too_little_data_is_never_a_refutation(n, verdict):
     assert own(table_of([("own", "a", *OUTSIDE)]).assign(n=n)).verdict == verdict

@@ -86,13 +86,16 @@ class Judge:
         return {name: own for name, own in found.items() if own}
 
     def _null(self, claim: Claim, who: Identity) -> tuple[Outcome | None, str]:
-        """A model without an untrained twin borrows another's, and the words say so."""
+        """A model without an untrained twin borrows another's, and the words say so.
+
+        A pretrained model's comes before that of the sequence model, which reads other prompts.
+        """
         if not (null := claim.on_null):
             return None, ""
         test = null.of(claim.test)
         if not null.untrained:
             return self.decide(test, who, keeps_floor=claim.keeps_floor), null.name
-        for other in (who, *self.evidence.models):
+        for other in (who, *sorted(self.evidence.models, key=lambda own: own.study == "trained")):
             if outcome := self.decide(test, other, UNTRAINED):
                 return outcome, null.name + f", in {other.model}" * (other.model != who.model)
         return None, null.name
