@@ -126,6 +126,27 @@ def test_a_replaced_model_keeps_its_place_and_so_its_figures_names(results, tmp_
     assert {name: list(parts) for name, parts in reference.parts.items()} == before
 
 
+def test_of_a_twin_or_a_second_step_only_what_is_judged_or_drawn_is_kept(tmp_path):
+    config = study("full", {"seeds": [0], "repair": {"untrained": ["distilgpt2"]}})
+    plan = Plan(config, CATALOGUE)
+    files = [part for name in plan.tables(with_nulls=True) for part in plan.parts(name)]
+    for file in files:
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).write_text("n\n1\n")
+    record = {"config": config.model_dump(mode="json"), "finished": files}
+    (tmp_path / "results/full/provenance.json").write_text(json.dumps(record))
+    add_run(reference := Reference(), tmp_path / "results/full", CATALOGUE)
+
+    def kept(table):
+        return {key for key in reference.parts[table] if key.startswith("distilgpt2")}
+
+    assert kept("repair_elbow") == {"distilgpt2", "distilgpt2-untrained", "distilgpt2-other-step"}
+    assert kept("repair_readouts") == {"distilgpt2", "distilgpt2-untrained"}
+    assert kept("repair_pairwise_auc") == {"distilgpt2"}
+    published = PublishedPlan(config, CATALOGUE, None, reference, "results/full")
+    assert published.panels == plan.panels
+
+
 def test_a_model_with_a_job_undone_is_left_out(results, tmp_path):
     record = json.loads((results / "provenance.json").read_text())
     (tmp_path / "analyses").symlink_to(results / "analyses")

@@ -18,7 +18,7 @@ from arithlens.report.claim_list import identities
 from arithlens.report.doc_tables import with_tables
 from arithlens.report.rebuild import rebuild, workers
 from arithlens.report.reference import Part, Reference
-from arithlens.settings.names import ADDERS, SEQUENCE
+from arithlens.settings.names import ADDERS, OTHER_STEP, SEQUENCE, UNTRAINED
 from arithlens.settings.study import Study, validate
 from arithlens.storage import load_table, save_table
 from arithlens.workflow.catalogue import Catalogue
@@ -67,6 +67,14 @@ def _finished(plan: Plan, files: set[str]) -> Iterator[tuple[str, str, list[tupl
                 yield study, model, done
 
 
+def _is_worth_room(table: str, unit: Unit, catalogue: Catalogue) -> bool:
+    """Of a later seed, a twin or a second step, only what decides claims or is drawn."""
+    if table in catalogue.judged or not (unit.seed or unit.key.endswith((UNTRAINED, OTHER_STEP))):
+        return True
+    figures = [figure for own in catalogue.analyses.values() for figure in own.figures]
+    return not unit.seed and any(table in own.reads and own.keep(unit) for own in figures)
+
+
 def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[str]:
     """`folder` is a study's or an audit's. Returns a line on each thing that was added."""
     record = read_json(folder / "provenance.json")
@@ -95,8 +103,7 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
         )
         if is_other:
             reference.drop(model, tables)
-        # Figures show seed 0, so of the others only what decides claims is worth its room.
-        taken += [(name, own) for name, own in units if not own.seed or name in catalogue.judged]
+        taken += [(name, unit) for name, unit in units if _is_worth_room(name, unit, catalogue)]
         seeds = _add_identities(reference, config, model, study, units, is_other)
         how = ", in place of rows from other settings" * is_other
         said.append(f"{model}, {study}{f', seeds {seeds}' * bool(seeds)}{how}")

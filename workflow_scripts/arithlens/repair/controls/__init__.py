@@ -1,7 +1,7 @@
 """The controls that the repair paper lacks, side by side."""
 
+from arithlens.settings.names import OTHER_STEP
 from arithlens.workflow.declarations import Analysis, Figure
-from arithlens.workflow.units import is_any
 
 ANALYSIS = Analysis(
     study="repair",
@@ -22,7 +22,7 @@ ANALYSIS = Analysis(
             "The controls: accuracy by surviving terms and by step, the linearity score against "
             "the rate alone, the elbow with a frozen norm, a fitted lens and random weights, and "
             "how far each layer's lens is from the output.",
-            keep=is_any,
+            keep=lambda unit: not unit.key.endswith(OTHER_STEP),
             each="model",
         ),
     ],

@@ -4,7 +4,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from arithlens.plotting.canvas import BLUE, GREEN, GREY, Drawing, Tables, band, blank, grid
-from arithlens.settings.names import OTHER_STEP
 
 
 def _by_step(ax: Axes, steps: pd.DataFrame) -> None:
@@ -21,7 +20,7 @@ def _by_step(ax: Axes, steps: pd.DataFrame) -> None:
 def controls(tables: Tables) -> Drawing:
     first = tables["repair_accuracy"].iloc[0]
     survivors, steps, aucs, readouts = (
-        table[(table.regime == first.regime) & ~table.model.str.endswith(OTHER_STEP)]
+        table[table.regime == first.regime]
         for table in (
             tables[f"repair_{name}"] for name in ("survivors", "by_step", "auc", "readouts")
         )
