@@ -5,12 +5,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from matplotlib.animation import PillowWriter
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from arithlens.plotting.canvas import Drawing, Tables, band, blank, grid, page, subject_of
+from arithlens.plotting.canvas import (
+    Drawing,
+    Tables,
+    band,
+    blank,
+    grid,
+    page,
+    subject_of,
+)
 from arithlens.plotting.scatter import by_class, numbers
 
 LAYERS_SHOWN = 6
 FRAME_PIXELS = 600
+
+
+def _name_digits(figure: Figure, emitted: Axes) -> None:
+    entries = emitted.get_legend_handles_labels()
+    figure.legend(*entries, title="digit", loc="outside right center", markerscale=2)
 
 
 def aligned(tables: Tables) -> Drawing:
@@ -28,9 +43,7 @@ def aligned(tables: Tables) -> Drawing:
                 xlabel="",
                 ylabel=f"by {label} digit" * (column == 0),
             )
-    figure.legend(
-        *ax.get_legend_handles_labels(), title="digit", loc="outside right center", markerscale=2
-    )
+    _name_digits(figure, ax)
     ax = figure.add_subplot(cells[2, :])
     for statistic, own in clusters.groupby("statistic", sort=False):
         band(
@@ -63,6 +76,7 @@ def animation(tables: Tables, path: Path) -> None:
     else:
         # All frames have one size, so the one with the longest titles is fitted to the page.
         _paint(axes, points, points.layer.max())
+        _name_digits(figure, axes[1])
     tables.finish(figure)
     writer = PillowWriter(fps=2)
     with writer.saving(figure, path, dpi=FRAME_PIXELS / figure.get_figwidth()):
