@@ -45,6 +45,12 @@ def test_what_is_cut_is_counted():
     assert "Repair Difference" in readable(wide).cells
 
 
+def test_a_wide_table_keeps_the_columns_that_tell_its_rows_apart():
+    counts = {f"count_{k}": [1, 1, 2] for k in range(9)}
+    wide = pd.DataFrame({**counts, "predictor": ["a", "b", "a"]}).join(TABLE.iloc[:, 3:])
+    assert readable(wide).cells["Predictor"].tolist() == ["a", "b", "a"]
+
+
 def test_latex_shows_the_names_given_and_keeps_text_as_text():
     text = as_latex(TABLE, "my_table", "Table 9: 50 % off", "model layer", {"m": r"[a]_&\input{x}"})
     assert r"{[}a]\_\&\textbackslash{}input\{x\} & 0 \\" in text

@@ -30,6 +30,19 @@ def of_task(table: pd.DataFrame, shape: str) -> pd.DataFrame:
     return table[~named & (table.operands == operands) & (table.digits == digits)]
 
 
+def telling_apart(table: pd.DataFrame, columns: Iterable[str]) -> list[str]:
+    """Each of `columns` that tells apart some rows which those before it do not."""
+    found: list[str] = []
+    labels: list[tuple[str, ...]] = [()] * len(table)
+    for name in columns:
+        finer = [
+            (*own, str(value)) for own, value in zip(labels, table[name].tolist(), strict=True)
+        ]
+        if len(set(finer)) > len(set(labels)):
+            found, labels = [*found, name], finer
+    return found
+
+
 def blank_noted(table: pd.DataFrame, estimates: Iterable[str]) -> pd.DataFrame:
     """In each row that has a `note`, the estimates and their intervals become NaN."""
     return table.assign(**table[table.note.isna()].filter(with_intervals(estimates)))

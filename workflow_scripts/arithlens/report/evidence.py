@@ -8,7 +8,7 @@ import pandas as pd
 from arithlens.report.claim_list import FLOOR, FLOORS, Identity, Test
 from arithlens.report.estimates import Estimate
 from arithlens.settings.names import OTHER_STEP, seeded
-from arithlens.tables import blank_noted, of_task
+from arithlens.tables import blank_noted, of_task, telling_apart
 from arithlens.workflow.declarations import Table, with_intervals
 
 FIELDS = ["value", "low", "high", "n", "n_train"]
@@ -47,12 +47,7 @@ def _keys(rows: pd.DataFrame, declared: Table) -> list[str]:
         for name in declared.columns.split()
         if name != "n" and not name.startswith("n_") and not name.endswith(("note", "_p"))
     ]
-    keys: list[str] = []
-    labels: list[tuple[str, ...]] = [()] * len(rows)
-    for name in plain:
-        finer = [(*own, str(value)) for own, value in zip(labels, rows[name].tolist(), strict=True)]
-        if len(set(finer)) > len(set(labels)):
-            keys, labels = [*keys, name], finer
+    keys = telling_apart(rows, plain)
     return sorted(keys, key=lambda own: pd.api.types.is_numeric_dtype(rows[own]))
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from arithlens.tables import telling_apart
+
 MOST_COLUMNS = 8
 # Columns whose own name, with spaces for underscores, would not tell a reader what they hold.
 LABELS = {
@@ -87,8 +89,9 @@ def readable(table: pd.DataFrame, shown: str = "", most_rows: int | None = None)
     plain = [name for name in names if not any(name in own for own in bounds.values())]
     alike = [name for name in plain if len(table) > 1 and table[name].nunique(dropna=False) == 1]
     varying = [name for name in plain if name not in alike] or plain
-    # Of too many, the estimates matter more than the counts and notes that lie between.
+    # Of too many, what names a row and the estimates matter more than counts and notes.
     keys = [name for name in varying if name not in bounds]
+    keys = list(dict.fromkeys([*telling_apart(table[:most_rows], keys), *keys]))
     estimates = [name for name in varying if name in bounds][: max(3, MOST_COLUMNS - len(keys))]
     few = {*keys[: MOST_COLUMNS - len(estimates)], *estimates}
     chosen = [n for n in shown.split() if n in plain] or [n for n in varying if n in few]
