@@ -3,7 +3,7 @@ import gc
 
 import pytest
 import torch
-from transformers import AutoModelForCausalLM
+from transformers import AutoModelForCausalLM, LlamaForCausalLM
 
 import oracles
 import tiny
@@ -12,6 +12,7 @@ from arithlens.errors import InputError
 from arithlens.models import architectures, devices
 from arithlens.models.batching import by_length, in_batches
 from arithlens.models.subject import load_subject
+from arithlens.models.tracing import cache_argument
 from hub import DISTILGPT2
 from tiny import IDS
 
@@ -45,6 +46,26 @@ def test_a_shared_opening_and_a_cache_change_nothing(tiny_subject):
         cache = tiny_subject.prefix(ids[:, :-3])
         for _ in range(2):
             close(tiny_subject.run(ids[:, -3:], cache).final, tiny_subject.run(ids).final[:, -3:])
+
+
+@pytest.mark.parametrize("name", ["cache", "past_key_values"])
+def test_the_cache_reaches_a_model_under_whichever_name_it_takes(name):
+    inner = cache_argument(LlamaForCausalLM)
+
+    def newer(self, input_ids, cache=None, **more):
+        more.pop("past_key_values", None)
+        return LlamaForCausalLM.forward(self, input_ids, **more, **{inner: cache})
+
+    def older(self, input_ids, past_key_values=None, **more):
+        more.pop("cache", None)
+        return LlamaForCausalLM.forward(self, input_ids, **more, **{inner: past_key_values})
+
+    kind = type("Renamed", (LlamaForCausalLM,), {"forward": newer if name == "cache" else older})
+    words = tiny.tokenizer()
+    model = tiny.randomised(kind(tiny.CONFIGS["llama"](vocab_size=len(words))))
+    subject = load_subject(model, tokenizer=words, device="cpu", precision="float64")
+    cached = subject.run(IDS[:, -1:], subject.prefix(IDS[:, :-1]))
+    close(subject.logits(cached.final), model.double()(IDS).logits[:, -1:])
 
 
 def test_a_prompt_reads_the_same_beside_a_longer_one(tiny_subject):

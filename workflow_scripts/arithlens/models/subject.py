@@ -27,7 +27,7 @@ from arithlens.models.products import quicken
 from arithlens.models.self_check import check_subject
 from arithlens.models.sources import locate
 from arithlens.models.text import Text, Tokens
-from arithlens.models.tracing import eager_attention, narrow, state_of, trace_until
+from arithlens.models.tracing import cache_argument, eager_attention, narrow, state_of, trace_until
 
 # Below this many shared opening tokens, a separate pass costs more than it saves.
 SHARED_OPENING = 8
@@ -70,6 +70,7 @@ class Subject(Lens):
         super().__init__(self.module.get_submodule(paths.norm), head, soft_cap, paths.logit_scale)
         self.model_dtype = head.weight.dtype
 
+        self._cache_name = cache_argument(self.module)
         self._traced = NNsight(self.module)
         self._blocks = list(self._traced.get(paths.blocks))
         self.layers, self.heads, self.width = len(self._blocks), loaded.heads, head.weight.shape[1]
@@ -176,8 +177,7 @@ class Subject(Lens):
             self._skip(layer + 1, start, extra)
             final["resid", self.layers - 1] = state_of(self._blocks[-1].output)
 
-        with collected():
-            trace_until(self._traced, visit, input_ids=ids, past_key_values=cache, **layout)
+        self._call(ids, cache, visit, **layout)
         self._require_finite(final)
         return final["resid", self.layers - 1].to(self.dtype).reshape(states.shape)
 
@@ -206,8 +206,7 @@ class Subject(Lens):
                     self._activation(patches.component, layer, tokens)[joining, 0] = values[joining]
             final["resid", self.layers - 1] = state_of(self._blocks[-1].output)[:, -1]
 
-        with collected():
-            trace_until(self._traced, visit, input_ids=ids[:1], past_key_values=view)
+        self._call(ids[:1], view, visit)
         self._require_finite(final)
         return final["resid", self.layers - 1].to(self.dtype, copy=True)
 
@@ -303,9 +302,12 @@ class Subject(Lens):
                 f"The token {self.text.decode([int(ids.max())])!r} has no embedding in "
                 f"{self.name}. Check that its tokenizer is its own."
             )
-        with collected():
-            trace_until(self._traced, visit, input_ids=ids, past_key_values=view)
+        self._call(ids, view, visit)
         return Prefix(view.extended, length) if keep_cache else None
+
+    def _call(self, ids: Tensor, cache: Prefix, visit: Callable[[], object], **more: Any) -> None:
+        with collected():
+            trace_until(self._traced, visit, input_ids=ids, **{self._cache_name: cache}, **more)
 
     def _require_finite(self, states: dict[tuple[str, int], Tensor]) -> None:
         # A residual carries a NaN on to the last layer, so one look there is enough.

@@ -1,11 +1,12 @@
 """The few nnsight idioms that `Subject` uses."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from nnsight import NNsight
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 
@@ -13,6 +14,11 @@ def trace_until(traced: NNsight, visit: Callable[[], object], **inputs: object) 
     with traced.trace(**inputs) as tracer:
         visit()
         tracer.stop()
+
+
+def cache_argument(model: nn.Module) -> str:
+    """transformers is renaming it, and a model's `**kwargs` would swallow the wrong name."""
+    return "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
 
 
 def narrow(mlp: Any, tokens: int) -> None:
