@@ -40,6 +40,24 @@ def test_a_template_that_writes_the_date_writes_the_same_one_on_any_day():
     assert text.chat("hi") == "01 January 2025, 00:00:00. hi\nmodel: "
 
 
+def test_the_date_is_fixed_however_a_template_asks_for_it():
+    asking = (
+        "{% macro day(form) %}{{ strftime_now(form) }}{% endmacro %}"
+        "{% if strftime_now is defined %}{% set today = strftime_now('%Y-%m-%d') %}{% endif %}"
+        "{{ today + ' ' + day('%A, %b %-d') }}. "
+    )
+    assert chatting(asking + TURN).chat("hi") == "2025-01-01 Wednesday, Jan 1. hi\nmodel: "
+
+
+@pytest.mark.parametrize("start", ["", "\n", " a", "  {% set a = 1 %}\n", "\n\n  {# b #}\n"])
+def test_the_fixed_date_changes_nothing_else_in_a_template(start):
+    text = chatting(start + TURN)
+    plain = text.tokenizer.apply_chat_template(
+        [{"role": "user", "content": "hi"}], tokenize=False, add_generation_prompt=True
+    )
+    assert text.chat("hi") == plain
+
+
 @pytest.mark.parametrize(
     ("opening", "closing"),
     [

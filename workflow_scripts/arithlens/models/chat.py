@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from string import ascii_letters
 from typing import Any
 
 from jinja2 import TemplateError
@@ -10,6 +11,16 @@ from arithlens.errors import InputError
 
 # What a template is told when it asks for the date.
 TODAY = datetime(2025, 1, 1)
+DATE_CODES = {
+    code: TODAY.strftime(code) for letter in ascii_letters for code in (f"%{letter}", f"%-{letter}")
+}
+# Put before a template, it hides transformers' clock. Later releases give a template no functions.
+FIXED_CLOCK = (
+    "{% macro strftime_now(format) %}{% set date = namespace(text=format) %}"
+    "{% for code, value in date_codes.items() %}"
+    "{% set date.text = date.text.replace(code, value) %}"
+    "{% endfor %}{{ date.text }}{% endmacro %}\n"
+)
 # A template that draws one of two texts at random passes this many renderings once in 500,000.
 RENDERINGS = 20
 SAMPLE = "What is 12 + 34?"
@@ -44,7 +55,8 @@ class ChatTemplate:
                     tokenize=False,
                     add_generation_prompt=True,
                     enable_thinking=False,
-                    strftime_now=TODAY.strftime,
+                    chat_template=FIXED_CLOCK + self._tokenizer.get_chat_template(),
+                    date_codes=DATE_CODES,
                 )
             )
         except (TemplateError, ValueError) as error:
