@@ -216,3 +216,14 @@ def test_a_model_that_the_hub_withholds_gets_its_remedy(monkeypatch, kind, remed
     monkeypatch.setattr(huggingface_hub, "snapshot_download", refuse)
     with pytest.raises(InputError, match=remedy):
         locate("someone/something")
+
+
+def test_a_broken_connection_is_explained_whichever_client_the_hub_uses(monkeypatch):
+    def snapshot(*_, local_files_only, **__):
+        if local_files_only:
+            raise huggingface_hub.errors.LocalEntryNotFoundError("not cached")
+        raise huggingface_hub.utils.httpx.ProxyError("refused")
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot)
+    with pytest.raises(InputError, match=r"out of reach \(ProxyError\)"):
+        locate("someone/something")

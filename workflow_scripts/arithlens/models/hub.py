@@ -8,12 +8,13 @@ from pathlib import Path
 from arithlens.errors import InputError
 
 # The hub's client is imported within functions: the Snakefile reads this on hosts that lack it.
+# Its `httpx` is another package from version 2 on, with errors of its own.
 
 
 def download(name: str, revision: str | None, patterns: list[str]) -> Path:
     """The snapshot's folder, which is named by its commit."""
-    from httpx import TransportError
     from huggingface_hub import errors, snapshot_download
+    from huggingface_hub.utils import httpx
 
     def snapshot(cached: bool) -> Path:
         return Path(
@@ -29,7 +30,7 @@ def download(name: str, revision: str | None, patterns: list[str]) -> Path:
     with _explained(name, revision):
         try:
             return snapshot(cached=False)
-        except (TransportError, OSError):
+        except (httpx.TransportError, OSError):
             with suppress(errors.LocalEntryNotFoundError):
                 return snapshot(cached=True)
             raise
@@ -45,12 +46,12 @@ def remote_size(name: str, commit: str, file: str) -> int:
 
 @contextmanager
 def _explained(name: str, revision: str | None) -> Iterator[None]:
-    from httpx import TransportError
     from huggingface_hub import errors
+    from huggingface_hub.utils import httpx
 
     try:
         yield
-    except (TransportError, OSError, errors.HFValidationError) as error:
+    except (httpx.TransportError, OSError, errors.HFValidationError) as error:
         raise InputError(_refusal(name, revision or "main", error)) from None
 
 
