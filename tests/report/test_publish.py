@@ -197,6 +197,8 @@ def test_each_published_run_has_the_settings_of_its_preset_and_all_fit_in_25_mb(
         }
         part["seeds"] = [seed for seed in study(name).seeds if seed in config["seeds"]]
         assert validate(config | {"name": name}) == study(name, part)
+    published = Reference.read(folder, CATALOGUE).identities
+    assert {tuple(who.seeds) for who in published if who.seeds} == {tuple(study("full").seeds)}
     assert sum(path.stat().st_size for path in folder.rglob("*")) < 25e6
 
 
