@@ -8,15 +8,7 @@ from matplotlib.animation import PillowWriter
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from arithlens.plotting.canvas import (
-    Drawing,
-    Tables,
-    band,
-    blank,
-    grid,
-    page,
-    subject_of,
-)
+from arithlens.plotting.canvas import Drawing, Tables, band, blank, grid, page, subject_of
 from arithlens.plotting.scatter import by_class, numbers
 
 LAYERS_SHOWN = 6
