@@ -39,7 +39,7 @@ revisions:
 
 repair:
   models: [sequence, distilgpt2, pythia-14m, pythia-70m]
-  untrained: [sequence]  # models that are also measured with random weights, as a control
+  untrained: [sequence, pythia-14m]  # also measured with random weights, as a control
   regimes: [zero, in_range, out_of_range]
   custom_regimes: {}     # name: my_file.py:my_function; then list the name under regimes
   rates: [0, 10, 20, 30, 40, 50, 60, 70, 80, 90]  # percent of terms corrupted

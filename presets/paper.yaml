@@ -20,6 +20,7 @@ revisions:
   google/gemma-3-4b-it: 093f9f388b31de276ce2de164bdc2081324b9767
 
 repair:
+  untrained: [sequence, distilgpt2, pythia-14m, pythia-70m]
   trained:
     cap: 13000
     start: {mean: 6500, deviation: 3250}  # the paper gives no distribution; this scales the default's
