@@ -49,6 +49,11 @@ def test_the_date_is_fixed_however_a_template_asks_for_it():
     assert chatting(asking + TURN).chat("hi") == "2025-01-01 Wednesday, Jan 1. hi\nmodel: "
 
 
+def test_the_fixed_date_takes_flags_and_a_literal_percent_sign():
+    text = chatting("{{ strftime_now('%%d %_d %^b 100%%, %%%Y') }}. " + TURN)
+    assert text.chat("hi") == "%d  1 JAN 100%, %2025. hi\nmodel: "
+
+
 @pytest.mark.parametrize("start", ["", "\n", " a", "  {% set a = 1 %}\n", "\n\n  {# b #}\n"])
 def test_the_fixed_date_changes_nothing_else_in_a_template(start):
     text = chatting(start + TURN)

@@ -11,15 +11,14 @@ from arithlens.errors import InputError
 
 # What a template is told when it asks for the date.
 TODAY = datetime(2025, 1, 1)
-DATE_CODES = {
-    code: TODAY.strftime(code) for letter in ascii_letters for code in (f"%{letter}", f"%-{letter}")
-}
+CODES = [f"%{flag}{letter}" for flag in ("", *"-_0^#") for letter in ascii_letters]
+DATE_CODES = {code: TODAY.strftime(code) for code in CODES}
 # Put before a template, it hides transformers' clock. Later releases give a template no functions.
 FIXED_CLOCK = (
-    "{% macro strftime_now(format) %}{% set date = namespace(text=format) %}"
-    "{% for code, value in date_codes.items() %}"
+    "{% macro strftime_now(format) %}{% for piece in format.split('%%') %}"
+    "{% set date = namespace(text=piece) %}{% for code, value in date_codes.items() %}"
     "{% set date.text = date.text.replace(code, value) %}"
-    "{% endfor %}{{ date.text }}{% endmacro %}\n"
+    "{% endfor %}{{ date.text }}{{ '' if loop.last else '%' }}{% endfor %}{% endmacro %}\n"
 )
 # A template that draws one of two texts at random passes this many renderings once in 500,000.
 RENDERINGS = 20
