@@ -44,7 +44,7 @@ def model_folder(wildcards):
     """A twin needs only the architecture, so it does not wait for a seed that was not asked for."""
     model = wildcards.model.removesuffix(UNTRAINED)
     if model != wildcards.model:
-        model = seeded(model, min(STUDY.seeds_of(model)))
+        model = seeded(model, STUDY.twins_seed(model))
     return f"{OUT}/models/{model}"
 
 

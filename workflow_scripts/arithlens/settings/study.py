@@ -49,6 +49,10 @@ class Study(Section):
         """A pretrained model is what it is."""
         return self.seeds if model in NETWORKS else [0]
 
+    def twins_seed(self, model: str) -> int:
+        """Whose architecture and rows its untrained twin takes: a seed that was asked for."""
+        return min(self.seeds_of(model))
+
     def revision_of(self, model: str) -> str | None:
         entry = self.models[model]
         return entry.revision or self.revisions.get(entry.source)

@@ -14,7 +14,8 @@ def _with_an_untrained_adder(study: Study) -> Iterator[Unit]:
     """That is the claims' null. A language model's own twin would cost as much as the model."""
     for unit in each_task("pairs")(study):
         yield unit
-        if unit.task and unit.main and unit.model in ADDERS and unit.seed == min(study.seeds):
+        has_twin = unit.model in ADDERS and unit.seed == study.twins_seed(unit.model)
+        if unit.task and unit.main and has_twin:
             yield Unit(f"{unit.model}{UNTRAINED}/{unit.task.shape}", unit.model, False, unit.task)
 
 
