@@ -117,6 +117,15 @@ def test_what_a_seed_measured_does_not_name_its_cells():
     assert each.groupby("seed").cell.agg(list).tolist() == [["size 0", "size 1"]] * 2
 
 
+def test_cells_are_named_by_the_declared_keys_and_rows_alike_in_them_are_refused():
+    table = table_of([("own", "a", *INSIDE), ("own", "b", *OUTSIDE)])
+    table.insert(1, "slope", [0.3, 0.4])
+    _, each = both(table, declared={"keys": "model family"})
+    assert each.cell.tolist() == ["a", "b"]
+    with pytest.raises(InputError, match=r"rows of t that are alike in all its keys \(model\)"):
+        both(table.rename(columns={"slope": "n"}))
+
+
 def test_a_difference_pairs_like_cells_and_adds_their_intervals_in_quadrature():
     cells = [("own", "a", 2, 1.7, 2.3), ("own", "b", 9, 8.7, 9.3)]
     cells += [("other", "b", 7.5, 7.1, 7.9), ("other", "a", 0.5, 0.1, 0.9)]

@@ -11,8 +11,9 @@ def accuracy(name: str, keys: str = f"{CELL} rate") -> Table:
     return Table(name, f"{keys} n", "accuracy", main="accuracy")
 
 
-def robustness(name: str, columns: str = "", estimates: str = "") -> Table:
-    return Table(name, f"{CELL} {CURVE_COLUMNS} {columns}", f"{CURVE_ESTIMATES} {estimates}")
+def robustness(name: str, columns: str = "", estimates: str = "", keys: str = CELL) -> Table:
+    columns = f"{CELL} {CURVE_COLUMNS} {columns}"
+    return Table(name, columns, f"{CURVE_ESTIMATES} {estimates}", keys=keys)
 
 
 def depth(prefix: str, more: str = "") -> list[Table]:

@@ -167,7 +167,7 @@ def check_claim(claim: Claim, tables: Callable[[str], Table]) -> None:
 
 def _check_terms(claim: Claim, table: Table, terms: list[Test | Control | Term]) -> None:
     known = table.all_columns + ["depth"] * ("layer" in table.all_columns)
-    named = ["model"]
+    named = ["model", *table.keys.split()]
     if claim.models == "addition" and not claim.test.any_task:
         named += ["operands", "digits"]
     for term in filter(None, [*terms, *(getattr(own, "minus", None) for own in terms)]):

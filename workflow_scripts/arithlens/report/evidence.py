@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from arithlens.errors import InputError
 from arithlens.report.claim_list import FLOOR, FLOORS, Identity, Test
 from arithlens.report.estimates import Estimate
 from arithlens.settings.names import OTHER_STEP, seeded
@@ -37,17 +38,14 @@ class Cells:
 
 
 def _keys(rows: pd.DataFrame, declared: Table) -> list[str]:
-    """The first plain columns that tell the rows apart, named words before numbers.
-
-    Seeds' cells are matched by these, so nothing measured may be among them. A table declares what
-    it measures after its keys, or else as a count, a note or a p-value.
-    """
-    plain = [
-        name
-        for name in declared.columns.split()
-        if name != "n" and not name.startswith("n_") and not name.endswith(("note", "_p"))
-    ]
-    keys = telling_apart(rows, plain)
+    """The first keys that tell the rows apart, words before numbers. Seeds are matched by these."""
+    if rows.duplicated(declared.key_columns).any():
+        raise InputError(
+            f"A claim reads rows of {declared.name} that are alike in all its keys "
+            f"({', '.join(declared.key_columns)}). List the columns that tell them apart as the "
+            "table's `keys`."
+        )
+    keys = telling_apart(rows, declared.key_columns)
     return sorted(keys, key=lambda own: pd.api.types.is_numeric_dtype(rows[own]))
 
 

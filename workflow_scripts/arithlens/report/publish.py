@@ -72,7 +72,7 @@ def _is_worth_room(table: str, unit: Unit, catalogue: Catalogue) -> bool:
     if table in catalogue.judged or not (unit.seed or unit.key.endswith((UNTRAINED, OTHER_STEP))):
         return True
     figures = [figure for own in catalogue.analyses.values() for figure in own.figures]
-    return not unit.seed and any(table in own.reads and own.keep(unit) for own in figures)
+    return any(table in own.reads and own.draws(unit) for own in figures)
 
 
 def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[str]:

@@ -6,6 +6,7 @@ holds an analysis's declarations imports no other library.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Literal
 
 from arithlens.settings.study import Study
@@ -23,8 +24,8 @@ def with_intervals(estimates: Iterable[str]) -> list[str]:
 class Table:
     """`tables/<name>.csv`. Each field that lists columns is one string, with spaces between them.
 
-    `columns` hold plain values; list first those that tell its rows apart, since they name a
-    claim's cells. Each of the `estimates` comes with `<name>_low` and `<name>_high`.
+    `columns` hold plain values. Its `keys`, by default the columns before `n`, tell its rows apart
+    and name a claim's cells. Each of the `estimates` comes with `<name>_low` and `<name>_high`.
     Those named in `optional` may be absent, and those in `void_if_noted` mean nothing in a row that
     has a `note`. In published files, the interval of the estimate `main` is `ci_low` and `ci_high`.
     A table with a `title` is shown in the report and exported as LaTeX, with the columns that
@@ -42,6 +43,7 @@ class Table:
     title: str | None = None
     sizes: Mapping[str, str] = field(default_factory=dict)
     shown: str = ""
+    keys: str = ""
 
     @property
     def null(self) -> "Table":
@@ -54,6 +56,11 @@ class Table:
         if {"operands", "digits"} <= {*columns} and "task" not in columns:
             columns.insert(columns.index("digits") + 1, "task")
         return [*columns, *with_intervals(self.estimates.split())]
+
+    @property
+    def key_columns(self) -> list[str]:
+        ends = {"n", *self.estimates.split()}
+        return self.keys.split() or list(takewhile(lambda own: own not in ends, self.all_columns))
 
     @property
     def required_columns(self) -> list[str]:
@@ -95,6 +102,10 @@ class Figure:
     keep: Callable[[Unit], bool] = is_main
     each: Literal["model", "prompts"] | None = None
     suffix: str = ".png"
+
+    def draws(self, unit: Unit) -> bool:
+        """Figures show the networks of seed 0."""
+        return self.keep(unit) and not unit.seed
 
 
 @dataclass(frozen=True)

@@ -103,14 +103,13 @@ class Plan:
         """The first panel of a paper's figure has its bare name, and later ones add their model's.
 
         In a whole study, a paper's figure that no model feeds is still drawn, as an empty panel.
-        Figures show the networks of seed 0.
         """
         shown = self.study.figures.models
         kept = {
             table: [
                 unit
                 for unit in self.units[table]
-                if figure.keep(unit) and not unit.seed and (shown == "all" or unit.model in shown)
+                if figure.draws(unit) and (shown == "all" or unit.model in shown)
             ]
             for table in figure.reads
         }

@@ -8,7 +8,7 @@ POINT = (
     "problem expression digit emitted previous raw_sum carry potential error "
     "umap_x umap_y umap3_x umap3_y umap3_z"
 )
-DIMENSION = "trajectory n estimator"
+DIMENSION = "trajectory estimator n"
 
 
 def _has_four_operands(unit: Unit) -> bool:

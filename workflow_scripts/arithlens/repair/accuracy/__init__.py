@@ -8,6 +8,9 @@ from arithlens.workflow.declarations import Analysis, Figure, TableJob
 from arithlens.workflow.units import Unit, audience, is_pretrained, is_trained
 
 ROBUSTNESS = kinds.robustness("repair_robustness")
+TRAINING = kinds.robustness(
+    "repair_training", "step validation_accuracy", keys=f"{kinds.CELL} step"
+)
 
 
 def _each_audience(study: Study) -> list[Unit]:
@@ -53,7 +56,7 @@ ANALYSIS = Analysis(
         TableJob(
             "follow_sequence_training",
             _the_sequence_model,
-            [kinds.robustness("repair_training", "step validation_accuracy")],
+            [TRAINING],
         ),
     ],
     figures=[
