@@ -143,7 +143,7 @@ def noise(tables: Tables) -> Drawing:
             band(by_position, blank_noted(own, ["sigma"]), "position", "sigma", label=model)
         by_position.set(xlabel="position", ylabel="σ", title="By position", ylim=(0, None))
         by_position.locator_params("x", integer=True)
-        by_position.legend()
+        figure.legend(loc="outside lower center", ncols=5)
     if rivals.empty:
         blank(by_rival, "Too few errors.")
     else:

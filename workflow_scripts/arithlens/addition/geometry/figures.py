@@ -124,7 +124,7 @@ def unfolding(tables: Tables) -> Drawing:
         label="wrong digit",
     )
     label_axes(ax, "umap")
-    ax.legend()
+    figure.legend(loc="outside lower center")
     figure.colorbar(dots, label="carry potential Φ")
     return figure, numbers(thread, "umap")
 

@@ -29,7 +29,7 @@ def steering(tables: Tables) -> Drawing:
         rows = rows[rows.trajectory == overall.trajectory]
         v_shape(shape, rows, 10)
         shape.set_title(f"Distance from the middle node (n = {len(rows):,})")
-        shape.legend()
+        shape.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2)
     for (digit, emitted, _), own in curves.groupby(["digit", "emitted", "carry"]):
         label = f"true {digit}, emitted {emitted} (n = {own.n.iloc[0]}"
         if own.n.iloc[0] < FEWEST_FOR_BAND:
@@ -49,5 +49,5 @@ def steering(tables: Tables) -> Drawing:
         xlabel=f"α, in distances between the nodes (one is {overall.distance:.3g})",
         ylabel=f"logit of {overall.to_digit} - logit of {overall.from_digit}",
     )
-    push.legend()
+    push.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15))
     return figure, pd.concat([curves, rows])
