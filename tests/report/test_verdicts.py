@@ -357,6 +357,25 @@ def test_a_verdict_gives_the_smallest_sample_and_training_set_that_it_rests_on()
     assert own(table, test, declared={"sizes": {"x": "n_wrong"}}).n == 7
 
 
+@pytest.mark.parametrize(
+    ("x", "sizes", "verdict"),
+    [
+        (0.5, {"n": 1999}, "inconclusive"),
+        (0.5, {"n": 2000}, "differs"),
+        (0.5, {"n": 5000, "n_train": 300}, "inconclusive"),
+        (0.5, {"n": 700, "n_train": 2100}, "differs"),
+        (1.5, {"n": 300}, "holds"),
+        (2.5, {"n": 300}, "differs"),
+    ],
+)
+def test_a_small_sample_cannot_refute_by_falling_short_if_the_value_rises(x, sizes, verdict):
+    table = table_of([("own", "a", x, x - 0.1, x + 0.1)]).assign(**sizes, chance=0.1)
+    row = own(table, {"rises": True}, on_null={"name": "chance", "statistic": "chance"})
+    assert (row.verdict, row.null_test) == (verdict, "Chance: differs (0.1).")
+    assert ("rises with the sample" in str(row.note)) == (verdict == "inconclusive")
+    assert own(table).verdict == ("holds" if x == 1.5 else "differs")
+
+
 def test_a_verdict_quotes_the_column_that_its_claim_sets_beside_it():
     table = pd.DataFrame({"model": "own", "family": ["a", "b"], "x": 1.5, "clean": [0.25, 0.75]})
     assert own(table, beside="clean").note.endswith("Clean: a 0.25, b 0.75.")

@@ -49,6 +49,8 @@ class Test(Section):
     minus: Term | None = None
     within: tuple[float, float]
     every: bool = False
+    # The statistic rises with its sample, as a probe's accuracy does.
+    rises: bool = False
     any_task: bool = False
 
 
@@ -75,8 +77,10 @@ class Null(Section):
     minus: Term | None = None
 
     def of(self, test: Test) -> Test:
+        """Where there is no effect, a larger sample would find none either."""
         changed = self.model_fields_set - {"name", "untrained"}
-        return test.model_copy(update={name: getattr(self, name) for name in changed})
+        changes = {name: getattr(self, name) for name in changed}
+        return test.model_copy(update=changes | {"rises": False})
 
 
 # A model is at the floor of a task if it gets less than this share right when nothing is amiss.

@@ -8,6 +8,8 @@ from scipy.special import stdtrit
 
 # Below this sample size a verdict is inconclusive, whatever its interval.
 FEWEST = 20
+# Below this one, a statistic that rises with its sample may miss its range for that reason alone.
+FEWEST_TO_REFUTE = 2000
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,13 @@ class Estimate:
         above = np.hypot(self.high - self.value, other.value - other.low)
         return Estimate(value, value - below, value + above, *_fewest([self, other]))
 
-    def verdict(self, within: tuple[float, float]) -> str:
-        if self.n < FEWEST:
+    def may_rise_into(self, within: tuple[float, float]) -> bool:
+        """It is short of the range on a small sample. A probe's sample is its training set."""
+        size = self.n if np.isnan(self.n_train) else self.n_train
+        return self.value < within[0] and size < FEWEST_TO_REFUTE
+
+    def verdict(self, within: tuple[float, float], rises: bool = False) -> str:
+        if self.n < FEWEST or (rises and self.may_rise_into(within)):
             return "inconclusive"
         has_interval = not np.isnan([self.low, self.high]).all()
         low, high = (self.low, self.high) if has_interval else (self.value, self.value)

@@ -18,7 +18,7 @@ from arithlens.plotting.canvas import task_words
 from arithlens.report.claim_list import FLOOR, PAPERS, Claim
 from arithlens.report.claim_views import claim_views
 from arithlens.report.contents import Contents, ShownPanel
-from arithlens.report.estimates import FEWEST
+from arithlens.report.estimates import FEWEST, FEWEST_TO_REFUTE
 from arithlens.report.explorer import explorer_views
 from arithlens.report.latex import as_latex
 from arithlens.report.model_card import model_card
@@ -148,7 +148,7 @@ def render_report(
         origins=origins,
         card=model_card(audited) if contents.task else "",
         papers=PAPERS,
-        rules={"fewest": FEWEST, "floor": percent(FLOOR)},
+        rules={"fewest": FEWEST, "to_refute": f"{FEWEST_TO_REFUTE:,}", "floor": percent(FLOOR)},
         models=[(k, v, " ".join(_abilities(read, k))) for k, v in contents.described.items()],
         tally=tally(verdicts).to_dict("index"),
         verdicts=[name for name in VERDICTS if name in set(verdicts.verdict)],

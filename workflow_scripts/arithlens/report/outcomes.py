@@ -63,14 +63,17 @@ class Outcome:
             return envelope(list(self.cells.values()))
         return over_seeds(list(self.seeds.values()), self.test.within)
 
+    def _judged(self, estimate: Estimate) -> str:
+        return estimate.verdict(self.test.within, self.test.rises)
+
     def _of(self, whole: Estimate, cells: Iterable[Estimate]) -> str:
         """A mean may not stand for cells that disagree with it or with each other."""
-        each = {cell.verdict(self.test.within) for cell in known(list(cells))}
+        each = {self._judged(cell) for cell in known(list(cells))}
         if self.test.every:
             return next(
                 (v for v in ("differs", "inconclusive", "holds") if v in each), "inconclusive"
             )
-        verdict = whole.verdict(self.test.within)
+        verdict = self._judged(whole)
         return "depends" if {"holds", "differs"} <= each | {verdict} else verdict
 
     @cached_property
@@ -91,7 +94,7 @@ class Outcome:
     def dependence(self) -> str:
         """What a verdict of `depends` depends on."""
         seeds = {f"seed {seed}": own for seed, own in self.seed_verdicts.items()}
-        cells = {name: own.verdict(self.test.within) for name, own in self.cells.items()}
+        cells = {name: self._judged(own) for name, own in self.cells.items()}
         otherwise = "Depends on the cell: their mean is in range, and some of them are not."
         return split(seeds, "seed") or split(cells, "cell") or otherwise
 
@@ -99,7 +102,7 @@ class Outcome:
         """Every cell of every seed."""
         for seed, cells in self.by_seed.items():
             for name, own in (cells.estimates | cells.at_floor).items():
-                verdict = own.verdict(self.test.within) if name in cells.estimates else None
+                verdict = self._judged(own) if name in cells.estimates else None
                 yield {
                     "seed": seed,
                     "cell": name,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.report.claim_list import FLOOR, PAPERS, Claim, Identity, Test
-from arithlens.report.estimates import FEWEST
+from arithlens.report.estimates import FEWEST, FEWEST_TO_REFUTE
 from arithlens.report.evidence import Evidence, Variant
 from arithlens.report.outcomes import Outcome, split
 from arithlens.settings.names import ADDERS, OTHER_STEP, UNTRAINED
@@ -55,6 +55,10 @@ STAND_IN = {
     "holds": "The value is within the paper's range, but the number belongs to another model.",
     "differs": "The value is outside the paper's range, but the number belongs to another model.",
 }
+TOO_FEW_TO_REFUTE = (
+    "The value is short of the range, but it rises with the sample, and a sample of under "
+    f"{FEWEST_TO_REFUTE:,} cannot refute the claim."
+)
 Row = dict[str, object]
 
 
@@ -184,6 +188,8 @@ def _verdict(readings: dict[str, Outcome], is_anothers: bool) -> tuple[str, str]
         return "depends", " ".join(filter(None, reasons))
     if main.estimate.n < FEWEST:
         return main.verdict, f"A sample of under {FEWEST} decides nothing."
+    if main.test.rises and main.estimate.may_rise_into(main.test.within):
+        return main.verdict, TOO_FEW_TO_REFUTE
     if np.isnan(main.estimate.low):
         return main.verdict, "This statistic has no interval; the verdict is on its value."
     return main.verdict, ""

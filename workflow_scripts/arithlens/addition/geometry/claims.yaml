@@ -7,7 +7,7 @@ addition:
     measures: the share of a state's ten nearest neighbours that emit its digit
     figure: addition_fig02
     paper_value: ten basins
-    test: {table: addition_geometry, statistic: value, rows: "statistic == 'emitted_purity'", within: [0.7, 1]}
+    test: {table: addition_geometry, statistic: value, rows: "statistic == 'emitted_purity'", within: [0.7, 1], rises: true}
     on_null: {name: states dealt out at random, table: null_addition_geometry}
   - id: A02
     section: "3.2"
@@ -15,7 +15,7 @@ addition:
     measures: the share of a state's ten nearest neighbours that have its carry
     figure: addition_fig02
     paper_value: one fibre per carry
-    test: {table: addition_geometry, statistic: value, rows: "statistic == 'carry_purity'", within: [0.7, 1]}
+    test: {table: addition_geometry, statistic: value, rows: "statistic == 'carry_purity'", within: [0.7, 1], rises: true}
     on_null: {name: states dealt out at random, table: null_addition_geometry}
   - id: A03
     section: "4.2"
@@ -86,7 +86,7 @@ addition:
     measures: the share of a state's ten nearest neighbours that have its previous digit
     figure: addition_fig21
     paper_value: ten clusters
-    test: {table: addition_layer_clusters, statistic: value, rows: "statistic == 'previous_purity' and depth <= 0.5", within: [0.7, 1]}
+    test: {table: addition_layer_clusters, statistic: value, rows: "statistic == 'previous_purity' and depth <= 0.5", within: [0.7, 1], rises: true}
     controls:
       - says: Chance is about as high, because the previous digit hardly varies at this position.
         when: fails
