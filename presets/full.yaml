@@ -10,7 +10,7 @@ revisions:
   HuggingFaceTB/SmolLM2-1.7B-Instruct: 31b70e2e869a7173562077fd711b654946d38674
 
 repair:
-  untrained: [sequence, distilgpt2, pythia-70m]  # Pythia-14M borrows the larger one's twin
+  untrained: [sequence, distilgpt2, pythia-70m]  # Pythia-14M, at the floor, borrows a twin
   trained:
     cap: 13000
     start: {mean: 6500, deviation: 3250}  # the paper gives no distribution; this scales the default's
