@@ -49,7 +49,8 @@ ANALYSIS = Analysis(
             "repair_fig13",
             "figures:first_layer",
             READS,
-            "Pairwise AUC and residuals in a pretrained model's first layer.",
+            "Pairwise AUC and residuals in a pretrained model's first layer. Families are pooled, "
+            "so where a model fails at one of them, right and wrong also differ in family.",
             keep=is_pretrained,
             each="model",
         ),
