@@ -89,3 +89,4 @@ def test_a_quadratic_response_has_exponent_two(rng):
         (2, 3, 1, 3)
     )
     assert row.pearson == pytest.approx(corrupted.predicted.corr(corrupted.actual))
+    assert (row.n, row.n_correct) == (len(corrupted) / 12, corrupted.correct.sum() / 12)

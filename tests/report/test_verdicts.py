@@ -10,9 +10,11 @@ from arithlens.report.claim_list import Claim, Identity, check_claim, identities
 from arithlens.report.evidence import Evidence
 from arithlens.report.summary import in_how_many, outcome, tally
 from arithlens.report.verdicts import claim_tables
-from arithlens.workflow.declarations import Table
+from arithlens.workflow.catalogue import included_by
+from arithlens.workflow.declarations import Table, with_intervals
 from workspaces import HOME, study
 
+CATALOGUE = included_by(HOME / "Snakefile")
 MODELS = [
     Identity(model="own", study="pretrained", source="org/own", full_scale=False),
     Identity(model="other", study="pretrained", source="org/other", full_scale=True),
@@ -355,6 +357,44 @@ def test_a_verdict_gives_the_smallest_sample_and_training_set_that_it_rests_on()
     less = test | {"minus": {"rows": "k == 2"}}
     assert [own(table, t)[["n", "n_train"]].tolist() for t in (test, less)] == [[90, 270], [22, 60]]
     assert own(table, test, declared={"sizes": {"x": "n_wrong"}}).n == 7
+
+
+@pytest.mark.parametrize(
+    ("table", "statistic", "counts", "n"),
+    [
+        ("addition_steering", "flip_gap", {"n": 47, "n_errors": 3}, 3),
+        ("addition_steering", "flip_gap", {"n": 47, "n_errors": 40}, 7),
+        ("addition_steering", "over_random", {"n": 47, "n_errors": 3}, 47),
+        (
+            "addition_accuracy",
+            "off_by_one",
+            {"n": 900, "leakage": 1, "hallucination": 2, "other": 4, "non_digit": 8},
+            15,
+        ),
+        # The plain model has 99 % right.
+        (
+            "addition_table6",
+            "errors_removed",
+            {"true_digits": 1000, "token_accuracy": 0.997, "token_gain": 0.007},
+            10,
+        ),
+        ("repair_auc", "within", {"n": 300, "n_correct": 295}, 5),
+        ("language_rivals", "lead_within", {"n": 300, "n_correct": 30}, 30),
+        ("repair_scaling", "failure_ratio", {"n": 300, "n_correct": 4}, 4),
+        # Stored tables can lack the count.
+        ("repair_scaling", "failure_ratio", {"n": 300}, 300),
+    ],
+)
+def test_a_statistic_of_a_few_errors_is_not_judged_on_all_the_rows(table, statistic, counts, n):
+    declared = CATALOGUE.tables[table]
+    values = dict(zip(with_intervals([statistic]), INSIDE, strict=True))
+    rows = pd.DataFrame([{"model": "own", **counts, **values}])
+    test = {"table": table, "statistic": statistic, "within": (1, 2)}
+    claim = Claim(id="X", claim="c", test=test, paper="repair", models="pretrained", section="1")
+    verdict = claim_tables([claim], Evidence({table: rows}.get, {table: declared}, MODELS))[0].iloc[
+        0
+    ]
+    assert (verdict.n, verdict.verdict) == (n, "inconclusive" if n < 20 else "holds")
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,12 @@ def test_it_runs_and_reruns_with_the_code_behind_any_import(workspace):
         ("squares/claims.yaml", "M1", "A01", "The claim A01 is declared twice"),
         ("squares/__init__.py", '["areas"]', '["arias"]', "The figure areas names the table arias"),
         ("squares/__init__.py", "figures:bars", "figures:bar", "no such module:function"),
+        (
+            "squares/__init__.py",
+            '"model area"',
+            '"model area", sizes={"area": ["area", "area - eror"]}',
+            "has eror under sizes, and no such column",
+        ),
         ("squares.smk", 'job("square"', 'job("sqare"', "sqare, which is not a function"),
         ("squares.smk", "side=3", "sied=3", "the setting sied, which it does not take"),
         ("squares.smk", '"squares"', '"sqares"', "There is no analysis sqares"),

@@ -163,6 +163,7 @@ def scaling_table(linearity: pd.DataFrame) -> pd.DataFrame:
                 "exponent": curves @ centred / (centred @ centred),
                 **{name: mean(full & a) / mean(full & b) for name, (a, b) in ratios.items()},
             }
-        yield {"n": cell.example.nunique(), **summaries(draws)}
+        prompts = cell.drop_duplicates("example")
+        yield {"n": len(prompts), "n_correct": int(prompts.correct.sum()), **summaries(draws)}
 
     return tabulate(linearity[linearity.rate > 0], CELL, row)

@@ -5,6 +5,8 @@ from arithlens.workflow.declarations import Table
 CELL = "model family regime"
 # What `curve_summary` says of accuracy against the rate.
 CURVE_COLUMNS, CURVE_ESTIMATES = "n rho_p tau50_note", "rho tau50 mean_accuracy early_slope"
+# An AUC or a ratio of wrong prompts to right ones rests on the fewer of the two.
+OUTCOMES = ["n", "n_correct", "n - n_correct"]
 
 
 def accuracy(name: str, keys: str = f"{CELL} rate") -> Table:
@@ -34,11 +36,13 @@ def depth(prefix: str, more: str = "") -> list[Table]:
 
 def curvature(prefix: str, cell: str = CELL, more: str = "") -> list[Table]:
     """Residuals are averaged within `cell`. The tables that claims read have the columns `more`."""
+    aucs, leads = "pooled within rate_alone over_rate", "pooled within lead_pooled lead_within"
     return [
         Table(
             f"{prefix}_auc",
             f"{CELL} layer n n_correct {more}",
-            "pooled within rate_alone over_rate",
+            aucs,
+            sizes=dict.fromkeys(aucs.split(), OUTCOMES),
         ),
         Table(
             f"{prefix}_pairwise_auc",
@@ -52,13 +56,16 @@ def curvature(prefix: str, cell: str = CELL, more: str = "") -> list[Table]:
         ),
         Table(
             f"{prefix}_scaling",
-            f"{CELL} n {more}",
+            f"{CELL} n n_correct {more}",
             "pearson exponent failure_ratio failure_ratio_within late_ratio rate_ratio",
+            optional="n_correct",
+            sizes=dict.fromkeys(["failure_ratio", "failure_ratio_within"], OUTCOMES),
         ),
         Table(
             f"{prefix}_rivals",
             f"{CELL} layer predictor n n_correct {more}",
-            "pooled within lead_pooled lead_within",
+            leads,
+            sizes=dict.fromkeys(leads.split(), OUTCOMES),
         ),
     ]
 

@@ -49,6 +49,12 @@ def _keys(rows: pd.DataFrame, declared: Table) -> list[str]:
     return sorted(keys, key=lambda own: pd.api.types.is_numeric_dtype(rows[own]))
 
 
+def _smallest(rows: pd.DataFrame, sizes: Sequence[str]) -> pd.Series:
+    """A statistic that sets two groups against each other is no surer than the smaller allows."""
+    counts = [rows[size] if size in rows else rows.eval(size) for size in sizes]
+    return pd.concat(counts, axis=1).astype(float).min(axis=1).round()
+
+
 def _word(key: str, value: object) -> str:
     return value if isinstance(value, str) else f"{key.replace('_', ' ')} {value:g}"
 
@@ -102,8 +108,10 @@ class Evidence:
             return pd.DataFrame(), []
         if statistic in declared.void_if_noted.split():
             rows = blank_noted(rows, [statistic])
-        columns = [*with_intervals([statistic]), declared.sizes.get(statistic, "n"), "n_train"]
-        values = rows.reindex(columns=columns).astype(float).set_axis(FIELDS, axis=1)
+        values = rows.reindex(columns=[*with_intervals([statistic]), "n", "n_train"])
+        values = values.astype(float).set_axis(FIELDS, axis=1)
+        if statistic in declared.sizes:
+            values["n"] = _smallest(rows, declared.sizes_of(statistic))
         keys = _keys(rows, declared)
         term = rows[keys].add_prefix("key ").join(values)
         return term.assign(at_floor=self._at_floor(rows, variant)), keys

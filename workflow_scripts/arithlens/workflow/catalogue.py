@@ -111,12 +111,14 @@ def _enter(entries: dict, name: str, entry: object, kind: str) -> None:
 
 
 def _check_table(table: Table) -> None:
+    sizes = [size for statistic in table.sizes for size in table.sizes_of(statistic)]
+    counted = [column for size in sizes for column in table.counted_in(size)]
     for part, names, known in (
         ("main", table.main or "", table.estimates.split()),
         ("void_if_noted", table.void_if_noted, table.estimates.split()),
         ("shown", table.shown, table.all_columns),
         ("optional", table.optional, table.all_columns),
-        ("sizes", " ".join([*table.sizes, *table.sizes.values()]), table.all_columns),
+        ("sizes", " ".join([*table.sizes, *counted]), table.all_columns),
     ):
         if unknown := set(names.split()) - set(known):
             raise InputError(

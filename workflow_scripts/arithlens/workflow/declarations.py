@@ -4,6 +4,7 @@ The Snakefile reads these on hosts that have only Snakemake and pydantic. So the
 holds an analysis's declarations imports no other library.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -30,8 +31,9 @@ class Table:
     has a `note`. In published files, the interval of the estimate `main` is `ci_low` and `ci_high`.
     A table with a `title` is shown in the report and exported as LaTeX, with the columns that
     `shown` lists, or else the first few that vary. A verdict gives the column `n` as its sample
-    size, unless `sizes` names another for its statistic. One with the columns `operands` and
-    `digits` may also have `task`, without declaring it.
+    size, unless `sizes` has another for its statistic: a column, an expression in the columns, or a
+    list of them, whose smallest counts. A table with the columns `operands` and `digits` may also
+    have `task`, without declaring it.
     """
 
     name: str
@@ -41,7 +43,7 @@ class Table:
     optional: str = ""
     void_if_noted: str = ""
     title: str | None = None
-    sizes: Mapping[str, str] = field(default_factory=dict)
+    sizes: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     shown: str = ""
     keys: str = ""
 
@@ -67,6 +69,14 @@ class Table:
         optional = with_intervals(self.optional.split())
         declared = [*self.columns.split(), *with_intervals(self.estimates.split())]
         return [name for name in declared if name not in optional]
+
+    def sizes_of(self, statistic: str) -> list[str]:
+        sizes = self.sizes.get(statistic, "n")
+        return [sizes] if isinstance(sizes, str) else list(sizes)
+
+    def counted_in(self, size: str) -> list[str]:
+        """The columns that a size reads."""
+        return [size] if size in self.all_columns else re.findall(r"[^\W\d]\w*", size)
 
 
 def with_nulls(tables: Sequence[Table], names: str) -> list[Table]:

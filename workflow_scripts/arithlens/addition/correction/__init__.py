@@ -12,10 +12,12 @@ DIGITS = (
 WHOLE = "question_accuracy modified_rate question_gain errors_removed token_gain_over_operands"
 IN_FULL = f"{METHOD} questions steps", f"{DIGITS} {WHOLE}"
 TRANSFER = "token_accuracy token_gain errors_removed"
-SIZES = dict.fromkeys(
-    [*DIGITS.split(), "errors_removed", "token_gain_over_operands"], "true_digits"
-)
-SIZES |= {"tp_correction": "own_wrong", "fp_preservation": "own_right"}
+SIZES = dict.fromkeys([*DIGITS.split(), "token_gain_over_operands"], "true_digits") | {
+    "tp_correction": "own_wrong",
+    "fp_preservation": "own_right",
+    # The plain model's wrong digits.
+    "errors_removed": "true_digits * (1 - token_accuracy + token_gain)",
+}
 TABLE6 = Table(
     "addition_table6",
     *IN_FULL,
@@ -65,7 +67,7 @@ ANALYSIS = Analysis(
                     "addition_transfer",
                     f"{TASK} tested_digits fitted method questions true_digits",
                     TRANSFER,
-                    sizes=dict.fromkeys(TRANSFER.split(), "true_digits"),
+                    sizes={name: SIZES[name] for name in TRANSFER.split()},
                     title="Correction at lengths that the probes were not fitted on",
                     shown="model tested_digits method token_accuracy errors_removed",
                 ),

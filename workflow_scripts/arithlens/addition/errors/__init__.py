@@ -40,7 +40,12 @@ ANALYSIS = Analysis(
             each_task(),
             with_nulls(
                 [
-                    Table("addition_accuracy", f"{TASK} {SCORE_COLUMNS}", SCORE_ESTIMATES),
+                    Table(
+                        "addition_accuracy",
+                        f"{TASK} {SCORE_COLUMNS}",
+                        SCORE_ESTIMATES,
+                        sizes={"off_by_one": "leakage + hallucination + other + non_digit"},
+                    ),
                     Table(
                         "addition_bathtub",
                         f"{TASK} {FIT_COLUMNS}",

@@ -20,6 +20,11 @@ ANALYSIS = Analysis(
                         "addition_steering",
                         f"{AT} trajectory from_digit to_digit distance n n_errors",
                         "stable_flip error_flip flip_gap flipped flipped_at_random over_random",
+                        sizes={
+                            "stable_flip": "n - n_errors",
+                            "error_flip": "n_errors",
+                            "flip_gap": ["n_errors", "n - n_errors"],
+                        },
                     ),
                     Table(
                         "addition_steering_curves",
