@@ -115,8 +115,8 @@ def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
     folder = HOME / "results/reference"
     runs = Reference.read(folder, included_by(HOME / "Snakefile")).runs
     configs = {run: validate(record["config"]) for run, record in runs.items()}
-    precisions = {
-        (run, job): where["precision"]
+    ran_on = {
+        (run, job): where
         for run, record in runs.items()
         for where in record.get("ran_on", [])
         for job in where["jobs"]
@@ -135,8 +135,11 @@ def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
         keys = ["model", "shape" if re.search(r"/\dx\d", name) else "regime"]
         keys = [] if rule.endswith("_again") or "finetune" in rule else keys
         job = Pending(0, rule, Path(), dict(zip(keys, parts, strict=False)), has_torch=True)
-        own = dict.fromkeys(sizes, precisions.get((run, name), "float32"))
-        costs = Costs(configs[run], sizes | network_sizes(configs[run]), own, False)
+        where = ran_on.get((run, name), {"precision": "float32", "device": ""})
+        own = dict.fromkeys(sizes, where["precision"])
+        costs = Costs(
+            configs[run], sizes | network_sizes(configs[run]), own, False, where["device"]
+        )
         assert 0.5 < costs.seconds(job) / seconds < 2, name
 
 

@@ -187,18 +187,18 @@ def test_every_seed_names_a_claims_cells_alike():
     }
 
 
-def test_each_published_run_has_the_settings_of_its_preset_and_all_fit_in_25_mb():
+def test_each_published_run_has_the_full_presets_settings_and_all_fit_in_25_mb():
     folder = HOME / "results/reference"
     reference = Reference.read(folder, CATALOGUE)
     for record in reference.runs.values():
         config = record["config"]
-        name = "full" if config["name"] == "full" else "larger"
         part = {
             key: {"models": config[key]["models"]} for key in ("repair", "language", "addition")
         }
         part["repair"]["untrained"] = config["repair"]["untrained"]
-        part["seeds"] = [seed for seed in study(name).seeds if seed in config["seeds"]]
-        assert validate(config | {"name": name}) == study(name, part)
+        part["seeds"] = [seed for seed in study("full").seeds if seed in config["seeds"]]
+        assert validate(config) == study("full", part)
+    assert set(pd.read_csv(folder / "jobs.csv", dtype={"run": str}).run) == set(reference.runs)
     seeds = {tuple(who.seeds) for who in reference.identities if who.seeds}
     assert seeds == {tuple(study("full").seeds)}
     assert sum(path.stat().st_size for path in folder.rglob("*")) < 25e6

@@ -17,6 +17,8 @@ from arithlens.workflow.pending import Pending
 CORE_FLOPS = 68e9
 # How many times faster a core is in bfloat16, where it has that.
 BFLOAT16_GAIN = 2.6
+# The same for float32 with AVX-512.
+AVX512_GAIN = 2.2
 # Assumed, not measured. It allows for the small batches of this study.
 CARD_FLOPS = 5e12
 # What a token costs in each layer of a model too small to fill a core.
@@ -25,6 +27,8 @@ TOKEN_OVERHEAD = 3e-6
 PASSES_PER_STEP = 2.3
 # The tokens of the instruction that follow a chat's shared opening.
 INSTRUCTION = 28
+# A sequence's trials share a few whole passes, and run only their closing terms again.
+TRIAL_PASSES, TRIAL_TERMS = 5, 275
 # About how long any job takes to start, by its rule.
 START = {"gather_table": 0.7, "draw_figure": 4.0, "judge_claims": 6.0, "write_report": 10.0}
 NETWORK_OF = {"adder": ADDERS[0], "sequence": SEQUENCE, "finetune": SEQUENCE}
@@ -48,6 +52,8 @@ class Costs:
     sizes: Mapping[str, Size]
     precisions: Mapping[str, str]
     on_card: bool
+    # As jobs log it, if it is known.
+    device: str = ""
 
     def seconds(self, job: Pending) -> float:
         if (model := model_of(job)) not in self.sizes or model is None:
@@ -63,7 +69,8 @@ class Costs:
         if self.on_card:
             passes = flops / CARD_FLOPS + tokens * size.layers * TOKEN_OVERHEAD / 10
         else:
-            gain = BFLOAT16_GAIN if self.precisions.get(model) == "bfloat16" else 1
+            in_float32 = AVX512_GAIN if "AVX512" in self.device else 1
+            gain = BFLOAT16_GAIN if self.precisions.get(model) == "bfloat16" else in_float32
             passes = flops / (CORE_FLOPS * gain) + tokens * size.layers * TOKEN_OVERHEAD
         start = (10 if is_pretrained else 6) if job.has_torch else 1 if "build" in job.rule else 3
         return start + (passes / job.threads**0.7) + rest
@@ -158,7 +165,7 @@ class Costs:
             case "run_trials":
                 prompts = len(own.families) * repair.trials.sequences * len(repair.regimes)
                 copies = 1 + len(study.finetune.rates) * (not is_pretrained)
-                return copies * prompts * terms * length / 2, 0, 0
+                return copies * prompts * (TRIAL_PASSES + TRIAL_TERMS / terms) * length, 0, 0
             case "score_finetuned":
                 return 0.6 * sweep * length * (1 + 2 * len(study.finetune.rates)), 0, 0
             case "train_sequence":

@@ -95,7 +95,8 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
     assumed = {
         name: _precision(study, name, "bfloat16" if on_card else "float32") for name in sizes
     }
-    costs = Costs(study, sizes, assumed | device.get("precisions", {}), on_card)
+    precisions = assumed | device.get("precisions", {})
+    costs = Costs(study, sizes, precisions, on_card, device.get("name", ""))
     found.problems += _card_memory(costs, jobs, device.get("card_bytes"))
     if setting.slots.cores:
         _memory(found, costs, jobs, setting.slots.cores)

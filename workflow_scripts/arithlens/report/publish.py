@@ -175,12 +175,14 @@ def publish(
     with tempfile.TemporaryDirectory(dir=folder.parent) as spare:
         new, rebuilt = Path(spare, "new"), Path(spare, "rebuilt")
         reference.write(new, catalogue)
-        rebuild(Reference.read(new, catalogue), style, catalogue, rebuilt)
+        written = Reference.read(new, catalogue)
+        rebuild(written, style, catalogue, rebuilt)
         _copy_figures(rebuilt / "figures", new / "figures")
         for name in ("claims.csv", "claim_cells.csv"):
             shutil.copy(rebuilt / name, new)
         jobs = pd.concat([*costs, job_costs(_results_of(run)).assign(run=[*reference.runs][-1])])
-        save_table(new / "jobs.csv", jobs.drop_duplicates("job", keep="last"))
+        jobs = jobs[jobs.run.isin(written.runs)].drop_duplicates("job", keep="last")
+        save_table(new / "jobs.csv", jobs)
         if folder.exists():
             folder.rename(Path(spare, "old"))
         new.rename(folder)
