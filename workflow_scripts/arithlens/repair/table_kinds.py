@@ -6,6 +6,7 @@ CELL = "model family regime"
 # What `curve_summary` says of accuracy against the rate.
 CURVE_COLUMNS, CURVE_ESTIMATES = "n rho_p tau50_note", "rho tau50 mean_accuracy early_slope"
 # An AUC or a ratio of wrong prompts to right ones rests on the fewer of the two.
+# `n` counts only in stored tables that lack `n_correct`.
 OUTCOMES = ["n", "n_correct", "n - n_correct"]
 
 

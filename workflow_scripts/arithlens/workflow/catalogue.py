@@ -110,9 +110,14 @@ def _enter(entries: dict, name: str, entry: object, kind: str) -> None:
     entries[name] = entry
 
 
+def _counted_in(table: Table, size: str) -> list[str]:
+    """The columns that a size reads."""
+    return [size] if size in table.all_columns else re.findall(r"[^\W\d]\w*", size)
+
+
 def _check_table(table: Table) -> None:
     sizes = [size for statistic in table.sizes for size in table.sizes_of(statistic)]
-    counted = [column for size in sizes for column in table.counted_in(size)]
+    counted = [column for size in sizes for column in _counted_in(table, size)]
     for part, names, known in (
         ("main", table.main or "", table.estimates.split()),
         ("void_if_noted", table.void_if_noted, table.estimates.split()),

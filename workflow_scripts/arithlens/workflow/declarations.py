@@ -4,7 +4,6 @@ The Snakefile reads these on hosts that have only Snakemake and pydantic. So the
 holds an analysis's declarations imports no other library.
 """
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -71,12 +70,8 @@ class Table:
         return [name for name in declared if name not in optional]
 
     def sizes_of(self, statistic: str) -> list[str]:
-        sizes = self.sizes.get(statistic, "n")
+        sizes = self.sizes[statistic]
         return [sizes] if isinstance(sizes, str) else list(sizes)
-
-    def counted_in(self, size: str) -> list[str]:
-        """The columns that a size reads."""
-        return [size] if size in self.all_columns else re.findall(r"[^\W\d]\w*", size)
 
 
 def with_nulls(tables: Sequence[Table], names: str) -> list[Table]:
