@@ -88,7 +88,7 @@ use rule model_job as extract_states with:
             lambda w: dict(
                 counts=task_of(w).counts(untrained=False),
                 storage=STUDY.addition.storage,
-                **for_sums(w.model),
+                **for_sums(w.model, task_of(w)),
             ),
         ),
 
@@ -110,6 +110,6 @@ use rule model_job as extract_untrained with:
             lambda w: dict(
                 counts=task_of(w).counts(untrained=True),
                 storage=STUDY.addition.storage,
-                **for_sums(w.model + UNTRAINED),
+                **for_sums(w.model + UNTRAINED, task_of(w)),
             ),
         ),

@@ -19,7 +19,7 @@ use rule model_job as correct_sums with:
             lambda w: dict(
                 probes=STUDY.addition.probes,
                 correction=STUDY.addition.correction,
-                **for_sums(w.model),
+                **for_sums(w.model, task_of(w)),
                 **at_position(w),
             ),
         ),
@@ -40,6 +40,6 @@ use rule model_job as correct_blindly with:
                 probes=STUDY.addition.probes,
                 correction=STUDY.addition.correction,
                 seed=STUDY.seed,
-                **for_sums(w.model),
+                **for_sums(w.model, task_of(w)),
             ),
         ),

@@ -12,7 +12,9 @@ use rule model_job as compare_shapes with:
     params:
         job=FIBRES.job(
             "compare_shapes",
-            lambda w: dict(swaps=STUDY.addition.swaps, seed=STUDY.seed, **for_sums(w.model)),
+            lambda w: dict(
+                swaps=STUDY.addition.swaps, seed=STUDY.seed, **for_sums(w.model, task_of(w))
+            ),
         ),
 
 

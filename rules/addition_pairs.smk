@@ -12,5 +12,7 @@ use rule model_job as follow_carry with:
     params:
         job=PAIRS.job(
             "follow_carry",
-            lambda w: dict(pairs=STUDY.addition.pairs, **for_sums(w.model), **at_position(w)),
+            lambda w: dict(
+                pairs=STUDY.addition.pairs, **for_sums(w.model, task_of(w)), **at_position(w)
+            ),
         ),

@@ -15,7 +15,7 @@ use rule model_job as steer_carry with:
             lambda w: dict(
                 raw_sum=task_of(w).steer_raw_sum,
                 carry=task_of(w).steered_carry,
-                **for_sums(w.model),
+                **for_sums(w.model, task_of(w)),
                 **at_position(w),
             ),
         ),

@@ -48,17 +48,6 @@ def model_folder(wildcards):
     return f"{OUT}/models/{model}"
 
 
-def loading(model):
-    """A job's `Loading`. A name that ends in -untrained gets random weights."""
-    entry = STUDY.models.get(model.removesuffix(UNTRAINED))
-    return dict(
-        precision=(entry and entry.precision) or STUDY.compute.precision,
-        trust_remote_code=bool(entry and entry.trust_remote_code),
-        modules=entry.modules if entry else {},
-        untrained_seed=STUDY.seed if model.endswith(UNTRAINED) else None,
-    )
-
-
 def measured(pattern, *names, **wildcards):
     """Named files of a measurement job, or with `wildcards`, of several."""
     files = {name: f"{OUT}/measurements/{pattern}/{name}.parquet" for name in names}
@@ -75,10 +64,10 @@ def at_position(wildcards):
     return dict(position=task_of(wildcards).studied_position, seed=STUDY.seed)
 
 
-def for_sums(model):
+def for_sums(model, task=None):
     """How a model is loaded and asked for a sum. The adder reads no prompt, so it ignores yours."""
     entry = STUDY.models.get(model.removesuffix(UNTRAINED))
-    prompt = STUDY.addition.prompt if entry else PAPER_PROMPT
+    prompt = STUDY.addition.prompt_of(task) if entry else PAPER_PROMPT
     chat = prompt.chat and (not entry or entry.chat)
     return dict(loading=loading(model), prompt=prompt.model_copy(update=dict(chat=chat)))
 

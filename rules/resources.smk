@@ -32,6 +32,17 @@ ANALYSIS_ENV = str(HOME / "envs" / "analysis.yaml")
 FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
 
 
+def loading(model):
+    """A job's `Loading`. A name that ends in -untrained gets random weights."""
+    entry = STUDY.models.get(model.removesuffix(UNTRAINED))
+    return dict(
+        precision=(entry and entry.precision) or STUDY.compute.precision,
+        trust_remote_code=bool(entry and entry.trust_remote_code),
+        modules=entry.modules if entry else {},
+        untrained_seed=STUDY.seed if model.endswith(UNTRAINED) else None,
+    )
+
+
 def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):
     """A rule's resources. Memory grows with the model's parameters, and with each retry."""
 

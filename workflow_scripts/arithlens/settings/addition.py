@@ -298,6 +298,9 @@ class Addition(Section):
     swaps: Swaps = Swaps()
     pilot: Pilot
 
+    def prompt_of(self, task: Task | None) -> Prompt:
+        return self.prompt
+
     def tasks_of(self, model: str) -> list[Task]:
         return self.tasks.get(model) or self.tasks.get(configured(model), self.tasks["default"])
 
