@@ -3,8 +3,13 @@
 import errno
 import fcntl
 import os
+import platform
+import re
+import runpy
 import shutil
 import subprocess
+import sys
+import sysconfig
 
 import pytest
 
@@ -100,3 +105,54 @@ def test_the_set_up_shows_its_progress_and_can_take_the_cpu_build(tmp_path, buil
     assert (result.returncode, len(installs)) == {"": (0, 1), "cpu": (0, 2), "CUDA": (1, 0)}[build]
     assert ("whl/cpu torch==2." in result.stderr) == (build == "cpu")
     assert "--quiet" not in result.stderr
+
+
+SUPPORTED = runpy.run_path(str(HOME / "envs/supported.py"))
+APPLE = {"system": "Darwin", "machine": "arm64"}
+
+
+@pytest.mark.parametrize(
+    ("machine", "fault"),
+    [
+        ({}, None),
+        ({"machine": "aarch64", "libc_ver": ("glibc", "2.28")}, None),
+        (APPLE | {"mac_ver": ("14.0",)}, None),
+        ({"python_version": "3.10.12"}, "Python 3.10, .* 3.11 to 3.14. Name another"),
+        ({"python_version": "3.15.0"}, "Python 3.15, .* 3.11 to 3.14. Name another"),
+        ({"python_version": "3.14.1"}, "immutables must be compiled. Install a C compiler"),
+        ({"python_implementation": "PyPy"}, "needs CPython"),
+        ({"Py_GIL_DISABLED": 1}, "free-threaded"),
+        (APPLE | {"machine": "x86_64"}, "Intel Macs.*container"),
+        (APPLE | {"mac_ver": ("13.6.1",)}, "macOS 13.6.1, and torch needs 14 .* Update"),
+        ({"libc_ver": ("glibc", "2.17")}, "glibc 2.17, and torch needs glibc 2.28"),
+        ({"libc_ver": ("", "")}, "no glibc"),
+        ({"machine": "ppc64le"}, "ppc64le"),
+        ({"system": "Windows"}, "WSL"),
+    ],
+)
+def test_a_machine_without_wheels_is_told_the_cause_and_a_remedy(monkeypatch, machine, fault):
+    usual = {"system": "Linux", "machine": "x86_64", "libc_ver": ("glibc", "2.36")}
+    facts = usual | {"python_version": "3.13.1", "CC": "no-such-compiler"} | machine
+    for name in facts.keys() & vars(platform):
+        monkeypatch.setattr(platform, name, lambda name=name: facts[name])
+    monkeypatch.setattr(sysconfig, "get_config_var", facts.get)
+    found = SUPPORTED["platform_fault"]() or SUPPORTED["python_fault"]()
+    assert re.search(fault, found) if fault else found is None
+
+
+def test_the_limits_are_those_of_the_locked_releases():
+    locked = (HOME / "requirements.lock").read_text().split()
+    assert {*SUPPORTED["DERIVED_FROM"]} <= {*locked}, "Check the wheels; update envs/supported.py"
+
+
+@pytest.mark.parametrize(("python", "said"), [(sys.executable, "Python 3.15"), ("none", "missing")])
+def test_an_unsupported_python_installs_nothing(tmp_path, python, said):
+    shutil.copytree(HOME / "envs", tmp_path / "envs")
+    for name in ("run", "requirements.lock"):
+        shutil.copy(HOME / name, tmp_path)
+    pretence = "import platform; platform.python_version = lambda: '3.15.0'"
+    (tmp_path / "sitecustomize.py").write_text(pretence)
+    environment = os.environ | {"PYTHON": python, "PYTHONPATH": str(tmp_path)}
+    result = subprocess.run([tmp_path / "run"], env=environment, capture_output=True, text=True)
+    assert result.returncode == 1 and said in result.stderr and "PYTHON=" in result.stderr
+    assert not (tmp_path / ".venv").exists()
