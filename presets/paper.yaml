@@ -9,9 +9,10 @@ compute:
 
 models:
   gpt-neo-1.3b: {source: EleutherAI/gpt-neo-1.3B, billions: 1.3}
-  qwen3-4b: {source: Qwen/Qwen3-4B, billions: 4.0}
-  qwen3-8b: {source: Qwen/Qwen3-8B, billions: 8.2}
-  gemma-3-4b-it: {source: google/gemma-3-4b-it, billions: 4.3}
+  # The paper on addition ran its models in bfloat16. The one on repair names no precision.
+  qwen3-4b: {source: Qwen/Qwen3-4B, billions: 4.0, precision: bfloat16}
+  qwen3-8b: {source: Qwen/Qwen3-8B, billions: 8.2, precision: bfloat16}
+  gemma-3-4b-it: {source: google/gemma-3-4b-it, billions: 4.3, precision: bfloat16}
 
 revisions:
   EleutherAI/gpt-neo-1.3B: dbe59a7f4a88d01d1ba9798d78dbe3fe038792c8

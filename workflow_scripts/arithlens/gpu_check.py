@@ -7,7 +7,7 @@ import torch
 from arithlens.addition.adder_training import AdderCourse, adder_blueprint
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.problems import natural_problems
-from arithlens.models.devices import pick_device
+from arithlens.models.devices import forbid_tf32, pick_device
 from arithlens.models.patching import patch
 from arithlens.models.subject import load_subject
 from arithlens.models.training import Course
@@ -72,6 +72,7 @@ def compare_with_cpu(
 
     The model needs single-digit tokens.
     """
+    forbid_tf32()
     theirs, ours = (
         _measure(model, revision, own) | _gradients(study, own) for own in (device, "cpu")
     )

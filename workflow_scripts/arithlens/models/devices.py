@@ -58,19 +58,29 @@ def _cpu_name() -> str:
     return f"{torch.cpu.get_capabilities().get('cpu_name') or 'unnamed'}, {kernels}"
 
 
-def _native_bfloat16(device: torch.device) -> bool:
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Whether torch multiplies bfloat16 matrices in hardware there, and does not emulate them."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
-    return any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
+    if not torch.backends.mkldnn.is_available():
+        return False
+    # On ARM, the instructions are used through Arm's Compute Library, which Apple's builds lack.
+    on_arm = features.get("bf16") and torch.backends.mkldnn.is_acl_available()
+    return bool(on_arm or features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def forbid_tf32() -> None:
+    """Keep float32 products in float32. Some containers turn TF32 on, with 10 bits of mantissa."""
+    torch.set_float32_matmul_precision("highest")
 
 
 def pick_dtype(precision: str, device: torch.device, parameters: int) -> torch.dtype:
     """`auto` is float32, unless the weights alone would then fill over half of a GPU.
 
-    `fast` is bfloat16 where the hardware has it, and `auto` elsewhere: emulating it is slower.
+    `fast` is bfloat16 where that is the faster, and `auto` elsewhere.
     """
-    if precision == "fast" and _native_bfloat16(device):
+    if precision == "fast" and has_fast_bfloat16(device):
         return torch.bfloat16
     if precision not in ("auto", "fast"):
         dtype: torch.dtype = getattr(torch, precision)

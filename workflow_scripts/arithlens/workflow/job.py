@@ -1,5 +1,6 @@
 """What a job's function may ask of the workflow."""
 
+import gc
 import hashlib
 import shutil
 from collections.abc import Mapping
@@ -67,20 +68,33 @@ class Job:
         return folder
 
     def open_subject(self, checkpoint: Path, loading: Loading | None = None) -> "Subject":
-        """The model in a folder, on this job's device."""
+        """The model in a folder, on this job's device, in the run's precision for that model."""
+        from arithlens.models.devices import describe, forbid_tf32
+        from arithlens.models.run_precision import record_precision, recorded_precision
         from arithlens.models.subject import load_subject
 
+        forbid_tf32()
         options = (loading or Loading()).model_dump()
+        options |= {"device": self.device, "batch_tokens": self.batch_tokens}
+        asked = options.pop("precision")
+        checkpoint = Path(checkpoint)
         subject = load_subject(
-            checkpoint, device=self.device, batch_tokens=self.batch_tokens, **options
+            checkpoint, precision=recorded_precision(checkpoint, asked), **options
         )
+        _, chosen = describe(subject.device, subject.model_dtype)
+        if (agreed := record_precision(checkpoint, asked, chosen)) != chosen:
+            # A job on another kind of device was first. Free these weights before loading again.
+            del subject
+            gc.collect()
+            subject = load_subject(checkpoint, precision=agreed, **options)
         self._note(subject.device, subject.model_dtype)
         return subject
 
     def place(self, network: "torch.nn.Module") -> "torch.nn.Module":
         """A network to be trained, on this job's device."""
-        from arithlens.models.devices import pick_device
+        from arithlens.models.devices import forbid_tf32, pick_device
 
+        forbid_tf32()
         weight = next(network.to(pick_device(self.device)).parameters())
         self._note(weight.device, weight.dtype)
         return network
