@@ -16,6 +16,7 @@ from arithlens.models.checkpoints import open_network, read_blueprint
 from arithlens.models.devices import pick_dtype
 from arithlens.models.folders import tokenizer_folder, weight_names
 from arithlens.models.networks import SequenceModel
+from arithlens.models.offline import use_built_in_kernels
 from arithlens.models.sources import Source
 from arithlens.models.text import Text
 from arithlens.models.weights import COMPILED, require_all_used, require_as_stored
@@ -46,6 +47,20 @@ def refused_as(failure: str) -> Iterator[None]:
         raise InputError(f"{failure} ({type(error).__name__}: {said.strip()[:400]})") from error
 
 
+def without_weights(source: Source, trust_remote_code: bool) -> Any:
+    """Build a Hugging Face model from its config alone, on the meta device."""
+    from transformers import AutoConfig, AutoModelForCausalLM
+
+    with refused_as(f"{source.name} could not be loaded."):
+        config = AutoConfig.from_pretrained(source.folder, trust_remote_code=trust_remote_code)
+        if getattr(config, "activation_function", None) == "gelu_new":
+            # The same formula, in one kernel instead of eight.
+            config.activation_function = "gelu_pytorch_tanh"
+        use_built_in_kernels(config)
+        with torch.device("meta"):
+            return AutoModelForCausalLM.from_config(config, trust_remote_code=trust_remote_code)
+
+
 def load_module(
     source: Source,
     device: torch.device,
@@ -59,24 +74,21 @@ def load_module(
         network = (
             open_network(folder) if untrained_seed is None else blueprint.build(untrained_seed)
         )
-        network.to(device, pick_dtype(precision, device, 0))
+        # They are too small to gain from bfloat16, and so have one precision on every device.
+        network.to(device, pick_dtype("auto" if precision == "fast" else precision, device, 0))
         heads, context = blueprint.sizes["heads"], blueprint.sizes.get("context")
         return Loaded(
             network, blueprint.model_type, heads, context, isinstance(network, SequenceModel)
         )
 
     # Seconds of imports, which jobs on the networks trained here do without.
-    from transformers import AutoConfig, AutoModelForCausalLM
+    from transformers import AutoModelForCausalLM
 
+    empty = without_weights(source, trust_remote_code)
+    config = empty.config
     with refused_as(f"{source.name} could not be loaded."):
-        config = AutoConfig.from_pretrained(folder, trust_remote_code=trust_remote_code)
-        if getattr(config, "activation_function", None) == "gelu_new":
-            # The same formula, in one kernel instead of eight.
-            config.activation_function = "gelu_pytorch_tanh"
         options: dict[str, Any] = {"trust_remote_code": trust_remote_code}
-        with torch.device("meta"):
-            parameters = AutoModelForCausalLM.from_config(config, **options).num_parameters()
-        options["dtype"] = pick_dtype(precision, device, parameters)
+        options["dtype"] = pick_dtype(precision, device, empty.num_parameters())
         if untrained_seed is not None:
             return _described(_untrained(config, untrained_seed, **options).to(device))
         model, report = AutoModelForCausalLM.from_pretrained(
@@ -134,21 +146,19 @@ def _described(model: Any) -> Loaded:
         # The kernel for mixtures of experts has no such precision.
         model.set_experts_implementation("eager")
     config = model.config.get_text_config()
+    has_window = any(getattr(config, key, None) for key in ("sliding_window", "window_size"))
+    heads = getattr(config, "num_attention_heads", None) or 0
+    return Loaded(model, model.config.model_type, heads, context_of(config), not has_window, config)
+
+
+def context_of(config: Any) -> int | None:
+    """Return the most tokens that a model with this text config can read, if there is a limit."""
     context = getattr(config, "max_position_embeddings", None)
     rotary = getattr(config, "rope_parameters", None) or {}
     # Past this length, such a model turns even its earlier tokens by other angles.
     if rotary.get("rope_type") == "longrope":
         context = rotary.get("original_max_position_embeddings", context)
-    has_window = any(getattr(config, key, None) for key in ("sliding_window", "window_size"))
-    heads = getattr(config, "num_attention_heads", None) or 0
-    return Loaded(
-        model,
-        model.config.model_type,
-        heads,
-        context if context and context > 0 else None,
-        not has_window,
-        config,
-    )
+    return context if context and context > 0 else None
 
 
 def load_text(source: Source, trust_remote_code: bool = False) -> Text:

@@ -19,9 +19,11 @@ from arithlens.models.cache import Prefix
 from arithlens.models.devices import pick_device
 from arithlens.models.discovery import architecture_of, soft_cap_of
 from arithlens.models.garbage import collected
+from arithlens.models.hub import fetch_code
 from arithlens.models.lens import Lens
 from arithlens.models.loading import Loaded, copy_module, load_module, load_text, refused_as
 from arithlens.models.networks import PLUS, Adder, Network
+from arithlens.models.offline import offline
 from arithlens.models.patches import Patches
 from arithlens.models.products import quicken
 from arithlens.models.self_check import check_subject
@@ -347,10 +349,10 @@ def load_subject(
     `modules` gives paths that the usual names miss: blocks, norm, and within a block, attention,
     mlp and projection.
 
-    `device` is auto, cpu or cuda. `precision` is auto, fast (bfloat16 where the hardware has it),
+    `device` is auto, cpu or cuda. `precision` is auto, fast (bfloat16 where that is faster),
     float64, float32, bfloat16 or float16; readouts are never below float32. `batch_tokens` bounds
     a forward pass, and so memory. With `untrained_seed`, the same architecture gets fresh random
-    weights. A model's own code is run only with `trust_remote_code`.
+    weights. Code from the hub or from a model's folder is run only with `trust_remote_code`.
     """
     place, mark = pick_device(device), "" if untrained_seed is None else " (untrained)"
     named = str(tokenizer) if isinstance(tokenizer, str | Path) else None
@@ -360,20 +362,26 @@ def load_subject(
                 "With a model in memory, pass a tokenizer in memory, and no revision or base."
             )
         name = (getattr(model, "name_or_path", None) or type(model).__name__) + mark
-        text = Text(tokenizer, name)
-        loaded = copy_module(model, name, place, precision, untrained_seed)
-    else:
-        source = locate(str(model), revision, base=str(base) if base else None, tokenizer=named)
-        source = replace(source, name=source.name + mark)
-        is_given = tokenizer is not None and not named
+        with offline(trust_remote_code):
+            loaded = copy_module(model, name, place, precision, untrained_seed)
+            return _checked(loaded, Text(tokenizer, name), modules or {}, batch_tokens)
+
+    source = locate(str(model), revision, base=str(base) if base else None, tokenizer=named)
+    source = replace(source, name=source.name + mark)
+    if trust_remote_code:
+        fetch_code(source.folders)
+    is_given = tokenizer is not None and not named
+    with offline(trust_remote_code):
         text = Text(tokenizer, source.name) if is_given else load_text(source, trust_remote_code)
         loaded = load_module(source, place, precision, untrained_seed, trust_remote_code)
+        return _checked(loaded, text, modules or {}, batch_tokens)
+
+
+def _checked(loaded: Loaded, text: Text, modules: Mapping[str, str], batch_tokens: int) -> Subject:
     quicken(loaded.module.eval().requires_grad_(False))
     with refused_as(
         f"{text.name} ({loaded.model_type}) failed its self-check: its parts could not be found."
     ):
-        subject = Subject(
-            loaded, text, architecture_of(loaded, text.name, modules or {}), batch_tokens
-        )
+        subject = Subject(loaded, text, architecture_of(loaded, text.name, modules), batch_tokens)
     check_subject(subject)
     return subject
