@@ -44,7 +44,7 @@ use rule model_job as score_finetuned with:
         job="score_finetuned{again}/seed-{seed}/{regime}",
     priority: 3
     params:
-        job=FINETUNING.job("score_finetuned"),
+        job=FINETUNING.job("score_finetuned", lambda w: dict(loading=loading(SEQUENCE))),
 
 
 use rule analysis_job as summarise_finetuning with:

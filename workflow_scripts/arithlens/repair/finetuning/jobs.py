@@ -11,5 +11,16 @@ from arithlens.workflow.job import Job
 
 
 def summarise_finetuning(job: Job, outcomes: list[Path], model: str = SEQUENCE) -> None:
-    scored = pd.concat(map(load_table, outcomes), ignore_index=True)
-    job.save_tables(finetuning_tables(scored), model=model)
+    """Hold one regime in memory at a time. Each seed has a file that is named for the regime."""
+    parts = [
+        finetuning_tables(
+            pd.concat((_compact(path) for path in outcomes if path.name == name), ignore_index=True)
+        )
+        for name in dict.fromkeys(path.name for path in outcomes)
+    ]
+    tables = {name: pd.concat(part[name] for part in parts) for name in parts[0]}
+    job.save_tables(tables, model=model)
+
+
+def _compact(path: Path) -> pd.DataFrame:
+    return load_table(path).astype(dict.fromkeys(["data", "family", "regime"], "category"))

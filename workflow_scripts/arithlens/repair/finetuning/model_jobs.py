@@ -6,12 +6,14 @@ import pandas as pd
 from tqdm import tqdm
 
 from arithlens.models.checkpoints import export_snapshot, open_network, steps_of
+from arithlens.models.subject import Subject
 from arithlens.models.training import train
+from arithlens.repair.measurement import CHUNK
 from arithlens.repair.sequence_prompts import SweepScorer
 from arithlens.repair.sequence_training import Corpus, Tuning
 from arithlens.settings.networks import Tuner
 from arithlens.storage import load_table, save_table
-from arithlens.workflow.job import Job
+from arithlens.workflow.job import Job, Loading
 
 
 def finetune_sequence(
@@ -48,6 +50,7 @@ def finetune_control(
 def score_finetuned(
     job: Job,
     checkpoint: Path,
+    loading: Loading,
     tuned: list[Path],
     controls: Path,
     sweep: Path,
@@ -55,12 +58,18 @@ def score_finetuned(
     outcomes: Path,
 ) -> None:
     """The accuracy of one seed's tuned copies, their controls and the base model, in one regime."""
-    base = job.open_subject(checkpoint)
-    scorer = SweepScorer(base.text, load_table(sweep))
-    parts = [scorer.outcomes(base).assign(data="none", tuned_rate=0, steps=0)]
+    base, prompts = job.open_subject(checkpoint, loading), load_table(sweep)
+    # A tokenizer's output for a text is many times the size of the tokens that are kept.
+    starts = range(0, len(prompts), CHUNK)
+    scorers = [SweepScorer(base.text, prompts[start : start + CHUNK]) for start in starts]
+
+    def score(subject: Subject) -> pd.DataFrame:
+        return pd.concat(scorer.outcomes(subject) for scorer in scorers)
+
+    parts = [score(base).assign(data="none", tuned_rate=0, steps=0)]
     for copy in tqdm(tuned, desc="scoring", unit="rate"):
         for data, folder in (("corrupted", copy), ("clean", controls / copy.name)):
-            scored = scorer.outcomes(job.open_subject(folder))
+            scored = score(job.open_subject(folder, loading))
             parts.append(
                 scored.assign(data=data, tuned_rate=int(copy.name), steps=steps_of(folder))
             )
