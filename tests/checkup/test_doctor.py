@@ -13,6 +13,8 @@ from arithlens.checkup.costs import Costs, network_sizes
 from arithlens.checkup.doctor import Setting, diagnose
 from arithlens.checkup.sizes import Size, of_source
 from arithlens.cli import pinned
+from arithlens.models.run_precision import record_precision
+from arithlens.models.sources import locate
 from arithlens.report.reference import Reference
 from arithlens.settings.names import AGAIN
 from arithlens.settings.study import validate
@@ -37,12 +39,16 @@ def machine(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
 
-    def examine(memory=1e12, disk=1e12, device=None, cores=2, overlay=None, download=0):
-        answers = {"models": {"qwen3-4b": vars(LARGE) | {"download": download}}, "device": device}
+    def examine(memory=1e12, disk=1e12, device=None, cores=2, overlay=None, download=0, size=LARGE):
+        answers = {"models": {"qwen3-4b": vars(size) | {"download": download}}, "device": device}
         monkeypatch.setattr(doctor, "ask", lambda question, *_: answers[question])
         monkeypatch.setattr(doctor, "host_memory", lambda: memory)
         monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=disk))
-        config = study("paper", {"compute": {"device": "cuda" if device else "cpu"}}, overlay or {})
+        usual = {
+            "compute": {"device": "cuda" if device else "cpu"},
+            "models": {"qwen3-4b": {"precision": "auto"}},
+        }
+        config = study("paper", usual, overlay or {})
         jobs = [extraction(0), extraction(1, shape="5x10")]
         return diagnose(config, jobs, Setting(Slots(cores), {"qwen3-4b": {}}))
 
@@ -70,7 +76,10 @@ def test_a_machine_with_room_has_no_problem(machine):
         ({"disk": 10e9}, "warns: The disk .* has 10.0 GB free, and may need 15.3 GB"),
         ({"disk": 10e9, "download": 8e9}, "stops: The disk .* may need 23.3 GB.*HF_HOME"),
         ({"device": {"fault": "An old driver."}}, "stops: An old driver."),
-        ({"device": {"name": "cuda", "card_bytes": 6e9}}, "stops: .* 8.0 GB, and the GPU has 6.0"),
+        (
+            {"device": {"name": "cuda", "card_bytes": 6e9}},
+            "stops: .* 8.0 GB, or 9.6 GB .* GPU has 6.0",
+        ),
         (
             {"cores": None, "overlay": {"models": {"qwen3-4b": {"billions": 0.15}}}},
             "warns: Jobs on qwen3-4b will ask .* `billions: 4`",
@@ -84,7 +93,44 @@ def test_each_lack_is_named_with_its_remedy(machine, lack, expected):
 
 def test_half_precision_fits_where_full_does_not(machine):
     halved = {"models": {"qwen3-4b": {"precision": "bfloat16"}}}
-    assert machine(memory=12e9, cores=1, overlay=halved).problems == []
+    assert machine(memory=20e9, cores=1).has("stops", "warns")
+    assert machine(memory=20e9, cores=1, overlay=halved).problems == []
+
+
+@pytest.mark.parametrize(
+    ("gibibytes", "expected"),
+    [
+        (16, "stops: .* take 16.4 GB, or 18.9 GB with a float32 copy .* has 17.2 GB. Leave it out"),
+        (18, "warns: .* leaves 0.5 GB of the GPU"),
+        (24, "$"),
+    ],
+)
+def test_a_gpu_must_hold_the_float32_copy_of_the_unembedding(machine, gibibytes, expected):
+    table = 151_936 * 4096
+    qwen3_8b = Size(36, 4096, 8.19e9 - 2 * table, table, embedding=table)
+    found = machine(device={"name": "cuda", "card_bytes": gibibytes * 2**30}, size=qwen3_8b)
+    assert re.match(expected, "".join(problems(found)))
+
+
+@pytest.mark.parametrize("kind", ["llama", "gemma3-multimodal"])
+def test_the_size_counts_an_untied_embedding_and_a_vocabulary_left_at_its_default(tmp_path, kind):
+    folder = tiny.save_model(tmp_path, kind)
+    if kind == "llama":
+        assert of_source(str(folder)).embedding == len(tiny.tokenizer()) * 32
+        return
+    text = {"model_type": "gemma3_text", "hidden_size": 32, "num_hidden_layers": 2}
+    tiny.edit_json(folder / "config.json", text_config=text)
+    with (folder / "model.safetensors").open("ab") as weights:
+        weights.truncate(4 * 262_208 * 32 * 2)
+    assert of_source(str(folder)).head == 262_208 * 32
+
+
+def test_a_resumed_run_is_examined_in_the_precision_that_it_began_with(machine, tmp_path):
+    fetched = tmp_path / "results/paper/models/qwen3-4b"
+    locate(str(tiny.save_model(tmp_path / "model", "llama"))).save(fetched)
+    record_precision(fetched, "auto", "bfloat16")
+    [warning] = problems(machine(device={"name": "cuda", "has_fast_bfloat16": False}))
+    assert warning.startswith("warns: This run began qwen3-4b in bfloat16")
 
 
 def test_a_models_size_is_read_without_loading_it(tmp_path, distilgpt2):

@@ -6,7 +6,8 @@ The constants are fitted by eye to results/reference/jobs.csv: one core with AVX
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from arithlens.checkup.sizes import WEIGHT_BYTES, Size, of_network
+from arithlens.checkup.samples import lines_in, sample_bytes
+from arithlens.checkup.sizes import Size, of_billions, of_network
 from arithlens.settings.addition import Task
 from arithlens.settings.names import ADDERS, SEQUENCE, configured
 from arithlens.settings.networks import VALIDATION_SEQUENCES, Optimiser
@@ -46,6 +47,12 @@ def network_sizes(study: Study) -> dict[str, Size]:
     return {SEQUENCE: sequence, **dict.fromkeys(ADDERS, of_network(study.adder.shape, 12, 16))}
 
 
+def configured_sizes(study: Study) -> dict[str, Size]:
+    """Return every model's size as far as the config alone shows it."""
+    pretrained = {name: of_billions(entry.billions) for name, entry in study.models.items()}
+    return pretrained | network_sizes(study)
+
+
 @dataclass(frozen=True)
 class Costs:
     study: Study
@@ -75,15 +82,22 @@ class Costs:
         start = (10 if is_pretrained else 6) if job.has_torch else 1 if "build" in job.rule else 3
         return start + (passes / job.threads**0.7) + rest
 
-    def weight_bytes(self, job: Pending) -> float:
+    def weight_bytes(self, job: Pending, with_lens: bool = True) -> float:
         """Of the model that it loads, if it loads one."""
         if not job.runs_model or (model := model_of(job)) not in self.sizes or model is None:
             return 0
-        return self.sizes[model].parameters * WEIGHT_BYTES.get(self.precisions.get(model, ""), 4)
+        size, precision = self.sizes[model], self.precisions.get(model, "")
+        return size.weight_bytes(precision) + (size.lens_bytes(precision) if with_lens else 0)
+
+    def sample_bytes(self, job: Pending) -> float:
+        return sample_bytes(self.study, job, self._task(job), self.sizes.get(model_of(job) or ""))
 
     def memory(self, job: Pending) -> float:
         """Its peak, in bytes. On a card, the weights pass through the host's memory too."""
-        return (0.9e9 if job.has_torch else 0.5e9) + 1.3 * self.weight_bytes(job)
+        weights = self.weight_bytes(job, with_lens=not self.on_card)
+        process = 0.9e9 if job.has_torch else 0.5e9
+        # Loading has ended before the sample is read.
+        return process + weights + max(0.3 * weights, self.sample_bytes(job))
 
     def disk(self, job: Pending) -> float:
         """At most this many bytes. A sum's rows end at its first error, so often half as many."""
@@ -103,7 +117,7 @@ class Costs:
         task = next((own for own in tasks if own.shape == job.wildcards.get("shape")), None)
         if not task or not task.file:
             return task
-        problems = min(task.problems, task.file.read_bytes().count(b"\n"))
+        problems = min(task.problems, lines_in(task.file))
         return task.model_copy(update={"operands": 2, "digits": 5, "problems": problems})
 
     def _sums(
@@ -159,7 +173,7 @@ class Costs:
             case "measure_language" | "measure_prompts" | "patch_prompts":
                 prompts = study.language.examples
                 if task := study.prompts.get(job.wildcards["task"]):
-                    lines = task.file.read_bytes().count(b"\n")
+                    lines = lines_in(task.file)
                     prompts = lines * len(task.corruptions) * len(task.rates)
                 return prompts * (30 + patches), prompts * 4 * size.layers, 0
             case "run_trials":

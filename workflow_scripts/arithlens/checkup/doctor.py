@@ -13,14 +13,19 @@ from typing import Any, Literal
 import psutil
 
 from arithlens.cards import visible_cards
-from arithlens.checkup.costs import Costs, model_of, network_sizes
+from arithlens.checkup.costs import Costs, configured_sizes, model_of
 from arithlens.checkup.inquiries import ask
-from arithlens.checkup.sizes import Size, of_billions
+from arithlens.checkup.sizes import WEIGHT_BYTES, Size
+from arithlens.models.run_precision import DEVICE_DEPENDENT, recorded_precision
+from arithlens.models.sources import Source
+from arithlens.settings.names import ADDERS, NETWORKS
 from arithlens.settings.study import Study
 from arithlens.workflow.pending import Pending, Slots, in_words
 
 # The most seconds that the hub and torch get for their answers.
-PATIENCE = {"models": 20, "device": 60}
+PATIENCE = {"models": 20, "jobs": 120, "device": 60}
+# What CUDA itself and the smallest batch take on a GPU. Assumed, not measured.
+GPU_WORKING_BYTES = 1e9
 CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -82,19 +87,19 @@ def hub_cache() -> Path:
 def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnosis:
     found = Diagnosis()
     used = {model_of(job) for job in jobs if job.runs_model or job.rule == "fetch_model"}
-    sizes = {name: of_billions(own.billions) for name, own in study.models.items()}
-    sizes |= network_sizes(study)
-    sizes |= _models(found, {n: own for n, own in setting.whereabouts.items() if n in used})
+    seen, sources = _models(found, {n: own for n, own in setting.whereabouts.items() if n in used})
+    sizes = configured_sizes(study) | seen
+    _rehearse(found, study, jobs, sources)
     loaded = {model_of(job) for job in jobs if job.runs_model}
-    device = _device(found, study, {n: own for n, own in sizes.items() if n in loaded}, setting)
+    asked = {name: _precision(study, name, jobs) for name in sizes}
+    wanted = {name: (asked[name], sizes[name].parameters) for name in sizes if name in loaded}
+    device = _device(found, study, wanted, setting)
 
     on_card = "card_bytes" in device or study.compute.device == "cuda"
     if "name" not in device:
         on_card = on_card or (study.compute.device == "auto" and _may_have_a_card(setting))
     # Where the device is unknown, so are `auto` and `fast`. A card gets the benefit of the doubt.
-    assumed = {
-        name: _precision(study, name, "bfloat16" if on_card else "float32") for name in sizes
-    }
+    assumed = {name: _settled(asked[name], "bfloat16" if on_card else "float32") for name in sizes}
     precisions = assumed | device.get("precisions", {})
     costs = Costs(study, sizes, precisions, on_card, device.get("name", ""))
     found.problems += _card_memory(costs, jobs, device.get("card_bytes"))
@@ -115,11 +120,22 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
     return found
 
 
-def _precision(study: Study, model: str, open_choice: str | None = None) -> str:
-    """As configured, with `open_choice` for one that the device decides."""
+def _configured_precision(study: Study, model: str) -> str:
     entry = study.models.get(model)
-    own = (entry and entry.precision) or study.compute.precision
-    return open_choice if open_choice and own in ("auto", "fast") else own
+    precision = (entry and entry.precision) or study.compute.precision
+    return _settled(precision, "float32") if model in NETWORKS else precision
+
+
+def _precision(study: Study, model: str, jobs: Sequence[Pending]) -> str:
+    """As configured, or as an earlier job of this run settled it."""
+    asked = _configured_precision(study, model)
+    if any(job.rule == "fetch_model" and model_of(job) == model for job in jobs):
+        return asked
+    return recorded_precision(Path(study.results, "models", model), asked)
+
+
+def _settled(precision: str, open_choice: str) -> str:
+    return open_choice if precision in DEVICE_DEPENDENT else precision
 
 
 def _understated(study: Study, sizes: Mapping[str, Size]) -> Iterator[Problem]:
@@ -136,11 +152,15 @@ def _may_have_a_card(setting: Setting) -> bool:
     return not setting.slots.cores or bool(visible_cards())
 
 
-def _models(found: Diagnosis, whereabouts: Mapping[str, Mapping[str, Any]]) -> dict[str, Size]:
+def _models(
+    found: Diagnosis, whereabouts: Mapping[str, Mapping[str, Any]]
+) -> tuple[dict[str, Size], dict[str, Source]]:
     if not whereabouts:
-        return {}
+        return {}, {}
     answers = ask("models", whereabouts, PATIENCE["models"])
-    sizes = {name: Size(**own) for name, own in answers.items() if isinstance(own, dict)}
+    seen = {name: dict(own) for name, own in answers.items() if isinstance(own, dict)}
+    sources = {name: Source(**own.pop("source")) for name, own in seen.items() if "source" in own}
+    sizes = {name: Size(**own) for name, own in seen.items()}
     states = defaultdict(list)
     for name in whereabouts:
         if name in sizes:
@@ -151,20 +171,43 @@ def _models(found: Diagnosis, whereabouts: Mapping[str, Mapping[str, Any]]) -> d
         else:
             states["not checked, for want of an answer from the hub or its client"].append(name)
     found.facts["Models"] = "; ".join(f"{how}: {', '.join(own)}" for how, own in states.items())
-    return sizes
+    return sizes, sources
+
+
+def _rehearse(
+    found: Diagnosis, study: Study, jobs: Sequence[Pending], sources: Mapping[str, Source]
+) -> None:
+    """Report what the jobs would fail on, as far as configs and tokenizers show it."""
+    pending = defaultdict(list)
+    for job in jobs:
+        is_adders = model_of(job) in ADDERS and "shape" in job.wildcards
+        if job.runs_model and (is_adders or model_of(job) in sources):
+            pending[model_of(job)].append((job.rule, dict(job.wildcards)))
+    if not pending:
+        return
+    answers = ask("jobs", {"study": study, "sources": sources, "jobs": pending}, PATIENCE["jobs"])
+    for model, faults in answers.items():
+        found.problems += [Problem("fails", f"{model}: {fault}") for fault in faults]
+    if unchecked := [str(model) for model in pending if model not in answers]:
+        found.facts["Prompts"] = f"could not be checked from here for {', '.join(unchecked)}"
 
 
 def _device(
-    found: Diagnosis, study: Study, sizes: Mapping[str, Size], setting: Setting
+    found: Diagnosis, study: Study, wanted: Mapping[str, tuple[str, float]], setting: Setting
 ) -> dict[str, Any]:
-    if not sizes and not setting.is_thorough:
+    """`wanted` has the precision and the parameters of each model that will be loaded."""
+    if not wanted and not setting.is_thorough:
         return {}
     asked = study.compute.device
-    wanted = {name: (_precision(study, name), own.parameters) for name, own in sizes.items()}
+    kept_in_bfloat16 = [
+        name
+        for name, (precision, _) in wanted.items()
+        if precision == "bfloat16" != _configured_precision(study, name)
+    ]
     is_plain = asked == "cpu" or (asked == "auto" and not _may_have_a_card(setting))
     is_plain = is_plain and all(own != "fast" for own, _ in wanted.values())
-    if is_plain and not setting.is_thorough:
-        precisions = {name: _precision(study, name, "float32") for name in sizes}
+    if is_plain and not kept_in_bfloat16 and not setting.is_thorough:
+        precisions = {name: _settled(own, "float32") for name, (own, _) in wanted.items()}
         device: dict[str, Any] = {"name": "cpu", "precisions": precisions}
     elif setting.uses_conda or not setting.slots.cores:
         device = {}
@@ -179,6 +222,14 @@ def _device(
         found.facts["Device"] = device["name"]
     if "warning" in device:
         found.problems.append(Problem("warns", device["warning"]))
+    if kept_in_bfloat16 and device.get("has_fast_bfloat16") is False:
+        found.problems.append(
+            Problem(
+                "warns",
+                f"This run began {', '.join(kept_in_bfloat16)} in bfloat16 and keeps to it, which "
+                "is slow on this device. `precision: float32` starts a model's jobs again.",
+            )
+        )
     models = defaultdict(list)
     for name, precision in device.get("precisions", {}).items():
         models[precision].append(name)
@@ -187,20 +238,36 @@ def _device(
     return device
 
 
-def _too_large(costs: Costs, jobs: Sequence[Pending], room: float, where: str) -> Iterator[Problem]:
-    weights = {model_of(job): costs.weight_bytes(job) for job in jobs if job.runs_model}
-    for model, size in weights.items():
-        if size > room:
+def _too_large(
+    costs: Costs, jobs: Sequence[Pending], room: float, where: str, with_lens: bool
+) -> Iterator[Problem]:
+    for model, job in {model_of(job): job for job in jobs if job.runs_model}.items():
+        weights, whole = costs.weight_bytes(job, False), costs.weight_bytes(job, with_lens)
+        if whole <= room:
+            continue
+        copy = f", or {amount(whole)} with a float32 copy of its unembedding"
+        is_half = WEIGHT_BYTES.get(costs.precisions.get(model or "", ""), 4) < 4
+        yield Problem(
+            "stops",
+            f"The weights of {model} take {amount(weights)}{copy if whole > weights else ''}, and "
+            f"{where} has {amount(room)}. "
+            + ("Leave it out" if is_half else "Give it `precision: bfloat16`, or leave it out")
+            + ", or use a larger machine.",
+        )
+
+
+def _card_memory(costs: Costs, jobs: Sequence[Pending], room: int | None) -> Iterator[Problem]:
+    if not room:
+        return
+    yield from _too_large(costs, jobs, room, "the GPU", with_lens=True)
+    spare = {model_of(job): room - costs.weight_bytes(job) for job in jobs if job.runs_model}
+    for model, left in spare.items():
+        if 0 <= left < GPU_WORKING_BYTES:
             yield Problem(
-                "stops",
-                f"The weights of {model} take {amount(size)}, and {where} has "
-                f"{amount(room)}. Give it `precision: bfloat16` if it has not got that, or "
-                "leave it out, or use a larger machine.",
+                "warns",
+                f"{model} leaves {amount(left)} of the GPU for CUDA and the batches, which may not "
+                "do. If its jobs run out of memory, use a larger GPU.",
             )
-
-
-def _card_memory(costs: Costs, jobs: Sequence[Pending], room: int | None) -> list[Problem]:
-    return list(_too_large(costs, jobs, room, "the GPU")) if room else []
 
 
 def _memory(found: Diagnosis, costs: Costs, jobs: Sequence[Pending], cores: int) -> None:
@@ -209,7 +276,7 @@ def _memory(found: Diagnosis, costs: Costs, jobs: Sequence[Pending], cores: int)
     peaks = list(accumulate(map(costs.memory, largest)))[: sum(own <= cores for own in threads)]
     peak = max(peaks, default=0)
     found.facts["Memory"] = f"up to about {amount(peak)}, of {amount(room)}"
-    if too_large := list(_too_large(costs, jobs, room, "this machine's memory")):
+    if too_large := list(_too_large(costs, jobs, room, "this machine's memory", not costs.on_card)):
         found.problems += too_large
     elif peak > room:
         fitting = max(1, sum(own <= room for own in peaks))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from arithlens.models.folders import read_json, weight_names
-from arithlens.models.hub import remote_size
+from arithlens.models.hub import download, remote_size
 from arithlens.models.sources import Source, is_local, locate, require_weights
 from arithlens.settings.networks import Shape
 
@@ -21,10 +21,19 @@ class Size:
     head: float
     # Bytes that are not on this machine yet.
     download: int = 0
+    # The parameters of the input embedding, unless it is tied to the unembedding.
+    embedding: float = 0
 
     @property
     def parameters(self) -> float:
-        return self.body + self.head
+        return self.body + self.head + self.embedding
+
+    def weight_bytes(self, precision: str) -> float:
+        return self.parameters * WEIGHT_BYTES.get(precision, 4)
+
+    def lens_bytes(self, precision: str) -> float:
+        """The float32 copy of the unembedding that the lens keeps beside half-precision weights."""
+        return 4 * self.head if WEIGHT_BYTES.get(precision, 4) < 4 else 0
 
 
 def of_network(shape: Shape, matrices: int, vocabulary: int) -> Size:
@@ -40,22 +49,29 @@ def of_billions(billions: float) -> Size:
 
 
 def of_source(source: str, **whereabouts: Any) -> Size:
+    return look_at(source, **whereabouts)[1]
+
+
+def look_at(source: str, **whereabouts: Any) -> tuple[Source, Size]:
     """Raises what fetching the model would. Only its small files are downloaded."""
     lengths: dict[Path, int] = {}
 
     def measure(name: str, folder: Path) -> Source:
         if is_local(name):
             require_weights(name, folder)
+        elif "auto_map" in read_json(folder / "config.json"):
+            download(name, folder.name, ["*.py"])
         for file in weight_names(folder):
             if not (folder / file).is_file():
                 lengths[folder / file] = remote_size(name, folder.name, file)
         return Source(name, "", str(folder))
 
-    folder = Path(locate(source, **whereabouts, fetch=measure).folder)
+    located = locate(source, **whereabouts, fetch=measure)
+    folder = Path(located.folder)
     files = [folder / file for file in weight_names(folder)]
     stored = sum(lengths[path] if path in lengths else path.stat().st_size for path in files)
     config = read_json(folder / "config.json")
-    config |= config.get("sizes", {}) | (config.get("text_config") or {})
+    config |= config.get("sizes", {}) | _text_config(config.get("text_config") or {})
 
     def first(*keys: str, otherwise: Any) -> Any:
         return next((config[key] for key in keys if config.get(key)), otherwise)
@@ -65,6 +81,17 @@ def of_source(source: str, **whereabouts: Any) -> Size:
     layers = first("num_hidden_layers", "n_layer", "num_layers", "layers", otherwise=guess.layers)
     width = first("hidden_size", "n_embd", "d_model", "width", otherwise=guess.width)
     head = min(first("vocab_size", otherwise=0) * width, parameters)
-    embeddings = head * (1 if config.get("tie_word_embeddings", True) else 2)
-    body = max(parameters - embeddings, 4 * layers * width**2)
-    return Size(layers, width, body, head, sum(lengths.values()))
+    embedding = 0 if config.get("tie_word_embeddings", True) else head
+    body = max(parameters - head - embedding, 4 * layers * width**2)
+    return located, Size(layers, width, body, head, sum(lengths.values()), embedding)
+
+
+def _text_config(given: dict[str, Any]) -> dict[str, Any]:
+    """A multimodal model's config, such as Gemma 3's, leaves out sizes that have their default."""
+    if "vocab_size" in given or "model_type" not in given:
+        return given
+    from transformers import CONFIG_MAPPING
+
+    if given["model_type"] not in CONFIG_MAPPING:
+        return given
+    return {"vocab_size": getattr(CONFIG_MAPPING[given["model_type"]](), "vocab_size", 0)} | given

@@ -32,6 +32,13 @@ def _require_mergeable(config: Any, name: str) -> None:
         )
 
 
+def read_adapter_config(folder: Path, name: str) -> Any:
+    """Return the config of the adapter in `folder`, unless its kind cannot be merged."""
+    config = PeftConfig.from_pretrained(str(folder))
+    _require_mergeable(config, name)
+    return config
+
+
 def _grow_vocabulary(model: Any, weights: dict[str, Tensor]) -> None:
     """For an adapter that was trained with added tokens. It must fill their rows itself."""
     tables = (model.get_input_embeddings(), model.get_output_embeddings())
@@ -53,8 +60,7 @@ def _grow_vocabulary(model: Any, weights: dict[str, Tensor]) -> None:
 
 def attach_adapter(model: Any, folder: Path, name: str) -> Any:
     """`model` under the adapter in `folder`, with every weight used and none left unfilled."""
-    config = PeftConfig.from_pretrained(str(folder))
-    _require_mergeable(config, name)
+    config = read_adapter_config(folder, name)
     config.inference_mode = True
     stored = load_file(folder / ADAPTER_WEIGHTS)
     weights = {key.replace(COMPILED, ""): own for key, own in stored.items()}

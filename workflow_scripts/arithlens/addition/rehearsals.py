@@ -1,0 +1,64 @@
+"""What the addition study's jobs ask of a model's config and tokenizer. The doctor calls these."""
+
+from collections.abc import Mapping, Sequence
+
+from arithlens.addition.extraction import stored_states
+from arithlens.addition.problems import natural_problems
+from arithlens.addition.prompting import SumFormat
+from arithlens.addition.sum_files import read_sums
+from arithlens.models.subject import Subject
+from arithlens.settings.addition import PAPER_PROMPT, Operation, Task, distinct_problems
+from arithlens.settings.names import configured
+from arithlens.settings.study import Study
+
+# Problems of one shape differ little in length, so a few stand for all.
+SAMPLE = 50
+
+
+def _format(study: Study, subject: Subject, model: str, task: Task | None = None) -> SumFormat:
+    if not (entry := study.models.get(configured(model))):
+        return SumFormat.of(subject, PAPER_PROMPT)
+    prompt = study.addition.prompt_of(task)
+    return SumFormat.of(subject, prompt.model_copy(update={"chat": prompt.chat and entry.chat}))
+
+
+def _drawn(operands: int, digits: int, operation: Operation) -> list[list[int]]:
+    count = min(SAMPLE, distinct_problems(operands, digits))
+    return natural_problems(operands, digits, count, 0, operation).tolist()
+
+
+def _ask(subject: Subject, form: SumFormat, problems: Sequence[Sequence[int]]) -> None:
+    whole = form.encode([form.render(problem) + form.answer(problem) for problem in problems])
+    subject.require_room(max(map(len, whole)) - 1, "A sum with its prompt")
+
+
+def extract_states(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
+    task = study.addition.task(wildcards["model"], wildcards["shape"])
+    form, storage = _format(study, subject, wildcards["model"], task), study.addition.storage
+    if task.file:
+        listed = read_sums(task.file, encoding=task.encoding, columns=task.columns).operands
+        taken = list(dict.fromkeys(map(tuple, listed)))[: task.problems]
+        by_length = sorted(taken, key=lambda problem: len(str(problem)))
+        _ask(subject, form, [min(taken, key=min), *by_length[-SAMPLE:]])
+    else:
+        _ask(subject, form, _drawn(task.operands, task.digits, task.operation))
+    counts = task.counts(untrained=False)
+    if "stratified" in counts or any(by_layer for _, by_layer in counts.values()):
+        _ = form.digit_tokens
+    stored_states(subject, None if storage.layers == "all" else storage.layers, storage.components)
+
+
+def read_digits(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
+    task = study.addition.task(wildcards["model"], wildcards["shape"])
+    _ = _format(study, subject, wildcards["model"], task).digit_tokens
+
+
+def score_checkpoint(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
+    if sums := study.checkpoints[wildcards["series"]].sums:
+        problems = _drawn(sums.operands, sums.digits, sums.operation)
+        _ask(subject, _format(study, subject, wildcards["model"]), problems)
+
+
+def run_pilot(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
+    pilot, form = study.addition.pilot, _format(study, subject, wildcards["model"])
+    _ask(subject, form, _drawn(*max(pilot.shapes), pilot.operation))
