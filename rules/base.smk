@@ -30,6 +30,8 @@ use rule analysis_job as model_job with:
 
 
 use rule analysis_job as figure_job with:
+    group:
+        figure_group
     conda:
         FIGURES_ENV
     resources:

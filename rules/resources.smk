@@ -1,9 +1,19 @@
-# What a job asks for: GPUs, threads, memory and an environment.
+# What a job asks for: GPUs, threads, memory, time, an environment and a group.
+import hashlib
+import math
+
 from arithlens.cards import visible_cards
+from arithlens.checkup.costs import Costs, configured_sizes
 from arithlens.checkup.sizes import WEIGHT_BYTES
 from arithlens.settings.names import UNTRAINED
+from arithlens.workflow.pending import Pending
 
 LOCAL_CARDS = visible_cards()
+# A request is this many times the estimate of what the job's sample takes.
+MARGIN = 2
+# The slowest that a job was seen to work through its sample, in bytes of peak memory a minute.
+BYTES_PER_MINUTE = 1e8
+SIZES = configured_sizes(STUDY)
 
 
 def on_cluster():
@@ -44,16 +54,28 @@ def loading(model):
 
 
 def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):
-    """A rule's resources. Memory grows with the model's parameters, and with each retry."""
+    """A rule's resources: these, and more for the model and the sample. Each retry raises both."""
 
-    def memory(wildcards, attempt):
+    def estimates(wildcards, rulename, threads):
+        job = Pending(0, rulename, Path(), dict(wildcards.items()), threads)
+        # `auto` may find no GPU that works.
+        costs = Costs(STUDY, SIZES, {}, STUDY.compute.device == "cuda")
+        return costs.sample_bytes(job), costs.seconds(job)
+
+    def memory(wildcards, attempt, rulename, threads):
         model = wildcards.get("model", "")
         entry = STUDY.models.get(model.removesuffix(UNTRAINED))
         # `auto` and `fast` depend on the device, and take float32's bytes at most.
         each = per_billion + per_weight_byte * WEIGHT_BYTES.get(loading(model)["precision"], 4)
-        return int(attempt * (megabytes + each * (entry.billions if entry else 0)))
+        sample, _ = estimates(wildcards, rulename, threads)
+        weights = each * (entry.billions if entry else 0)
+        return attempt * int(megabytes + weights + MARGIN * sample / 1e6)
 
-    return dict(runtime=minutes, mem_mb=memory)
+    def runtime(wildcards, attempt, rulename, threads):
+        sample, seconds = estimates(wildcards, rulename, threads)
+        return attempt * math.ceil(minutes + MARGIN * max(seconds / 60, sample / BYTES_PER_MINUTE))
+
+    return dict(runtime=runtime, mem_mb=memory)
 
 
 def model_needs(minutes):
@@ -64,3 +86,16 @@ def model_needs(minutes):
 def states_needs(minutes):
     """Stored states are as wide as the model that they came from."""
     return needs(minutes, per_billion=3000)
+
+
+def figure_group(wildcards):
+    """Figures share a submission only if they wait for the same jobs, so none holds another up."""
+    root, name = wildcards.get("root"), wildcards.get("figure")
+    panels = plan_of(root).panels if root and on_cluster() else []
+    if not (panel := next((panel for panel in panels if panel.name == name), None)):
+        return None
+    jobs = sorted({os.path.dirname(part) for part in panel.parts})
+    group = f"figures-{hashlib.sha256(repr(jobs).encode()).hexdigest()[:8]}"
+    # So that the profile's `group-components: {figures: ...}` applies to each.
+    workflow.parent_groupids[group] = "figures"
+    return group

@@ -5,20 +5,18 @@
 #   slurm-partition-config: profiles/slurm/partitions.yaml
 executor: slurm
 jobs: 100
-# Each retry multiplies the rule's memory request by the attempt's number.
+# Each retry multiplies the rule's memory and runtime by the attempt's number.
 retries: 2
 keep-going: true
 latency-wait: 60
-# Jobs of a few seconds share a submission.
+# Jobs of a few seconds share a submission. A group waits for the inputs of all its jobs, so these
+# rules need no model. Figures are grouped by the jobs that they wait for, in rules/resources.smk.
 groups:
   build_sequences: sequences
   build_problems: problems
   read_example: examples
-  fit_errors: errors
-  draw_figure: figures
 group-components:
   sequences: 6
   problems: 12
   examples: 2
-  errors: 12
   figures: 20

@@ -114,7 +114,11 @@ def test_the_paper_preset_plans_offline_with_one_fetch_per_model(workspace):
     def memory(job):
         return int(re.search(rf"{job}\.log.*?mem_mb=(\d+)", output, re.DOTALL)[1])
 
-    assert memory("extract_states/qwen3-8b/3x12") > memory("extract_states/qwen3-4b/3x10") > 16_000
+    # Neither task stores layers, and the weights take two bytes each.
+    assert memory("extract_states/qwen3-8b/3x12") > 2 * 8200
+    assert (
+        memory("extract_states/qwen3-8b/3x12") > memory("extract_states/qwen3-4b/5x10") > 2 * 4000
+    )
 
 
 def test_a_fetched_model_loads_by_path_with_the_hub_out_of_reach(smoke, tmp_path):
