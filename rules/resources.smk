@@ -3,15 +3,15 @@ import hashlib
 import math
 
 from arithlens.cards import visible_cards
-from arithlens.checkup.costs import Costs, configured_sizes
-from arithlens.checkup.sizes import WEIGHT_BYTES
+from arithlens.checkup.costs import Costs, configured_sizes, model_of
+from arithlens.checkup.sizes import WEIGHT_BYTES, of_fetched
 from arithlens.settings.names import UNTRAINED
 from arithlens.workflow.pending import Pending
 
 LOCAL_CARDS = visible_cards()
 # A request is this many times the estimate of what the job's sample takes.
 MARGIN = 2
-# The slowest that a job was seen to work through its sample, in bytes of peak memory a minute.
+# For jobs with no estimate of time: a minute is allowed for this many bytes of their sample.
 BYTES_PER_MINUTE = 1e8
 SIZES = configured_sizes(STUDY)
 
@@ -53,26 +53,33 @@ def loading(model):
     )
 
 
+def size_of(model):
+    """By its files, once fetched. Snakemake works out a job's resources again to submit it."""
+    return of_fetched(Path(OUT, "models", model)) or SIZES[model]
+
+
 def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):
     """A rule's resources: these, and more for the model and the sample. Each retry raises both."""
 
     def estimates(wildcards, rulename, threads):
+        """The billions of parameters of a pretrained model, the sample's bytes, and the seconds."""
         job = Pending(0, rulename, Path(), dict(wildcards.items()), threads)
+        model = model_of(job)
+        pretrained = {model: size_of(model)} if model in STUDY.models else {}
         # `auto` may find no GPU that works.
-        costs = Costs(STUDY, SIZES, {}, STUDY.compute.device == "cuda")
-        return costs.sample_bytes(job), costs.seconds(job)
+        costs = Costs(STUDY, SIZES | pretrained, {}, STUDY.compute.device == "cuda")
+        billions = pretrained[model].parameters / 1e9 if pretrained else 0
+        return billions, costs.sample_bytes(job), costs.seconds(job)
 
     def memory(wildcards, attempt, rulename, threads):
-        model = wildcards.get("model", "")
-        entry = STUDY.models.get(model.removesuffix(UNTRAINED))
+        billions, sample, _ = estimates(wildcards, rulename, threads)
         # `auto` and `fast` depend on the device, and take float32's bytes at most.
-        each = per_billion + per_weight_byte * WEIGHT_BYTES.get(loading(model)["precision"], 4)
-        sample, _ = estimates(wildcards, rulename, threads)
-        weights = each * (entry.billions if entry else 0)
+        width = WEIGHT_BYTES.get(loading(wildcards.get("model", ""))["precision"], 4)
+        weights = billions * (per_billion + per_weight_byte * width)
         return attempt * int(megabytes + weights + MARGIN * sample / 1e6)
 
     def runtime(wildcards, attempt, rulename, threads):
-        sample, seconds = estimates(wildcards, rulename, threads)
+        _, sample, seconds = estimates(wildcards, rulename, threads)
         return attempt * math.ceil(minutes + MARGIN * max(seconds / 60, sample / BYTES_PER_MINUTE))
 
     return dict(runtime=runtime, mem_mb=memory)

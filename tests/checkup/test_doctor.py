@@ -80,10 +80,6 @@ def test_a_machine_with_room_has_no_problem(machine):
             {"device": {"name": "cuda", "card_bytes": 6e9}},
             "stops: .* 8.0 GB, or 9.6 GB .* GPU has 6.0",
         ),
-        (
-            {"cores": None, "overlay": {"models": {"qwen3-4b": {"billions": 0.15}}}},
-            "warns: Jobs on qwen3-4b will ask .* `billions: 4`",
-        ),
     ],
 )
 def test_each_lack_is_named_with_its_remedy(machine, lack, expected):

@@ -1,5 +1,6 @@
 """What a dry run with the SLURM profile submits together, and what each job asks for."""
 
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -7,8 +8,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import tiny
 from arithlens.checkup.costs import Costs, configured_sizes
 from arithlens.checkup.sizes import Size
+from arithlens.models.sources import locate
 from arithlens.report.reference import Reference
 from arithlens.settings.names import AGAIN
 from arithlens.settings.study import validate
@@ -106,6 +109,16 @@ def test_a_retry_raises_memory_and_runtime(workspace, paper):
     first = requests_of(paper)
     third = requests_of(workspace.run(*PAPER, "--attempt", "3").stdout)
     assert third == {job: (3 * memory, 3 * minutes) for job, (memory, minutes) in first.items()}
+
+
+def test_a_fetched_models_files_size_its_requests_whatever_its_entry_says(workspace):
+    folder = tiny.save_model(workspace.folder / "large", "llama")
+    locate(str(folder)).save(workspace.folder / "results/paper/models/mine")
+    # A sparse file of 100 million float32 weights.
+    os.truncate(folder / "model.safetensors", 4 * 10**8)
+    config = workspace.overlay({"models": {"mine": {"source": "large", "billions": 0.001}}})
+    output = workspace.run("results/paper/pilot/mine.csv", *PAPER, config).stdout
+    assert requests_of(output)["run_pilot/mine"][0] > 3000 + 400
 
 
 def test_the_estimates_cover_the_references_peaks():

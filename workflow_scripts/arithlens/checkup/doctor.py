@@ -105,8 +105,6 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
     found.problems += _card_memory(costs, jobs, device.get("card_bytes"))
     if setting.slots.cores:
         _memory(found, costs, jobs, setting.slots.cores)
-    else:
-        found.problems += _understated(study, sizes)
     _disk(found, Path(study.results), sum(map(costs.disk, jobs)), sizes)
 
     found.seconds = {job.number: costs.seconds(job) for job in jobs}
@@ -136,16 +134,6 @@ def _precision(study: Study, model: str, jobs: Sequence[Pending]) -> str:
 
 def _settled(precision: str, open_choice: str) -> str:
     return open_choice if precision in DEVICE_DEPENDENT else precision
-
-
-def _understated(study: Study, sizes: Mapping[str, Size]) -> Iterator[Problem]:
-    for name, entry in study.models.items():
-        if (billions := sizes[name].parameters / 1e9) > 1.25 * entry.billions + 0.1:
-            yield Problem(
-                "warns",
-                f"Jobs on {name} will ask the cluster for too little memory. Give it "
-                f"`billions: {billions:.2g}`.",
-            )
 
 
 def _may_have_a_card(setting: Setting) -> bool:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from arithlens.addition.adder_training import adder_tokenizer
 from arithlens.errors import InputError
+from arithlens.models.hub import fetch_code
 from arithlens.models.loading import context_of, load_text, without_weights
 from arithlens.models.offline import offline
 from arithlens.models.sources import Source
@@ -68,6 +69,8 @@ def weightless(study: Study, model: str, source: Source | None) -> Weightless:
         text = Text(PreTrainedTokenizerFast(tokenizer_object=adder_tokenizer()), model)
         return Weightless(text, "arithlens_adder", study.adder.shape.layers, None)
     entry = study.models[model]
+    if entry.trust_remote_code:
+        fetch_code(source.folders)
     with offline(entry.trust_remote_code):
         text = load_text(source, entry.trust_remote_code)
         empty = without_weights(source, entry.trust_remote_code)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from arithlens.errors import InputError
 from arithlens.models.folders import read_json, weight_names
 from arithlens.models.hub import download, remote_size
-from arithlens.models.sources import Source, is_local, locate, require_weights
+from arithlens.models.sources import POINTER, Source, is_local, locate, require_weights
 from arithlens.settings.networks import Shape
 
 WEIGHT_BYTES = {"float64": 8, "float32": 4, "bfloat16": 2, "float16": 2}
@@ -71,7 +72,23 @@ def look_at(source: str, **whereabouts: Any) -> tuple[Source, Size]:
     files = [folder / file for file in weight_names(folder)]
     stored = sum(lengths[path] if path in lengths else path.stat().st_size for path in files)
     config = read_json(folder / "config.json")
-    config |= config.get("sizes", {}) | _text_config(config.get("text_config") or {})
+    config["text_config"] = _text_config(config.get("text_config") or {})
+    return located, _of_config(config, stored, sum(lengths.values()))
+
+
+def of_fetched(pointer: Path) -> Size | None:
+    """Return the size of a model that a run has fetched, with no library and no network."""
+    try:
+        folder = Path(read_json(pointer / POINTER)["folder"])
+        stored = sum((folder / file).stat().st_size for file in weight_names(folder))
+        return _of_config(read_json(folder / "config.json"), stored)
+    except (KeyError, OSError, InputError):
+        # It is not fetched yet, or its files are gone, which its jobs will say.
+        return None
+
+
+def _of_config(config: dict[str, Any], stored: int, download: int = 0) -> Size:
+    config = config | config.get("sizes", {}) | (config.get("text_config") or {})
 
     def first(*keys: str, otherwise: Any) -> Any:
         return next((config[key] for key in keys if config.get(key)), otherwise)
@@ -83,7 +100,7 @@ def look_at(source: str, **whereabouts: Any) -> tuple[Source, Size]:
     head = min(first("vocab_size", otherwise=0) * width, parameters)
     embedding = 0 if config.get("tie_word_embeddings", True) else head
     body = max(parameters - head - embedding, 4 * layers * width**2)
-    return located, Size(layers, width, body, head, sum(lengths.values()), embedding)
+    return Size(layers, width, body, head, download, embedding)
 
 
 def _text_config(given: dict[str, Any]) -> dict[str, Any]:
