@@ -71,7 +71,7 @@ def readouts() -> None:
     peer = partial(repair_peers.cached_readouts, bridge(DISTILGPT2), *tokens(subject, prompts), 18)
     compare(
         "Readouts, distilgpt2, 6 × 9 corruptions",
-        measured(repair_readouts, subject, prompts, ["ld_a", "ld_b"]),
+        measured(partial(repair_readouts, reference="final"), subject, prompts, ["ld_a", "ld_b"]),
         {
             "`run_with_cache`": partial(peer, False),
             "`run_with_cache`, filtered": partial(peer, True),

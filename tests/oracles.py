@@ -44,19 +44,19 @@ def lens(subject, state):
     return logits - logits.mean()
 
 
-def readouts(subject, clean, corrupted):
+def readouts(subject, clean, corrupted, reference="layer"):
     rows = []
     for example, prompts in enumerate(zip(clean, corrupted, strict=True)):
         (logits, before), (_, after) = (
             full_pass(subject, subject.text.tokenizer(p).input_ids) for p in prompts
         )
-        c = logits.argmax()
         for layer in range(len(before)):
             for readout in ("resid", "output"):
                 was, now = (
                     lens(subject, out - into * (readout == "output"))
                     for into, out in (before[layer], after[layer])
                 )
+                c = (was if reference == "layer" else logits).argmax()
                 ld_a, ld_b, agrees = (
                     float(now[c] - was[c]),
                     float(now.max() - now[c]),
@@ -183,8 +183,8 @@ def patch(
 
             diff = float(hooked(subject, ids, component, change)[0][tokens].diff())
             recovered = (diff - low) / (high - low or math.nan)
-            rows.append((example, layer, len(ids) + at, head, diff, recovered))
+            rows.append((example, layer, len(ids) + at, head, diff, recovered, high - low))
     table = pd.DataFrame(
-        rows, columns=["example", "layer", "position", "head", "logit_diff", "recovered"]
+        rows, columns=["example", "layer", "position", "head", "logit_diff", "recovered", "gap"]
     )
     return table if component == "head" else table.drop(columns="head")

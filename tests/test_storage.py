@@ -52,10 +52,10 @@ def test_a_released_config_is_read_whole():
 def test_a_released_sequence_model_gives_the_numbers_that_it_gave():
     subject = load_subject(RELEASED / "models/sequence", device="cpu")
     prompts = ["2, 4, 6, 8,"], ["2, 0, 6, 8,"]
-    for measure in (repair_readouts, linearity_test):
+    for measure, options in ((repair_readouts, {"reference": "final"}), (linearity_test, {})):
         then = pd.read_csv(RELEASED / f"{measure.__name__}.csv")
         pd.testing.assert_frame_equal(
-            measure(subject, *prompts), then, check_dtype=False, atol=1e-5
+            measure(subject, *prompts, **options), then, check_dtype=False, atol=1e-5
         )
 
 

@@ -49,15 +49,18 @@ def test_each_kind_of_patching_is_drawn_with_prompts_lined_up_at_their_end(digit
         table = al.patch(digit_writer, BASE, DONOR, ANSWERS, component, positions)
         return table, shown(al.plot_patching(table, **options))[0]
 
+    def weighted(own):
+        return np.average(own.recovered, weights=own.gap.abs())
+
     heads, ax = drawn("head", "last")
-    expected = heads.pivot_table("recovered", "layer", "head")
+    expected = heads.groupby(["layer", "head"]).apply(weighted).unstack()
     np.testing.assert_allclose(ax.images[0].get_array(), expected, atol=1e-6)
     np.testing.assert_allclose(
         drawn("head", "all")[1].images[0].get_array()[:, -1], expected.stack(), atol=1e-6
     )
 
     last, ax = drawn("resid", "last")
-    np.testing.assert_allclose(ax.lines[0].get_ydata(), last.groupby("layer").recovered.mean())
+    np.testing.assert_allclose(ax.lines[0].get_ydata(), last.groupby("layer").apply(weighted))
     _, by_token = drawn("resid", "all", tokens=[*"abcdef", "$\\x$", " "])
     np.testing.assert_allclose(
         by_token.images[0].get_array()[:, -1], ax.lines[0].get_ydata(), atol=1e-5

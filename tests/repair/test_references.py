@@ -13,41 +13,18 @@ CLEAN = ["12, 14, 16, 18, 20,", "90, 87, 84,", "12, 14, 16, 18, 20,"]
 CORRUPTED = ["12, 0, 16, 0, 20,", "90, 311, 84,", "12, 20,"]
 
 
-def plain(subject, clean, corrupted):
-    """Each layer against its own top token, one hooked pass at a time."""
-    rows = []
-    for prompts in zip(clean, corrupted, strict=True):
-        runs = [oracles.full_pass(subject, subject.text.tokenizer(p).input_ids)[1] for p in prompts]
-        for blocks in zip(*runs, strict=True):
-            for is_output in (False, True):
-                was, now = (oracles.lens(subject, out - into * is_output) for into, out in blocks)
-                c = was.argmax()
-                ld_a, ld_b = float(now[c] - was[c]), float(now.max() - now[c])
-                rows.append((ld_a, ld_b, min(ld_a, -ld_b) if ld_b else ld_a, not ld_b))
-    return np.array(rows)
+def test_the_final_token_as_reference_matches_plain_hooks(tiny_subject):
+    ours, plain = (
+        f(tiny_subject, CLEAN, CORRUPTED, "final") for f in (repair_readouts, oracles.readouts)
+    )
+    pd.testing.assert_frame_equal(ours, plain, atol=2e-5, rtol=0, check_dtype=False)
 
 
-def ours(subject, clean, corrupted):
-    table = repair_readouts(subject, clean, corrupted, reference="layer")
-    return table[["ld_a", "ld_b", "rd", "agrees"]].to_numpy(float)
-
-
-def test_a_layers_own_token_matches_plain_hooks(tiny_subject):
-    expected = plain(tiny_subject, CLEAN, CORRUPTED)
-    assert ours(tiny_subject, CLEAN, CORRUPTED) == pytest.approx(expected, abs=2e-5)
-
-
-def test_it_matches_them_in_a_real_model_too(distilgpt2):
-    prompts = CLEAN[:1], CORRUPTED[:1]
-    expected = plain(distilgpt2, *prompts)
-    assert ours(distilgpt2, *prompts) == pytest.approx(expected, abs=1e-3)
-
-
-def test_no_corruption_shows_nothing_only_against_a_layers_own_token(distilgpt2):
-    own = repair_readouts(distilgpt2, CLEAN, CLEAN, reference="layer")
+def test_no_corruption_shows_nothing_by_default(distilgpt2):
+    own = repair_readouts(distilgpt2, CLEAN, CLEAN)
     assert (own.rd == 0).all()
     assert own.agrees.all()
-    assert repair_readouts(distilgpt2, CLEAN, CLEAN).rd.min() < -1
+    assert repair_readouts(distilgpt2, CLEAN, CLEAN, reference="final").rd.min() < -1
 
 
 def test_an_unknown_reference_is_refused(digit_writer):

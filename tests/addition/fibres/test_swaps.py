@@ -60,8 +60,9 @@ def test_a_fitted_subspace_holds_a_planted_code_and_a_random_one_its_ranks_share
     assert 0.3 < kept["digit", "random_alike"] < 0.8
 
 
-def test_shares_are_ratios_of_means_and_differences_are_paired(rng):
-    gaps = rng.uniform(0.1, 9, 40)
+def test_shares_survive_gaps_of_either_sign_and_differences_are_paired(rng):
+    # These gaps sum to 0.
+    gaps = np.kron(rng.uniform(0.1, 9, 10), [1, 1, -1, -1])
     shares = {"recovered": 0.8, "at_rank": 0.6, "random": 0.1, "random_alike": 0.3}
     outcomes = pd.concat(
         pd.DataFrame(

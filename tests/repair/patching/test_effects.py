@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import arithlens as al
 import oracles
 from arithlens.errors import InputError
+from arithlens.models.patch_passes import Contrast, Sweep, sweep_patches
 from arithlens.repair.patching.effects import effect_table, pair_table
 from arithlens.repair.patching.pairs import SEVERAL, UNEQUAL, contrasts
 from arithlens.settings.repair import PromptTask
@@ -61,3 +63,38 @@ def test_effects_are_pooled_over_prompts_lined_up_at_their_end():
 
     fates = pair_table(patches, pd.DataFrame({"example": [9], "fate": [SEVERAL]}))
     assert fates[["n", "lines"]].to_numpy().tolist() == [[6, ""], [1, "6"], [1, "9"]]
+
+
+def last_tokens(examples):
+    return pd.DataFrame({"example": examples, "offset": 0, "token": "=", "differs": False})
+
+
+def test_gaps_of_opposite_signs_do_not_cancel():
+    # The pairs recover 1/2, 1/4 and 1/5. Summed as they are, that would be 0.7 of a gap of 0.
+    patches = pd.DataFrame({"logit_diff": [2, -0.5, -0.8, 0.4], "donor_diff": [4, -2, -4, 2]})
+    patches = patches.assign(example=range(4), layer=0, position=0, head=0, base_diff=0.0)
+    table = effect_table(patches, last_tokens(range(4)), of_heads=True)
+    assert table.recovered.item() == pytest.approx((2 + 0.5 + 0.8 + 0.4) / 12)
+    fates = pair_table(patches, pd.DataFrame({"example": [], "fate": []}))
+    assert (fates.gap.item(), fates.reversed.item()) == (3, 2)
+
+
+def test_the_workflow_and_the_notebook_pool_alike_and_within_the_pairs_range(distilgpt2):
+    sums = [(1, 2, 5), (2, 3, 1), (4, 2, 5), (5, 3, 1), (1, 3, 6), (6, 3, 2), (3, 4, 5), (2, 2, 7)]
+    base, donor = ([f"{own[0]} + {own[k]} =" for own in sums] for k in (2, 1))
+    answers = [(f" {a + c}", f" {a + b}") for a, b, c in sums]
+    single = al.patch(distilgpt2, base, donor, answers, "head", layers=[4])
+    assert single.gap.min() < 0 < single.gap.max()
+
+    tokens = distilgpt2.text.prompt
+    pairs = [
+        Contrast(tokens(own), tokens(other), tokens(a) + tokens(b))
+        for own, other, (a, b) in zip(base, donor, answers, strict=True)
+    ]
+    patches = pd.concat(sweep_patches(distilgpt2, pairs, Sweep("head", False, [4])))
+    pooled = effect_table(patches, last_tokens(range(8)), of_heads=True).set_index("head")
+    drawn = al.plot_patching(single).axes[0].images[0].get_array()[0]
+    np.testing.assert_allclose(drawn, pooled.recovered, atol=1e-5)
+    shares = single.groupby("head").recovered
+    assert (pooled.recovered_low >= shares.min() - 1e-5).all()
+    assert (pooled.recovered_high <= shares.max() + 1e-5).all()

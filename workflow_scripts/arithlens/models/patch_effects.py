@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from arithlens.intervals import resample, summary
 
@@ -18,13 +19,32 @@ def with_offsets(patches: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def with_gaps(patches: pd.DataFrame) -> pd.DataFrame:
+    """Adds how far the logit difference moves from the base's plain run: `change` is to the patched
+    run, and `gap` to the donor's."""
+    return patches.assign(
+        change=patches.logit_diff - patches.base_diff, gap=patches.donor_diff - patches.base_diff
+    )
+
+
+def recovered_share(weights: np.ndarray, change: ArrayLike, gap: ArrayLike) -> np.ndarray:
+    """The mean of the pairs' `change / gap`, weighted by the size of their gaps, in each resample.
+
+    `weights` are [resamples, pairs], and the others [pairs, ...]. Each pair is oriented so that its
+    gap is positive. So gaps cannot cancel, a tiny one cannot swamp the rest, and the result lies
+    within the range of the pairs' own shares. A pair whose gap is NaN or next to 0 is left out.
+    """
+    gap = np.asarray(gap, dtype=float)
+    used = abs(gap) >= LEAST_GAP
+    changes, gaps = (weights @ np.where(used, np.sign(gap) * own, 0) for own in (change, gap))
+    return np.asarray(changes / np.where(gaps > 0, gaps, np.nan))
+
+
 def pooled_effects(patches: pd.DataFrame, cell: list[str]) -> pd.DataFrame:
-    """Each cell's `recovered`: the sum of `change` over examples, over that of `gap`."""
+    """The `recovered_share` at each site that the columns `cell` name, over `n` examples."""
     wide = patches.pivot(index="example", columns=cell, values=["change", "gap"])
-    weights, counts = resample(wide.index), wide.change.count()
-    changes, gaps = (weights @ wide[name].fillna(0).to_numpy(float) for name in ("change", "gap"))
-    with np.errstate(invalid="ignore", divide="ignore"):
-        draws = changes / gaps
+    counts = (wide.gap.abs() >= LEAST_GAP).sum()
+    draws = recovered_share(resample(wide.index), wide.change.to_numpy(float), wide.gap)
     draws[1:, counts < FEWEST_PAIRS] = np.nan
     rows = pd.DataFrame([summary("recovered", own) for own in draws.T], counts.index)
     rows.insert(0, "n", counts)

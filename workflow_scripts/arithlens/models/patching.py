@@ -11,7 +11,7 @@ from scipy.linalg import orth
 from torch import Tensor
 
 from arithlens.errors import InputError
-from arithlens.models.patch_effects import LEAST_GAP
+from arithlens.models.patch_effects import LEAST_GAP, with_gaps
 from arithlens.models.patch_passes import Contrast, Sweep, mean_over, sweep_patches
 from arithlens.models.reading import check_room, check_site, checked_layers, checked_texts, encoded
 from arithlens.models.subject import Subject
@@ -107,7 +107,8 @@ def patch(
 
     Gives a row per example, layer, position and (for heads) head. `logit_diff` is the donor's
     token's logit minus the base's token's, in the patched run. `recovered` is 0 at the base's own
-    difference and 1 at the donor's. It is NaN, with a warning, where those two do not differ.
+    difference and 1 at the donor's, and `gap` is the second of those less the first. Where they do
+    not differ, `recovered` is NaN, with a warning. To pool pairs, weight them by the gap's size.
     """
     check_site(subject, component, positions)
     if donor is None and mean_of is None:
@@ -142,8 +143,8 @@ def patch(
         sweep = replace(sweep, mean=mean_over(subject, averaged, sweep))
 
     table = pd.concat(sweep_patches(subject, pairs, sweep))
-    table = table.sort_values("example", kind="stable", ignore_index=True)
-    gap = table.donor_diff - table.base_diff
+    table = with_gaps(table.sort_values("example", kind="stable", ignore_index=True))
+    change, gap = table.pop("change"), table.pop("gap")
     alike = gap.abs() < LEAST_GAP
     if donor is not None and alike.any():
         warnings.warn(
@@ -151,7 +152,7 @@ def patch(
             f"whose two plain runs differ by less than {LEAST_GAP} logits.",
             stacklevel=2,
         )
-    table["recovered"] = (table.logit_diff - table.base_diff) / gap.mask(alike)
+    table = table.assign(recovered=change / gap.mask(alike), gap=gap)
     return table.drop(columns=["base_diff", "donor_diff", *["head"] * (component != "head")])
 
 

@@ -105,8 +105,9 @@ def plot_linearity(table: pd.DataFrame) -> Figure:
 
 
 def plot_patching(table: pd.DataFrame, tokens: Sequence[str] | None = None) -> Figure:
-    """The mean of `recovered` in the `table` of `patch`, by layer and by head or position.
+    """What is recovered in the `table` of `patch`, by layer and by head or position.
 
+    As in the workflow, that is the mean of `recovered`, weighted by the size of each pair's `gap`.
     Prompts are lined up at their last token. `tokens`, such as `subject.tokens(base[0])`, names
     the positions. Examples whose `recovered` is NaN are left out.
     """
@@ -115,8 +116,10 @@ def plot_patching(table: pd.DataFrame, tokens: Sequence[str] | None = None) -> F
     if rows.empty:
         raise InputError("recovered is NaN in every row. Patch with donors that change the answer.")
     has_heads, has_positions = "head" in rows, rows.offset.min() < 0
+    gap = rows.get("gap", 1.0)
     effects = pooled_effects(
-        rows.assign(change=rows.recovered, gap=1.0), ["layer", "offset", *["head"] * has_heads]
+        rows.assign(change=rows.recovered * gap, gap=gap),
+        ["layer", "offset", *["head"] * has_heads],
     )
     if not has_heads and not has_positions:
         with _figure(f"Patching the last position ({_sample(rows)})") as figure:

@@ -128,7 +128,7 @@ class Reader:
 
 
 def repair_readouts(
-    subject: Subject, clean: Sequence[str], corrupted: Sequence[str], reference: str = "final"
+    subject: Subject, clean: Sequence[str], corrupted: Sequence[str], reference: str = "layer"
 ) -> pd.DataFrame:
     """Compare each of the `corrupted` prompts with its `clean` one, through the logit lens.
 
@@ -141,9 +141,9 @@ def repair_readouts(
     agrees    whether it is that top token
     rd        Repair Difference: ld_a if it agrees, else min(ld_a, -ld_b)
 
-    With `reference` "layer", that token is the clean run's top one at the same layer and readout,
-    so no corruption gives rd 0 and agreement. With "final" it is the clean run's output, which
-    early layers do not show even without corruption. The study uses "layer".
+    With `reference` "layer", as in the study, that token is the clean run's top one at the same
+    layer and readout, so no corruption gives rd 0 and agreement. With "final" it is the clean run's
+    output, which early layers do not show even without corruption.
     """
     if reference not in REFERENCES:
         raise InputError(f"reference is {reference!r}. Use 'layer' or 'final'.")

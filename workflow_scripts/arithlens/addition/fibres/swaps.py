@@ -10,8 +10,9 @@ from torch import Tensor
 
 from arithlens.addition.fibres.accounts import CLOCK_RANK, CONTEXT, RIVALS, Design, spread
 from arithlens.grouping import Row
-from arithlens.intervals import summaries, unit_means
+from arithlens.intervals import resample, summaries, unit_means
 from arithlens.models.batching import by_length
+from arithlens.models.patch_effects import recovered_share
 from arithlens.models.subject import Subject
 from arithlens.models.text import Tokens
 from arithlens.seeds import stream
@@ -154,12 +155,12 @@ def swap_outcomes(
 
 
 def swap_rows(outcomes: pd.DataFrame, spaces: Subspaces) -> Iterator[Row]:
-    """From one layer's outcomes. A share is a ratio of means, as single gaps can be near 0."""
+    """A row per subspace, from one layer's outcomes. Pairs are pooled as in patching."""
     swaps = dict(list(outcomes.groupby(["subspace", "kind"])))
 
     def share(subspace: str, kind: str) -> np.ndarray:
         own = swaps[subspace, kind]
-        return np.asarray(unit_means(own.pair, own.gain) / unit_means(own.pair, own.gap))
+        return recovered_share(resample(own.pair), own.gain, own.gap)
 
     ranks = {name: len(basis) for name, basis in spaces.bases.items()} | {WHOLE: len(spaces.unit)}
     for subspace, rank in ranks.items():

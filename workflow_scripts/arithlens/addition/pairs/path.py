@@ -10,7 +10,7 @@ from arithlens.addition.pairs.summary import LAST
 from arithlens.addition.prompting import SumFormat
 from arithlens.models.batching import by_length
 from arithlens.models.garbage import release_freed_memory
-from arithlens.models.patch_effects import LEAST_GAP, pooled_effects
+from arithlens.models.patch_effects import LEAST_GAP, pooled_effects, with_gaps
 from arithlens.models.patch_passes import Contrast, Sweep, sweep_patches
 from arithlens.models.subject import Subject
 from arithlens.models.text import Tokens
@@ -107,10 +107,7 @@ def carry_path(digit: StudiedDigit, gaps: Gaps, count: int) -> pd.DataFrame:
 
     tables = []
     for sweep in sweeps:
-        found = pd.concat(sweep_patches(subject, pairs, sweep))
-        found = found.assign(
-            change=found.logit_diff - found.base_diff, gap=found.donor_diff - found.base_diff
-        )
+        found = with_gaps(pd.concat(sweep_patches(subject, pairs, sweep)))
         own = pooled_effects(found, ["position", "layer", "head"])
         position = own.pop("position")
         own.insert(0, "offset", position - last)

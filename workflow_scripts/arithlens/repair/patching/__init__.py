@@ -38,8 +38,9 @@ ANALYSIS = Analysis(
                 ),
                 Table(
                     "patching_pairs",
-                    "model family component fate n lines",
+                    "model family component fate n lines reversed",
                     "gap",
+                    optional="reversed",
                     title="Patching: pairs used and left out",
                 ),
             ],

@@ -6,20 +6,14 @@ import pandas as pd
 
 from arithlens.grouping import Row, tabulate
 from arithlens.intervals import mean_summary
-from arithlens.models.patch_effects import LEAST_GAP, pooled_effects, with_offsets
+from arithlens.models.patch_effects import LEAST_GAP, pooled_effects, with_gaps, with_offsets
 
 VARIES = "…"
 
 
-def _with_gaps(patches: pd.DataFrame) -> pd.DataFrame:
-    return patches.assign(
-        change=patches.logit_diff - patches.base_diff, gap=patches.donor_diff - patches.base_diff
-    )
-
-
 def effect_table(patches: pd.DataFrame, tokens: pd.DataFrame, of_heads: bool) -> pd.DataFrame:
-    """A ratio of sums, so that a pair whose plain runs hardly differ cannot swamp the others."""
-    rows = with_offsets(_with_gaps(patches))
+    """What each site recovers, from the first token at which any pair differs."""
+    rows = with_offsets(with_gaps(patches))
     rows = rows[rows.gap.abs() >= LEAST_GAP]
     if rows.empty:
         return pd.DataFrame()
@@ -37,14 +31,22 @@ def effect_table(patches: pd.DataFrame, tokens: pd.DataFrame, of_heads: bool) ->
 
 
 def pair_table(patches: pd.DataFrame, fates: pd.DataFrame) -> pd.DataFrame:
-    """The rows by their fate, with the mean gap between the plain runs of those that were run."""
-    run = _with_gaps(patches).drop_duplicates("example")
+    """The rows by their fate, with the mean size of the gap between the plain runs.
+
+    `reversed` counts the pairs in which corruption moved the logits towards the clean answer.
+    """
+    run = with_gaps(patches).drop_duplicates("example")
     run["fate"] = (run.gap.abs() >= LEAST_GAP).map(
         {True: "used", False: "the two plain runs do not differ"}
     )
 
     def row(own: pd.DataFrame) -> Iterator[Row]:
         lines = "" if own.fate.iloc[0] == "used" else " ".join(map(str, sorted(own.example)))
-        yield {"n": len(own), "lines": lines, **mean_summary("gap", own.example, own.gap)}
+        yield {
+            "n": len(own),
+            "lines": lines,
+            "reversed": int((own.gap <= -LEAST_GAP).sum()),
+            **mean_summary("gap", own.example, own.gap.abs()),
+        }
 
     return tabulate(pd.concat([run, fates]).sort_values("fate", ascending=False), ["fate"], row)

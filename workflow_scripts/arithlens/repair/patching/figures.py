@@ -23,11 +23,11 @@ def _rows(tables: Tables) -> tuple[Figure, list[tuple[Axes, Axes, pd.DataFrame]]
         used = fates.loc["used"]
         lines = [
             f"{model}, {NAMES[component]} ({sample_note(int(used.n))})",
-            f"Rows left out: {fates.n.sum() - used.n:.0f}. Gap between the plain runs: "
+            f"Rows left out: {fates.n.sum() - used.n:.0f}. Size of the gap between the plain runs: "
             f"{used.gap:.2f} logits [{used.gap_low:.2f}, {used.gap_high:.2f}]",
         ]
-        if used.gap_low <= 0 <= used.gap_high:
-            lines.append("That gap is not shown to differ from 0, so shares of it mean little.")
+        if count := used.get("reversed", 0):
+            lines.append(f"In {count:.0f} of the pairs, corruption favours the clean answer.")
         whole.set_title("\n".join(lines))
         rows.append((whole, top, own))
     return figure, rows

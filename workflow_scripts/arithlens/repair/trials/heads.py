@@ -11,7 +11,7 @@ import torch
 
 from arithlens.grouping import Row, tabulate
 from arithlens.intervals import mean_summary
-from arithlens.models.patch_effects import pooled_effects
+from arithlens.models.patch_effects import pooled_effects, with_gaps
 from arithlens.models.patch_passes import Contrast, Sweep, sweep_patches
 from arithlens.models.reading import read_attention
 from arithlens.models.subject import Subject
@@ -35,10 +35,8 @@ def _effects(subject: Subject, *parts: Sequence) -> pd.DataFrame:
     """`parts` are the bases, the donors, the bases' answers and the donors' answers."""
     pairs = [Contrast(base, donor, (a, b)) for base, donor, a, b in zip(*parts, strict=True)]
     patches = pd.concat(sweep_patches(subject, pairs, Sweep("head", False, range(subject.layers))))
-    patches = patches.assign(
-        change=patches.logit_diff - patches.base_diff, gap=patches.donor_diff - patches.base_diff
-    )
-    return pooled_effects(patches, HEAD).assign(gap=patches.gap.mean())
+    patches = with_gaps(patches)
+    return pooled_effects(patches, HEAD).assign(gap=patches.gap.abs().mean())
 
 
 def restoring_heads(subject: Subject, sweep: pd.DataFrame) -> pd.DataFrame:
