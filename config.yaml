@@ -133,6 +133,7 @@ addition:
   #   steer_raw_sum, steer_carry   steer on this trajectory, from this carry to the next
   #   analyses           any of geometry, probes, layers, lens, steering, correction, pairs, fibres
   #                      (default: all)
+  #   prompt             its own, in place of the one above: some of those keys, or the whole text
   tasks:
     default:
       - {operands: 3, digits: 10, problems: 2000, stratified: 1000, layer_problems: 500}

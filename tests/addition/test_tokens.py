@@ -6,11 +6,14 @@ Each tiny model is taught what to reply, so the rows that it must give are known
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
 import tiny
 from arithlens.addition.activations import Activations
+from arithlens.addition.correction.decoding import decode, plain
+from arithlens.addition.correction.scores import score_table, with_truth
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.problems import natural_problems, problem_table, problems_of
 from arithlens.addition.prompting import SumFormat
@@ -22,33 +25,40 @@ from arithlens.settings.addition import PAPER_PROMPT, Storage
 
 # Each problem's reply, token by token, and its rows as (place, digit, emitted, error).
 SINGLE = {
-    "503 - 178": ("3 2 5", [(2, 3, 3, "none"), (1, 2, 2, "none"), (0, 5, 5, "none")]),
+    "503 - 178": ("3 2 5 x", [(2, 3, 3, "none"), (1, 2, 2, "none"), (0, 5, 5, "none")]),
     "642 - 259": ("3 9 3", [(2, 3, 3, "none"), (1, 8, 9, "hallucination")]),
-    "1000 - 991": ("9", [(0, 9, 9, "none")]),
-    "77 - 77": ("0", [(0, 0, 0, "none")]),
+    "1000 - 991": ("9 . Ġ", [(0, 9, 9, "none")]),
+    "77 - 77": ("0 , Ġ", [(0, 0, 0, "none")]),
     "800 - 96": ("7 9 4", [(2, 7, 7, "none"), (1, 0, 9, "leakage")]),
     "31 - 19": ("1 x", [(1, 1, 1, "none"), (0, 2, -1, "non_digit")]),
-    "9 + 8 - 2": ("1 5", [(1, 1, 1, "none"), (0, 5, 5, "none")]),
+    "9 + 8 - 2": ("1 5 . 0 x", [(1, 1, 1, "none"), (0, 5, 5, "none")]),
+    "531 - 530": ("1 0", [(0, 1, 1, "other")]),
+    "6 + 6": ("1 2 . 5", [(1, 1, 1, "none"), (0, 2, 2, "other")]),
+    "3 + 4": ("7 , 0 0 0", [(0, 7, 7, "other")]),
+    "2 + 3": ("5 . 0 5", [(0, 5, 5, "other")]),
 }
 GROUPED = {
     "999999 + 234568": (
-        "123 456 7",
+        "123 456 7 . x",
         [(4, 123, 123, "none"), (1, 456, 456, "none"), (0, 7, 7, "none")],
     ),
     "2500001 + 2500000": ("500 999 1", [(4, 500, 500, "none"), (1, 0, 999, "leakage")]),
     "8642 - 3589": ("506 3", [(1, 505, 506, "hallucination")]),
     "70000 + 30005": ("100 5", [(3, 100, 100, "none"), (0, 5, 5, "other")]),
+    "100 + 23": ("123 4", [(0, 123, 123, "other")]),
+    "20 + 5": ("25 , 000", [(0, 25, 25, "other")]),
     "17 + 25": ("52", [(0, 42, 52, "other")]),
     "6100 + 31": ("613 x", [(1, 613, 613, "none"), (0, 1, -1, "non_digit")]),
 }
 FREE = {
-    "600 + 634": ("Ġ12 34 .", [(2, 12, 12, "none"), (0, 34, 34, "none")]),
+    "600 + 634": ("Ġ12 34 . Ġ1", [(2, 12, 12, "none"), (0, 34, 34, "none")]),
     "1300 - 66": ("Ġ1 23 4 Ġ1", [(3, 1, 1, "none"), (1, 23, 23, "none"), (0, 4, 4, "none")]),
-    "17 + 17": ("Ġ 34 .", [(0, 34, 34, "none")]),
+    "17 + 17": ("Ġ 34 , x", [(0, 34, 34, "none")]),
     "900 + 345": ("12 3 5", [(2, 12, 12, "none"), (1, 4, 3, "leakage")]),
     "58 + 59 + 5": ("Ġ1 23", [(2, 1, 1, "none"), (0, 22, 23, "hallucination")]),
     "8 - 7": ("Ġ12", [(0, 1, 12, "other")]),
     "9 - 8": ("Ġ1 2", [(0, 1, 12, "other")]),
+    "5 + 7": ("Ġ12 . 5", [(0, 12, 12, "other")]),
     "4 + 7": ("Ġ1 Ġ1", [(1, 1, 1, "none"), (0, 1, -1, "non_digit")]),
     "2 + 2": ("Ġ Ġ 4", [(0, 4, -1, "non_digit")]),
 }
@@ -124,6 +134,26 @@ def test_stored_rows_of_mixed_problems_equal_traced_ones(taught, tmp_path):
     if cases is not SINGLE:
         with pytest.raises(InputError, match=r"merges digits.*analyses: \[\]"):
             _ = stored.anchors
+
+
+@pytest.mark.parametrize("taught", ["single"], indirect=True)
+def test_free_decoding_finds_the_same_sums_right(taught):
+    _, subject, _, cases = taught
+    problems, form = problems_of(cases), SumFormat.of(subject, PAPER_PROMPT)
+    steps = pd.concat(decode(subject, form, problems, {"plain": plain}))
+    truth = [str(sum(problem)) for problem in problems]
+    right = [rows[-1][-1] == "none" for _, rows in cases.values()]
+    scores = score_table(with_truth(steps, truth), truth, ["plain"])
+    assert scores.question_accuracy["plain"] == pytest.approx(np.mean(right))
+    assert {list(cases)[k] for k in steps.problem[steps.runs_on]} >= {"6 + 6", "3 + 4", "2 + 3"}
+
+
+def test_smollm2_writes_ten_for_one_and_is_wrong(smollm):
+    ids = torch.tensor([smollm.text.prompt("531 - 530 = ")])
+    made = smollm.module.generate(ids, max_new_tokens=2, do_sample=False)
+    assert smollm.text.decode(made[0, -2:]) == "10"
+    rows = trace_addition(smollm, [[531, -530]], layers=[], chat=False).rows
+    assert rows.error.tolist() == ["other"]
 
 
 @pytest.mark.parametrize(("from_left", "widths"), [(True, [3, 3, 1]), (False, [1, 3, 3])])

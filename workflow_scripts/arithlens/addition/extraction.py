@@ -5,7 +5,7 @@ far. So feeding the true answer gives the states of generation without generatin
 number can be cut into tokens in several ways, there is no one answer to feed, and it is decoded.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,11 +19,13 @@ from arithlens.addition.problems import MAX_DIGITS, checked
 from arithlens.addition.prompting import SumFormat, by_shape
 from arithlens.errors import InputError
 from arithlens.models.batching import by_length
+from arithlens.models.overruns import overruns
 from arithlens.models.subject import Pass, Subject
 from arithlens.models.text import Tokens
-from arithlens.settings.addition import PAPER_PROMPT, Prompt
+from arithlens.settings.prompt import PAPER_PROMPT, Prompt, checked_prompt
 
-# Some rows, with the digits that the model wrote at each as `text`, and their states.
+# Some rows and their states. A row's `text` is the digits that the model wrote there, and `runs_on`
+# says that they end the true answer and the model's number goes on.
 Part = tuple[pd.DataFrame, dict[str, np.ndarray]]
 Read = list[tuple[str, int]]
 
@@ -35,7 +37,8 @@ class Trace:
     A row has its `problem`, `position` (from the left), `place` (from the right) and the sum's
     `length`; the column's `raw_sum`, incoming `carry` and carry `potential`; the true `digit` and
     the `previous` one; and the `emitted` digit (-1 for any other token), its logit `margin` and the
-    `error`: none, leakage (one below), hallucination (one above), other or non_digit.
+    `error`: none, leakage (one below), hallucination (one above), other or non_digit. If the number
+    goes on after the answer's last digit, as 10, 1.5 or 1,000 do after 1, that row's is other.
 
     If the tokenizer merges digits, a row is a token of `width` digits. `digit` and `emitted` are
     then values of that many, `position` and `place` are those of its last, and there are no logits.
@@ -92,7 +95,12 @@ def _forced(
         rows = column_table(operands, written, groups.widths(written))
         answer = subject.tensor(list(map(groups.encode, numbers)))
         tokens = answer.shape[1]
-        result = subject.run(torch.hstack([ids, answer[:, :-1]]), read=read, last=tokens)
+        # The adder writes a fixed number of digits. Any other model has to end its answer.
+        ends = not form.padded
+        fed = torch.hstack([ids, answer if ends else answer[:, :-1]])
+        whole = subject.run(fed, read=read, last=tokens + ends, keep_cache=ends)
+        states = {key: state[:, :tokens] for key, state in whole.states.items()}
+        result = Pass(states, whole.final[:, :tokens], None)
 
         normed = subject.norm(result.final)
         best, top = subject.unembed(normed).topk(2)
@@ -103,7 +111,11 @@ def _forced(
 
         rows["text"] = [groups.texts.get(token, "") for token in top[..., 0].flatten().tolist()]
         rows["margin"] = (best[..., 0] - best[..., 1]).flatten().cpu().numpy()
-        rows["problem"] = np.repeat(batch, tokens)
+        rows["problem"], rows["runs_on"] = np.repeat(batch, tokens), False
+        if ends:
+            right = {k: numbers[k] for k, erred in enumerate(wrong.any(1).tolist()) if not erred}
+            last_rows = [(k + 1) * tokens - 1 for k in overruns(subject, whole, right)]
+            rows.loc[last_rows, "runs_on"] = True
         return rows[keep.flatten().cpu().numpy()], _kept_states(subject, form, result, normed, keep)
 
     return by_shape(subject, form, problems, work, same_answer_length=True)
@@ -136,14 +148,19 @@ def _decoded(
         states = _kept_states(subject, form, result, normed, subject.tensor([keep]).T == 1)
 
         after = [(*seen[index], token) for index, token in zip(own, tokens, strict=True)]
-        # Digits that run on past the answer spoil its last token, wherever the cut falls.
+        runs_on = np.zeros(len(own), dtype=bool)
         if whole := [k for k, index in enumerate(own) if texts[k] == left[index]]:
-            for k, token in zip(whole, step([after[k] for k in whole])[-1], strict=True):
-                texts[k] += _digits(form.text_of(token))
+            ended = subject.run(subject.tensor([after[k] for k in whole]), last=1, keep_cache=True)
+            for row, more in overruns(
+                subject, ended, dict(enumerate(texts[k] for k in whole))
+            ).items():
+                runs_on[whole[row]] = True
+                # Where the model chooses the cuts, further digits count as part of its last token.
+                texts[whole[row]] += _digits(more)
         for index, ids, text, is_row in zip(own, after, texts, keep, strict=True):
             is_right = not is_row or (text and left[index].startswith(text))
             seen[index], left[index] = ids, left[index].removeprefix(text) if is_right else ""
-        return rows.assign(text=texts, margin=margin.cpu().numpy())[keep], states
+        return rows.assign(text=texts, runs_on=runs_on, margin=margin.cpu().numpy())[keep], states
 
     is_first = True
     while going := [index for index, digits in left.items() if digits]:
@@ -157,11 +174,15 @@ def _digits(piece: str) -> str:
 
 
 def _judged(rows: pd.DataFrame) -> pd.DataFrame:
-    """A token with more or fewer digits than its row is wrong, whatever its value."""
+    """A token with more or fewer digits than its row is wrong, whatever its value.
+
+    So is a last token after which the number goes on.
+    """
     texts, width = rows.pop("text").tolist(), rows.pop("width").to_numpy()
     emitted = np.array([int(text[: MAX_DIGITS + 1]) if text else NON_DIGIT for text in texts])
     rows.insert(6, "emitted", emitted)
     fits = (emitted == NON_DIGIT) | (np.array(list(map(len, texts))) == width)
+    fits &= ~rows.pop("runs_on").to_numpy()
     error = np.where(fits, error_kind(rows.digit.to_numpy(), emitted, width), "other")
     return rows.assign(error=error, width=width)
 
@@ -173,7 +194,7 @@ def trace_addition(
     layers: Collection[int] | None = None,
     components: Collection[str] = ("resid", "attention", "mlp"),
     chat: bool = True,
-    prompt: Prompt = PAPER_PROMPT,
+    prompt: Prompt | str | Mapping[str, object] = PAPER_PROMPT,
     row_counts: Sequence[int] | None = None,
 ) -> Trace:
     """What a model writes for `problems` such as [[123, 392, 136]], and its states, as a `Trace`.
@@ -181,10 +202,15 @@ def trace_addition(
     A negative operand is subtracted: [503, -178]. The result must be 0 or more.
 
     A digit's state is read at the token before it, at `layers` (all by default; [] for none) and
-    `components`. `prompt` is the paper's unless given, and goes through the model's template unless
-    `chat` is false. `row_counts` fixes how many rows each problem gets, right or wrong, so that a
+    `components`. `row_counts` fixes how many rows each problem gets, right or wrong, so that a
     control model can be read at another model's rows.
+
+    `prompt` is the paper's unless given. A string, such as "Q: {expression}? A: ", is all that the
+    model reads. A mapping changes some of the paper's `instruction` (the user's turn) and `reply`
+    (the forced start of the answer). A model without a chat template reads the reply alone, and so
+    does any if `chat` is false.
     """
+    prompt = checked_prompt(prompt)
     prompt = prompt.model_copy(update={"chat": prompt.chat and chat})
     problems, form = checked(problems), SumFormat.of(subject, prompt)
     read = stored_states(subject, layers, components)

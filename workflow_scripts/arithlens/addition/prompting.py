@@ -16,7 +16,7 @@ from arithlens.errors import InputError
 from arithlens.models.batching import by_length
 from arithlens.models.subject import Subject
 from arithlens.models.text import Text, Tokens
-from arithlens.settings.addition import Prompt
+from arithlens.settings.prompt import EXPRESSION, Prompt
 
 T = TypeVar("T")
 EXAMPLE = (12, 34)
@@ -52,15 +52,15 @@ class SumFormat:
                 )
             return "+".join(str(n).zfill(len(str(max(operands)))) for n in operands) + "="
         instruction, reply = (
-            template.replace("{expression}", expression(operands))
+            template.replace(EXPRESSION, expression(operands))
             for template in (self.prompt.instruction, self.prompt.reply)
         )
         if self.chats:
             return self.text.chat(instruction) + reply
-        if "{expression}" not in self.prompt.reply:
+        if EXPRESSION not in self.prompt.reply:
             raise InputError(
-                f"{self.text.name} gets no chat template, and reads only addition.prompt.reply. "
-                "Put {expression} in it."
+                f"{self.text.name} gets no chat template, so it reads only the prompt's reply, and "
+                f"would never see the sum. Put {EXPRESSION} in reply."
             )
         return reply
 
@@ -104,7 +104,7 @@ class SumFormat:
         raise InputError(
             f"The tokenizer of {self.text.name} does not write the answer as one token per digit "
             f"after {self._filled(EXAMPLE)[-20:]!r}. {remedy}, or change how "
-            "addition.prompt.reply ends."
+            "the prompt's reply ends."
         )
 
     def text_of(self, token: int) -> str:

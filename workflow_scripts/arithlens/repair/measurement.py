@@ -5,7 +5,7 @@ item at every rate is one unit of resampling. With a column `foil`, the model ch
 token and the target.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,8 @@ from torch import Tensor
 from tqdm import tqdm
 
 from arithlens.errors import InputError
+from arithlens.models.batching import by_length
+from arithlens.models.overruns import overruns
 from arithlens.models.subject import Subject
 from arithlens.models.text import Text, Tokens
 from arithlens.repair.comparison import Comparison, Pair, compare
@@ -121,6 +123,38 @@ def _answers(text: Text, tokens: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _overruns(
+    subject: Subject, written: Mapping[int, Tokens], targets: pd.Series
+) -> dict[int, str]:
+    """By example, what a model adds to its target's last number or word, if anything.
+
+    `written` has the tokens of each corrupted prompt and its target.
+    """
+    examples = [key for key, own in written.items() if len(own) <= (subject.context or len(own))]
+
+    def work(batch: list[int]) -> dict[int, str]:
+        own = [examples[index] for index in batch]
+        result = subject.run(subject.tensor([written[key] for key in own]), last=1, keep_cache=True)
+        found = overruns(subject, result, dict(enumerate(targets[own])))
+        return {own[row]: more for row, more in found.items()}
+
+    batches = by_length([len(written[key]) for key in examples], subject.batch_tokens, work)
+    return {key: more for batch in batches for key, more in batch.items()}
+
+
+def _with_endings(
+    subject: Subject, prompts: pd.DataFrame, outcomes: pd.DataFrame, written: Mapping[int, Tokens]
+) -> pd.DataFrame:
+    """Return the outcomes with those wrong whose answer runs on, as 460 does for the target 46."""
+    outcomes = outcomes.copy()
+    right = {example: own for example, own in written.items() if outcomes.correct[example]}
+    for example, more in _overruns(subject, right, prompts.target).items():
+        # After the prompt 5,6,7, a comma begins the next term.
+        if more[0] != "," or not prompts.corrupted[example].endswith(","):
+            outcomes.loc[example, ["correct", "answer"]] = False, outcomes.answer[example] + more
+    return outcomes
+
+
 def measure_prompts(
     subject: Subject,
     prompts: pd.DataFrame,
@@ -138,11 +172,12 @@ def measure_prompts(
     A prompt is correct if every token of its target is the top one. With `terminated`, a
     target's last token only marks its end: it is scored, but not read layer by layer. With
     `answers`, outcomes also have the model's `answer`, up to its first wrong token, and the text
-    that was `expected`.
+    that was `expected`. A target is then a whole answer, whose last number or word must end there.
     """
     prompts = prompts.reset_index(drop=True)
     reader = Reader(subject, REFERENCES, controls=True, lens=lens) if readouts else None
     parts: dict[str, list[pd.DataFrame]] = {}
+    written: dict[int, Tokens] = {}
     with tqdm(total=len(prompts), desc="measuring", unit="prompt") as bar:
         for first in range(0, len(prompts), CHUNK):
             pairs = teacher_forced(subject.text, prompts[first : first + CHUNK], special, joined)
@@ -152,6 +187,9 @@ def measure_prompts(
                     f"For {subject.name}, one token spans the end of {row.clean!r} and "
                     f"{row.target!r}."
                 )
+            for example, (*_, last) in enumerate(pairs if answers else [], first):
+                if last.target is not None:
+                    written[example] = (*last.corrupted, last.target)
             read = np.array([len(tokens) - terminated for tokens in pairs])
             for name, table in measure_pairs(subject, pairs, alphas, reader, bar).items():
                 kept = table if name == "outcomes" else table[table.token < read[table.example]]
@@ -164,6 +202,7 @@ def measure_prompts(
     )
     if answers:
         whole = whole.join(_answers(subject.text, tables["outcomes"]))
+        whole = _with_endings(subject, prompts, whole, written)
     tables["outcomes"] = (
         prompts.drop(columns=TEXTS).join(whole).rename_axis("example").reset_index()
     )

@@ -6,7 +6,7 @@ from math import comb, isclose
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from arithlens.errors import InputError
 from arithlens.settings.base import (
@@ -24,7 +24,9 @@ from arithlens.settings.base import (
     Small,
     UserPath,
 )
-from arithlens.settings.names import configured
+from arithlens.settings.names import ADDERS, configured
+from arithlens.settings.prompt import PAPER_PROMPT as PAPER_PROMPT
+from arithlens.settings.prompt import Prompt as Prompt
 
 Analysis = Literal[
     "geometry", "probes", "layers", "lens", "steering", "correction", "pairs", "fibres"
@@ -43,24 +45,6 @@ FILE_ANALYSES = {"lens"}
 # A task's name in paths and tables: 2x5, 2x5-subtract or file-<name>.
 SUBTRACT, FROM_FILE = "-subtract", "file-"
 DRAWN_SHAPE, FILE_SHAPE = rf"\d+x\d+(?:{SUBTRACT})?", rf"{FROM_FILE}[^/]+"
-
-
-def _template(text: str) -> str:
-    if "{expression}" not in text:
-        raise ValueError("must contain {expression}, which stands for the sum")
-    return text
-
-
-class Prompt(Section):
-    instruction: Annotated[str, AfterValidator(_template)]
-    reply: str
-    chat: bool = True
-
-
-PAPER_PROMPT = Prompt(
-    instruction="Calculate {expression}. Only output a number. Don't output commas.",
-    reply="{expression} = ",
-)
 
 
 def shape_name(operands: int, digits: int, operation: Operation) -> str:
@@ -103,6 +87,8 @@ class Task(Section):
     analyses: Distinct[Analysis] = Field(
         default_factory=lambda own: [] if own.get("file") else list(get_args(Analysis))
     )
+    # In place of `addition.prompt`.
+    prompt: Prompt | None = None
 
     @property
     def shape(self) -> str:
@@ -239,7 +225,7 @@ class Correction(Section):
     max_delta: Positive
     delta_step: Positive
     strengths: Several[NonNegative]
-    transfer_problems: Problems = 200
+    transfer_problems: Problems = 100
 
     @property
     def deltas(self) -> list[float]:
@@ -254,7 +240,7 @@ class Correction(Section):
 
 
 class Pairs(Section):
-    problems: Count = 120
+    problems: Count = 60
     patched: Count = 12
 
 
@@ -299,7 +285,7 @@ class Addition(Section):
     pilot: Pilot
 
     def prompt_of(self, task: Task | None) -> Prompt:
-        return self.prompt
+        return task.prompt if task and task.prompt else self.prompt
 
     def tasks_of(self, model: str) -> list[Task]:
         return self.tasks.get(model) or self.tasks.get(configured(model), self.tasks["default"])
@@ -310,6 +296,28 @@ class Addition(Section):
             raise InputError(f"{model} has no task {shape}. Add it under addition.tasks.")
         return tasks[shape]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _hand_down_prompt(cls, given: Any) -> Any:
+        """A task's prompt takes the keys that it lacks from the study's."""
+        if not isinstance(given, dict) or not isinstance(given.get("tasks"), dict):
+            return given
+        try:
+            shared = Prompt.model_validate(given.get("prompt")).model_dump()
+        except ValueError:
+            # The field's own check reports it.
+            return given
+
+        def completed(task: Any) -> Any:
+            has_keys = isinstance(task, dict) and isinstance(task.get("prompt"), dict)
+            return task | {"prompt": shared | task["prompt"]} if has_keys else task
+
+        tasks = {
+            model: list(map(completed, own)) if isinstance(own, list) else own
+            for model, own in given["tasks"].items()
+        }
+        return given | {"tasks": tasks}
+
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if not isclose(sum(self.split), 1):
@@ -317,4 +325,6 @@ class Addition(Section):
         for model, tasks in self.tasks.items():
             if len({task.shape for task in tasks}) < len(tasks):
                 raise ValueError(f"tasks.{model} has two tasks of one shape or name; keep one")
+            if model in ADDERS and any(task.prompt for task in tasks):
+                raise ValueError(f"tasks.{model}: the adder reads no prompt; leave prompt out")
         return self

@@ -12,7 +12,7 @@ from arithlens.addition.correction.decoding import decode
 from arithlens.addition.correction.lookahead import ColumnProbe, column_policy
 from arithlens.addition.correction.policies import dual_stream_policy, probed
 from arithlens.addition.probe import Probe
-from arithlens.addition.prompting import SumFormat, checked, digit_anchors
+from arithlens.addition.prompting import EXAMPLE, SumFormat, checked, digit_anchors
 from arithlens.errors import InputError
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Prompt
@@ -39,6 +39,8 @@ class Corrector:
     # Whether `column` reads a digit's carry one token later.
     ahead: bool = False
     subtracts: bool = False
+    # `EXAMPLE` as the model read it when the probes were fitted. Older files do not record that.
+    asked: str | None = None
 
     def sums(
         self,
@@ -46,7 +48,9 @@ class Corrector:
         problems: Sequence[Sequence[int]],
         method: Literal["best", "dual stream"] = "best",
     ) -> list[int | None]:
-        """Each problem's sum as the model writes it when corrected; None if it wrote no digit.
+        """Each problem's sum as the model writes it when corrected, under the probes' own prompt.
+
+        It is None if the model wrote no digit, or more than digits, as in 1.5 or 1,000.
 
         `method` is "best", that row of Table 6, or "dual stream", the paper's check with the tuned
         tolerance. A file that holds only the second uses it for both.
@@ -62,6 +66,11 @@ class Corrector:
                 f"These probes were fitted on another model than {subject.name}. Load that model, "
                 "or its own probes."
             )
+        if self.asked not in (None, asked := form.render(EXAMPLE)):
+            raise InputError(
+                f"These probes were fitted on prompts like {self.asked!r}, and {subject.name} "
+                f"would read {asked!r}. Load it with the tokenizer and chat template of that run."
+            )
         shape = [(self.digits, self.subtracts and i > 0) for i in range(self.operands)]
         for index, problem in enumerate(problems):
             if [(len(str(abs(n))), n < 0) for n in problem] != shape:
@@ -75,7 +84,7 @@ class Corrector:
         if method == "best" and self.column is not None:
             policy = column_policy(subject, form, ColumnProbe(self.column), self.ahead)
         steps = pd.concat(decode(subject, form, problems, {method: policy}))
-        written: dict[int, int] = {}
+        steps, written = steps[~steps.runs_on], dict[int, int]()
         for problem, digit in zip(steps.problem.tolist(), steps.chosen.tolist(), strict=True):
             written[problem] = 10 * written.get(problem, 0) + digit
         return [written.get(index) for index in range(len(problems))]
@@ -96,7 +105,8 @@ class Corrector:
             delta=self.delta,
             operands=self.operands,
             digits=self.digits,
-            prompt=self.prompt.model_dump(exclude_defaults=True),
+            prompt=self.prompt.model_dump(),
+            asked=self.asked,
         )
 
 
@@ -121,9 +131,11 @@ def load_corrector(path: str | Path) -> Corrector:
         notes["delta"],
         notes["operands"],
         notes["digits"],
-        Prompt(**notes["prompt"]),
+        # The probes hold for the prompt as it was, even one that a config could no longer give.
+        Prompt.model_construct(**notes["prompt"]),
         arrays["anchors"],
         Probe.from_arrays(arrays, "column") if "column.classes" in arrays else None,
         notes.get("ahead", False),
         notes.get("subtracts", False),
+        notes.get("asked"),
     )

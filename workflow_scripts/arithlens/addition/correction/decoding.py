@@ -16,6 +16,7 @@ from arithlens.addition.columns import NON_DIGIT
 from arithlens.addition.prompting import SumFormat, by_shape
 from arithlens.models.cache import Prefix
 from arithlens.models.garbage import release_freed_memory
+from arithlens.models.overruns import overruns
 from arithlens.models.subject import Subject
 
 T = TypeVar("T")
@@ -58,7 +59,8 @@ def decode(
     """Batches of rows: policy, problem, index, the model's `own` digit and the `chosen` one.
 
     A language model's answer ends when its top token is not a digit, or one digit past the
-    longest that any such sum has. The adder writes a fixed number of digits.
+    longest that any such sum has. All of its rows have `runs_on` set if the number goes on from
+    there, as 1.5 or 1,000 do. The adder writes a fixed number of digits.
     """
     digits, names = subject.tensor(form.digit_tokens), np.array(list(policies))
 
@@ -70,7 +72,7 @@ def decode(
         # Each row of the batch has a problem and its digits; each answer has a policy and a row.
         problem, written = np.arange(len(batch)), np.empty((len(batch), 0), dtype=int)
         policy, row = np.indices((len(names), len(batch))).reshape(2, -1)
-        records = []
+        records, runs_on = [], np.zeros((len(names), len(batch)), dtype=bool)
         while len(row):
             result = subject.run(tokens, cache, keep_cache=True)
             assert result.cache is not None
@@ -81,6 +83,12 @@ def decode(
             step = Step(
                 written.shape[1], operands[problem], written, state, digit_logits, own, result.cache
             )
+
+            if step.index and not form.padded:
+                stopped = np.flatnonzero(own == NON_DIGIT).tolist()
+                ended = {k: "".join(map(str, written[k])) for k in stopped}
+                at = np.isin(row, list(overruns(subject, result, ended)))
+                runs_on[policy[at], problem[row[at]]] = True
 
             policy, row = policy[own[row] != NON_DIGIT], row[own[row] != NON_DIGIT]
             chosen = np.empty_like(row)
@@ -101,6 +109,10 @@ def decode(
         table = pd.DataFrame(
             np.vstack(records), columns=["policy", "problem", "index", "own", "chosen"]
         )
-        return table.assign(policy=names[table.policy], problem=np.array(batch)[table.problem])
+        return table.assign(
+            runs_on=runs_on[table.policy, table.problem],
+            policy=names[table.policy],
+            problem=np.array(batch)[table.problem],
+        )
 
     return by_shape(subject, form, problems, work, same_answer_length=False)

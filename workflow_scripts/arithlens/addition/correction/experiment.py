@@ -17,7 +17,7 @@ from arithlens.addition.correction.reprompting import note_table, reprompting_po
 from arithlens.addition.correction.scores import error_type_table, score_table, with_truth
 from arithlens.addition.probe import Fit
 from arithlens.addition.problems import MAX_DIGITS, natural_problems, problems_of
-from arithlens.addition.prompting import SumFormat
+from arithlens.addition.prompting import EXAMPLE, SumFormat
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Correction, Operation, distinct_problems
 
@@ -171,6 +171,7 @@ def correction_study(
         probes["column"] if best in AHEAD else None,
         AHEAD.get(best, False),
         min(test[0]) < 0,
+        form.render(EXAMPLE),
     )
 
     again = reprompting_policy(subject, form, probed(probes["truth"])) if form.chats else None

@@ -1,4 +1,7 @@
-"""Scoring decoded sums. True digits are aligned from the left, and a missing digit is wrong."""
+"""Scoring decoded sums. True digits are aligned from the left, and a missing digit is wrong.
+
+A whole answer is right only if it also ends where the sum does.
+"""
 
 from collections.abc import Sequence
 
@@ -38,7 +41,7 @@ def problem_counts(steps: pd.DataFrame, answers: Sequence[str]) -> pd.DataFrame:
     flags = pd.DataFrame(
         {
             "written": True,
-            "matching": right,
+            "matching": right & np.logical_not(steps.get("runs_on", False)),
             "right": counted & right,
             "steps": ~(steps.position < 0),
             "modified": ~(steps.position < 0) & (steps.chosen != steps.own),
