@@ -18,8 +18,9 @@ ANALYSIS = Analysis(
                 [
                     Table(
                         "addition_steering",
-                        f"{AT} trajectory from_digit to_digit distance n n_errors",
+                        f"{AT} trajectory from_digit to_digit distance n n_errors push",
                         "stable_flip error_flip flip_gap flipped flipped_at_random over_random",
+                        optional="push",
                         sizes={
                             "stable_flip": "n - n_errors",
                             "error_flip": "n_errors",

@@ -8,7 +8,7 @@ addition:
     figure: addition_fig06
     paper_value: causal
     test: {table: addition_steering, statistic: over_random, within: [0.2, 1]}
-    on_null: {name: a push between the two digits that knows no trajectory, table: null_addition_steering}
+    on_null: {name: a push between the two digits that holds the carry fixed, table: null_addition_steering}
   - id: A20
     section: "6"
     claim: Errors flip under a smaller push than stable states do
@@ -16,4 +16,4 @@ addition:
     figure: addition_fig06
     paper_value: 0.1 to 0.3 against 0.5
     test: {table: addition_steering, statistic: flip_gap, within: [0, .inf]}
-    on_null: {name: a push between the two digits that knows no trajectory, table: null_addition_steering}
+    on_null: {name: a push between the two digits that holds the carry fixed, table: null_addition_steering}

@@ -24,7 +24,7 @@ def steer_carry(
     digits = subject.tensor(SumFormat.of(subject, prompt).digit_tokens)
     rows, final = Activations(states / "stratified").read("final", position)
     tables, nulls = (
-        steering_tables(subject, digits, rows, final, raw_sum, carry, seed, between_basins)
-        for between_basins in (False, True)
+        steering_tables(subject, digits, rows, final, raw_sum, carry, seed, fixed_carry)
+        for fixed_carry in (False, True)
     )
     job.save_tables(tables | job.as_nulls(nulls), position=position)

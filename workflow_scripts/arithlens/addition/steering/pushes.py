@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from arithlens.addition.nodes import stable_nodes
+from arithlens.addition.nodes import Nodes, stable_nodes
 from arithlens.grouping import Row, tabulate
 from arithlens.intervals import mean_summary, means, resample, summary
 from arithlens.models.subject import Subject
@@ -40,6 +40,21 @@ def flip_point(shift: np.ndarray) -> float:
     return float(np.interp(0, lead[segment], ALPHAS[centre:][segment]))
 
 
+def fixed_carry_direction(nodes: Nodes, digit: int, raw_sum: int) -> np.ndarray | None:
+    """Return the mean step from `digit` to the next one at a fixed carry, if any carry has both.
+
+    Such a step raises the raw sum. Those that touch the trajectory `raw_sum` are used only if there
+    is no other, as with two operands.
+    """
+    steps = {
+        start: nodes[(start + 1) % 10, carry] - node
+        for (start, carry), node in nodes.items()
+        if (start + carry) % 10 == digit and ((start + 1) % 10, carry) in nodes
+    }
+    apart = [step for start, step in steps.items() if raw_sum not in (start, (start + 1) % 10)]
+    return np.mean(apart or list(steps.values()), axis=0) if steps else None
+
+
 def steering_tables(
     subject: Subject,
     digit_tokens: Tensor,
@@ -48,12 +63,12 @@ def steering_tables(
     raw_sum: int,
     carry: int,
     seed: int,
-    between_basins: bool = False,
+    fixed_carry: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """Steer every row on the trajectory whose carry and emitted digit are those of either node.
 
-    `between_basins` is the null: a push as long, from the one digit's states to the other's, as
-    the other raw sums give them. It knows the two digits, and nothing of this trajectory.
+    `fixed_carry` is the null: a push as long between the same two digits, which changes the raw sum
+    and not the carry.
     """
     nodes = stable_nodes(rows, states)
     if not {(raw_sum, carry), (raw_sum, carry + 1)} <= nodes.keys():
@@ -61,13 +76,10 @@ def steering_tables(
     direction = nodes[raw_sum, carry + 1] - nodes[raw_sum, carry]
     distance = np.linalg.norm(direction)
     digits = [(raw_sum + carry) % 10, (raw_sum + carry + 1) % 10]
-    if between_basins:
-        others = (rows.raw_sum % 10 != raw_sum) & (rows.error == "none")
-        basins = [states[others & (rows.digit == digit)] for digit in digits]
-        if not all(map(len, basins)):
+    if fixed_carry:
+        if (control := fixed_carry_direction(nodes, digits[0], raw_sum)) is None:
             return {"addition_steering": pd.DataFrame()}
-        direction = basins[1].mean(0) - basins[0].mean(0)
-        direction *= distance / np.linalg.norm(direction)
+        direction = control * distance / np.linalg.norm(control)
     eligible = (
         (rows.raw_sum % 10 == raw_sum)
         & rows.carry.isin([carry, carry + 1])
@@ -110,6 +122,7 @@ def steering_tables(
         "distance": distance,
         "n": len(rows),
         "n_errors": int((rows.error != "none").sum()),
+        "push": "carry fixed" if fixed_carry else "carry raised",
         **summary("stable_flip", stable),
         **summary("error_flip", slipped),
         **summary("flip_gap", stable - slipped),
