@@ -171,6 +171,7 @@ addition:
     delta_step: 0.01
     strengths: [0, 0.25, 0.5, 0.75, 1.0]  # the steering baseline's choices of lambda
     transfer_problems: 100  # per length that the probes were not fitted on
+    fits: 5               # the probes are fitted this often, so that intervals cover their random start
   pairs:                  # minimal pairs: one column to the right of the studied digit is changed
     problems: 60          # pairs of each kind
     patched: 12           # pairs that are patched at every layer, position and head

@@ -88,3 +88,10 @@ def test_settings_that_are_left_out_are_the_default_studys():
     assert (own.pairs, own.swaps) == (Pairs(), Swaps())
     required = own.correction.model_dump(include={"max_delta", "delta_step", "strengths"})
     assert type(own.correction)(**required) == own.correction
+
+
+def test_a_prompt_that_stops_before_the_space_is_pointed_out():
+    words = tiny.tokenizer(chat=False)
+    subject = al.load_subject(tiny.parrot(words, {"1 + 2 =": ["Ġ", "3"]}), tokenizer=words)
+    with pytest.warns(UserWarning, match="end the prompt with one"):
+        al.trace_addition(subject, [[1, 2]], prompt="{expression} =")

@@ -183,6 +183,8 @@ def test_scores_of_a_worked_example():
         row.tp_correction,
         row.fp_preservation,
     ] == pytest.approx([8 / 11, 1 / 4, 2 / 10, 1, 7 / 8])
+    # One repair of one: Wilson's interval starts at 1 / (1 + z²).
+    assert row.tp_correction_low == pytest.approx(1 / (1 + 1.96**2), abs=1e-3)
     assert error_type_table(steps, 1).fixed.tolist() == [1, 0, 1]
 
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from arithlens.addition.activations import Activations
-from arithlens.addition.correction import experiment
+from arithlens.addition.correction import evaluation, experiment
 from arithlens.addition.correction.scores import score_table
 from arithlens.addition.problems import operands_of
 from arithlens.addition.prompting import SumFormat
@@ -34,8 +34,10 @@ def chosen(adder, results, poisoned, monkeypatch):
         scores = score_table(steps, answers, policies)
         return -scores if answers == victims[: len(answers)] else scores
 
-    monkeypatch.setattr(experiment, "score_table", score)
-    settings = study("smoke").addition.correction.model_copy(update={"transfer_problems": 0})
+    monkeypatch.setattr(evaluation, "score_table", score)
+    settings = study("smoke").addition.correction.model_copy(
+        update={"transfer_problems": 0, "fits": 2}
+    )
     corrector, tables = experiment.correction_study(adder, form, given, 1, settings, MLP)
     methods = tables["addition_table6"].set_index("method")
     arrays = corrector.raw_sum.arrays("r") | corrector.potential.arrays("p")

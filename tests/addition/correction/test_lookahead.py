@@ -9,23 +9,24 @@ import pytest
 from scipy.special import softmax
 
 import oracles
+import tiny
 from arithlens.addition.activations import Activations
 from arithlens.addition.columns import column_table
-from arithlens.addition.correction import experiment, rivals
-from arithlens.addition.correction.corrector import load_corrector
+from arithlens.addition.correction import ANALYSIS, experiment, rivals
+from arithlens.addition.correction.corrector import Corrector, load_corrector
+from arithlens.addition.correction.costs import AHEAD
 from arithlens.addition.correction.decoding import Step, decode, plain
 from arithlens.addition.correction.experiment import correction_study
 from arithlens.addition.correction.figures import choice_note
 from arithlens.addition.correction.lookahead import ColumnProbe, column_classes, column_policy
-from arithlens.addition.correction.methods import AHEAD
 from arithlens.addition.correction.tuning import settled_from, stored_choices, tune_tolerance
 from arithlens.addition.probe import Probe
 from arithlens.addition.problems import natural_problems, problem_table, problems_of
-from arithlens.addition.prompting import SumFormat
+from arithlens.addition.prompting import EXAMPLE, SumFormat, digit_anchors
 from arithlens.addition.shards import extract_shards
 from arithlens.errors import InputError
 from arithlens.models.subject import load_subject
-from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.addition import PAPER_PROMPT, Prompt
 from arithlens.storage import load_arrays, load_notes, save_arrays
 from simulated import MLP, SETTINGS
 from workspaces import HOME
@@ -163,6 +164,19 @@ def test_the_best_setting_is_one_that_can_be_saved_and_ties_go_to_the_papers():
     assert experiment.best_setting(accuracy, "delta") == "delta"
     accuracy["column probe"] = 0.6
     assert experiment.best_setting(accuracy, "delta") == "column probe"
+    accuracy["plain"] = 0.7
+    assert experiment.best_setting(accuracy, "delta") == "plain"
+
+
+def test_a_corrector_that_only_did_harm_leaves_the_sums_as_they_are(small_adder, tmp_path):
+    path, problems = tmp_path / "probes.safetensors", natural_problems(2, 2, 30, 0).tolist()
+    replace(load_corrector(RELEASED / "probes.safetensors"), helps=False).save(path)
+    form = SumFormat.of(small_adder, PAPER_PROMPT)
+    steps = pd.concat(decode(small_adder, form, problems, {"plain": plain}))
+    written = steps.own.astype(str).groupby(steps.problem).sum().astype(int).tolist()
+    opened = load_corrector(path)
+    assert opened.sums(small_adder, problems) == written
+    assert opened.sums(small_adder, problems, "dual stream") != written
 
 
 @pytest.mark.parametrize("winner", AHEAD)
@@ -175,7 +189,7 @@ def test_a_saved_corrector_of_differences_writes_what_its_row_scores(
     problems = problem_table(natural_problems(2, 2, 120, 0, "subtract"), [0.7, 0.15, 0.15], 0)
     extract_shards(digit_writer, problems, 0, SETTINGS.storage, PAPER_PROMPT, tmp_path)
     settings = SETTINGS.correction.model_copy(
-        update={"max_delta": 0.1, "delta_step": 0.05, "transfer_problems": 5}
+        update={"max_delta": 0.1, "delta_step": 0.05, "transfer_problems": 5, "fits": 2}
     )
     corrector, tables = correction_study(
         digit_writer, form, Activations(tmp_path), 0, settings, MLP
@@ -190,6 +204,13 @@ def test_a_saved_corrector_of_differences_writes_what_its_row_scores(
 
     table6 = tables["addition_table6"].set_index("method")
     assert opened.ahead == AHEAD[winner]
+    assert table6.passes[["original", "best"]].tolist() == [1, 1 + AHEAD[winner]]
+    assert 1 < table6.passes["re-prompting"] <= 2
+    assert table6.given.dropna().to_dict() == {"operands only": "aligned columns"}
+    declared = {table.name: table for table in ANALYSIS.jobs[0].tables}
+    for name, table in tables.items():
+        assert {*declared[name].all_columns} - {*table} == {"model", "operands", "digits", "task"}
+        assert {*table} <= {*declared[name].all_columns}
     written = chosen(column_policy(digit_writer, form, ColumnProbe(opened.column), opened.ahead))
     assert opened.sums(digit_writer, test) == list(map(int, written))
     assert opened.sums(digit_writer, test, "dual stream") != opened.sums(digit_writer, test)
@@ -206,6 +227,27 @@ def test_a_saved_corrector_of_differences_writes_what_its_row_scores(
     }
     with pytest.raises(InputError, match="subtracted"):
         opened.sums(digit_writer, [[45, 12]])
+
+
+def test_a_corrector_keeps_the_prompt_that_it_was_fitted_with(digit_writer, tmp_path, monkeypatch):
+    # No config could give this prompt today, but a released one could.
+    prompt = Prompt.model_construct(instruction="Add {expression} {fast}", reply="It is ")
+    form, path = SumFormat.of(digit_writer, prompt), tmp_path / "probes.safetensors"
+    probe = Probe([(np.zeros((1, digit_writer.width)), np.zeros(1))], np.array([0]))
+    anchors = digit_anchors(digit_writer, form)
+    Corrector(probe, probe, 0, 2, 2, prompt, anchors, asked=form.render(EXAMPLE)).save(path)
+    seen, encode = [], SumFormat.encode
+    monkeypatch.setattr(
+        SumFormat, "encode", lambda self, texts: seen.extend(texts) or encode(self, texts)
+    )
+    load_corrector(path).sums(digit_writer, [[56, 78]])
+    assert "<s>user: Add 56 + 78 {fast}\nmodel: It is " in seen
+
+    words = tiny.tokenizer()
+    words.chat_template = words.chat_template.replace("model: ", "assistant: ")
+    other = load_subject(digit_writer.module, tokenizer=words, device="cpu")
+    with pytest.raises(InputError, match="fitted on prompts like"):
+        load_corrector(path).sums(other, [[56, 78]])
 
 
 def test_both_versions_of_the_file_open_and_a_later_one_is_refused(small_adder, tmp_path):

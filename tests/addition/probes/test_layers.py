@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from arithlens.addition.activations import MANIFEST, Activations
+from arithlens.addition.probe import fit_linear
 from arithlens.addition.probes.custom import custom_probe_table
 from arithlens.addition.probes.layers import layer_probe_table, lens_table
 from arithlens.storage import save_arrays, save_table
@@ -47,11 +48,20 @@ def test_each_feature_is_found_at_its_layer_and_nowhere_else(stores):
     assert (table.drop(found.index).eval("accuracy - chance") < 0.08).all()
     assert (table.eval("untrained - chance") < 0.08).all()
 
-    assert (table.n_shuffles == 12).all()
+    assert (table.n_shuffles == 12).all() and (table.fits == 9).all()
     assert table.eval("shuffles_low <= shuffled <= shuffles_high").all()
     assert table.eval("shuffles_low < shuffles < shuffles_high").all()
     expected = table.target.map({"truth": 1 / 10, "carry": 1 / 3})
     assert table.shuffles.tolist() == pytest.approx(expected.tolist(), abs=0.07)
+
+
+def test_a_probe_that_fails_from_some_starts_gets_a_wide_interval(stores):
+    def fit(training, validation, seed=0):
+        """From an odd seed it learns nothing."""
+        return fit_linear((training[0] * (seed % 2 == 0), training[1]), validation)
+
+    table = layer_probe_table(*stores, fit, 0).query("target == 'truth' and layer == 0")
+    assert table.accuracy.item() > 0.95 and table.accuracy_low.item() < 0.7
 
 
 def test_the_probe_and_the_lens_each_read_their_own_layer(stores):

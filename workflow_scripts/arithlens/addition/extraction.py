@@ -5,6 +5,7 @@ far. So feeding the true answer gives the states of generation without generatin
 number can be cut into tokens in several ways, there is no one answer to feed, and it is decoded.
 """
 
+import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -187,6 +188,16 @@ def _judged(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(error=error, width=width)
 
 
+def _warn_of_missing_space(rows: pd.DataFrame, prompt: str) -> None:
+    opens_badly = rows.drop_duplicates("problem").emitted == NON_DIGIT
+    if opens_badly.mean() > 0.5 and not prompt[-1].isspace():
+        warnings.warn(
+            f"Most answers open with a token that is no digit, after {prompt[-20:]!r}. If the "
+            "model writes a space there, end the prompt with one.",
+            stacklevel=3,
+        )
+
+
 def trace_addition(
     subject: Subject,
     problems: Sequence[Sequence[int]],
@@ -227,6 +238,8 @@ def trace_addition(
     rows = pd.concat(tables, ignore_index=True)
     order = np.argsort(rows.problem.to_numpy(), kind="stable")
     rows = _judged(rows.iloc[order].reset_index(drop=True))
+    if form.groups is not None and not form.padded and row_counts is None:
+        _warn_of_missing_space(rows, form.render(problems[0]))
     # Popping frees each batch's copy as soon as it has been joined.
     states = {
         name: np.concatenate([part.pop(name) for part in arrays])[order] for name in list(arrays[0])

@@ -8,7 +8,7 @@ import pandas as pd
 
 from arithlens.addition.columns import NON_DIGIT
 from arithlens.addition.probe import Fit, Probe, is_continuous
-from arithlens.intervals import mean_summary
+from arithlens.intervals import mean_summary, unit_means
 from arithlens.seeds import stream
 
 # A target gives each row a label; rows that it leaves out, or gives NaN, are not used.
@@ -87,18 +87,35 @@ class Experiment:
         at = self.test if at is None else at
         return mean_summary(name, self.rows.problem[at], self.hits(probe, states, at))
 
+    @property
+    def errors(self) -> np.ndarray:
+        """All wrong test rows that have a label, whether or not balancing kept them."""
+        own = self.rows.loc[self.labels.index]
+        return own.index[(own.split == "test") & (own.error != "none")].to_numpy()
+
+    def draws(self, probe: Probe, states: np.ndarray) -> dict[str, np.ndarray]:
+        """The probe's `accuracy` and `on_errors` in each resample of the problems."""
+        return {
+            name: unit_means(self.rows.problem[at], self.hits(probe, states, at))
+            for name, at in (("accuracy", self.test), ("on_errors", self.errors))
+        }
+
     def report(
-        self, fit: Fit, states: np.ndarray, untrained: np.ndarray | None, seed: int
+        self,
+        fit: Fit,
+        states: np.ndarray,
+        untrained: np.ndarray | None,
+        seed: int,
+        probe: Probe | None = None,
     ) -> dict[str, object]:
         """Test accuracy, with the commonest class's share and three controls.
 
-        `on_errors` is over all wrong test rows, where copying the emitted digit is no help.
+        `on_errors` is over all wrong test rows, where copying the emitted digit is no help. Pass
+        the `probe` if it has been fitted already.
         """
         if not self.possible:
             return {"n": 0, "accuracy": np.nan, "note": "too few rows in some class or split"}
-        probe, truth = self.fit(fit, states), self.labels[self.test]
-        own = self.rows.loc[self.labels.index]
-        errors = own.index[(own.split == "test") & (own.error != "none")].to_numpy()
+        probe, truth, errors = probe or self.fit(fit, states), self.labels[self.test], self.errors
         row: dict[str, object] = {
             "n": len(truth),
             "n_train": len(self.splits[0]),

@@ -226,6 +226,7 @@ class Correction(Section):
     delta_step: Positive
     strengths: Several[NonNegative]
     transfer_problems: Problems = 100
+    fits: Annotated[int, Field(ge=2, le=100)] = 5
 
     @property
     def deltas(self) -> list[float]:

@@ -4,7 +4,9 @@ from arithlens.workflow.declarations import Analysis, Figure, Table, TableJob
 from arithlens.workflow.units import each_task
 
 TASK = "model operands digits"
-METHOD = f"{TASK} method setting true_digits own_wrong own_right"
+# Forward passes per digit, what a method is told, and how many fits the intervals cover.
+COSTS = "passes given fits"
+METHOD = f"{TASK} method setting true_digits own_wrong own_right {COSTS}"
 DIGITS = (
     "token_accuracy tp_correction fp_preservation "
     "token_gain token_gain_over_replacement token_gain_over_strict"
@@ -21,9 +23,10 @@ SIZES = dict.fromkeys([*DIGITS.split(), "token_gain_over_operands"], "true_digit
 TABLE6 = Table(
     "addition_table6",
     *IN_FULL,
+    optional=COSTS,
     sizes=SIZES,
     title="Table 6: correction methods, in full",
-    shown="model method token_accuracy question_accuracy modified_rate errors_removed",
+    shown="model method passes given token_accuracy question_accuracy modified_rate errors_removed",
 )
 
 ANALYSIS = Analysis(
@@ -31,7 +34,7 @@ ANALYSIS = Analysis(
     title="Correcting the digits",
     opening="Two probes check each digit as it is written, and overrule it when no plausible "
     "carry explains it. Beside them stand rivals that use no geometry, and a corrector that reads "
-    "the carry one token later.",
+    "the carry one token later, which takes a second forward pass for each digit.",
     jobs=[
         TableJob(
             "correct_sums",
@@ -41,12 +44,14 @@ ANALYSIS = Analysis(
                     "addition_table2",
                     METHOD,
                     DIGITS,
+                    optional=COSTS,
                     title="Table 2: correction methods",
-                    shown="model method token_accuracy tp_correction fp_preservation",
+                    shown="model method passes given token_accuracy tp_correction fp_preservation",
                 ),
                 Table(
                     "addition_table3",
                     *IN_FULL,
+                    optional=COSTS,
                     sizes=SIZES,
                     title="Table 3: correction with an oracle for one stream",
                     shown="model method token_accuracy question_accuracy",
@@ -60,16 +65,18 @@ ANALYSIS = Analysis(
                 TABLE6,
                 Table(
                     "addition_tolerance",
-                    f"{TASK} delta split chosen questions settled",
+                    f"{TASK} delta split chosen questions settled fits",
                     "token_accuracy question_accuracy digit_accuracy",
+                    optional="fits",
                 ),
                 Table(
                     "addition_transfer",
-                    f"{TASK} tested_digits fitted method questions true_digits",
+                    f"{TASK} tested_digits fitted method questions true_digits {COSTS}",
                     TRANSFER,
+                    optional=COSTS,
                     sizes={name: SIZES[name] for name in TRANSFER.split()},
                     title="Correction at lengths that the probes were not fitted on",
-                    shown="model tested_digits method token_accuracy errors_removed",
+                    shown="model tested_digits method passes token_accuracy errors_removed",
                 ),
                 Table(
                     "addition_reprompting",

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from arithlens.addition.activations import Activations
-from arithlens.addition.correction.decoding import plain
-from arithlens.addition.correction.methods import AHEAD, Methods
+from arithlens.addition.correction.costs import AHEAD
+from arithlens.addition.correction.methods import Methods
 from arithlens.addition.correction.scores import score_table
 from arithlens.addition.correction.tuning import stored_choices
 from arithlens.seeds import stream
@@ -32,7 +32,7 @@ def stored_scores(stored: Activations, methods: Methods) -> pd.DataFrame:
     (rows, states), (_, logits) = stored.read("normed"), stored.read("digit_logits")
     test = rows[rows.split == "test"]
     policies = {name: own for name, own in methods.policies.items() if not AHEAD.get(name)}
-    chosen = stored_choices(test, states, logits, {"plain": plain, **policies})
+    chosen = stored_choices(test, states, logits, policies)
     labels = test[["digit", "position"]].assign(
         problem=test.problem.factorize()[0], own=test.emitted
     )

@@ -72,12 +72,12 @@ addition:
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A80
     section: ours
-    claim: The best corrector removes half of the wrong digits or more
+    claim: The best corrector, which may take a second forward pass per digit, removes half of the wrong digits or more
     measures: the share of the plain model's wrong digits that are removed
     figure: addition_fig18
     test: {table: addition_table6, statistic: errors_removed, rows: "method == 'best'", within: [0.5, 1]}
     controls:
-      - {when: holds, rows: "method == 'operands only'", says: "So does the same probe on the operands' digits, without the model."}
+      - {when: holds, rows: "method == 'operands only'", says: "So does the same probe on the operands' digits, given in aligned columns, without the model's states."}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A81
     section: ours
@@ -95,14 +95,14 @@ addition:
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A83
     section: ours
-    claim: The best corrector beats the same probe on the operands' digits alone
+    claim: The best corrector, which may take a second forward pass per digit, beats the same probe on the operands' digits, given in aligned columns
     measures: the best corrector's share of digits right minus the operand probe's
     figure: addition_fig18
     test: {table: addition_table6, statistic: token_gain_over_operands, rows: "method == 'best'", within: [0, 1]}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A84
     section: ours
-    claim: The best corrector still helps on operands one digit shorter or longer
+    claim: The best corrector, which may take a second forward pass per digit, still helps on operands one digit shorter or longer
     measures: the gain in the share of digits right
     figure: addition_transfer
     test: {table: addition_transfer, statistic: token_gain, rows: "method == 'best' and tested_digits != digits", within: [0, 1], every: true}

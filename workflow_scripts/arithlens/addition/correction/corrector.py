@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from arithlens.addition.correction.decoding import decode
+from arithlens.addition.correction.decoding import decode, plain
 from arithlens.addition.correction.lookahead import ColumnProbe, column_policy
 from arithlens.addition.correction.policies import dual_stream_policy, probed
 from arithlens.addition.probe import Probe
@@ -41,6 +41,8 @@ class Corrector:
     subtracts: bool = False
     # `EXAMPLE` as the model read it when the probes were fitted. Older files do not record that.
     asked: str | None = None
+    # False if every method did harm on validation problems, so that the best is to change nothing.
+    helps: bool = True
 
     def sums(
         self,
@@ -81,7 +83,9 @@ class Corrector:
                     "to get probes for it."
                 )
         policy = dual_stream_policy(probed(self.raw_sum), probed(self.potential), self.delta)
-        if method == "best" and self.column is not None:
+        if method == "best" and not self.helps:
+            policy = plain
+        elif method == "best" and self.column is not None:
             policy = column_policy(subject, form, ColumnProbe(self.column), self.ahead)
         steps = pd.concat(decode(subject, form, problems, {method: policy}))
         steps, written = steps[~steps.runs_on], dict[int, int]()
@@ -107,6 +111,7 @@ class Corrector:
             digits=self.digits,
             prompt=self.prompt.model_dump(),
             asked=self.asked,
+            helps=self.helps,
         )
 
 
@@ -138,4 +143,5 @@ def load_corrector(path: str | Path) -> Corrector:
         notes.get("ahead", False),
         notes.get("subtracts", False),
         notes.get("asked"),
+        notes.get("helps", True),
     )

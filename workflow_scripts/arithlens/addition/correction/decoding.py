@@ -4,7 +4,7 @@ Many policies decode at once. The state depends only on the problem and the digi
 policies that have agreed until now share one row of the batch and of the cache.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -40,6 +40,19 @@ class Step:
         if read not in self._shared:
             self._shared[read] = read(self.normed)
         return self._shared[read]
+
+    def once_each(
+        self,
+        name: str,
+        rows: np.ndarray,
+        digits: np.ndarray,
+        run: Callable[[np.ndarray, np.ndarray], Iterable[T]],
+    ) -> list[T]:
+        """`run(rows, digits)`, on only those pairs of a row and a digit that no policy has run."""
+        known, keys = self._shared.setdefault(name, {}), (10 * rows + digits).tolist()
+        if new := [key for key in keys if key not in known]:
+            known.update(zip(new, run(*np.divmod(new, 10)), strict=True))
+        return [known[key] for key in keys]
 
 
 # (step, the rows that this policy is on) -> a digit for each of them

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from arithlens.addition.correction.costs import labels
 from arithlens.plotting.canvas import (
     BLUE,
     GREY,
@@ -44,7 +45,7 @@ def tolerance(tables: Tables) -> Drawing:
     figure.legend(loc="outside lower center", ncols=4)
     others = methods[methods.method != "original"]
     fewer = others.questions.map(" (n = {:,})".format).where(others.questions < plain.questions, "")
-    whiskers(gains, others, "token_gain", others.method + fewer)
+    whiskers(gains, others, "token_gain", labels(others) + fewer)
     gains.axvline(0, color=GREY, linewidth=0.8)
     gains.set(title="Every method", xlabel="paired gain in token accuracy")
     return figure, pd.concat([sweep, methods])
@@ -65,7 +66,7 @@ def transfer(tables: Tables) -> Drawing:
         if others.errors_removed.isna().all():
             blank(ax, "The plain model made no error.")
             continue
-        whiskers(ax, others, "errors_removed", others.method)
+        whiskers(ax, others, "errors_removed", labels(others))
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.set_xlabel("share of wrong\ndigits removed")
     return figure, table

@@ -4,7 +4,10 @@ A model sees the next column only dimly while it writes a digit, and clearly onc
 write that column's own. So a draft of the digit is fed in, and the carry is read from that state.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -64,10 +67,8 @@ def column_policy(subject: Subject, form: SumFormat, column: ColumnProbe, ahead:
     """The probe's digit; with `ahead`, as revised by the state that follows it."""
     digits = subject.tensor(form.digit_tokens)
 
-    def policy(step: Step, rows: np.ndarray) -> np.ndarray:
-        draft = step.once(column.digit)[rows].argmax(1)
-        if not ahead:
-            return np.asarray(draft)
+    def following(step: Step, rows: np.ndarray, draft: np.ndarray) -> Iterator[tuple[Any, Any]]:
+        """The state after each draft, and whether the answer goes on from there."""
         cache = step.cache.select(subject.tensor(rows.tolist()))
         final = subject.run(digits[subject.tensor(draft.tolist())][:, None], cache).final[:, 0]
         after = subject.norm(final)
@@ -75,7 +76,15 @@ def column_policy(subject: Subject, form: SumFormat, column: ColumnProbe, ahead:
             goes_on = step.index < np.char.str_len(step.operands[rows].max(1).astype(str))
         else:
             goes_on = form.as_digits(subject.unembed(after).argmax(-1)) != NON_DIGIT
-        carry = column.carry_out(after.float().cpu().numpy())
+        return zip(after.float().cpu().numpy(), goes_on, strict=True)
+
+    def policy(step: Step, rows: np.ndarray) -> np.ndarray:
+        draft = step.once(column.digit)[rows].argmax(1)
+        if not ahead:
+            return np.asarray(draft)
+        found = step.once_each("ahead", rows, draft, partial(following, step))
+        after, goes_on = map(np.array, zip(*found, strict=True))
+        carry = column.carry_out(after)
         return np.where(goes_on, likeliest_digit(step.once(column.raw_sum)[rows], carry), draft)
 
     return policy

@@ -1,6 +1,6 @@
 """Fitting every method's probes on training problems, and tuning it on validation problems."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,14 +10,16 @@ from tqdm import tqdm
 from arithlens.addition.activations import Activations
 from arithlens.addition.correction import policies as rules
 from arithlens.addition.correction import rivals
-from arithlens.addition.correction.decoding import Policy
+from arithlens.addition.correction.costs import AHEAD
+from arithlens.addition.correction.decoding import Policy, plain
 from arithlens.addition.correction.lookahead import ColumnProbe, column_classes, column_policy
 from arithlens.addition.correction.tuning import most_right, stored_choices, tune_tolerance
 from arithlens.addition.probe import Fit, Probe, fit_linear
 from arithlens.addition.probing import TARGETS, Experiment
 from arithlens.addition.problems import operands_of
 from arithlens.addition.prompting import SumFormat
-from arithlens.intervals import mean_summary
+from arithlens.addition.refits import widened
+from arithlens.intervals import summary, unit_means
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Correction
 
@@ -27,28 +29,35 @@ PAPER_DELTAS = (0.0, 0.05, 0.1)
 TRUSTS = (0.0, 0.25, 0.5, 1.0, 2.0)
 # The small-margin rival's choices, in logits.
 MARGINS = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
-# The column probe's settings, and whether each reads a token ahead.
-AHEAD = {"column probe": False, "column probe, one token ahead": True}
 
 
 @dataclass(frozen=True)
 class Methods:
     """`policies` are named by setting, and `tuned` gives each tuned method's setting.
 
-    `sweep` has each tolerance's `digit_accuracy` on the stored rows, by setting and `split`.
+    `deltas` are the tolerances by setting, and `settled` says which act as no limit does.
     """
 
     probes: dict[str, Probe]
     policies: dict[str, Policy]
     tuned: dict[str, str]
     deltas: dict[str, float]
-    sweep: pd.DataFrame
+    settled: pd.Series
 
 
 def fit_methods(
-    subject: Subject, form: SumFormat, stored: Activations, settings: Correction, fit: Fit
+    subject: Subject,
+    form: SumFormat,
+    stored: Activations,
+    settings: Correction,
+    fit: Fit,
+    first: Methods | None = None,
 ) -> Methods | None:
-    """None if some split has too few rows to fit or score a probe."""
+    """None if some split has too few rows to fit or score a probe.
+
+    A refit is given the `first` fit. It shares that one's linear probe, which has no random start,
+    and has a policy for each of its tolerances too.
+    """
     (rows, states), (_, logits) = stored.read("normed"), stored.read("digit_logits")
     labels = {name: TARGETS[name](rows) for name in ("raw_sum", "potential", "truth")}
     experiments = {
@@ -58,7 +67,7 @@ def fit_methods(
     if not experiments["truth"].possible:
         return None
     probes = {name: own.fit(fit, states) for name, own in tqdm(experiments.items(), "fitting")}
-    linear = experiments["truth"].fit(fit_linear, states)
+    linear = first.probes["linear"] if first else experiments["truth"].fit(fit_linear, states)
     seen = rivals.operand_digits(operands_of(rows.expression), rows.place.to_numpy())
     training, held, _ = experiments["truth"].splits
     misses = probes["potential"].predict(states[held]) - rows.potential[held]
@@ -88,19 +97,11 @@ def fit_methods(
     deltas, settled, tuned["dual stream, tuned"] = tune_tolerance(
         [*settings.deltas, *PAPER_DELTAS], lambda own: on("validation", checks(own)), rows.digit
     )
-    checked = {split: on(split, checks(deltas)) for split in ("validation", "test")}
-    sweep = pd.DataFrame(
-        {"setting": name, "split": split, "settled": settled[name]}
-        | mean_summary(
-            "digit_accuracy", rows.problem[own.index], own[name] == rows.digit[own.index]
-        )
-        for split, own in checked.items()
-        for name in deltas
-    )
 
     column = ColumnProbe(probes["column"])
     policies = {
-        **checks(deltas),
+        "plain": plain,
+        **checks(deltas | (first.deltas if first else {})),
         **{tuned[method]: own[tuned[method]] for method, own in choices.items()},
         **{name: column_policy(subject, form, column, ahead) for name, ahead in AHEAD.items()},
         "replacement": rules.replacement_policy(digit),
@@ -113,4 +114,26 @@ def fit_methods(
             form, ColumnProbe(experiments["column"].fit(fit, seen))
         ),
     }
-    return Methods(probes, policies, tuned, deltas, sweep)
+    return Methods(probes | {"linear": linear}, policies, tuned, deltas, settled)
+
+
+def stored_sweep(stored: Activations, fits: Sequence[Methods]) -> pd.DataFrame:
+    """The first fit's `digit_accuracy` on the stored rows, by tolerance and `split`."""
+    (rows, states), (_, logits) = stored.read("normed"), stored.read("digit_logits")
+    table, deltas = [], fits[0].deltas
+    for split in ("validation", "test"):
+        own = rows[rows.split == split]
+        chosen = [
+            stored_choices(own, states, logits, {name: fit.policies[name] for name in deltas})
+            for fit in fits
+        ]
+        for name in deltas:
+            draws = [unit_means(own.problem, each[name] == own.digit) for each in chosen]
+            row = {"setting": name, "split": split, "settled": fits[0].settled[name]}
+            table.append(
+                widened(
+                    row | summary("digit_accuracy", draws[0]),
+                    [{"digit_accuracy": each} for each in draws],
+                )
+            )
+    return pd.DataFrame(table)

@@ -45,14 +45,24 @@ def second_try(
     return second, digit_logits
 
 
-def reprompting_policy(subject: Subject, form: SumFormat, digit: Stream) -> Policy:
-    """Where the probe disagrees, tell the model so and take its second try, if that is a digit."""
+def reprompting_policy(
+    subject: Subject, form: SumFormat, digit: Stream, doubts: list[bool] | None = None
+) -> Policy:
+    """Where the probe disagrees, tell the model so and take its second try, if that is a digit.
+
+    `doubts` collects, for each digit, whether it cost that second pass.
+    """
 
     def policy(step: Step, rows: np.ndarray) -> np.ndarray:
+        def retry(at: np.ndarray, first: np.ndarray) -> np.ndarray:
+            return second_try(subject, form, step, at, first)[0]
+
         chosen = step.own[rows]
-        doubted = np.flatnonzero(chosen != digit(step)[rows])
-        second, _ = second_try(subject, form, step, rows[doubted], chosen[doubted])
+        doubted = chosen != digit(step)[rows]
+        second = np.array(step.once_each("retry", rows[doubted], chosen[doubted], retry))
         chosen[doubted] = np.where(second == NON_DIGIT, chosen[doubted], second)
+        if doubts is not None:
+            doubts.extend(doubted.tolist())
         return chosen
 
     return policy

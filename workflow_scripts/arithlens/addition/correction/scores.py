@@ -3,13 +3,14 @@
 A whole answer is right only if it also ends where the sum does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from arithlens.addition.columns import OFF_BY_ONE, error_kind
 from arithlens.intervals import resample, summary
+from arithlens.proportions import rate_summary
 
 # Each metric's numerator and denominator among the counts.
 METRICS = {
@@ -19,6 +20,16 @@ METRICS = {
     "tp_correction": ("repaired", "own_wrong"),
     "fp_preservation": ("kept", "own_right"),
 }
+# Each paired gain's metric, and the policy that it is over.
+GAINS = {
+    "token_gain": ("token_accuracy", "plain"),
+    "question_gain": ("question_accuracy", "plain"),
+    "token_gain_over_replacement": ("token_accuracy", "replacement"),
+    "token_gain_over_strict": ("token_accuracy", "delta 0.0"),
+    "token_gain_over_operands": ("token_accuracy", "operands only"),
+}
+# The statistics that can be below 0, and how far.
+LEAST = dict.fromkeys(GAINS, -1.0) | {"errors_removed": -np.inf}
 
 
 def with_truth(steps: pd.DataFrame, answers: Sequence[str]) -> pd.DataFrame:
@@ -60,12 +71,39 @@ def problem_counts(steps: pd.DataFrame, answers: Sequence[str]) -> pd.DataFrame:
     ).astype(int)
 
 
-def _draws(counts: pd.DataFrame, weights: np.ndarray) -> dict[str, np.ndarray]:
+def _shares(counts: pd.DataFrame, weights: np.ndarray) -> dict[str, np.ndarray]:
     totals = dict(zip(counts, (weights @ counts.to_numpy(float)).T, strict=True))
     return {
         metric: totals[top] / np.where(totals[bottom] > 0, totals[bottom], np.nan)
         for metric, (top, bottom) in METRICS.items()
     }
+
+
+def _counts(
+    steps: pd.DataFrame, answers: Sequence[str], policies: Sequence[str]
+) -> dict[str, pd.DataFrame]:
+    rows = steps.groupby("policy").indices
+    return {name: problem_counts(steps.iloc[rows.get(name, [])], answers) for name in policies}
+
+
+def _draws(counts: Mapping[str, pd.DataFrame], problems: int) -> dict[str, dict[str, np.ndarray]]:
+    weights = resample(np.arange(problems)).astype(float)
+    draws = {name: _shares(own, weights) for name, own in counts.items()}
+    for own in draws.values():
+        for gain, (metric, rival) in GAINS.items():
+            if rival in draws:
+                own[gain] = own[metric] - draws[rival][metric]
+        if "plain" in draws:
+            before, after = (1 - each["token_accuracy"] for each in (draws["plain"], own))
+            own["errors_removed"] = 1 - after / np.where(before > 0, before, np.nan)
+    return draws
+
+
+def score_draws(
+    steps: pd.DataFrame, answers: Sequence[str], policies: Sequence[str]
+) -> dict[str, dict[str, np.ndarray]]:
+    """By policy, each statistic of `score_table` in each resample of the problems."""
+    return _draws(_counts(steps, answers, policies), len(answers))
 
 
 def score_table(
@@ -75,27 +113,19 @@ def score_table(
 
     `errors_removed` is the share of the plain model's wrong digits by which a policy's are fewer.
     """
-    counts = {name: problem_counts(steps[steps.policy == name], answers) for name in policies}
-    weights = resample(np.arange(len(answers))).astype(float)
-    draws, table = {name: _draws(own, weights) for name, own in counts.items()}, []
-    for name, own in draws.items():
+    counts, table = _counts(steps, answers, policies), []
+    for name, own in _draws(counts, len(answers)).items():
         row: dict[str, object] = {}
-        for metric, (_, denominator) in METRICS.items():
-            row |= {**summary(metric, own[metric]), denominator: counts[name][denominator].sum()}
-        for column, metric, rival in (
-            ("token_gain", "token_accuracy", "plain"),
-            ("question_gain", "question_accuracy", "plain"),
-            ("token_gain_over_replacement", "token_accuracy", "replacement"),
-            ("token_gain_over_strict", "token_accuracy", "delta 0.0"),
-            ("token_gain_over_operands", "token_accuracy", "operands only"),
-        ):
-            if rival in counts:
-                row |= summary(column, own[metric] - draws[rival][metric])
-        if "plain" in counts:
-            before, after = (1 - each["token_accuracy"] for each in (draws["plain"], own))
-            row |= summary("errors_removed", 1 - after / np.where(before > 0, before, np.nan))
+        for statistic, draws in own.items():
+            row |= summary(statistic, draws)
+            if statistic in METRICS:
+                sizes = counts[name][METRICS[statistic][1]]
+                row[METRICS[statistic][1]] = sizes.sum()
+                # Every resample of a share of 0 or 1 is the same.
+                if draws[0] in (0, 1):
+                    row |= rate_summary(statistic, sizes.index[sizes > 0], draws[:1])
         table.append(row)
-    return pd.DataFrame(table, index=list(policies))
+    return pd.DataFrame(table, index=list(counts))
 
 
 def error_type_table(steps: pd.DataFrame, position: int) -> pd.DataFrame:

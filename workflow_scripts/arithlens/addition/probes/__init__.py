@@ -60,7 +60,7 @@ ANALYSIS = Analysis(
                         "position classes",
                         "untrained auc carry_boundary_distance carry_off_by_one "
                         "non_carry_boundary_distance non_carry_off_by_one",
-                        counts="n_carry n_non_carry",
+                        counts="n_carry n_non_carry fits",
                     ),
                     Table(
                         "addition_error_kinds",
@@ -79,7 +79,7 @@ ANALYSIS = Analysis(
                     "addition_layer_probes",
                     "layers layer target component",
                     "untrained absolute_error shuffles",
-                    counts="n_shuffles",
+                    counts="n_shuffles fits",
                 )
             ],
         ),

@@ -4,9 +4,13 @@ import numpy as np
 import pandas as pd
 
 from arithlens.addition.columns import OFF_BY_ONE
-from arithlens.addition.probe import Fit, fit_linear
+from arithlens.addition.probe import Probe, fit_linear
 from arithlens.addition.probing import TARGETS, Experiment
-from arithlens.intervals import auc, mean_summary, resample, summary
+from arithlens.addition.refits import SeededFit, widened, with_refits
+from arithlens.intervals import auc, mean_summary, resample, summaries, unit_means
+
+FITS = 5
+KINDS = {"carry": "carry", "non-carry": "non_carry"}
 
 
 def table1(
@@ -34,43 +38,51 @@ def table1(
     return pd.DataFrame(table)
 
 
+def _error_kinds(experiment: Experiment, probe: Probe, states: np.ndarray) -> pd.DataFrame:
+    """A wrong test row is a `carry` error if the probe still reads its raw sum."""
+    wrong = experiment.rows.loc[experiment.errors]
+    return wrong[["problem", "digit", "emitted", "raw_sum", "potential", "error"]].assign(
+        kind=np.where(probe.predict(states[wrong.index]) == wrong.raw_sum, "carry", "non-carry"),
+        boundary_distance=(wrong.potential - wrong.potential.round()).abs(),
+    )
+
+
+def _raw_sum_draws(
+    experiment: Experiment, probe: Probe, states: np.ndarray, classes: int
+) -> dict[str, np.ndarray]:
+    test, errors = experiment.rows.iloc[experiment.test], _error_kinds(experiment, probe, states)
+    chances, weights = probe.probabilities(states[experiment.test], classes), resample(test.problem)
+    against_rest = [auc(weights, chances[:, k], test.raw_sum == k) for k in test.raw_sum.unique()]
+    draws = {"auc": np.ma.masked_invalid(against_rest).mean(0).filled(np.nan)}
+    for kind, name in KINDS.items():
+        for measure, values in {
+            "boundary_distance": errors.boundary_distance,
+            "off_by_one": errors.error.isin(OFF_BY_ONE),
+        }.items():
+            draws[f"{name}_{measure}"] = unit_means(errors.problem, values, errors.kind == kind)
+    return experiment.draws(probe, states) | draws
+
+
 def raw_sum_tables(
     rows: pd.DataFrame,
     states: np.ndarray,
     untrained: np.ndarray | None,
     operands: int,
-    fit: Fit,
+    fit: SeededFit,
     seed: int,
 ) -> dict[str, pd.DataFrame]:
-    """The raw sum itself, on as many wrong rows as right ones.
+    """The raw sum itself, on as many wrong rows as right ones, and the kinds of error.
 
-    A wrong test row is a `carry` error if the probe still reads its raw sum, and else `non-carry`.
+    The estimates are those of the first fit. The others only widen the intervals.
     """
     experiment = Experiment.of(rows, rows.raw_sum, TARGETS["correct"](rows), seed)
-    classes = 9 * operands + 1
-    row = {"classes": classes, **experiment.report(fit, states, untrained, seed)}
-    errors = pd.DataFrame()
-    if experiment.possible:
-        probe, test = experiment.fit(fit, states), rows.iloc[experiment.test]
-        chances, weights = (
-            probe.probabilities(states[experiment.test], classes),
-            resample(test.problem),
-        )
-        one_against_rest = [
-            auc(weights, chances[:, k], test.raw_sum == k) for k in test.raw_sum.unique()
-        ]
-        row |= summary("auc", np.ma.masked_invalid(one_against_rest).mean(0).filled(np.nan))
-
-        wrong = rows[(rows.split == "test") & (rows.error != "none")]
-        errors = wrong[["problem", "digit", "emitted", "raw_sum", "potential", "error"]].assign(
-            kind=np.where(
-                probe.predict(states[wrong.index]) == wrong.raw_sum, "carry", "non-carry"
-            ),
-            boundary_distance=(wrong.potential - wrong.potential.round()).abs(),
-        )
-        for kind, name in (("carry", "carry"), ("non-carry", "non_carry")):
-            own = errors[errors.kind == kind]
-            row[f"n_{name}"] = len(own)
-            row |= mean_summary(f"{name}_boundary_distance", own.problem, own.boundary_distance)
-            row |= mean_summary(f"{name}_off_by_one", own.problem, own.error.isin(OFF_BY_ONE))
+    classes, errors = 9 * operands + 1, pd.DataFrame()
+    fits = with_refits(fit, FITS, seed) if experiment.possible else []
+    probes = [experiment.fit(own, states) for own in fits]
+    row = {"classes": classes, **experiment.report(fit, states, untrained, seed, *probes[:1])}
+    if probes:
+        errors = _error_kinds(experiment, probes[0], states)
+        draws = [_raw_sum_draws(experiment, probe, states, classes) for probe in probes]
+        counts = {f"n_{name}": int((errors.kind == kind).sum()) for kind, name in KINDS.items()}
+        row = widened(row | summaries(draws[0]) | counts, draws)
     return {"addition_raw_sum": pd.DataFrame([row]), "addition_error_kinds": errors}

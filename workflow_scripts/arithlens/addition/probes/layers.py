@@ -8,26 +8,32 @@ import pandas as pd
 from tqdm import tqdm
 
 from arithlens.addition.activations import Activations
-from arithlens.addition.probe import Fit, fit_linear
+from arithlens.addition.probe import fit_linear
 from arithlens.addition.probing import TARGETS, Experiment
+from arithlens.addition.refits import Draws, SeededFit, fit_margin, wider_interval, with_refits
 from arithlens.intervals import mean_summary
 from arithlens.seeds import derive_seed
 
 FEWEST_SHUFFLES = 12
+# Each target's probe is fitted again this often, at layers spread evenly over the depth.
+REFITS = 8
 
 
 def layer_probe_table(
-    stored: Activations, untrained: Activations, fit: Fit, seed: int
+    stored: Activations, untrained: Activations, fit: SeededFit, seed: int
 ) -> pd.DataFrame:
     """All six targets on the residual, and the carry on the attention and MLP outputs too.
 
     One shuffle of the labels can score far from chance. Each layer has its own, and more if there
-    are few layers; `shuffles` is the mean and the range of those of all layers.
+    are few layers; `shuffles` is the mean and the range of those of all layers. The spread
+    between fits is pooled over the layers too, and widens every layer's interval.
     """
-    table = []
+    table, layers = [], stored.notes["layers"]
+    refitted = [layers[len(layers) * (2 * k + 1) // (2 * REFITS)] for k in range(REFITS)]
+    by_fit: dict[object, list[list[Draws]]] = defaultdict(list)
     by_luck: dict[object, list[Any]] = defaultdict(list)
-    each = -(-FEWEST_SHUFFLES // len(stored.notes["layers"]))
-    for layer in tqdm(stored.notes["layers"], desc="probing", unit="layer"):
+    each = -(-FEWEST_SHUFFLES // len(layers))
+    for layer in tqdm(layers, desc="probing", unit="layer"):
         for component in stored.notes["components"]:
             rows, states = stored.read(f"{component}.{layer}")
             control = untrained.read(f"{component}.{layer}")[1]
@@ -38,9 +44,12 @@ def layer_probe_table(
                     rows, labels, labels if name == "correct" else None, seed
                 )
                 first, *others = (derive_seed(seed, "shuffle", layer, k) for k in range(each))
-                report = experiment.report(fit, states, control, first)
+                fits = with_refits(fit, 1 + refitted.count(layer), derive_seed(seed, layer))
+                probes = [experiment.fit(own, states) for own in fits if experiment.possible]
+                report = experiment.report(fit, states, control, first, *probes[:1])
                 table.append({"target": name, "component": component, "layer": layer, **report})
                 if experiment.possible:
+                    by_fit[name, component].append([experiment.draws(p, states) for p in probes])
                     blind = (experiment.shuffled(own).fit(fit, states) for own in others)
                     hits = (experiment.hits(probe, states, experiment.test) for probe in blind)
                     by_luck[name, component] += [report["shuffled"], *map(np.mean, hits)]
@@ -48,6 +57,12 @@ def layer_probe_table(
         if scores := by_luck[row["target"], row["component"]]:
             row |= {"n_shuffles": len(scores), "shuffles": np.mean(scores)}
             row |= {"shuffles_low": min(scores), "shuffles_high": max(scores)}
+        if row["n"]:
+            pooled = by_fit[row["target"], row["component"]]
+            row["fits"] = 1 + sum(len(draws) - 1 for draws in pooled)
+            for name in pooled[0][0]:
+                margin = fit_margin(*([own[name] for own in draws] for draws in pooled))
+                row |= wider_interval(row, name, margin)
     return pd.DataFrame(table)
 
 
