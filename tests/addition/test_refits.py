@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from arithlens.addition.correction.evaluation import Fitted, decode_fits, method_scores
+from arithlens.addition.correction.evaluation import Fitted, decode_fits, method_scores, refitted
 from arithlens.addition.correction.policies import true_place
-from arithlens.addition.problems import natural_problems
 from arithlens.addition.prompting import SumFormat
 from arithlens.addition.refits import widened
 from arithlens.intervals import resample, summary
 from arithlens.settings.addition import PAPER_PROMPT
 
-PROBLEMS, SHARED, FITS = 800, 300, 5
+PROBLEMS, FITS = 800, 5
+SHARED = refitted(PROBLEMS)
 
 
 @pytest.mark.parametrize("spread", [0, 0.007, 0.03])
@@ -34,7 +34,8 @@ def test_the_interval_covers_the_mean_over_fits_and_is_not_much_too_wide(spread,
 
 def test_decoded_scores_are_the_first_fits_and_widen_only_where_fits_differ(digit_writer):
     form = SumFormat.of(digit_writer, PAPER_PROMPT)
-    problems = natural_problems(2, 2, 400, 0).tolist()
+    # Every ten in a row end in each digit once, and all sums have three digits.
+    problems = [[a, b] for b in range(50, 58) for a in range(50, 100)]
 
     def failing(share):
         """Writes every digit wrong in that share of the problems, and right in the others."""
@@ -55,11 +56,9 @@ def test_decoded_scores_are_the_first_fits_and_widen_only_where_fits_differ(digi
         return method_scores(form, problems, fits, decode_fits(digit_writer, form, problems, fits))
 
     one, three = scores(0.3), scores(0.3, 0.2, 0.4)
-    lengths = [len(str(sum(problem))) for problem in problems]
-    right = np.average([problem[0] % 10 >= 3 for problem in problems], weights=lengths)
-    assert three.token_accuracy.tolist() == pytest.approx([right, right])
+    assert three.token_accuracy.tolist() == pytest.approx([0.7, 0.7])
     assert three.fits.tolist() == [3, 3]
     low = "token_accuracy_low"
     assert three[low]["same"] == pytest.approx(one[low]["same"])
-    # The fits' deviation is about 0.1, and Student's t with two degrees of freedom is 4.3.
-    assert right - three[low]["tuned"] == pytest.approx(0.43, abs=0.1)
+    # The fits' deviation is 0.1, and Student's t with two degrees of freedom is 4.3.
+    assert 0.7 - three[low]["tuned"] == pytest.approx(0.43, abs=0.03)

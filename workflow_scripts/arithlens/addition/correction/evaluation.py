@@ -14,7 +14,7 @@ from arithlens.addition.refits import widened
 from arithlens.models.subject import Subject
 
 # What costs passes of its own gets the first so many problems of its split, or a share if more.
-REPROMPTED, REFITTED, COSTLY_SHARE = 80, 300, 0.1
+REPROMPTED, COSTLY_SHARE = 80, 0.1
 REPROMPTING = "re-prompting"
 Problems = Sequence[Sequence[int]]
 
@@ -35,6 +35,11 @@ def first_problems(problems: Problems, count: int) -> Problems:
     return problems[: max(count, int(COSTLY_SHARE * len(problems)))]
 
 
+def refitted(problems: int) -> int:
+    """How many of the problems refits decode: half, up to 100, or a fifth if that is more."""
+    return max(min(-(-problems // 2), 100), problems // 5)
+
+
 def decode_fits(
     subject: Subject, form: SumFormat, problems: Problems, fits: Sequence[Fitted]
 ) -> list[pd.DataFrame]:
@@ -46,9 +51,9 @@ def decode_fits(
     for number, fit in enumerate(fits):
         for setting, policy in fit.policies.items():
             key = f"{number}: {setting}"
-            count = REPROMPTED if setting == REPROMPTING else REFITTED if number else len(problems)
+            own = first_problems(problems, REPROMPTED) if setting == REPROMPTING else problems
             settings[key], policies[key] = setting, policy
-            reach[key] = len(first_problems(problems, count))
+            reach[key] = refitted(len(own)) if number else len(own)
     batches = []
     with tqdm(total=len(problems), desc="decoding", unit="problem") as bar:
         for first, end in pairwise(sorted({0, *reach.values()})):
@@ -67,7 +72,7 @@ def decode_fits(
 def _scores(
     form: SumFormat, problems: Problems, fits: Sequence[Fitted], steps: Sequence[pd.DataFrame]
 ) -> pd.DataFrame:
-    answers, shared = list(map(form.answer, problems)), len(first_problems(problems, REFITTED))
+    answers, shared = list(map(form.answer, problems)), refitted(len(problems))
     scores = score_table(steps[0], answers, list(fits[0].policies)).to_dict("index")
     draws = [
         score_draws(own, answers[:shared], list(fit.policies))
