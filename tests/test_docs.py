@@ -274,7 +274,7 @@ def test_patching_from_python_and_in_the_workflow(own):
     last = al.patch(subject, rows.corrupted, rows.clean, answers, layers=[0, 1]).pivot(
         index="example", columns="layer"
     )
-    gaps = (last.logit_diff.diff(axis=1) / last.recovered.diff(axis=1))[1]
+    gaps = (last.logit_diff.diff(axis=1) / last.recovered.diff(axis=1))[1].abs()
     expected = (heads.recovered * heads.example.map(gaps)).groupby(
         [heads.layer, heads["head"]]
     ).sum() / gaps.sum()

@@ -27,15 +27,16 @@ def measured(subject, **columns):
 def test_each_answer_is_the_models_own_up_to_its_first_wrong_token(digit_writer):
     text = digit_writer.text
     greedy = text.decode(
-        [token for token, _ in oracles.greedy(digit_writer, text.prompt("=1+2 is "), 3)]
+        [token for token, _ in oracles.greedy(digit_writer, text.prompt("=1+2 is "), 4)]
     )
-    targets = [greedy, greedy[0] + "xx"]
+    targets = [greedy[:3], greedy[0] + "xx"]
     prompts, outcomes = measured(
         digit_writer, clean=["=1+2 is "] * 2, corrupted=["=1+2 is ", "-5"], target=targets
     )
     table = answer_table(outcomes).set_index(["rate", "line"])
     assert table.answer[0].tolist() == [greedy, greedy[:2]]
-    assert table.correct[0].tolist() == [True, False]
+    # This model never stops writing digits, so the first answer runs on past its target.
+    assert table.correct[0].tolist() == [False, False]
     # A spreadsheet would run the first as a formula.
     assert table.corrupted[100].tolist() == ["'=1+2 is ", "-5"]
     assert table.changed[100].tolist() == [False, True]

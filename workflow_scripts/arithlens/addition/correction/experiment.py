@@ -100,7 +100,7 @@ def _fitted(
     subject: Subject, form: SumFormat, fits: list[Methods], best: str, doubts: list[bool]
 ) -> list[Fitted]:
     """Every method and oracle, and each of the first fit's tolerances under its own name."""
-    found = []
+    found: list[Fitted] = []
     for methods in fits:
         digit, log = probed(methods.probes["truth"]), None if found else doubts
         policies = {REPROMPTING: reprompting_policy(subject, form, digit, log)}

@@ -66,7 +66,7 @@ def transfer(tables: Tables) -> Drawing:
         if others.errors_removed.isna().all():
             blank(ax, "The plain model made no error.")
             continue
-        whiskers(ax, others, "errors_removed", labels(others))
+        whiskers(ax, others, "errors_removed", labels(others).str.replace(" (", "\n("))
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.set_xlabel("share of wrong\ndigits removed")
     return figure, table
