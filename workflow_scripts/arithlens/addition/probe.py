@@ -73,8 +73,8 @@ def is_continuous(labels: np.ndarray) -> bool:
     return labels.dtype.kind == "f"
 
 
-def fit_linear(training: Labelled, validation: Labelled) -> Probe:
-    """Logistic or ridge regression on standardised states. It has no use for validation rows."""
+def fit_linear(training: Labelled, validation: Labelled, *, seed: int = 0) -> Probe:
+    """Logistic or ridge regression on standardised states. It uses no validation rows or seed."""
     states, labels = training
     scaler = StandardScaler().fit(states)
     if is_continuous(labels):
