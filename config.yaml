@@ -8,13 +8,13 @@ seeds: [0]     # both networks are trained, and studied, once for each of these;
 
 compute:
   device: auto        # auto, cpu or cuda
-  precision: auto     # auto, fast (bfloat16 where it is native), float64, float32, bfloat16 or float16
+  precision: auto     # auto, fast (bfloat16 where it is faster), float64, float32, bfloat16 or float16
   batch_tokens: 2048  # tokens per forward pass; raise it on a GPU
   check: true         # false: start even if the check of `./run doctor` finds that jobs cannot run
 
 # Pretrained models by name. Nothing is fetched until a study lists the name.
 #   source: a hub id, a folder or a PEFT adapter      revision: a hub commit, branch or tag
-#   billions: parameters, which size memory requests  trust_remote_code: false unless you say so
+#   billions: parameters, until it has been fetched   trust_remote_code: false unless you say so
 #   precision: in place of compute.precision          base, tokenizer, chat, modules: see docs/your-model.md
 # The names sequence, adder-early and adder-converged are the networks trained here.
 models:

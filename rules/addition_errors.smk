@@ -23,7 +23,10 @@ use rule model_job as follow_adder_training with:
         job=ERRORS.job(
             "follow_adder_training",
             lambda w: dict(
-                operands=STUDY.adder.judged_operands, digits=STUDY.adder.digits, seed=STUDY.seed
+                loading=loading(ADDERS[0]),
+                operands=STUDY.adder.judged_operands,
+                digits=STUDY.adder.digits,
+                seed=STUDY.seed,
             ),
         ),
 

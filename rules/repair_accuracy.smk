@@ -32,4 +32,4 @@ use rule model_job as follow_sequence_training with:
     pathvars:
         job="follow_sequence_training",
     params:
-        job=ACCURACY.job("follow_sequence_training"),
+        job=ACCURACY.job("follow_sequence_training", lambda w: dict(loading=loading(SEQUENCE))),

@@ -40,7 +40,7 @@ def simulated_rows(perceived_carry, operands=3, digits=6):
         problem_table(problems, [0.6, 0.2, 0.2], 0), on="problem"
     )
     emitted = (rows.raw_sum + perceived_carry(rows)).to_numpy().astype(int) % 10
-    return rows.assign(error=error_kind(rows.digit.to_numpy(), emitted))
+    return rows.assign(emitted=emitted, error=error_kind(rows.digit.to_numpy(), emitted))
 
 
 def noisy(rows):

@@ -92,8 +92,10 @@ def test_random_digits_show_no_column_read():
     problems = draw_problems(3000, 2, 3)
     problems = [problem for problem in problems if sum(problem) >= 1000]
     found = explain_errors(problems, answer_all(problems, carrier))
-    assert found.verdict == "flat rate"
-    assert found.tables["addition_explanation"].columns_read[0] == 0
+    assert found.verdict == "cannot do the task"
+    fitted = find(found.rows, np.array(problems)[found.rows.problem], can_do=True)
+    outcome = fitted["addition_explanation"].iloc[0]
+    assert (outcome.verdict, outcome.columns_read) == ("flat rate", 0)
 
 
 def test_too_few_answers_are_undecided_however_often_they_are_repeated():
@@ -125,13 +127,31 @@ def test_rows_stop_at_the_first_wrong_digit_from_the_left():
         [2, 1, 0, 0, 0, 0, "none"],
         [2, 2, 0, 1, 1, -1, "non_digit"],
         [4, 0, 4, 0, 4, 4, "none"],
-        [4, 1, 6, 0, 6, 6, "none"],
+        [4, 1, 6, 0, 6, 6, "other"],
         [5, 0, 4, 0, 4, -1, "non_digit"],
     ]
     assert found.unreadable == [3]
     assert "5 of 5 sums wrong (100 %), 3 of them with an answer of the wrong length" in str(found)
     assert " ".join(found.accounts) == "account log_likelihood sigma bias lead ci_low ci_high"
     assert " ".join(found.weights) == "column weight ci_low ci_high"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [lambda a, b: 0, lambda a, b: 1000, lambda a, b: (7919 * a + 104729 * b) % 1800 + 200],
+    ids=["zero", "a constant of the commonest length", "unrelated numbers"],
+)
+def test_a_model_whose_answers_ignore_the_sums_cannot_do_the_task(answer):
+    problems = draw_problems(200, 2, 3)
+    found = explain_errors(problems, [answer(*problem) for problem in problems])
+    assert (found.verdict, found.left) == ("cannot do the task", [])
+    assert found.accounts.log_likelihood.isna().all() and "off by one" not in str(found)
+
+
+def test_a_model_that_gets_no_sum_right_may_still_do_the_task():
+    problems = draw_problems(200, 2, 5)
+    found = explain_errors(problems, [sum(problem) + 10 for problem in problems])
+    assert found.verdict != "cannot do the task" and "200 of 200 sums wrong" in str(found)
 
 
 def test_nothing_readable_is_undecided():
@@ -146,7 +166,7 @@ def test_a_token_of_three_digits_takes_its_carry_at_its_lowest_place():
         0.05, 0.06, len(rows)
     )
     emitted = ((operands // 1000).sum(1) + (believed >= 1)) % 1000
-    rows = rows.assign(error=error_kind(rows.digit.to_numpy(), emitted, 3))
+    rows = rows.assign(emitted=emitted, error=error_kind(rows.digit.to_numpy(), emitted, 3))
     tables = find(rows, operands)
     assert tables["addition_explanation"].loc[0, ["n", "verdict"]].tolist() == [
         len(operands),
@@ -194,3 +214,22 @@ def test_the_command_explains_the_example_without_torch(tmp_path):
     totals = table.problem.map(lambda text: sum(map(int, text.split("+"))))[written.index]
     counted = f"{(written.astype(int) != totals).sum()} of {len(written)} sums wrong"
     assert counted in said and counted in (tmp_path / "why.html").read_text()
+
+
+def carry_chain(later, carry, possible, rng):
+    """It holds no potential: it misreads a column's sum, and looks further only at a 9."""
+    for index, column in enumerate(later):
+        if (read := round(column + rng.gauss(1.0 if index == 0 else 0.0, 1.8))) != 9:
+            return int(read > 9)
+    return 0
+
+
+def test_a_carry_chain_passes_for_the_360m_models_potential():
+    """The README says so, and must be rewritten once the two can be told apart."""
+    published = pd.read_csv(HOME / "results/reference/tables/addition_accounts.csv")
+    real = published.query("model == 'smollm2-360m' and account == 'biased bathtub'").iloc[0]
+    found = explained(carry_chain)
+    fit = found.accounts.set_index("account").loc[found.verdict]
+    assert found.verdict == "biased bathtub"
+    assert [fit.sigma, fit.bias] == pytest.approx([real.sigma, real.bias], abs=0.015)
+    assert found.weights.ci_low[0] < 0.1 < found.weights.ci_high[0]

@@ -6,10 +6,9 @@ import pytest
 
 from arithlens.addition.activations import load_states
 from arithlens.addition.errors.nulls import errors_dealt_out, errors_of_any_size, null_tables
-from arithlens.addition.errors.rates import rival_table
 from arithlens.addition.findings import find
 from arithlens.addition.problems import operands_of
-from arithlens.addition.scoring import accuracy_row, interior
+from arithlens.addition.scoring import accuracy_row
 from arithlens.repair.robustness import robustness_table, uncorrupted
 from arithlens.storage import load_table
 from simulated import noisy, outcomes, simulated_rows
@@ -25,7 +24,10 @@ def test_errors_dealt_out_keep_their_number_and_lose_their_bathtub():
     dealt = errors_dealt_out(rows)
     assert dealt.error.value_counts().to_dict() == rows.error.value_counts().to_dict()
     real, null = (
-        rival_table(interior(own), 3).set_index("account").loc["flat rate"] for own in (rows, dealt)
+        find(own, operands_of(own.expression))["addition_rivals"]
+        .set_index("account")
+        .loc["flat rate"]
+        for own in (rows, dealt)
     )
     assert real.bathtub_lead_low > 0.05 and null.bathtub_lead_low < 0
 
@@ -45,7 +47,7 @@ def test_a_reader_of_the_potential_beats_its_rivals_but_not_on_their_own_draws()
     rows = simulated_rows(biased).assign(width=1)
     operands = operands_of(rows.expression)
     real = find(rows, operands)
-    nulls = null_tables(rows, operands, 3, real["addition_accounts"])
+    nulls = null_tables(rows, operands, real["addition_accounts"])
     leads = [
         own["addition_accounts"].set_index("account").potential_lead_low for own in (real, nulls)
     ]

@@ -1,13 +1,18 @@
 """Every verdict, from made-up tables."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
+from arithlens.draws import draw_columns
 from arithlens.errors import InputError
+from arithlens.intervals import summary, unit_means
 from arithlens.report.claim_list import Claim, Identity, check_claim, identities, read_claims
 from arithlens.report.evidence import Evidence
+from arithlens.report.published_seeds import PUBLISHED_SEEDS, read_left_open
 from arithlens.report.summary import in_how_many, outcome, tally
 from arithlens.report.verdicts import claim_tables
 from arithlens.workflow.catalogue import included_by
@@ -26,18 +31,18 @@ def table_of(cells):
     return pd.DataFrame(cells, columns=["model", "family", "x", "x_low", "x_high"])
 
 
-def both(table, test=None, models=MODELS, more=None, declared=None, **fields):
+def both(table, test=None, models=MODELS, more=None, declared=None, judging=None, **fields):
     """The two tables for a claim that `x` is within [1, 2]."""
     tables = {"t": table if isinstance(table, pd.DataFrame) else table_of(table), **(more or {})}
     plain = {
-        name: " ".join(c for c in own if not c.endswith(("_low", "_high")) and c != "x")
+        name: " ".join(c for c in own if not c.endswith(("_low", "_high", "_draws")) and c != "x")
         for name, own in tables.items()
     }
     kinds = {name: Table(name, plain[name], "x", **(declared or {})) for name in tables}
     test = {"table": "t", "statistic": "x", "within": (1, 2), **(test or {})}
     usual = {"paper": "repair", "of": ["org/own"], "models": models[0].study, "section": "1"}
     claim = Claim(id="X", claim="c", test=test, **usual | fields)
-    return claim_tables([claim], Evidence(tables.get, kinds, models))
+    return claim_tables([claim], Evidence(tables.get, kinds, models), **(judging or {}))
 
 
 def judged(*arguments, **options):
@@ -104,7 +109,8 @@ def test_a_mean_never_stands_for_cells_that_disagree(estimates, plain, every):
 
 def test_the_note_counts_and_names_the_cells():
     cells = [("own", "a", *INSIDE), ("own", "b", *ASTRIDE), ("own", "c", *OUTSIDE)]
-    assert own(cells).note == "Depends on the cell: of 3, it holds in 1 (a) and differs in 1 (c)."
+    said = "Depends on the cell: of 3, it holds in 1 (a) and differs in 1 (c)."
+    assert own(cells).note.startswith(said)
 
 
 def test_what_a_seed_measured_does_not_name_its_cells():
@@ -159,21 +165,52 @@ def test_seeds_that_agree_do_not_narrow_the_interval_of_their_shared_prompts():
 
 
 @pytest.mark.parametrize(
-    ("values", "within", "verdict"),
+    ("values", "within", "limits", "verdict"),
     [
-        ([0.998, 0.96, 0.99], (0.5, 1), "holds"),
-        ([-0.998, -0.96, -0.99], (-1, -0.9), "holds"),
-        ([0.002, 0.04, 0.01], (0, 0.1), "holds"),
-        # Here 0 is no limit, but what a sign must clear; and this statistic does pass 1.
-        ([0.002, 0.04, 0.01], (0, 1), "inconclusive"),
-        ([0.9995, 0.96, 0.99], (0.5, 1), "inconclusive"),
+        ([0.998, 0.96, 0.99], (0.5, 1), (0, 1), "holds"),
+        ([0.998, 0.96, 0.99], (0.88, 0.98), (0, 1), "depends"),
+        ([-0.998, -0.96, -0.99], (-1, -0.9), (-1, 1), "holds"),
+        ([0.002, 0.04, 0.01], (0, 0.1), (0, 1), "holds"),
+        ([0.002, 0.04, 0.01], (0.1, 0.3), (0, np.inf), "differs"),
     ],
 )
-def test_the_seeds_interval_ends_where_a_share_or_a_correlation_does(values, within, verdict):
-    table = by_seed(*((v, v - 0.001, v + 0.001) for v in values))
-    row = own(table, {"within": within}, models=network(0, 1, 2))
-    assert row.verdict == verdict
-    assert (row.ci_low == within[0] or row.ci_high == within[1]) == (verdict == "holds")
+def test_the_seeds_interval_ends_where_the_statistic_does(values, within, limits, verdict):
+    table, models = by_seed(*((v, v - 0.001, v + 0.001) for v in values)), network(0, 1, 2)
+    row = own(table, {"within": within, "limits": limits}, models=models)
+    student = stats.t.interval(0.95, 2, np.mean(values), stats.sem(values))
+    assert row.verdict == verdict and tuple(np.clip(student, *limits)) != student
+    assert [row.ci_low, row.ci_high] == pytest.approx(np.clip(student, *limits))
+
+
+def resampled(values):
+    """A row for each column of `values`, whose rows are items."""
+    draws = [unit_means(range(len(values)), column) for column in values.T]
+    return pd.DataFrame(
+        {"model": "own", "family": f"f{k}"} | summary("x", own) | draw_columns({"x": own}, "x")
+        for k, own in enumerate(draws)
+    )
+
+
+@pytest.mark.parametrize("shared", [0, 0.5, 1])
+def test_the_mean_over_cells_is_itself_resampled(rng, shared):
+    """`shared` is the correlation of an item's values in two cells."""
+    noise = shared**0.5 * rng.normal(size=(400, 1)) + (1 - shared) ** 0.5 * rng.normal(
+        size=(400, 9)
+    )
+    table = resampled(1.5 + noise)
+    row, width = own(table), 2 * 1.96 * np.sqrt((shared + (1 - shared) / 9) / 400)
+    assert row.ci_high - row.ci_low == pytest.approx(width, rel=0.15) and pd.isna(row.note)
+    without = own(table.drop(columns="x_draws"))
+    assert without.ci_high - without.ci_low == pytest.approx(2 * 1.96 / 20, rel=0.15)
+    assert "wider than one of 95 %" in without.note
+
+
+@pytest.mark.parametrize("correlation", [-0.8, 0, 0.8])
+def test_a_difference_of_rows_with_draws_is_paired(rng, correlation):
+    values = rng.multivariate_normal([2, 0.5], [[1, correlation], [correlation, 1]], 400)
+    row = own(resampled(values), {"rows": "family == 'f0'", "minus": {"rows": "family == 'f1'"}})
+    width = 2 * 1.96 * np.sqrt((2 - 2 * correlation) / 400)
+    assert row.ci_high - row.ci_low == pytest.approx(width, rel=0.2)
 
 
 def test_a_claim_depends_on_the_seed_if_one_holds_and_another_differs():
@@ -203,11 +240,15 @@ def test_a_claim_depends_on_the_reading_if_one_holds_and_another_differs():
     [
         (INSIDE, INSIDE, "uninformative"),
         (INSIDE, OUTSIDE, "holds"),
-        (INSIDE, ASTRIDE, "holds"),
+        (INSIDE, ASTRIDE, "inconclusive"),
+        # It would pass, were it known better.
+        (INSIDE, (1.05, 0.95, 1.15), "inconclusive"),
+        (INSIDE, (0.9, 0.7, 1.1), "holds"),
+        (INSIDE, (0.9, 0.5, 1.3), "inconclusive"),
         (OUTSIDE, INSIDE, "differs"),
     ],
 )
-def test_a_claim_whose_null_passes_is_uninformative(real, null, verdict):
+def test_a_claim_holds_only_if_its_null_is_shown_to_fail(real, null, verdict):
     on_null = {"name": "shuffled labels", "table": "null_t"}
     more = {"null_t": table_of([("own", "a", *null)])}
     rows, each = both([("own", "a", *real)], more=more, on_null=on_null)
@@ -218,7 +259,8 @@ def test_a_claim_whose_null_passes_is_uninformative(real, null, verdict):
 
 def test_a_model_borrows_an_untrained_twin_or_says_that_its_null_was_not_run():
     on_null, cells = {"name": "random weights", "untrained": True}, [("own", "a", *INSIDE)]
-    assert own(cells, on_null=on_null).null_test == "Random weights: not run."
+    lone = own(cells, on_null=on_null)
+    assert (lone.verdict, lone.null_test) == ("inconclusive", "Random weights: not run.")
     adder = Identity(model="adder", study="addition", source="a", full_scale=False, task="2x2")
     models = [MODELS[0], adder, MODELS[1]]
     row = own([*cells, ("other-untrained", "a", *INSIDE)], models=models, on_null=on_null)
@@ -426,3 +468,81 @@ def test_a_claim_that_the_study_adds_is_not_counted_as_the_papers():
     assert rows.model.tolist() == ["own", "other"]
     assert set(rows.basis) == {"our own claim"}
     assert tally(rows)["holds in all"].to_dict() == {"repair (ours)": 1}
+
+
+@pytest.mark.parametrize(
+    ("null", "verdict"),
+    [
+        ((0.01, -0.04, 0.06), "holds"),
+        ((-0.01, -0.06, 0.04), "holds"),
+        ((0.1, -0.1, 0.3), "inconclusive"),
+    ],
+)
+def test_the_null_of_a_sign_lies_either_side_of_zero_and_must_be_small(null, verdict):
+    more, on_null = {"null_t": table_of([("own", "a", *null)])}, {"name": "n", "table": "null_t"}
+    row = own([("own", "a", 0.4, 0.3, 0.5)], {"within": (0, 1)}, more=more, on_null=on_null)
+    assert row.verdict == verdict
+
+
+@pytest.mark.parametrize("estimate", [INSIDE, OUTSIDE])
+def test_one_seed_does_not_decide_what_the_published_seeds_leave_open(estimate):
+    judging = {"left_open": {("X", "sequence"): "The published seeds disagree."}}
+    rows = both(by_seed(estimate), models=network(0), judging=judging)[0]
+    assert rows.verdict[0] == "inconclusive" and rows.note[0].endswith("seeds disagree.")
+    assert tally(rows).inconclusive["repair"] == 1
+    several = own(by_seed(*[estimate] * 3), models=network(0, 1, 2), judging=judging)
+    assert several.verdict == ("holds" if estimate == INSIDE else "differs")
+
+
+def test_the_package_lists_claims_on_which_the_published_seeds_disagree():
+    listed = read_left_open(PUBLISHED_SEEDS)
+    assert {("A16", "adder-early"), ("A43", "adder-early"), ("R39", "sequence")} <= {*listed}
+    assert ("R01", "sequence") not in listed
+
+
+def test_a_withdrawn_verdict_gives_its_reason_and_no_number():
+    rows, each = both([("own", "a", *INSIDE)], judging={"withdrawn": {("X", "own"): "A fault."}})
+    assert (rows.verdict[0], rows.note[0]) == ("withdrawn", "A fault.")
+    assert pd.isna(rows.value[0]) and each.empty
+    assert in_how_many(rows.verdict) == "withdrawn"
+
+
+def test_a_reading_may_take_another_statistic():
+    table = table_of([("own", "a", *INSIDE)]).assign(y=5)
+    row = own(table, readings={"sparse": {"statistic": "y"}})
+    assert (row.verdict, row.readings) == ("depends", "Sparse: differs (5).")
+
+
+@pytest.mark.parametrize(
+    ("test", "files", "reason"),
+    [
+        (
+            {"rows": "operands == 3"},
+            [],
+            "where operands == 3, and there are none for m on its first",
+        ),
+        ({"rows": "operands == 4", "any_task": True}, [], "none for m, whose tasks are 2x5, 3x4."),
+        ({"minus": {"source": "big"}}, [], "comparison with big, which is not in this run"),
+        ({"table": "u"}, ["job/m/3x4/u.csv"], "does not run the analysis behind u for m"),
+        ({"table": "u"}, ["job/m/2x5/u.csv"], "too few rows or errors for u of m"),
+    ],
+)
+def test_a_claim_that_was_not_run_says_what_it_lacked(test, files, reason):
+    rows = pd.DataFrame(
+        {"model": "m", "operands": [2, 3], "digits": [5, 4], "task": ["2x5", "3x4"]}
+    )
+    tables = {"t": rows.assign(x=1.5), "u": pd.DataFrame()}
+    declared = {name: Table(name, "model operands digits", "x") for name in tables}
+    who = Identity(model="m", study="addition", source="m", full_scale=False, task="2x5")
+    test = {"table": "t", "statistic": "x", "within": (1, 2)} | test
+    evidence = Evidence(tables.get, declared, [who], {"u": list(map(Path, files))})
+    row = claim_tables([Claim(id="X", paper="mine", claim="c", test=test)], evidence)[0].iloc[0]
+    assert row.verdict == "not run" and reason in row.note
+
+
+@pytest.mark.parametrize(("over_chance", "verdict"), [(0.02, "not testable"), (0.3, "holds")])
+def test_digits_that_are_right_by_chance_do_not_lift_a_model_off_the_floor(over_chance, verdict):
+    who = Identity(model="own", study="addition", source="m", full_scale=False)
+    accuracy = pd.DataFrame([{"model": "own", "digit_accuracy": 0.4, "over_chance": over_chance}])
+    row = own([("own", "a", *INSIDE)], models=[who], more={"addition_accuracy": accuracy})
+    assert row.verdict == verdict

@@ -1,4 +1,4 @@
-"""95 % percentile bootstrap intervals.
+"""95 % intervals: percentile bootstraps, and Wilson's for shares.
 
 A resample is a row of weights, one per independent unit (a sequence, an item, a problem). Using
 the same weights for every statistic of a sample keeps differences between them paired, and turns
@@ -11,6 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from arithlens.proportions import wilson
 from arithlens.seeds import stream
 
 RESAMPLES = 500
@@ -46,6 +47,37 @@ def summary(name: str, draws: np.ndarray) -> dict[str, float]:
     return {name: float(draws[0]), f"{name}_low": float(low), f"{name}_high": float(high)}
 
 
+def _share(name: str, share: float, variance: float, units: int) -> dict[str, float]:
+    """Wilson's interval, at the number of independent trials that would have this variance."""
+    low = high = np.nan
+    if units and not np.isnan(share):
+        varies = variance > 1e-12 and 0 < share < 1
+        low, high = wilson(share, share * (1 - share) / variance if varies else units)
+    return {name: share, f"{name}_low": low, f"{name}_high": high}
+
+
+def share_summary(name: str, draws: np.ndarray, units: int) -> dict[str, float]:
+    """Return the `summary` of a share or an AUC that rests on so many independent `units`.
+
+    Near 0 and 1 a percentile interval is too narrow, and at them it has no width at all.
+    """
+    rest = draws[1:][~np.isnan(draws[1:])]
+    return _share(name, float(draws[0].clip(0, 1)), rest.var() if len(rest) else 0, units)
+
+
+def gain_summary(name: str, draws: np.ndarray, units: int) -> dict[str, float]:
+    """Return the `summary` of a paired difference of two shares.
+
+    If every unit shows the same difference, the interval allows for as many units with any other
+    as the sample could have missed.
+    """
+    value, low, high = summary(name, draws).values()
+    if units and high - low < 1e-9:
+        missed = wilson(0, units)[1]
+        low, high = value - missed * (1 + value), value + missed * (1 - value)
+    return {name: value, f"{name}_low": low, f"{name}_high": high}
+
+
 def centred(estimate: float, draws: np.ndarray) -> np.ndarray:
     """Draws moved to lie round the estimate, for a statistic that noise biases.
 
@@ -77,10 +109,16 @@ def unit_means(units: ArrayLike, values: ArrayLike, where: ArrayLike = True) -> 
 def mean_summary(name: str, units: ArrayLike, values: ArrayLike) -> dict[str, float]:
     """The mean of `values` and its 95 % interval, as a dict of `name`, `name_low` and `name_high`.
 
-    `units` gives each value's problem, sequence or item. The bootstrap resamples those, so that
-    rows which belong together do not narrow the interval.
+    `units` gives each value's problem, sequence or item, so that rows which belong together do not
+    narrow the interval. Values that are all 0 or 1 are a share, and get Wilson's interval. For any
+    others the units are resampled.
     """
-    return summary(name, unit_means(units, values))
+    numbers = np.asarray(values, dtype=float)
+    if not len(numbers) or not np.isin(numbers, (0, 1)).all():
+        return summary(name, unit_means(units, numbers))
+    share, index = float(numbers.mean()), np.unique(units, return_inverse=True)[1]
+    variance = np.square(np.bincount(index, numbers - share)).sum() / len(numbers) ** 2
+    return _share(name, share, variance, index.max() + 1)
 
 
 def auc(weights: np.ndarray, scores: ArrayLike, positive: ArrayLike) -> np.ndarray:

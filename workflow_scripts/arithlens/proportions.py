@@ -6,14 +6,21 @@ from numpy.typing import ArrayLike
 Z = 1.959964
 
 
+def wilson(rate: float, size: float) -> tuple[float, float]:
+    """Return Wilson's interval for a share `rate` of `size` independent trials."""
+    centre = rate + Z**2 / (2 * size)
+    half = Z * np.sqrt(rate * (1 - rate) / size + (Z / size) ** 2 / 4)
+    low, high = np.array([centre - half, centre + half]) / (1 + Z**2 / size)
+    return float(low) if rate > 0 else 0.0, float(high) if rate < 1 else 1.0
+
+
 def rate_summary(name: str, units: ArrayLike, flags: ArrayLike) -> dict[str, float]:
     """The share of `flags` that are set, in Wilson's interval for the count of distinct `units`."""
     rate = low = high = np.nan
     if n := len(np.unique(units)):
         rate = float(np.mean(np.asarray(flags)))
-        centre, half = rate + Z**2 / (2 * n), Z * np.sqrt(rate * (1 - rate) / n + (Z / n) ** 2 / 4)
-        low, high = np.clip(np.array([centre - half, centre + half]) / (1 + Z**2 / n), 0, 1)
-    return {name: rate, f"{name}_low": float(low), f"{name}_high": float(high)}
+        low, high = wilson(rate, n)
+    return {name: rate, f"{name}_low": low, f"{name}_high": high}
 
 
 def rate_difference(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from arithlens.settings.addition import DRAWN_SHAPE, FILE_SHAPE, FROM_FILE, drawn_shape
 from arithlens.storage import load_table
-from arithlens.workflow.declarations import with_intervals
+from arithlens.workflow.declarations import DRAWS, with_intervals
 
 
 def by_table(parts: Collection[Path], names: Iterable[str]) -> dict[str, list[Path]]:
@@ -48,12 +48,16 @@ def blank_noted(table: pd.DataFrame, estimates: Iterable[str]) -> pd.DataFrame:
     return table.assign(**table[table.note.isna()].filter(with_intervals(estimates)))
 
 
+def draws_in(table: pd.DataFrame) -> list[str]:
+    return [name for name in table if str(name).endswith(DRAWS)]
+
+
 def published(table: pd.DataFrame, mains: Collection[str]) -> pd.DataFrame:
-    """The interval of each row's main estimate as `ci_low` and `ci_high`.
+    """The interval of each row's main estimate as `ci_low` and `ci_high`, and no draws.
 
     A figure's numbers may stack several tables, each with a main estimate of its own.
     """
-    table = table.reset_index(drop=True)
+    table = table.drop(columns=draws_in(table)).reset_index(drop=True)
     for end in ("_low", "_high"):
         if own := [name for name in table if name in {main + end for main in mains}]:
             table[own[0]] = table[own].bfill(axis=1)[own[0]]

@@ -43,7 +43,7 @@ def test_a_subtraction_keeps_its_own_bounds_in_tables_and_figures(tmp_path):
     tables = {name: pd.read_csv(path) for name, [path] in files.items()}
     assert tables["addition_explanation"].verdict[0] == "biased bathtub"
     rivals = tables["addition_rivals"].set_index("account")
-    assert rivals.log_likelihood.idxmax() == "bounded bathtub"
+    assert rivals.bathtub_lead_high["biased bathtub"] < 0
 
     # Nothing lies below a borrow, or above none.
     bins = tables["addition_signed_bins"].query("n > 100")
@@ -53,7 +53,8 @@ def test_a_subtraction_keeps_its_own_bounds_in_tables_and_figures(tmp_path):
 
     ax = drawn(files, "addition_fig05").axes[1]
     assert ax.get_xlim() == (-1.05, 1)
-    assert ax.get_title().endswith(f"R² = {tables['addition_bathtub'].r2_ls[0]:.2f}")
+    assert f"R² = {tables['addition_bathtub'].r2_ls[0]:.2f}" in ax.get_title()
+    assert tables["addition_bathtub"].sigma[0] == pytest.approx(0.15, abs=0.015)
 
 
 def test_a_task_without_interior_digits_is_undecided_and_drawn(tmp_path):

@@ -7,7 +7,9 @@ from arithlens.addition.columns import lookahead_carry
 from arithlens.addition.errors.figures import noise
 from arithlens.addition.errors.pilot import pilot_row, recommendation
 from arithlens.addition.errors.rates import error_tables
-from arithlens.addition.problems import operands_of
+from arithlens.addition.explanation import answer_rows
+from arithlens.addition.findings import find
+from arithlens.addition.problems import natural_problems, operands_of
 from arithlens.addition.scoring import interior
 from arithlens.plotting.canvas import Tables
 from arithlens.plotting.notebook import plot_bathtub
@@ -20,34 +22,51 @@ from simulated import noisy, simulated_rows
     ("account", "perceived_carry"),
     [
         ("bathtub", noisy),
-        ("bounded bathtub", lambda rows: noisy(rows).clip(0, 2)),
+        ("biased bathtub", lambda rows: noisy(rows).clip(0, 2)),
         (
-            "lookahead 1",
+            "one-column reader",
             lambda rows: lookahead_carry(operands_of(rows.expression), rows.place.to_numpy(), 1),
         ),
     ],
 )
 def test_the_account_that_made_the_errors_wins(account, perceived_carry):
-    rivals = error_tables(simulated_rows(perceived_carry), 3)["addition_rivals"]
-    assert rivals.set_index("account").log_likelihood.idxmax() == account
+    rows = simulated_rows(perceived_carry)
+    tables = find(rows, operands_of(rows.expression))
+    rivals, accounts = (
+        tables[f"addition_{n}"].set_index("account") for n in ("rivals", "accounts")
+    )
+    assert tables["addition_explanation"].verdict[0] == account
+    assert rivals.log_likelihood.equals(accounts.log_likelihood)
+    # What the controls of A09 read.
+    assert (rivals.bathtub_lead_high[account] < 0) == (account != "bathtub")
 
 
 def test_fits_use_interior_digits_and_flag_the_tens():
     rows = simulated_rows(noisy, 2, 3)
     assert set(interior(rows).place) == {1, 2}
-    assert error_tables(rows, 2)["addition_bathtub"].rests_on_tens[0]
+    assert error_tables(rows)["addition_bathtub"].rests_on_tens[0]
+
+
+def test_a_model_that_ignores_the_sum_gets_no_fit_and_no_share_of_off_by_one_errors():
+    problems = natural_problems(2, 3, 2000, 0)
+    rows = answer_rows(problems, [1000] * len(problems))
+    tables = {name: table.iloc[0] for name, table in error_tables(rows).items()}
+    accuracy, fit = tables["addition_accuracy"], tables["addition_bathtub"]
+    assert accuracy.digit_accuracy > 0.3 and abs(accuracy.over_chance) < 0.01
+    assert fit.errors > 100 and fit.note == "the model cannot do the task"
+    assert np.isnan([accuracy.off_by_one, fit.sigma, fit.sigma_ls]).all()
 
 
 def test_a_sigma_without_a_curve_is_not_drawn(tmp_path):
     fits = pd.DataFrame({"model": "m", "operands": 3, "digits": [4, 10], "note": ["", "flat"]})
-    fits = fits.assign(sigma=[0.1, 0.001], sigma_low=0.001, sigma_high=0.2)
+    fits = fits.assign(sigma=[0.1, 0.001], sigma_low=0.001, sigma_high=0.2, sigma_ls=0.1)
     save_table(tmp_path / "addition_bathtub.csv", fits)
     save_table(tmp_path / "addition_bathtub_positions.csv", fits.assign(digits=4, position=[1, 2]))
     reads = ["addition_bathtub", "addition_bathtub_positions", "addition_rivals"]
     by_task, by_position, _ = noise(Tables(by_table(list(tmp_path.iterdir()), reads)))[0].axes
     np.testing.assert_equal(np.array(by_task.lines[0].get_xdata()), [0.1, np.nan])
     np.testing.assert_equal(by_position.lines[0].get_ydata(), [0.1, np.nan])
-    assert by_task.get_yticklabels()[1].get_text() == "m, 3 × 10 (no curve)"
+    assert by_task.get_yticklabels()[1].get_text() == "m, 3 × 10 (no σ)"
 
 
 def test_a_thin_bathtub_says_what_it_left_out():

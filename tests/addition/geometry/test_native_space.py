@@ -1,10 +1,15 @@
 """The geometry, on states built to have a known shape."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from arithlens.addition.geometry.dimension import intrinsic_dimensions, participation_ratio
-from arithlens.addition.geometry.native_space import geometry_statistics, trajectory_tables
+from arithlens.addition.geometry.dimension import (
+    dimension_table,
+    intrinsic_dimensions,
+    participation_ratio,
+)
+from arithlens.addition.geometry.native_space import geometry_statistics, trajectory_tables, v_table
 
 
 def test_all_three_estimators_find_a_three_dimensional_cloud():
@@ -37,3 +42,26 @@ def test_native_measures_see_planted_structure_and_not_noise(planted):
         ["potential_ordering", "carry_purity", "emitted_purity"]
     ].tolist() == pytest.approx([0, 1 / 3, 0.1], abs=0.06)
     assert trajectory_tables(rows, states, 3)["addition_trajectories"].v_rho.min() > 0.85
+
+
+@pytest.mark.parametrize(
+    ("shape", "expected"),
+    [(abs, 1), (lambda x: x, -1), (lambda x: x.clip(0), 0)],
+    ids=["a V", "a line", "one arm"],
+)
+def test_only_a_v_passes_for_one(rng, shape, expected):
+    """Most rows lie above the vertex, where a line cannot be told from a V."""
+    potential = rng.uniform(0.2, 2, 3000)
+    distance = shape(potential - 0.5) + rng.normal(0, 0.005, 3000)
+    rows = pd.DataFrame({"trajectory": 0, "potential": potential, "distance": distance})
+    found = v_table(rows.assign(problem=rows.index), 0.5).iloc[0]
+    assert found.v_rho == pytest.approx(expected, abs=0.15)
+    assert found.n_arm == (potential < 0.5).sum()
+
+
+def test_without_structure_a_mixed_sample_has_a_trajectorys_dimension_and_the_whole_a_higher(rng):
+    rows = pd.DataFrame({"raw_sum": np.arange(500)})
+    table = dimension_table(rows, rng.normal(size=(500, 40)))
+    found = table.query("estimator == 'participation ratio'").set_index("trajectory").dimension
+    assert found["mixed"] == pytest.approx(found[:10].mean(), abs=1.5)
+    assert found["all"] > found["mixed"] + 10

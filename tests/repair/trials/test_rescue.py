@@ -11,14 +11,14 @@ from arithlens.settings.repair import Sequences
 CAP = 2000
 
 
-def drawn(per_family=40, **changes):
+def drawn(per_family=80, **changes):
     settings = {
         "families": ["constant", "subtract"],
         "cap": CAP,
         "start": {"mean": 1000, "deviation": 300},
         "step": {"mean": 5, "deviation": 3},
         "lengths": [40],
-        "sequences": 80,
+        "sequences": 160,
     }
     return with_rivals(evaluation_sequences(Sequences(**settings | changes), 0), per_family, CAP, 0)
 
@@ -76,6 +76,8 @@ def test_a_model_that_needs_no_context_does_not_repair():
 
 def test_a_few_sequences_decide_nothing():
     assert set(rescue_table(outcomes(fit_family, per_family=6)).verdict) == {"undecided"}
+    # That none of 24 is repaired does not show that under 5 % would be.
+    assert set(rescue_table(outcomes(last_two, per_family=24)).verdict) == {"undecided"}
 
 
 def test_the_trials_show_which_terms_a_reader_needs():

@@ -1,67 +1,39 @@
 """The noisy-quantization model: errors where Gaussian noise takes the potential over an integer."""
 
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize, minimize_scalar
+from scipy.optimize import minimize_scalar
 from scipy.sparse import coo_array
 from scipy.special import ndtr
 
 from arithlens.addition.bins import FEWEST_IN_BIN, bin_of
+from arithlens.addition.noise_fit import SIGMAS, fit_noise
 from arithlens.errors import InputError
 from arithlens.intervals import centred, resample, summary
 
 FEWEST_ERRORS = 20
-SIGMAS = (1e-3, 2.0)
-# The likelihood pools rows whose potentials agree to this many decimals.
-DECIMALS = 3
-# Half of chi-squared's 95 % point at one degree of freedom.
-LEAST_GAIN = 1.92
+# A bin with a smaller share of the rows is sparse. The paper omits such bins, and gives no limit.
+SPARSE_SHARE = 0.01
 # A grid from -1 to 1 on which resamples are fitted: fine near the estimate, and wide around it.
-SPREAD = np.sinh(np.linspace(-6, 6, 81)) / np.sinh(6)
-
-Curve = Callable[[np.ndarray, np.ndarray | float], np.ndarray]
+SPREAD = np.sinh(np.linspace(-6, 6, 41)) / np.sinh(6)
 
 
 def bathtub(potential: np.ndarray, sigma: np.ndarray | float) -> np.ndarray:
-    """The chance of an off-by-one error: that of leakage plus that of hallucination."""
+    """The paper's chance of an off-by-one error: that of leakage plus that of hallucination."""
     fraction = potential % 1
     return np.asarray(ndtr(-fraction / sigma) + ndtr((fraction - 1) / sigma))
 
 
-def bounded_bathtub(operands: int, subtracted: int = 0) -> Curve:
-    """The curve without leakage at the least carry or hallucination at the greatest.
-
-    `operands` counts those that are added.
-    """
-
-    def curve(potential: np.ndarray, sigma: np.ndarray | float) -> np.ndarray:
-        leakage = ndtr(-(potential % 1) / sigma) * (potential >= 1 - subtracted)
-        return np.asarray(leakage + ndtr((potential % 1 - 1) / sigma) * (potential < operands - 1))
-
-    return curve
-
-
-def with_lapse(chance: np.ndarray, lapse: np.ndarray | float) -> np.ndarray:
-    return np.asarray(lapse + (1 - lapse) * chance)
-
-
-def log_likelihood(
-    chance: np.ndarray, errors: np.ndarray, rows: np.ndarray | int = 1
-) -> np.ndarray:
-    chance = np.clip(chance, 1e-9, 1 - 1e-9)
-    return np.asarray(errors * np.log(chance) + (rows - errors) * np.log1p(-chance))
-
-
 @dataclass(frozen=True)
 class Bathtub:
-    """`sigma` and `lapse` maximise the likelihood of the rows, and `r2` is that curve's on bins.
+    """`sigma` is the noise level. With `bias` and `lapse` it maximises the likelihood of the rows.
 
-    `sigma_ls` and `r2_ls` are of the bare curve, by least squares on the bins. With too few errors
+    `r2` is that fit's on bins. `sigma_ls` is the width of the paper's bare curve, by least squares
+    on the bins, and `r2_ls` its R². `r2_dense` is the same without sparse bins. With too few errors
     all are NaN, and `note` says so.
     """
 
@@ -77,131 +49,94 @@ class Bathtub:
     note: str = ""
     r2_ls_low: float = np.nan
     r2_ls_high: float = np.nan
+    bias: float = np.nan
+    r2_dense: float = np.nan
+    r2_dense_low: float = np.nan
+    r2_dense_high: float = np.nan
 
 
-def _pooled(potential: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rounded potentials, and each row's. Rounding never crosses an integer."""
-    fraction = np.minimum((potential % 1).round(DECIMALS), 1 - 0.5 / 10**DECIMALS)
-    return np.unique(np.floor(potential) + fraction, return_inverse=True)
+class Bins:
+    """The bins of potential that have at least `fewest` rows, and the paper's curve on them."""
+
+    def __init__(self, potential: np.ndarray, is_error: np.ndarray, fewest: float) -> None:
+        self.potential, self.is_error = potential, is_error
+        self.index = pd.factorize(bin_of(potential))[0]
+        self.kept = np.bincount(self.index) >= max(fewest, FEWEST_IN_BIN)
+        self.observed = self.means(is_error)
+        self.can_be_scored = len(self.observed) >= 3 and np.ptp(self.observed) > 0
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray((np.bincount(self.index, values) / np.bincount(self.index))[self.kept])
+
+    def r2(self, chances: np.ndarray) -> float:
+        if not self.can_be_scored:
+            return np.nan
+        misses = self.means(chances) - self.observed
+        return float(1 - np.square(misses).mean() / self.observed.var())
+
+    def least_squares(self, problem: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return the width of the best bare curve, and its R² in each resample of the problems."""
+        if not self.can_be_scored:
+            return np.nan, np.array([np.nan])
+        best = minimize_scalar(
+            lambda log: -self.r2(bathtub(self.potential, np.exp(log))), bounds=np.log(SIGMAS)
+        )
+        widths = np.exp(best.x + 3 * SPREAD).clip(*SIGMAS)
+        curves = np.array([self.means(bathtub(self.potential, width)) for width in widths])
+        problems, unit = np.unique(problem, return_inverse=True)
+        wrong, every = (
+            (resample(problems) @ coo_array((flags, (unit, self.index))).tocsr())[:, self.kept]
+            for flags in (self.is_error.astype(float), np.ones(len(unit)))
+        )
+        with np.errstate(invalid="ignore", divide="ignore"):
+            rates = wrong / every
+            unexplained = np.square(rates[:, None] - curves).mean(2).min(1) / rates.var(1)
+        return float(np.exp(best.x)), 1 - centred(1 + best.fun, unexplained).clip(0)
 
 
-def maximise_likelihood(
-    potential: np.ndarray, is_error: np.ndarray, curve: Curve = bathtub
-) -> tuple[float, float]:
-    """Sigma and the lapse rate: the best of a coarse grid, then refined."""
-    points, index = _pooled(potential)
-    errors, rows = np.bincount(index, is_error), np.bincount(index)
-
-    def cost(logs: np.ndarray) -> float:
-        sigma, lapse = np.exp(logs)
-        return -float(log_likelihood(with_lapse(curve(points, sigma), lapse), errors, rows).sum())
-
-    bounds = np.log([SIGMAS, (1e-7, 0.999)])
-    lapses = is_error.mean() * np.array([0.02, 0.3, 0.9]) + 1e-7
-    starts = [np.log([sigma, lapse]) for sigma in np.geomspace(*SIGMAS, 16) for lapse in lapses]
-    sigma, lapse = np.exp(
-        minimize(cost, min(starts, key=cost), method="Nelder-Mead", bounds=bounds).x
-    )
-    return float(sigma), float(lapse)
-
-
-def _resampled_counts(flags: np.ndarray, group: np.ndarray, problem: np.ndarray) -> np.ndarray:
-    """[resamples, groups]: how many of each group's rows have the flag."""
-    problems, unit = np.unique(problem, return_inverse=True)
-    return np.asarray(resample(problems) @ coo_array((flags.astype(float), (unit, group))).tocsr())
-
-
-def _sigmas_near(sigma: float) -> np.ndarray:
-    return np.asarray(np.clip(sigma * np.exp(3 * SPREAD), *SIGMAS))
-
-
-def _resampled_sigmas(
-    potential: np.ndarray, is_error: np.ndarray, problem: np.ndarray, sigma: float, lapse: float
-) -> np.ndarray:
-    """Each resample's best sigma on a grid."""
-    points, index = _pooled(potential % 1)
-    wrong, right = (_resampled_counts(flags, index, problem) for flags in (is_error, ~is_error))
-    sigmas = _sigmas_near(sigma)
-    lapses = np.unique(
-        np.clip(lapse + 30 * np.sqrt(is_error.sum()) / len(is_error) * SPREAD[::2], 0, 0.999)
-    )
-    chance = (
-        with_lapse(bathtub(points[:, None, None], sigmas[:, None]), lapses)
-        .reshape(len(points), -1)
-        .clip(1e-9, 1 - 1e-9)
-    )
-    best = (wrong @ np.log(chance) + right @ np.log1p(-chance)).argmax(1)
-    return np.asarray(np.r_[sigma, sigmas[best[1:] // len(lapses)]])
-
-
-def _binned_fits(
-    potential: np.ndarray, is_error: np.ndarray, problem: np.ndarray, fitted: np.ndarray
-) -> dict[str, float]:
-    index = pd.factorize(bin_of(potential))[0]
-    sizes = np.bincount(index)
-    full = sizes >= FEWEST_IN_BIN
-
-    def per_bin(values: np.ndarray) -> np.ndarray:
-        return np.asarray((np.bincount(index, values) / sizes)[full])
-
-    observed = per_bin(is_error)
-    if len(observed) < 3 or not np.ptp(observed):
-        return {}
-
-    def unexplained(chance: np.ndarray) -> float:
-        return float(np.square(per_bin(chance) - observed).mean() / observed.var())
-
-    least = minimize_scalar(
-        lambda log: unexplained(bathtub(potential, np.exp(log))), bounds=np.log(SIGMAS)
-    )
-    sigma = float(np.exp(least.x))
-    curves = np.array([per_bin(bathtub(potential, own)) for own in _sigmas_near(sigma)[::2]])
-    wrong, every = (
-        _resampled_counts(flags, index, problem)[:, full]
-        for flags in (is_error, np.ones_like(index))
-    )
-    with np.errstate(invalid="ignore", divide="ignore"):
-        rates = wrong / every
-        left = np.square(rates[:, None] - curves).mean(2).min(1) / rates.var(1)
-    return {
-        "r2": 1 - unexplained(fitted),
-        "sigma_ls": sigma,
-        **summary("r2_ls", 1 - centred(float(least.fun), left).clip(0)),
-    }
-
-
-def fit_quietly(
+def fit_with_chances(
     potential: ArrayLike, is_error: ArrayLike, problem: ArrayLike | None = None
-) -> Bathtub:
-    """`fit_bathtub`, leaving any note to the caller."""
+) -> tuple[Bathtub, np.ndarray]:
+    """Return the fit of `fit_bathtub`, without its warning, and each row's chance of an error."""
     phi, flags = np.asarray(potential, dtype=float), np.asarray(is_error)
+    units = np.arange(phi.size) if problem is None else np.asarray(problem)
     if (
         phi.ndim != 1
-        or phi.shape != flags.shape
+        or not phi.shape == flags.shape == units.shape
         or not np.isfinite(phi).all()
         or not np.isin(flags, [0, 1]).all()
     ):
         raise InputError(
-            "Pass two flat arrays of one length: finite potentials, and true or false for errors."
+            "Pass two flat arrays of one length: finite potentials, and true or false for errors. "
+            "Any problems need that length too."
         )
     wrong = flags.astype(bool)
     n, errors = len(wrong), int(wrong.sum())
     if errors < FEWEST_ERRORS:
-        return Bathtub(
-            n, errors, note=f"too few errors to fit: {errors}, and {FEWEST_ERRORS} are needed"
-        )
-    sigma, lapse = maximise_likelihood(phi, wrong)
-    fitted = with_lapse(bathtub(phi, sigma), lapse)
-    gain = (log_likelihood(fitted, wrong) - log_likelihood(wrong.mean(), wrong)).sum()
-    units = np.arange(n) if problem is None else np.asarray(problem)
-    return Bathtub(
+        note = f"too few errors to fit: {errors}, and {FEWEST_ERRORS} are needed"
+        return Bathtub(n, errors, note=note), np.full(n, np.nan)
+    noise, bins = fit_noise(phi, wrong), Bins(phi, wrong, 0)
+    (low, high), (sigma_ls, r2_ls) = noise.sigma_interval(units), bins.least_squares(units)
+    fit = Bathtub(
         n,
         errors,
-        lapse=lapse,
-        note="" if gain >= LEAST_GAIN else "no better than a flat rate, so sigma means little",
-        **summary("sigma", _resampled_sigmas(phi, wrong, units, sigma, lapse)),
-        **_binned_fits(phi, wrong, units, fitted),
+        noise.sigma,
+        low,
+        high,
+        lapse=noise.lapse,
+        bias=noise.bias,
+        r2=bins.r2(noise.chances),
+        sigma_ls=sigma_ls,
+        note="" if noise.beats_a_flat_rate else "no better than a flat rate, so sigma means little",
+        **summary("r2_ls", r2_ls),
+        **summary("r2_dense", Bins(phi, wrong, SPARSE_SHARE * n).least_squares(units)[1]),
     )
+    return fit, noise.chances
+
+
+def warn_of_note(fit: Bathtub) -> None:
+    if fit.note:
+        warnings.warn(f"fit_bathtub: {fit.note}", stacklevel=3)
 
 
 def fit_bathtub(
@@ -209,10 +144,9 @@ def fit_bathtub(
 ) -> Bathtub:
     """Fit the noise level to rows' carry `potential` and `is_error`, whether each was off by one.
 
-    A flat lapse rate absorbs unrelated errors, which would otherwise inflate sigma. Give each
-    row's `problem` to have the interval resample problems instead of rows. Gives a `Bathtub`.
+    The fit allows for a bias, for unrelated errors, and for a model that writes no impossible
+    carry. Give each row's `problem` if a problem has several. Gives a `Bathtub`.
     """
-    fit = fit_quietly(potential, is_error, problem)
-    if fit.note:
-        warnings.warn(f"fit_bathtub: {fit.note}", stacklevel=2)
+    fit = fit_with_chances(potential, is_error, problem)[0]
+    warn_of_note(fit)
     return fit

@@ -55,6 +55,18 @@ def account_table(scores: pd.DataFrame, fits: dict[str, Fit]) -> pd.DataFrame:
     return pd.DataFrame(map(row, ACCOUNTS))
 
 
+def rival_table(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the same comparison as the lead of the paper's bathtub over each account."""
+    return pd.DataFrame(
+        {
+            "account": name,
+            "log_likelihood": scores[name][0],
+            **summary("bathtub_lead", (scores[BATHTUB] - scores[name]).to_numpy()),
+        }
+        for name in ACCOUNTS
+    )
+
+
 def still_running(scores: pd.DataFrame, fits: dict[str, Fit], error_rate: float) -> list[str]:
     """The accounts that the best does not beat, best first, less any that only extends another."""
     order = scores.iloc[0].sort_values(ascending=False).index

@@ -21,8 +21,9 @@ from arithlens.user_files import MAX_ROWS
 class Explanation:
     """What `explain_errors` found. Printing it gives a few plain sentences.
 
-    `verdict` is the account that fits, or "undecided", and `left` lists those still in the running.
-    `accounts` has each one's held-out `log_likelihood` per row, its `sigma` and `bias`, and its
+    `verdict` is the account that fits, "undecided" or "cannot do the task", and `left` lists those
+    still in the running. `accounts` has each one's held-out `log_likelihood` per row, the `sigma`
+    and `bias` of its fit to the signed errors, and its
     `lead` over the best of the others. `weights` has the `weight` of the second and third `column`
     to the right, as a share of the next one's. `rows` is as in a `Trace`, and `unreadable` lists
     the problems that have none, because their answers could not be read. `tables` has all
@@ -68,7 +69,7 @@ def explain_errors(problems: Iterable[Any], answers: Iterable[Any]) -> Explanati
     accounts = tables["addition_accounts"].filter(regex="^(account|log_likelihood|sigma|bias|lead)")
     return Explanation(
         outcome.verdict,
-        outcome.left.split("; "),
+        [name for name in outcome.left.split("; ") if name],
         accounts.rename(columns={"lead_low": "ci_low", "lead_high": "ci_high"}),
         tables["addition_weights"]
         .drop(columns="n")
@@ -119,7 +120,11 @@ def answer_rows(operands: np.ndarray, values: Sequence[int | None]) -> pd.DataFr
         rows.insert(6, "emitted", np.where(emitted < 0, NON_DIGIT, emitted))
         wrong = (rows.emitted != rows.digit).to_numpy().reshape(-1, length)
         rows["problem"] = np.repeat(own, length)
+        # 10 is not the answer 1, so a right last digit is wrong if more follow it.
+        sizes = np.array([len(str(values[index])) for index in own.tolist()]).repeat(length)
+        rows["runs_on"] = (sizes > length) & (rows.place == 0) & (rows.emitted == rows.digit)
         tables.append(rows[(wrong.cumsum(1) - wrong == 0).ravel()])
     rows = pd.concat(tables).sort_values("problem", kind="stable", ignore_index=True)
     kinds = error_kind(rows.digit.to_numpy(), rows.emitted.to_numpy())
-    return rows.assign(margin=np.nan, error=kinds)
+    runs_on = rows.pop("runs_on").to_numpy(bool)
+    return rows.assign(margin=np.nan, error=np.where(runs_on, "other", kinds))

@@ -8,21 +8,34 @@ import pandas as pd
 from arithlens.addition.account_names import ACCOUNTS, FLAT, FREE, column_of
 from arithlens.addition.accounts import OUTCOMES, Rivals, signed_digits
 from arithlens.addition.bathtub import FEWEST_ERRORS
-from arithlens.addition.contest import UNDECIDED, account_table, held_out_scores, still_running
+from arithlens.addition.contest import (
+    UNDECIDED,
+    account_table,
+    held_out_scores,
+    rival_table,
+    still_running,
+)
 from arithlens.addition.lookahead import column_weights, columns_read, open_cases
-from arithlens.addition.sentences import of_contest, of_errors, of_lookahead
+from arithlens.addition.scoring import CANNOT, can_do_task
+from arithlens.addition.sentences import NO_ABILITY, of_contest, of_errors, of_lookahead
 from arithlens.grouping import Row, tabulate
 from arithlens.proportions import rate_summary
 
 
-def find(rows: pd.DataFrame, operands: np.ndarray) -> dict[str, pd.DataFrame]:
-    """From a `Trace`'s rows and the `operands` of each, padded with zeros."""
+def find(
+    rows: pd.DataFrame, operands: np.ndarray, can_do: bool | None = None
+) -> dict[str, pd.DataFrame]:
+    """From a `Trace`'s rows and the `operands` of each, padded with zeros.
+
+    `can_do` says whether the model can do the task, if that is not to be judged from these rows.
+    """
+    can_do = can_do_task(rows) if can_do is None else can_do
     digits = signed_digits(rows, operands)
     wrong = digits.outcome != 1
     erring = digits.unit[wrong].nunique()
     scores, fits, chances = pd.DataFrame(np.nan, [0], ACCOUNTS), {}, {}
     left, weights = list(ACCOUNTS), column_weights()
-    if erring >= FEWEST_ERRORS:
+    if can_do and erring >= FEWEST_ERRORS:
         rivals, everything = Rivals.of(digits), np.ones(len(digits), dtype=bool)
         scores, fits = held_out_scores(rivals), rivals.fit(everything)
         chances, left = rivals.chances(fits, everything), still_running(scores, fits, wrong.mean())
@@ -45,9 +58,12 @@ def find(rows: pd.DataFrame, operands: np.ndarray) -> dict[str, pd.DataFrame]:
         "columns_read": columns_read(weights, cases),
         "sentences": " ".join(filter(None, sentences)),
     }
+    if not can_do:
+        outcome |= {"verdict": CANNOT, "left": "", "columns_read": 0, "sentences": NO_ABILITY}
     return {
         "addition_explanation": pd.DataFrame([outcome]),
         "addition_accounts": accounts.assign(n=len(digits)),
+        "addition_rivals": rival_table(scores).assign(n=len(digits)),
         "addition_weights": weights.assign(n=len(digits)),
         "addition_open_carries": cases,
         "addition_signed_bins": signed_bins(digits, chances),

@@ -16,6 +16,10 @@ READS = {
     2: "The model is shown to read the next two columns; for later ones there is no evidence.",
     3: "The model is shown to read at least the next three columns.",
 }
+NO_ABILITY = (
+    "It cannot do the task: its digits are hardly more often right than those of its answers to "
+    "other problems would be. So no error model is fitted."
+)
 
 
 def percent(share: float) -> str:
@@ -75,7 +79,7 @@ def of_contest(accounts: pd.DataFrame, left: Sequence[str], erring: int, error_r
         return f"{text} No other account predicts held-out errors clearly better."
     own = accounts.set_index("account").loc[name]
     if pd.notna(own.sigma):
-        text += f" The noise is {own.sigma:.2g} of a carry"
+        text += f" Its noise, fitted to the signed errors, is {own.sigma:.2g} of a carry"
         text += f", the bias {own.bias:+.3f}" * bool(own.bias)
         text += f", and {percent(min(1, own.lapse / error_rate))} of these errors are lapses that"
         text += " it does not explain."

@@ -131,14 +131,15 @@ class Costs:
         problems = {
             "extract_states": sum(every for every, _ in task.counts(False).values()),
             "extract_untrained": sum(every for every, _ in task.counts(True).values()),
-            "correct_sums": corrected,
+            "correct_sums": 1.8 * corrected,
             "follow_carry": 8 * own.pairs.problems + 2 * own.pairs.patched * size.layers,
             "compare_shapes": 1.2 * own.swaps.pairs * own.swaps.layers,
         }.get(job.rule, 0)
+        fitted = task.problems * rows * (size.width + 200) * probes
         rest = {
-            "correct_sums": 6.5e-6 * task.problems * rows * (size.width + 200) * probes,
-            "correct_blindly": 3e-6 * task.problems * rows * (size.width + 200) * probes,
-            "probe_layers": by_layer * (2.9e-3 + 3.1e-6 * size.width) * probes,
+            "correct_sums": 6.5e-6 * fitted * own.correction.fits,
+            "correct_blindly": 3e-6 * fitted,
+            "probe_layers": 1.2 * by_layer * (2.9e-3 + 3.1e-6 * size.width) * probes,
             "probe_lens": 1.6e-6 * by_layer * (size.width + 64),
             "map_geometry": 12 + 0.009 * task.stratified,
             "map_layers": 12 + 0.008 * size.layers * own.geometry.aligned_points,

@@ -30,7 +30,7 @@ def accounts_figure(subject: str, tables: Mapping[str, pd.DataFrame]) -> Figure:
     if (legend := sides[0].get_legend_handles_labels())[0]:
         above.legend(*legend, loc="outside lower center", ncols=7)
     contest, weights, cases = below.subplots(1, 3, width_ratios=[4, 3, 3])
-    _contest(contest, tables["addition_accounts"], outcome.left.split("; "))
+    _contest(contest, tables["addition_accounts"], str(outcome.left).split("; "))
     _weights(weights, tables["addition_weights"])
     _open_cases(cases, tables["addition_open_carries"])
     return figure
@@ -58,7 +58,7 @@ def _signed_rates(ax: Axes, bins: pd.DataFrame, error: str, verdict: str) -> Non
 def _contest(ax: Axes, accounts: pd.DataFrame, left: list[str]) -> None:
     ax.set_title("The contest (filled: still in the running)")
     if accounts.lead.isna().all():
-        blank(ax, "Too few errors.")
+        blank(ax, "No error model was fitted.")
         return
     ranked = accounts.sort_values("log_likelihood", ascending=False)
     for place, own in enumerate(ranked.itertuples()):

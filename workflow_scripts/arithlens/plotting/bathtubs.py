@@ -54,21 +54,21 @@ def rate_axes(ax: Axes, bins: pd.DataFrame, operands: int) -> pd.DataFrame:
 
 def bathtub_axes(ax: Axes, bins: pd.DataFrame, fit: pd.Series) -> None:
     shown = rate_axes(ax, bins[bins.digits_at == "interior"], fit.operands)
-    if np.isnan(fit.sigma):
-        ax.set_title(fit.note)
-        return
-    ax.plot(shown.potential, shown.fitted, color=BLUE, label="likelihood fit, with lapses")
-    ax.plot(
-        shown.potential, shown.fitted_ls, "--", color="black", linewidth=0.9, label="least squares"
-    )
-    warnings = [fit.note] * pd.notna(fit.note) + [
-        "rests on the tens, where Φ lies on a grid"
-    ] * bool(fit.rests_on_tens)
-    sigma = f"σ = {fit.sigma:.3f} [{fit.sigma_low:.3f}, {fit.sigma_high:.3f}]"
-    # R² is that of least squares, as in the paper and in the claim about it.
-    score = f"least squares: σ = {fit.sigma_ls:.3f}, R² = {fit.r2_ls:z.2f}"
-    lines = [
-        f"likelihood: {sigma}, lapse {fit.lapse:.3f}",
-        "too few full bins for R²" if np.isnan(fit.r2_ls) else score,
-    ]
-    ax.set_title("\n".join([*lines, *warnings]))
+    lines = []
+    if pd.notna(fit.sigma):
+        ax.plot(shown.potential, shown.fitted, color=BLUE, label="likelihood fit, with a bias")
+        interval = f"[{fit.sigma_low:.3f}, {fit.sigma_high:.3f}]"
+        lines.append(f"noise σ = {fit.sigma:.3f} {interval}, bias {fit.bias:+z.2f}")
+    if pd.notna(fit.sigma_ls):
+        label = "the paper's curve, by least squares"
+        ax.plot(shown.potential, shown.fitted_ls, "--", color="black", linewidth=0.9, label=label)
+        lines.append(f"the paper's curve: width {fit.sigma_ls:.3f}, R² = {fit.r2_ls:z.2f}")
+        if pd.notna(fit.r2_dense):
+            lines[-1] += f" ({fit.r2_dense:z.2f} without sparse bins)"
+    elif pd.notna(fit.sigma):
+        lines.append("too few full bins for R²")
+    if pd.notna(fit.note):
+        lines.append(fit.note)
+    if fit.rests_on_tens and pd.notna(fit.sigma):
+        lines.append("rests on the tens, where Φ lies on a grid")
+    ax.set_title("\n".join(lines))

@@ -11,11 +11,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from arithlens.addition.bathtub import bathtub, fit_bathtub, with_lapse
+from arithlens.addition.bathtub import bathtub, fit_with_chances, warn_of_note
 from arithlens.addition.bins import binned_rates
 from arithlens.errors import InputError
 from arithlens.grouping import tabulate
-from arithlens.intervals import mean_summary
+from arithlens.intervals import mean_summary, summary, unit_means
 from arithlens.models.patch_effects import pooled_effects, with_offsets
 from arithlens.plotting.bathtubs import bathtub_axes, frequency_axes
 from arithlens.plotting.canvas import GREY, band, shades, shared_legend, use_style
@@ -57,7 +57,13 @@ def _require(table: pd.DataFrame, columns: str, source: str) -> None:
 
 
 def _means(table: pd.DataFrame, keys: list[str], column: str) -> pd.DataFrame:
-    return tabulate(table, keys, lambda own: [mean_summary(column, own.example, own[column])])
+    def mean(rows: pd.DataFrame) -> dict[str, float]:
+        # Logits that are all 0 are no share.
+        if rows[column].dtype == bool:
+            return mean_summary(column, rows.example, rows[column])
+        return summary(column, unit_means(rows.example, rows[column]))
+
+    return tabulate(table, keys, lambda rows: [mean(rows)])
 
 
 def _sample(table: pd.DataFrame) -> str:
@@ -167,7 +173,9 @@ def plot_bathtub(
 
     `is_error` says which rows were off by one, and `problem` which belong together.
     """
-    fit, phi = fit_bathtub(potential, is_error, problem), np.asarray(potential, dtype=float)
+    fit, chances = fit_with_chances(potential, is_error, problem)
+    phi = np.asarray(potential, dtype=float)
+    warn_of_note(fit)
     if not fit.n:
         raise InputError("There are no rows to draw.")
     rows = pd.DataFrame(
@@ -176,7 +184,7 @@ def plot_bathtub(
             "potential": phi,
             "is_error": np.asarray(is_error),
             "problem": np.arange(fit.n) if problem is None else np.asarray(problem),
-            "fitted": with_lapse(bathtub(phi, fit.sigma), fit.lapse),
+            "fitted": chances,
             "fitted_ls": bathtub(phi, fit.sigma_ls),
         }
     )

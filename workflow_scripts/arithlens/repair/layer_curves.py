@@ -6,11 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from arithlens.draws import draw_columns
 from arithlens.grouping import Row, tabulate
-from arithlens.intervals import means, resample, summaries
+from arithlens.intervals import gain_summary, means, resample, share_summary, summaries
 from arithlens.repair.robustness import CELL
 
 MEASURES = ["ld_a", "ld_b", "rd", "agreement", "over_correction", "kl"]
+SHARES = ["agreement", "over_correction"]
+# What claims read of the elbow.
+JUDGED = (
+    "depth slope_before bend gain agreement_dip agreement_last_gain over_correction "
+    "over_correction_lead auc_peak_offset"
+)
 
 
 def _by_layer(rows: pd.DataFrame, measures: list[str]) -> dict[str, np.ndarray]:
@@ -23,10 +30,13 @@ def _by_layer(rows: pd.DataFrame, measures: list[str]) -> dict[str, np.ndarray]:
 
 def readout_means(readouts: pd.DataFrame) -> pd.DataFrame:
     def rows(group: pd.DataFrame) -> Iterator[Row]:
-        curves = _by_layer(group, MEASURES)
+        curves, items = _by_layer(group, MEASURES), group["item"].nunique()
         for layer in range(group.layer.max() + 1):
             draws = {name: curve[:, layer] for name, curve in curves.items()}
-            yield {"layer": layer, "n": int((group.layer == layer).sum()), **summaries(draws)}
+            row = {"layer": layer, "n": int((group.layer == layer).sum()), **summaries(draws)}
+            for name in SHARES:
+                row |= share_summary(name, draws[name], items)
+            yield row
 
     return tabulate(readouts, [*CELL, "rate", "readout"], rows)
 
@@ -89,6 +99,15 @@ def elbow_table(readouts: pd.DataFrame, peaks: Mapping[Hashable, np.ndarray]) ->
             "auc_peak_offset": peak - elbow.layer,
         }
         count = group["item"].nunique()
-        yield {"layers": layers, **summaries(draws), "n": count, "auc_peak": peak[0]}
+        found = summaries(draws) | share_summary("over_correction", over.mean(1), count)
+        for name in ("agreement_dip", "agreement_last_gain", "over_correction_lead"):
+            found |= gain_summary(name, draws[name], count)
+        yield {
+            "layers": layers,
+            **found,
+            "n": count,
+            "auc_peak": peak[0],
+            **draw_columns(draws, JUDGED),
+        }
 
     return tabulate(readouts[readouts.rate > 0], [*CELL, "readout"], row)

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from arithlens.draws import draw_columns
 from arithlens.grouping import Row, tabulate
 from arithlens.intervals import (
     auc,
     auc_counts,
     correlation,
-    mean_summary,
     resample,
+    share_summary,
     summaries,
     summary,
     unit_means,
@@ -46,6 +47,12 @@ def within_auc(weights: np.ndarray, rows: pd.DataFrame, score: ArrayLike) -> np.
     return np.asarray(wins / np.where(pairs > 0, pairs, np.nan))
 
 
+def auc_summary(name: str, draws: np.ndarray, rows: pd.DataFrame) -> dict[str, float]:
+    """Return an AUC's summary. It rests on the fewer of the right and the wrong items."""
+    items = rows.groupby("correct")["item"].nunique()
+    return share_summary(name, draws, items.min() if len(items) == 2 else 0)
+
+
 def auc_table(scores: pd.DataFrame) -> pd.DataFrame:
     """The AUC pooled over rates, within rates, and of the rate alone."""
 
@@ -55,13 +62,16 @@ def auc_table(scores: pd.DataFrame) -> pd.DataFrame:
             auc(weights, group.score, group.correct),
             auc(weights, -group.rate, group.correct),
         )
+        within = within_auc(weights, group, group.score)
+        draws = {"pooled": pooled, "within": within, "over_rate": pooled - by_rate}
         yield {
             "n": len(group),
             "n_correct": int(group.correct.sum()),
-            **summary("pooled", pooled),
-            **summary("within", within_auc(weights, group, group.score)),
-            **summary("rate_alone", by_rate),
+            **auc_summary("pooled", pooled, group),
+            **auc_summary("within", within, group[group.rate > 0]),
+            **auc_summary("rate_alone", by_rate, group),
             **summary("over_rate", pooled - by_rate),
+            **draw_columns(draws, "pooled within over_rate"),
         }
 
     return tabulate(scores, [*CELL, "layer"], row)
@@ -90,12 +100,14 @@ def pairwise_auc_table(scores: pd.DataFrame) -> pd.DataFrame:
         for right in np.unique(rate):
             for wrong in np.unique(rate):
                 at = np.flatnonzero(np.where(correct, rate == right, rate == wrong))
+                counts = int(correct[at].sum()), int((~correct[at]).sum())
+                draws = auc(weights[:, at], score[at], correct[at])
                 yield {
                     "rate_correct": right,
                     "rate_incorrect": wrong,
-                    "n_correct": int(correct[at].sum()),
-                    "n_incorrect": int((~correct[at]).sum()),
-                    **summary("auc", auc(weights[:, at], score[at], correct[at])),
+                    "n_correct": counts[0],
+                    "n_incorrect": counts[1],
+                    **share_summary("auc", draws, min(counts)),
                 }
 
     return tabulate(scores, ["regime", "layer"], rows)
@@ -112,7 +124,7 @@ def residual_table(linearity: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """The mean of |actual - predicted| per layer, step size and `keys`."""
 
     def row(group: pd.DataFrame) -> Iterator[Row]:
-        yield {"n": len(group), **mean_summary("residual", group.unit, group.residual)}
+        yield {"n": len(group), **summary("residual", unit_means(group.unit, group.residual))}
 
     rows = linearity.assign(
         unit=_units(linearity), residual=(linearity.actual - linearity.predicted).abs()
@@ -164,6 +176,7 @@ def scaling_table(linearity: pd.DataFrame) -> pd.DataFrame:
                 **{name: mean(full & a) / mean(full & b) for name, (a, b) in ratios.items()},
             }
         prompts = cell.drop_duplicates("example")
-        yield {"n": len(prompts), "n_correct": int(prompts.correct.sum()), **summaries(draws)}
+        counts = {"n": len(prompts), "n_correct": int(prompts.correct.sum())}
+        yield {**counts, **summaries(draws), **draw_columns(draws, " ".join(draws))}
 
     return tabulate(linearity[linearity.rate > 0], CELL, row)

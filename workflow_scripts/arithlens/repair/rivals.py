@@ -8,9 +8,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.preprocessing import SplineTransformer
 
+from arithlens.draws import draw_columns
 from arithlens.grouping import Row, tabulate
 from arithlens.intervals import auc, resample, summaries
-from arithlens.repair.repairability import within_auc
+from arithlens.repair.repairability import auc_summary, within_auc
 from arithlens.repair.robustness import CELL
 
 RIVALS = ["error_length", "logit_change", "margin"]
@@ -61,7 +62,14 @@ def rival_table(scores: pd.DataFrame) -> pd.DataFrame:
     def contest(rows: pd.DataFrame, name: str, own: Draws, linearity: Draws) -> Row:
         leads = {f"lead_{kind}": linearity[kind] - own[kind] for kind in own}
         counts = {"n": len(rows), "n_correct": int(rows.correct.sum())}
-        return {"predictor": name, **counts, **summaries(own | leads)}
+        return {
+            "predictor": name,
+            **counts,
+            **auc_summary("pooled", own["pooled"], rows),
+            **auc_summary("within", own["within"], rows[rows.rate > 0]),
+            **summaries(leads),
+            **draw_columns(leads, "lead_within"),
+        }
 
     def contests(rows: pd.DataFrame) -> Iterator[Row]:
         linearity = _aucs(rows, rows.score.to_numpy())

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata, spearmanr
 
+from arithlens.draws import draw_columns
 from arithlens.grouping import Row, tabulate
-from arithlens.intervals import mean_summary, means, resample, summary
+from arithlens.intervals import mean_summary, means, resample, share_summary, summary
 
 CELL = ["family", "regime"]
 # The early slope is fitted to the rates up to this one.
@@ -59,21 +60,28 @@ def spearman(curves: np.ndarray) -> np.ndarray:
     return rho
 
 
-def curve_summary(rates: np.ndarray, curves: np.ndarray) -> dict[str, object]:
-    crossings = np.array([tau50(rates, curve) for curve in curves])
+def curve_summary(rates: np.ndarray, curves: np.ndarray, items: int) -> dict[str, object]:
+    draws = {
+        "rho": spearman(curves),
+        "tau50": np.array([tau50(rates, curve) for curve in curves]),
+        "mean_accuracy": curves.mean(1),
+        "early_slope": early_slope(rates, curves),
+    }
     return {
-        **summary("rho", spearman(curves)),
+        **summary("rho", draws["rho"]),
         "rho_p": spearmanr(rates, curves[0]).pvalue if np.ptp(curves[0]) else np.nan,
-        **summary("tau50", crossings),
-        "tau50_note": "beyond the sweep" if np.isinf(crossings[0]) else "",
-        **summary("mean_accuracy", curves.mean(1)),
-        **summary("early_slope", early_slope(rates, curves)),
+        **summary("tau50", draws["tau50"]),
+        "tau50_note": "beyond the sweep" if np.isinf(draws["tau50"][0]) else "",
+        **share_summary("mean_accuracy", draws["mean_accuracy"], items),
+        **summary("early_slope", draws["early_slope"]),
+        **draw_columns(draws, "rho tau50 mean_accuracy early_slope"),
     }
 
 
 def robustness_table(outcomes: pd.DataFrame, keys: Sequence[str] = CELL) -> pd.DataFrame:
     def row(cell: pd.DataFrame) -> Iterator[Row]:
-        yield {"n": cell["item"].nunique(), **curve_summary(*accuracy_curves(cell))}
+        items = cell["item"].nunique()
+        yield {"n": items, **curve_summary(*accuracy_curves(cell), items)}
 
     return tabulate(outcomes, keys, row)
 

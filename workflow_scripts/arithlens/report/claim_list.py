@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from math import inf
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from arithlens.errors import InputError
 from arithlens.settings.base import Section
@@ -48,10 +49,29 @@ class Test(Section):
     rows: str | None = None
     minus: Term | None = None
     within: tuple[float, float]
+    # The least and the greatest value that the statistic can take.
+    limits: tuple[float, float] = (-inf, inf)
     every: bool = False
     # The statistic rises with its sample, as a probe's accuracy does.
     rises: bool = False
     any_task: bool = False
+
+    def changed(self, **changes: object) -> "Test":
+        """Return it with other fields. Its limits are not those of another statistic."""
+        if changes.keys() & {"statistic", "minus"}:
+            changes["limits"] = (-inf, inf)
+        return self.model_copy(update=changes)
+
+
+class Reading(Section):
+    """What another way to read the paper changes of a test."""
+
+    statistic: str | None = None
+    rows: str | None = None
+
+
+def _spelt_out(reading: object) -> object:
+    return {"rows": reading} if isinstance(reading, str) else reading
 
 
 class Control(Section):
@@ -80,7 +100,7 @@ class Null(Section):
         """Where there is no effect, a larger sample would find none either."""
         changed = self.model_fields_set - {"name", "untrained"}
         changes = {name: getattr(self, name) for name in changed}
-        return test.model_copy(update=changes | {"rises": False})
+        return test.changed(**changes, rises=False)
 
 
 # A model is at the floor of a task if it gets less than this share right when nothing is amiss.
@@ -105,12 +125,12 @@ class Claim(Section):
     number: bool = False
     test: Test
     controls: list[Control] = []
-    # Other ways to read the paper, each a name and the rows that the test then takes.
-    readings: dict[str, str] = {}
+    # Other ways to read the paper, by name. A string is the rows that the test then takes.
+    readings: dict[str, Annotated[Reading, BeforeValidator(_spelt_out)]] = {}
     # A column of the test's table that every verdict quotes, family by family.
     beside: str | None = None
     on_null: Null | None = None
-    # It is about accuracy itself, so a task that the model cannot do still counts.
+    # It needs no right answers, or is about accuracy itself, so a task at the floor still counts.
     keeps_floor: bool = False
     main: bool = False
     # The statistic in words, and the figure that shows it.
@@ -162,7 +182,7 @@ def read_claims(paths: Iterable[Path]) -> list[Claim]:
 def check_claim(claim: Claim, tables: Callable[[str], Table]) -> None:
     """Refuse a claim that names a column which its table lacks."""
     beside = [Term(statistic=name) for name in (claim.beside, "family") if claim.beside]
-    readings = [Term(rows=rows) for rows in claim.readings.values()]
+    readings = [Term(**own.model_dump()) for own in claim.readings.values()]
     _check_terms(claim, tables(claim.test.table), [claim.test, *claim.controls, *readings, *beside])
     if claim.on_null:
         null = claim.on_null.of(claim.test)

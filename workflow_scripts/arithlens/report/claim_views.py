@@ -18,6 +18,7 @@ VERBS = {
     "depends": "depends on the seed, reading or cell",
     "uninformative": "passes on the null too",
     "inconclusive": "is undecided",
+    "withdrawn": "awaits a new run",
     "not testable": "cannot be tested",
 }
 

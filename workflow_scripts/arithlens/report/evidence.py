@@ -1,18 +1,19 @@
 """From the tables to a test's cells: one estimate for each row that it reads."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from arithlens.draws import read_draws
 from arithlens.errors import InputError
 from arithlens.report.claim_list import FLOOR, FLOORS, Identity, Test
-from arithlens.report.estimates import Estimate
+from arithlens.report.estimates import FIELDS, Estimate
 from arithlens.settings.names import OTHER_STEP, seeded
 from arithlens.tables import blank_noted, of_task, telling_apart
-from arithlens.workflow.declarations import Table, with_intervals
-
-FIELDS = ["value", "low", "high", "n", "n_train"]
+from arithlens.workflow.declarations import DRAWS, Table, with_intervals
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ def _smallest(rows: pd.DataFrame, sizes: Sequence[str]) -> pd.Series:
     return pd.concat(counts, axis=1).astype(float).min(axis=1).round()
 
 
+def _estimate(row: Mapping[Hashable, Any], suffix: str = "") -> Estimate:
+    numbers = {name: row[name + suffix] for name in FIELDS}
+    return Estimate(**numbers, draws=read_draws(row["draws" + suffix]))
+
+
 def _word(key: str, value: object) -> str:
     return value if isinstance(value, str) else f"{key.replace('_', ' ')} {value:g}"
 
@@ -64,10 +70,16 @@ class Evidence:
     tables: Callable[[str], pd.DataFrame]
     declared: Mapping[str, Table]
     models: Sequence[Identity]
+    # The jobs' files of each table, which show whether a job without rows has run.
+    files: Mapping[str, Sequence[Path]] = field(default_factory=dict)
     # Claims ask for the same rows many times over.
     _found: dict[tuple[str, str, str | None, str | None], pd.DataFrame] = field(
         default_factory=dict
     )
+
+    def has_job(self, table: str, model: str, task: str | None) -> bool:
+        named = {model, task or model}
+        return any(named <= {*path.parts[-3:]} for path in self.files.get(table, []))
 
     def rows(self, test: Test, variant: Variant, query: str | None) -> pd.DataFrame:
         key = test.table, variant.name, None if test.any_task else variant.who.task, query
@@ -95,7 +107,8 @@ class Evidence:
         clean = self.rows(floor, variant, floor.rows)
         if "family" in rows and "family" in clean:
             return rows.family.map(clean.groupby("family")[floor.statistic].mean()) < FLOOR
-        return pd.Series(clean[floor.statistic].max() < FLOOR, rows.index)
+        scores = clean.filter([floor.statistic, "over_chance"]).astype(float).max()
+        return pd.Series(scores.min() < FLOOR, rows.index)
 
     def _term(
         self, test: Test, variant: Variant, statistic: str, query: str | None
@@ -112,6 +125,7 @@ class Evidence:
         values = values.astype(float).set_axis(FIELDS, axis=1)
         if statistic in declared.sizes:
             values["n"] = _smallest(rows, declared.sizes_of(statistic))
+        values["draws"] = rows.get(statistic + DRAWS)
         keys = _keys(rows, declared)
         term = rows[keys].add_prefix("key ").join(values)
         return term.assign(at_floor=self._at_floor(rows, variant)), keys
@@ -123,7 +137,7 @@ class Evidence:
         """
         table, keys = self._term(test, variant, test.statistic, test.rows)
         if minus := test.minus:
-            if (other := self._source(variant, minus.source)) is None or table.empty:
+            if (other := self.source(variant, minus.source)) is None or table.empty:
                 return None
             right, more = self._term(
                 test, other, minus.statistic or test.statistic, minus.rows or test.rows
@@ -138,15 +152,15 @@ class Evidence:
             return None
         found = Cells()
         for row in table.to_dict("records"):
-            estimate = Estimate(*(row[name] for name in FIELDS))
+            estimate = _estimate(row)
             if minus:
-                estimate -= Estimate(*(row[f"{name}_"] for name in FIELDS))
+                estimate -= _estimate(row, "_")
             name = ", ".join(_word(key, row[f"key {key}"]) for key in keys)
             is_out = row["at_floor"] and not keeps_floor
             (found.at_floor if is_out else found.estimates)[name] = estimate
         return found
 
-    def _source(self, variant: Variant, source: str | None) -> Variant | None:
+    def source(self, variant: Variant, source: str | None) -> Variant | None:
         """The model that a term names, under the same seed and reading."""
         if source is None:
             return variant

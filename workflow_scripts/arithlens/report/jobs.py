@@ -8,6 +8,7 @@ from arithlens.report.claim_list import Identity, read_claims
 from arithlens.report.contents import Contents
 from arithlens.report.latex import as_latex
 from arithlens.report.origins import Origins, origins_of
+from arithlens.report.published_seeds import PUBLISHED_SEEDS, read_left_open
 from arithlens.storage import load_table, save_table
 from arithlens.tables import by_table, gather, published
 from arithlens.workflow.declarations import Table
@@ -26,14 +27,17 @@ def judge_claims(
     is_audit: bool,
     verdicts: Path,
     cells: Path,
+    published_seeds: Path = PUBLISHED_SEEDS,
+    withdrawn: dict[tuple[str, str], str] | None = None,
 ) -> None:
     # Imported here to spare the jobs that gather tables a second of SciPy.
     from arithlens.report.evidence import Evidence
     from arithlens.report.verdicts import claim_tables
 
     files = by_table(parts, declared)
-    evidence = Evidence(cache(lambda name: gather(files[name])), declared, models)
-    tables = claim_tables(read_claims(claims), evidence, not is_audit)
+    evidence = Evidence(cache(lambda name: gather(files[name])), declared, models, files)
+    left_open = read_left_open(published_seeds)
+    tables = claim_tables(read_claims(claims), evidence, not is_audit, left_open, withdrawn)
     for path, table in zip((verdicts, cells), tables, strict=True):
         save_table(path, table)
 

@@ -1,13 +1,13 @@
 """One test's verdict in one model, from its cells in each seed."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from arithlens.report.claim_list import Test
-from arithlens.report.estimates import Estimate, envelope, known, mean, over_seeds
+from arithlens.report.estimates import Estimate, envelope, known, lack_draws, mean, over_seeds
 from arithlens.report.evidence import Cells
 
 MOST_NAMED = 4
@@ -40,7 +40,7 @@ class Outcome:
         each = [cells.estimates for cells in self.by_seed.values()]
         names = dict.fromkeys(name for own in each for name in own)
         return {
-            name: over_seeds([own[name] for own in each if name in own], self.test.within)
+            name: over_seeds([own[name] for own in each if name in own], self.test.limits)
             for name in names
         }
 
@@ -61,7 +61,13 @@ class Outcome:
             return Estimate(np.nan, np.nan, np.nan)
         if self.test.every:
             return envelope(list(self.cells.values()))
-        return over_seeds(list(self.seeds.values()), self.test.within)
+        return over_seeds(list(self.seeds.values()), self.test.limits)
+
+    @property
+    def is_cautious(self) -> bool:
+        """Whether the interval of a mean over cells is too wide, for want of their draws."""
+        seeds = [list(cells.estimates.values()) for cells in self.by_seed.values()]
+        return not self.test.every and any(map(lack_draws, seeds))
 
     def _judged(self, estimate: Estimate) -> str:
         return estimate.verdict(self.test.within, self.test.rises)
@@ -106,6 +112,6 @@ class Outcome:
                 yield {
                     "seed": seed,
                     "cell": name,
-                    **asdict(own),
+                    **own.numbers,
                     "verdict": verdict or "not testable",
                 }

@@ -27,12 +27,14 @@ LABELS = {
     "question_accuracy": "Whole sums right",
     "r2": "R squared",
     "r2_ls": "R squared, least squares",
+    "r2_dense": "R squared without sparse bins",
     "rate": "Rate",
     "rd": "Repair Difference",
     "rescue": "Gain from intact terms",
     "rho": "Rank correlation",
     "shuffled": "With shuffled labels",
     "sigma": "Noise (sigma)",
+    "sigma_ls": "Least-squares width",
     "tau50": "Rate at 50 % accuracy",
     "token_accuracy": "Digits right",
     "token_gain": "Gain in digits right",
@@ -40,7 +42,7 @@ LABELS = {
     "tp_correction": "Wrong digits corrected",
     "tuned_rate": "Rate tuned on",
     "untrained": "With random weights",
-    "v_rho": "Fit of the V",
+    "v_rho": "Weaker arm of the V",
 }
 
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,9 @@ from arithlens.files import FORMAT, check_format
 from arithlens.models.folders import read_json
 from arithlens.report.claim_list import Identity
 from arithlens.settings.addition import Task
+from arithlens.settings.base import Section
 from arithlens.storage import load_table, save_table
-from arithlens.tables import published
+from arithlens.tables import draws_in, published
 from arithlens.workflow.catalogue import Catalogue
 from arithlens.workflow.units import Unit
 
@@ -29,6 +31,15 @@ class Part:
     run: str
 
 
+class Withdrawal(Section):
+    """Verdicts that are not given for as long as their tables have rows from one of `runs`."""
+
+    claims: list[str]
+    models: list[str]
+    runs: list[str]
+    reason: str
+
+
 @dataclass
 class Reference:
     # By table, and then by the units' key.
@@ -36,6 +47,7 @@ class Reference:
     identities: list[Identity] = field(default_factory=list)
     # Each run's provenance by its name, the latest last.
     runs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    withdrawals: list[Withdrawal] = field(default_factory=list)
 
     @classmethod
     def read(cls, folder: Path, catalogue: Catalogue) -> "Reference":
@@ -46,6 +58,7 @@ class Reference:
         found = cls(
             identities=[Identity(**own) for own in index["models"]],
             runs={run: read_json(folder / _record(run, index["runs"])) for run in index["runs"]},
+            withdrawals=[Withdrawal(**own) for own in index.get("withdrawals", [])],
         )
         for name, entries in index["tables"].items():
             path, main = folder / "tables" / f"{name}.csv", catalogue.table(name, INDEX).main
@@ -54,6 +67,8 @@ class Reference:
                 raise InputError(
                     f"{path} has {len(table)} rows, and {INDEX} lists {listed}. Restore both."
                 )
+            if (draws := _draws_file(folder, name)).exists():
+                table = table.join(load_table(draws))
             found.parts[name] = {}
             for entry in entries:
                 rows, table = table[: entry["rows"]], table[entry["rows"] :]
@@ -75,6 +90,8 @@ class Reference:
             filled = [part.rows for part in parts.values() if len(part.rows)]
             whole = pd.concat(filled or [pd.DataFrame()])
             save_table(folder / "tables" / f"{name}.csv", published(whole, catalogue.mains([name])))
+            if name in catalogue.judged and (kept := draws_in(whole)):
+                save_table(_draws_file(folder, name), whole[kept])
             tables[name] = [
                 {"run": part.run, "rows": len(part.rows), "units": list(map(described, part.units))}
                 for part in parts.values()
@@ -84,9 +101,31 @@ class Reference:
             path.write_text(json.dumps(self.runs[run], indent=1) + "\n")
         models = [who.model_dump() for who in self.identities]
         index = {"format": FORMAT, "runs": runs, "models": models, "tasks": tasks, "tables": tables}
+        standing = [own for own in self.withdrawals if self._withdrawn_by(own, catalogue)]
+        index["withdrawals"] = [own.model_dump() for own in standing]
         # A line per part keeps the file's changes readable.
-        text = json.dumps(index).replace('{"run":', '\n{"run":')
+        text = (
+            json.dumps(index).replace('{"run":', '\n{"run":').replace('{"claims":', '\n{"claims":')
+        )
         (folder / INDEX).write_text(text + "\n")
+
+    def _withdrawn_by(self, withdrawal: Withdrawal, catalogue: Catalogue) -> list[tuple[str, str]]:
+        return [
+            (claim, model)
+            for claim, model in product(withdrawal.claims, withdrawal.models)
+            if any(
+                part.run in withdrawal.runs and part.units[0].model == model
+                for part in self.parts.get(catalogue.claims[claim].test.table, {}).values()
+            )
+        ]
+
+    def withdrawn(self, catalogue: Catalogue) -> dict[tuple[str, str], str]:
+        """Return the reason for each verdict that is withdrawn, by its claim's id and its model."""
+        return {
+            verdict: own.reason
+            for own in self.withdrawals
+            for verdict in self._withdrawn_by(own, catalogue)
+        }
 
     def models_by_table(self) -> dict[str, list[str]]:
         return {
@@ -117,6 +156,11 @@ class Reference:
         before = parts[key].units if key in parts else []
         roles = {(unit.model, unit.main): unit for unit in (*before, *part.units)}
         parts[key] = replace(part, units=list(roles.values()))
+
+
+def _draws_file(folder: Path, table: str) -> Path:
+    """Row by row with the table, whose published form leaves the draws out."""
+    return folder / "draws" / f"{table}.parquet"
 
 
 def _record(run: str, runs: list[str]) -> str:

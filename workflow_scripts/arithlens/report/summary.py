@@ -4,7 +4,8 @@ import pandas as pd
 
 from arithlens.report.claim_list import OURS
 
-UNTESTED = ["not testable", "not run"]
+WITHDRAWN = "withdrawn"
+UNTESTED = [WITHDRAWN, "not testable", "not run"]
 VERDICTS = ["holds", "differs", "depends", "uninformative", "inconclusive", *UNTESTED]
 OUTCOMES = ["holds in all", "holds in some", "mixed", *VERDICTS[1:]]
 

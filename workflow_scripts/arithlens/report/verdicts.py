@@ -1,15 +1,17 @@
 """Deciding each claim, for each model: its test under each reading, its null and its controls."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from arithlens.report.absence import why_not_run
 from arithlens.report.claim_list import FLOOR, PAPERS, Claim, Identity, Test
 from arithlens.report.estimates import FEWEST, FEWEST_TO_REFUTE
 from arithlens.report.evidence import Evidence, Variant
 from arithlens.report.outcomes import Outcome, split
+from arithlens.report.summary import WITHDRAWN
 from arithlens.settings.names import ADDERS, OTHER_STEP, UNTRAINED
 
 COLUMNS = [
@@ -59,12 +61,19 @@ TOO_FEW_TO_REFUTE = (
     "The value is short of the range, but it rises with the sample, and a sample of under "
     f"{FEWEST_TO_REFUTE:,} cannot refute the claim."
 )
+PASSES_ON_NULL = "The test passes on its null too: {}."
+CAUTIOUS = "Its table keeps no draws of some cells, so the interval is wider than one of 95 %."
 Row = dict[str, object]
+# A sentence by a claim's id and a model's name.
+Remarks = Mapping[tuple[str, str], str]
 
 
 @dataclass(frozen=True)
 class Judge:
     evidence: Evidence
+    # Where the published seeds leave a claim open, and why a published verdict is withdrawn.
+    left_open: Remarks = field(default_factory=dict)
+    withdrawn: Remarks = field(default_factory=dict)
 
     def decide(
         self, test: Test, who: Identity, ending: str = "", keeps_floor: bool = False
@@ -78,14 +87,14 @@ class Judge:
 
     def _readings(self, claim: Claim, who: Identity) -> dict[str, Outcome]:
         """The main one, and each other one that was run."""
-        ways = {MAIN: (claim.test.rows, ""), **{k: (v, "") for k, v in claim.readings.items()}}
+        ways = {MAIN: (claim.test, "")}
+        for name, reading in claim.readings.items():
+            ways[name] = claim.test.model_copy(update=reading.model_dump(exclude_none=True)), ""
         if who.study == "pretrained":
-            ways["other step"] = claim.test.rows, OTHER_STEP
+            ways["other step"] = claim.test, OTHER_STEP
         found = {
-            name: self.decide(
-                claim.test.model_copy(update={"rows": rows}), who, ending, claim.keeps_floor
-            )
-            for name, (rows, ending) in ways.items()
+            name: self.decide(test, who, ending, claim.keeps_floor)
+            for name, (test, ending) in ways.items()
         }
         return {name: own for name, own in found.items() if own}
 
@@ -111,7 +120,7 @@ class Judge:
                 for name in ("statistic", "rows", "minus", "within")
                 if (value := getattr(control, name))
             }
-            test = claim.test.model_copy(update=changes)
+            test = claim.test.changed(**changes)
             outcome = self.decide(test, who, UNTRAINED * control.untrained, claim.keeps_floor)
             if outcome and (outcome.verdict == "holds") == (control.when == "holds"):
                 yield control.says
@@ -127,22 +136,36 @@ class Judge:
     def judge(self, claim: Claim, who: Identity) -> tuple[Row, list[Row]]:
         """Its row of `claims.csv`, and its cells."""
         row: Row = {"model": who.model, "basis": _basis(claim, who)}
+        if reason := self.withdrawn.get((claim.id, who.model)):
+            return row | {"verdict": WITHDRAWN, "note": reason, "seeds": len(who.seeds) or None}, []
         if MAIN not in (readings := self._readings(claim, who)):
-            note = "The config gives this model no such analysis, or it had too few rows."
+            note = why_not_run(self.evidence, claim.test, who)
             return row | {"verdict": "not run", "note": note}, []
         main, (null, null_name) = readings[MAIN], self._null(claim, who)
         is_anothers = claim.number and row["basis"] == "stand-in"
         verdict, note = _verdict(readings, is_anothers)
-        if verdict == "holds" and null and null.verdict == "holds":
-            verdict, note = "uninformative", f"The test passes on its null too: {null_name}."
-        notes = [note, *_cautions(main, who), self._beside(claim, who, claim.test.rows)]
+        notes = [note]
+        if verdict == "holds" and claim.on_null:
+            verdict, reason = _against_null(main, null, null_name)
+            notes.append(reason)
+        elif verdict == "depends" and null and null.verdict == "holds":
+            notes.append(PASSES_ON_NULL.format(null_name))
+        if who.seeds and len(main.seeds) == 1:
+            published = self.left_open.get((claim.id, who.model))
+            if published and verdict in ("holds", "differs"):
+                notes.append(f"From one seed, in which it {verdict}. {published}")
+                verdict = "inconclusive"
+            else:
+                notes.append("From one seed.")
+        notes += [*_cautions(main), self._beside(claim, who, claim.test.rows)]
         others = [
             f"{name.capitalize()}: {_said(own, is_anothers)} "
+            + ("From one seed. " if len(own.seeds) == 1 < len(main.seeds) else "")
             + self._beside(claim, who, own.test.rows)
             for name, own in readings.items()
             if name != MAIN
         ]
-        row |= {BOUNDS.get(name, name): own for name, own in asdict(main.estimate).items()}
+        row |= {BOUNDS.get(name, name): own for name, own in main.estimate.numbers.items()}
         row |= {
             "verdict": verdict,
             "seeds": len(main.seeds) if who.seeds else None,
@@ -195,11 +218,30 @@ def _verdict(readings: dict[str, Outcome], is_anothers: bool) -> tuple[str, str]
     return main.verdict, ""
 
 
-def _cautions(main: Outcome, who: Identity) -> Iterator[str]:
+def _against_null(main: Outcome, null: Outcome | None, name: str) -> tuple[str, str]:
+    """Return the verdict on a test that passes, and its reason. The null must be shown to fail.
+
+    Where there is no effect, a test of a sign is undecided at best. So a null that is undecided
+    counts as failing if it is shown to be small beside the effect.
+    """
+    if null is None or not null.cells:
+        return "inconclusive", f"The test passes, but its null was not run: {name}."
+    if null.verdict == "holds":
+        return "uninformative", PASSES_ON_NULL.format(name)
+    # A statistic that does not exist on the null, as a flat curve's correlation, cannot pass.
+    fails = null.verdict == "differs" or np.isnan(null.estimate.value)
+    if fails or null.estimate.falls_short_of(main.estimate.value, main.test.within):
+        return "holds", ""
+    return "inconclusive", f"The test passes, but is not shown to fail on its null: {name}."
+
+
+def _cautions(main: Outcome) -> Iterator[str]:
     if main.cells and (out := main.at_floor):
         yield f"{len(out)} of {len(out) + len(main.cells)} cells are left out, being at the floor."
-    if who.seeds and len(main.seeds) == 1:
-        yield "From one seed."
+    if main.is_cautious:
+        yield CAUTIOUS
+    if main.test.every and len(main.cells) > 1:
+        yield "The range spans the intervals of all its cells."
 
 
 def _said(outcome: Outcome | None, is_anothers: bool = False) -> str:
@@ -228,13 +270,17 @@ def _statistic(test: Test) -> str:
 
 
 def claim_tables(
-    claims: Sequence[Claim], evidence: Evidence, with_absent: bool = True
+    claims: Sequence[Claim],
+    evidence: Evidence,
+    with_absent: bool = True,
+    left_open: Remarks | None = None,
+    withdrawn: Remarks | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per claim and model, and one per reading, seed and cell.
 
     `with_absent` adds a `not run` row for each of a paper's own models that was not run.
     """
-    judge, rows, cells = Judge(evidence), [], []
+    judge, rows, cells = Judge(evidence, left_open or {}, withdrawn or {}), [], []
     for claim in claims:
         about = claim.model_dump(include={"id", "paper", "claim", "paper_value", "section", "main"})
         about["statistic"] = _statistic(claim.test)

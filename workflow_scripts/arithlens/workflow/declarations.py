@@ -14,6 +14,8 @@ from arithlens.workflow.units import Unit, is_main
 
 # What begins the name of a table that holds another's statistics where there is no effect.
 NULL = "null_"
+# What ends the name of a column that keeps an estimate's bootstrap draws, for the verdicts alone.
+DRAWS = "_draws"
 
 
 def with_intervals(estimates: Iterable[str]) -> list[str]:
@@ -25,7 +27,8 @@ class Table:
     """`tables/<name>.csv`. Each field that lists columns is one string, with spaces between them.
 
     `columns` hold plain values. Its `keys`, by default the columns before `n`, tell its rows apart
-    and name a claim's cells. Each of the `estimates` comes with `<name>_low` and `<name>_high`.
+    and name a claim's cells. Each of the `estimates` comes with `<name>_low` and `<name>_high`,
+    and perhaps the `<name>_draws` of `draw_columns`, with which a mean over rows is resampled.
     Those named in `optional` may be absent, and those in `void_if_noted` mean nothing in a row that
     has a `note`. In published files, the interval of the estimate `main` is `ci_low` and `ci_high`.
     A table with a `title` is shown in the report and exported as LaTeX, with the columns that
@@ -56,7 +59,8 @@ class Table:
         columns = self.columns.split()
         if {"operands", "digits"} <= {*columns} and "task" not in columns:
             columns.insert(columns.index("digits") + 1, "task")
-        return [*columns, *with_intervals(self.estimates.split())]
+        estimates = self.estimates.split()
+        return [*columns, *with_intervals(estimates), *(name + DRAWS for name in estimates)]
 
     @property
     def key_columns(self) -> list[str]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.problems import natural_problems
-from arithlens.addition.scoring import accuracy_row, fit_rows, interior
+from arithlens.addition.scoring import accuracy_row, fit_row
 from arithlens.settings.addition import Prompt, shape_name
 from arithlens.settings.models import Sums
 from arithlens.workflow.job import Job, Loading
@@ -26,7 +26,7 @@ def score_checkpoint(
     rows = trace_addition(
         job.open_subject(checkpoint, loading), problems.tolist(), layers=[], prompt=prompt
     ).rows
-    table = pd.DataFrame([accuracy_row(rows) | fit_rows(interior(rows))])
+    table = pd.DataFrame([accuracy_row(rows) | fit_row(rows)])
     job.save_tables(
         {"checkpoint_sums": table},
         run=series,

@@ -7,7 +7,7 @@ addition:
     measures: the gain in the share of digits right
     figure: addition_fig18
     paper_value: +3.30 points
-    test: {table: addition_table6, statistic: token_gain, rows: "method == 'dual stream 0.1'", within: [0, 1]}
+    test: {table: addition_table6, statistic: token_gain, rows: "method == 'dual stream 0.1'", within: [0, 1], limits: [-1, 1]}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A37
     section: "8.2"
@@ -16,7 +16,7 @@ addition:
     figure: addition_fig18
     paper_value: 86.26 to 89.56 %
     number: true
-    test: {table: addition_table6, statistic: token_gain, rows: "method == 'dual stream 0.1'", within: [0.015, 0.05]}
+    test: {table: addition_table6, statistic: token_gain, rows: "method == 'dual stream 0.1'", within: [0.015, 0.05], limits: [-1, 1]}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A38
     section: "8.2"
@@ -24,7 +24,7 @@ addition:
     measures: the share of digits right under the check minus that under replacement
     figure: addition_fig18
     paper_value: +0.43 points
-    test: {table: addition_table6, statistic: token_gain_over_replacement, rows: "method == 'dual stream 0.1'", within: [0, 1]}
+    test: {table: addition_table6, statistic: token_gain_over_replacement, rows: "method == 'dual stream 0.1'", within: [0, 1], limits: [-1, 1]}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A39
     section: J.2
@@ -32,7 +32,7 @@ addition:
     measures: the share of digits right at a tolerance of 0.1 minus that at none
     figure: addition_fig18
     paper_value: +2.29 points
-    test: {table: addition_table6, statistic: token_gain_over_strict, rows: "method == 'dual stream 0.1'", within: [0, 1]}
+    test: {table: addition_table6, statistic: token_gain_over_strict, rows: "method == 'dual stream 0.1'", within: [0, 1], limits: [-1, 1]}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A40
     section: "8.2"
@@ -46,6 +46,7 @@ addition:
       rows: method == 'dual stream 0'
       minus: {rows: "method == 'dual stream 0.1'"}
       within: [0, 1]
+      limits: [-1, 1]
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A41
     section: "8.2"
@@ -53,7 +54,7 @@ addition:
     measures: the gain in the share of digits right
     figure: addition_fig18
     paper_value: -6.36 points
-    test: {table: addition_table6, statistic: token_gain, rows: "method == 're-prompting'", within: [-1, 0]}
+    test: {table: addition_table6, statistic: token_gain, rows: "method == 're-prompting'", within: [-1, 0], limits: [-1, 1]}
     on_null: {name: no note, rows: "method == 'original'"}
   - id: A42
     section: "8.2"
@@ -61,21 +62,21 @@ addition:
     measures: the gain in the share of digits right
     figure: addition_fig18
     paper_value: +2.01 points
-    test: {table: addition_table6, statistic: token_gain, rows: "method == 'steering'", within: [0, 1]}
+    test: {table: addition_table6, statistic: token_gain, rows: "method == 'steering'", within: [0, 1], limits: [-1, 1]}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A43
     section: "8.2"
     claim: The carry is the bottleneck, so the true carry helps more than the true raw sum
     measures: the share of digits right with the true carry minus that with the true raw sum
     paper_value: 96.0 against 90.5 %
-    test: {table: addition_table3, statistic: token_accuracy, rows: "method == 'R+TC'", minus: {rows: "method == 'TR+C'"}, within: [0, 1]}
+    test: {table: addition_table3, statistic: token_accuracy, rows: "method == 'R+TC'", minus: {rows: "method == 'TR+C'"}, within: [0, 1], limits: [-1, 1]}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A80
     section: ours
     claim: The best corrector, which may take a second forward pass per digit, removes half of the wrong digits or more
     measures: the share of the plain model's wrong digits that are removed
     figure: addition_fig18
-    test: {table: addition_table6, statistic: errors_removed, rows: "method == 'best'", within: [0.5, 1]}
+    test: {table: addition_table6, statistic: errors_removed, rows: "method == 'best'", within: [0.5, 1], limits: [-.inf, 1]}
     controls:
       - {when: holds, rows: "method == 'operands only'", says: "So does the same probe on the operands' digits, given in aligned columns, without the model's states."}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
@@ -98,17 +99,17 @@ addition:
     claim: The best corrector, which may take a second forward pass per digit, beats the same probe on the operands' digits, given in aligned columns
     measures: the best corrector's share of digits right minus the operand probe's
     figure: addition_fig18
-    test: {table: addition_table6, statistic: token_gain_over_operands, rows: "method == 'best'", within: [0, 1]}
+    test: {table: addition_table6, statistic: token_gain_over_operands, rows: "method == 'best'", within: [0, 1], limits: [-1, 1]}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
   - id: A84
     section: ours
     claim: The best corrector, which may take a second forward pass per digit, still helps on operands one digit shorter or longer
     measures: the gain in the share of digits right
     figure: addition_transfer
-    test: {table: addition_transfer, statistic: token_gain, rows: "method == 'best' and tested_digits != digits", within: [0, 1], every: true}
+    test: {table: addition_transfer, statistic: token_gain, rows: "method == 'best' and tested_digits != digits", within: [0, 1], limits: [-1, 1], every: true}
     on_null: {name: probes that read other rows' states, table: null_addition_table6, rows: "method == 'best'"}
   - id: A85
     section: ours
     claim: After the re-prompting note, the model mostly repeats its first try, even a planted one
     measures: the share of second tries that repeat the first
-    test: {table: addition_reprompting, statistic: repeated, within: [0.5, 1], every: true}
+    test: {table: addition_reprompting, statistic: repeated, within: [0.5, 1], limits: [0, 1], every: true}

@@ -19,7 +19,7 @@ from arithlens.addition.probing import TARGETS, Experiment
 from arithlens.addition.problems import operands_of
 from arithlens.addition.prompting import SumFormat
 from arithlens.addition.refits import widened
-from arithlens.intervals import summary, unit_means
+from arithlens.intervals import share_summary, unit_means
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Correction
 
@@ -132,7 +132,7 @@ def stored_sweep(stored: Activations, fits: Sequence[Methods]) -> pd.DataFrame:
             row = {"setting": name, "split": split, "settled": fits[0].settled[name]}
             table.append(
                 widened(
-                    row | summary("digit_accuracy", draws[0]),
+                    row | share_summary("digit_accuracy", draws[0], own.problem.nunique()),
                     [{"digit_accuracy": each} for each in draws],
                 )
             )

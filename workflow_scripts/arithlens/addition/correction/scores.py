@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.addition.columns import OFF_BY_ONE, error_kind
-from arithlens.intervals import resample, summary
-from arithlens.proportions import rate_summary
+from arithlens.intervals import gain_summary, resample, share_summary, summary
 
 # Each metric's numerator and denominator among the counts.
 METRICS = {
@@ -117,13 +116,14 @@ def score_table(
     for name, own in _draws(counts, len(answers)).items():
         row: dict[str, object] = {}
         for statistic, draws in own.items():
-            row |= summary(statistic, draws)
             if statistic in METRICS:
                 sizes = counts[name][METRICS[statistic][1]]
+                row |= share_summary(statistic, draws, (sizes > 0).sum())
                 row[METRICS[statistic][1]] = sizes.sum()
-                # Every resample of a share of 0 or 1 is the same.
-                if draws[0] in (0, 1):
-                    row |= rate_summary(statistic, sizes.index[sizes > 0], draws[:1])
+            elif statistic in GAINS and GAINS[statistic][1] != name:
+                row |= gain_summary(statistic, draws, len(answers))
+            else:
+                row |= summary(statistic, draws)
         table.append(row)
     return pd.DataFrame(table, index=list(counts))
 

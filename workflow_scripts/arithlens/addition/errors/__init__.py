@@ -131,7 +131,8 @@ ANALYSIS = Analysis(
             "figures:interior",
             ["addition_bathtub", "addition_bathtub_bins"],
             "How often each carry potential occurs, and the rate of off-by-one errors there, "
-            "with the fitted noisy-quantization curve. R² is that of least squares, as in A11.",
+            "with the paper's curve by least squares, whose R² A11 tests, and the likelihood fit "
+            "that gives the noise σ.",
             each="model",
         ),
         Figure(
@@ -154,7 +155,7 @@ ANALYSIS = Analysis(
             "addition_fig15",
             "figures:models",
             ["addition_bathtub", "addition_bathtub_bins"],
-            "The bathtub in each model. R² is that of least squares, as in A11.",
+            "The bathtub in each model. R² is that of the paper's curve, as in A11.",
         ),
         Figure(
             "addition_fig16",

@@ -6,7 +6,7 @@ addition:
     measures: the share of wrong digits that are one too low or too high
     figure: addition_accounts
     paper_value: the great majority
-    test: {table: addition_accuracy, statistic: off_by_one, within: [0.5, 1]}
+    test: {table: addition_accuracy, statistic: off_by_one, within: [0.5, 1], limits: [0, 1]}
     on_null: {name: wrong digits drawn at random, table: null_addition_accuracy}
   - id: A08
     section: J.2
@@ -15,7 +15,7 @@ addition:
     figure: addition_accounts
     paper_value: 93.19 %
     number: true
-    test: {table: addition_accuracy, statistic: off_by_one, within: [0.88, 0.98]}
+    test: {table: addition_accuracy, statistic: off_by_one, within: [0.88, 0.98], limits: [0, 1]}
     on_null: {name: wrong digits drawn at random, table: null_addition_accuracy}
   - id: A09
     section: "5.3"
@@ -28,11 +28,11 @@ addition:
     controls:
       - says: Reading only one column ahead explains the errors better.
         when: holds
-        rows: account == 'lookahead 1'
+        rows: account == 'one-column reader'
         within: [-.inf, 0]
-      - says: The curve fits better without its impossible branches.
+      - says: The curve fits better with a bias, and without carries that cannot occur.
         when: holds
-        rows: account == 'bounded bathtub'
+        rows: account == 'biased bathtub'
         within: [-.inf, 0]
     on_null: {name: errors at random rows, table: null_addition_rivals}
   - id: A10
@@ -43,7 +43,7 @@ addition:
     paper_value: "0.05"
     of: [Qwen/Qwen3-4B 3x10, Qwen/Qwen3-8B 3x12]
     number: true
-    test: {table: addition_bathtub, statistic: sigma, rows: operands == 3, within: [0.035, 0.065]}
+    test: {table: addition_bathtub, statistic: sigma, rows: operands == 3, within: [0.035, 0.065], limits: [0, .inf]}
     on_null: {name: errors at random rows, table: null_addition_bathtub}
   - id: A11
     section: H.2
@@ -52,7 +52,9 @@ addition:
     measures: the R² of the least-squares bathtub on binned error rates
     figure: addition_fig05
     paper_value: R² of 0.80, and 0.70 or more in other models
-    test: {table: addition_bathtub, statistic: r2_ls, within: [0.65, 1]}
+    test: {table: addition_bathtub, statistic: r2_ls, within: [0.65, 1], limits: [-.inf, 1]}
+    readings:
+      without sparse bins: {statistic: r2_dense}
     on_null: {name: errors at random rows, table: null_addition_bathtub}
   - id: A12
     section: G
@@ -89,7 +91,7 @@ addition:
     figure: addition_fig12
     paper_value: "0.12"
     number: true
-    test: {table: addition_bathtub, statistic: sigma, any_task: true, rows: operands == 4 and digits == 10, within: [0.09, 0.15]}
+    test: {table: addition_bathtub, statistic: sigma, any_task: true, rows: operands == 4 and digits == 10, within: [0.09, 0.15], limits: [0, .inf]}
     on_null: {name: errors at random rows, table: null_addition_bathtub}
   - id: A15
     section: G
@@ -98,7 +100,7 @@ addition:
     figure: addition_fig12
     paper_value: "0.25"
     number: true
-    test: {table: addition_bathtub, statistic: sigma, any_task: true, rows: operands == 5 and digits == 10, within: [0.19, 0.31]}
+    test: {table: addition_bathtub, statistic: sigma, any_task: true, rows: operands == 5 and digits == 10, within: [0.19, 0.31], limits: [0, .inf]}
     on_null: {name: errors at random rows, table: null_addition_bathtub}
   - id: A16
     section: G
@@ -123,7 +125,7 @@ addition:
     models: named
     of: [google/gemma-3-4b-it 3x10]
     number: true
-    test: {table: addition_bathtub, statistic: sigma, within: [0.05, 0.09]}
+    test: {table: addition_bathtub, statistic: sigma, within: [0.05, 0.09], limits: [0, .inf]}
     on_null: {name: errors at random rows, table: null_addition_bathtub}
   - id: A18
     section: H.2
@@ -170,7 +172,7 @@ addition:
     measures: how much more often a carry is written if one comes than if none does
     figure: addition_accounts
     paper_value: not tested
-    test: {table: addition_open_carries, statistic: difference, rows: column == 2, within: [0, 1]}
+    test: {table: addition_open_carries, statistic: difference, rows: column == 2, within: [0, 1], limits: [-1, 1]}
     on_null: {name: "errors drawn from a fitted one-column reader", table: null_addition_open_carries}
   - id: A54
     section: ours

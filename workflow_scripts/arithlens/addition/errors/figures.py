@@ -44,7 +44,7 @@ def _name(fit: pd.Series) -> str:
 
 def _interior_bins(bins: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
     """Those of `fits`, each beside its fit."""
-    shown = fits[[*TASK, "sigma", "lapse", "r2", "sigma_ls", "r2_ls"]]
+    shown = fits[[*TASK, "sigma", "bias", "lapse", "r2", "sigma_ls", "r2_ls", "r2_dense"]]
     return bins[bins.digits_at == "interior"].merge(shown)
 
 
@@ -132,20 +132,22 @@ def noise(tables: Tables) -> Drawing:
         "Noise levels and rival accounts (95 % intervals over problems)", 1, 3, 0.46
     )
     names = fits.apply(_name, axis=1).str.removesuffix(" digits")
-    names += np.where(fits.note.isna(), "", " (no curve)")
+    names += np.where(fits.note.isna(), "", " (no σ)")
     whiskers(by_task, blank_noted(fits, ["sigma"]), "sigma", names)
-    by_task.set(xlabel="σ", title="By operands × digits", xlim=(0, None))
-    if positions.empty:
-        blank(by_position, "No interior positions.")
+    by_task.plot(fits.sigma_ls, range(len(fits)), "x", color="black", markersize=4)
+    by_task.set(xlabel="noise σ (dots), and the width\nof the paper's curve (crosses)")
+    by_task.set(title="By operands × digits", xlim=(0, None))
+    if positions.empty or positions.note.notna().all():
+        blank(by_position, "No position has a σ.")
     else:
         positions = positions.merge(mains)
         for model, own in positions.groupby("model", sort=False):
             band(by_position, blank_noted(own, ["sigma"]), "position", "sigma", label=model)
-        by_position.set(xlabel="position", ylabel="σ", title="By position", ylim=(0, None))
+        by_position.set(xlabel="position", ylabel="noise σ", title="By position", ylim=(0, None))
         by_position.locator_params("x", integer=True)
         figure.legend(loc="outside lower center", ncols=5)
-    if rivals.empty:
-        blank(by_rival, "Too few errors.")
+    if rivals.empty or rivals.bathtub_lead.isna().all():
+        blank(by_rival, "No error model was fitted.")
     else:
         rivals = rivals.merge(mains).query("account != 'bathtub'")
         whiskers(by_rival, rivals, "bathtub_lead", rivals.model + ": " + rivals.account)
@@ -204,11 +206,14 @@ def training(tables: Tables) -> Drawing:
     band(accuracy, table, "step", "digit_accuracy", label="digits, up to the first error")
     band(accuracy, table, "step", "off_by_one", label="errors that are off by one")
     accuracy.legend()
-    band(noise, table[table.note.isna()], "step", "sigma")
-    fit.plot(table.step, table.r2.clip(lower=0), "o-")
+    if table.note.isna().any():
+        band(noise, table[table.note.isna()], "step", "sigma", label="noise σ")
+    noise.plot(table.step, table.sigma_ls, "x--", color="black", label="width of the paper's curve")
+    noise.legend()
+    fit.plot(table.step, table.r2_ls.clip(lower=0), "o-")
     for ax, label in zip(
         axes[0],
-        ("share", "σ, where the bathtub beats a flat rate", "R² of the bathtub (at least 0)"),
+        ("share", "carries", "R² of the paper's curve (at least 0)"),
         strict=True,
     ):
         ax.set(xlabel="training step", ylabel=label)

@@ -11,9 +11,8 @@ from arithlens.workflow.job import Job
 
 
 def fit_errors(job: Job, states: Path) -> None:
-    stored = Activations(states / "natural")
-    rows, count = stored.rows, stored.notes["operands"]
+    rows = Activations(states / "natural").rows
     operands = operands_of(rows.expression)
-    tables = error_tables(rows, count) | find(rows, operands)
-    nulls = null_tables(rows, operands, count, tables["addition_accounts"])
+    tables = error_tables(rows) | find(rows, operands)
+    nulls = null_tables(rows, operands, tables["addition_accounts"])
     job.save_tables(tables | job.as_nulls(nulls))

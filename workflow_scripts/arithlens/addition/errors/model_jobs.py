@@ -9,7 +9,7 @@ from arithlens.addition.errors.pilot import pilot_row, recommendation
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.problems import natural_problems
 from arithlens.addition.prompting import SumFormat
-from arithlens.addition.scoring import accuracy_row, fit_rows, interior
+from arithlens.addition.scoring import accuracy_row, fit_row
 from arithlens.models.checkpoints import read_timeline
 from arithlens.settings.addition import Pilot, Prompt, distinct_problems
 from arithlens.storage import save_table
@@ -18,13 +18,15 @@ from arithlens.workflow.job import Job, Loading
 TIMELINE_PROBLEMS = 2000
 
 
-def follow_adder_training(job: Job, timeline: Path, operands: int, digits: int, seed: int) -> None:
+def follow_adder_training(
+    job: Job, timeline: Path, loading: Loading, operands: int, digits: int, seed: int
+) -> None:
     count = min(TIMELINE_PROBLEMS, distinct_problems(operands, digits))
     problems, table = natural_problems(operands, digits, count, seed).tolist(), []
     for folder, record in read_timeline(timeline):
-        rows = trace_addition(job.open_subject(folder), problems, layers=[]).rows
+        rows = trace_addition(job.open_subject(folder, loading), problems, layers=[]).rows
         progress = {"step": record["step"], "teacher_forced_accuracy": record["accuracy"]}
-        table.append(progress | accuracy_row(rows) | fit_rows(interior(rows)))
+        table.append(progress | accuracy_row(rows) | fit_row(rows))
     job.save_tables({"addition_training": pd.DataFrame(table)}, model="adder")
 
 

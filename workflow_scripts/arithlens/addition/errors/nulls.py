@@ -6,9 +6,8 @@ import pandas as pd
 from arithlens.addition.account_names import BATHTUB, DROPPED, READER
 from arithlens.addition.accounts import OUTCOMES, Rivals, signed_digits
 from arithlens.addition.columns import error_kind
-from arithlens.addition.errors.rates import rival_table
 from arithlens.addition.findings import find
-from arithlens.addition.scoring import accuracy_row, fit_rows, interior
+from arithlens.addition.scoring import accuracy_row, can_do_task, fit_interior, interior
 from arithlens.seeds import stream
 
 
@@ -43,17 +42,17 @@ def errors_by_account(rows: pd.DataFrame, operands: np.ndarray) -> dict[str, pd.
 
 
 def null_tables(
-    rows: pd.DataFrame, operands: np.ndarray, count: int, contest: pd.DataFrame
+    rows: pd.DataFrame, operands: np.ndarray, contest: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
     """`contest` is the real table of accounts. In its null, an account's row is from its draw."""
-    dealt = interior(errors_dealt_out(rows))
+    dealt, can_do = errors_dealt_out(rows), can_do_task(rows)
     tables = {
         "addition_accuracy": pd.DataFrame([accuracy_row(errors_of_any_size(rows))]),
-        "addition_bathtub": pd.DataFrame([fit_rows(dealt)]),
-        "addition_rivals": rival_table(dealt, count),
+        "addition_bathtub": pd.DataFrame([fit_interior(dealt, can_do)[0]]),
+        "addition_rivals": find(dealt, operands, can_do)["addition_rivals"],
     }
     drawn = errors_by_account(rows, operands) if contest.log_likelihood.notna().any() else {}
-    found = {account: find(own, operands) for account, own in drawn.items()}
+    found = {account: find(own, operands, can_do) for account, own in drawn.items()}
     leads = [own["addition_accounts"].query(f"account == {name!r}") for name, own in found.items()]
     return tables | {
         "addition_accounts": pd.concat(leads or [pd.DataFrame()]),

@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from arithlens.addition.fibres.accounts import CLOCK_RANK, CONTEXT, RIVALS, Design, spread
+from arithlens.draws import draw_columns
 from arithlens.grouping import Row
-from arithlens.intervals import resample, summaries, unit_means
+from arithlens.intervals import resample, share_summary, summaries, unit_means
 from arithlens.models.batching import by_length
 from arithlens.models.patch_effects import recovered_share
 from arithlens.models.subject import Subject
@@ -174,4 +175,7 @@ def swap_rows(outcomes: pd.DataFrame, spaces: Subspaces) -> Iterator[Row]:
                 "over_clock": recovered - share("clock", "recovered"),
                 "over_clock_at_rank": draws["at_rank"] - share("clock", "recovered"),
             }
-        yield {"subspace": subspace, "rank": rank, "n": own.pair.nunique(), **summaries(draws)}
+        pairs = own.pair.nunique()
+        row = {"subspace": subspace, "rank": rank, "n": pairs, **summaries(draws)}
+        moved = share_summary("moved", draws["moved"], pairs)
+        yield {**row, **moved, **draw_columns(draws, " ".join(draws))}

@@ -9,6 +9,7 @@ import pandas as pd
 from arithlens.addition.activations import Activations
 from arithlens.addition.fibres.accounts import CLOCK_RANK, RIVALS, Design, spread
 from arithlens.addition.scoring import interior
+from arithlens.draws import draw_columns
 from arithlens.grouping import Row
 from arithlens.intervals import summaries, unit_means
 from arithlens.seeds import stream
@@ -65,7 +66,8 @@ def layer_rows(designs: list[Design], states: np.ndarray) -> Iterator[Row]:
             "over_clock_at_rank": at_rank - share("clock", rank=CLOCK_RANK)[0],
             "unique": share(account, *rivals)[0] - share(*rivals)[0],
         }
-        yield {"account": account, "n": len(problems), **summaries(draws)}
+        kept = draw_columns(draws, "over_clock over_clock_at_rank unique")
+        yield {"account": account, "n": len(problems), **summaries(draws), **kept}
 
 
 def variance_table(

@@ -43,7 +43,13 @@ ANALYSIS = Analysis(
                         "addition_distances",
                         f"{AT} problem digit emitted carry potential error trajectory distance",
                     ),
-                    Table("addition_trajectories", f"{AT} trajectory n", "v_rho", main="v_rho"),
+                    Table(
+                        "addition_trajectories",
+                        f"{AT} trajectory n n_arm",
+                        "v_rho",
+                        main="v_rho",
+                        sizes={"v_rho": "n_arm"},
+                    ),
                     Table("addition_dimensions", f"{AT} {DIMENSION}", "dimension"),
                 ],
                 "addition_table4 addition_geometry addition_trajectories addition_dimensions",
@@ -107,14 +113,15 @@ ANALYSIS = Analysis(
             "native_figures:distances",
             ["addition_distances", "addition_trajectories"],
             "Carry potential against cosine distance from each trajectory's middle node, before "
-            "any projection.",
+            "any projection. A V needs both arms, so a panel gives the weaker one's correlation.",
             each="model",
         ),
         Figure(
             "addition_fig09",
             "native_figures:dimensions",
             ["addition_dimensions"],
-            "Three estimates of intrinsic dimension, for each trajectory and for all together.",
+            "Three estimates of intrinsic dimension, for each trajectory and for all together. An "
+            "estimate rises with its sample, so any mixed one is as large as a trajectory.",
             each="model",
         ),
         Figure(

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 from skdim.id import MLE, TwoNN
 
+from arithlens.draws import draw_columns
 from arithlens.intervals import summary, unit_means
+from arithlens.seeds import stream
 
 MLE_NEIGHBOURS = 20
 
@@ -40,12 +42,17 @@ def intrinsic_dimensions(states: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def dimension_table(rows: pd.DataFrame, states: np.ndarray) -> pd.DataFrame:
-    """Each trajectory, then all of them pooled."""
+    """Each trajectory, a `mixed` sample of all that is as large as one, and all of them pooled.
+
+    An estimate rises with its sample, so only the mixed one can be set against a trajectory.
+    """
     subsets = {f"T{t}": (rows.raw_sum % 10 == t).to_numpy() for t in range(10)}
+    subsets["mixed"] = stream("mixed").permutation(len(rows)) < len(rows) // 10
     subsets["all"] = np.ones(len(rows), dtype=bool)
     return pd.DataFrame(
         {"trajectory": name, "n": int(at.sum()), "estimator": estimator}
         | summary("dimension", draws)
+        | draw_columns({"dimension": draws}, "dimension")
         for name, at in subsets.items()
         for estimator, draws in intrinsic_dimensions(states[at]).items()
     )

@@ -1,5 +1,7 @@
 """Measurements in the native space: distances and dimension."""
 
+import pandas as pd
+
 from arithlens.plotting.canvas import (
     BLUE,
     RED,
@@ -28,10 +30,11 @@ def distances(tables: Tables) -> Drawing:
     for trajectory, ax in enumerate(axes.flat):
         v_shape(ax, rows[rows.trajectory == trajectory], 5)
         fit = fits.reindex([trajectory]).iloc[0]
-        ax.set_title(
-            f"T{trajectory}: "
-            + (f"ρ = {fit.v_rho:.2f}, n = {fit.n:.0f}" if trajectory in fits.index else "no node")
-        )
+        if trajectory not in fits.index:
+            ax.set_title(f"T{trajectory}: no node")
+        else:
+            arm = "one arm is bare" if pd.isna(fit.v_rho) else f"weaker arm's ρ = {fit.v_rho:z.2f}"
+            ax.set_title(f"T{trajectory}: n = {fit.n:.0f}\n{arm}")
         ax.label_outer()
     shared_legend(figure)
     return figure, rows.drop(columns=["operands", "digits", "position"])
@@ -45,10 +48,11 @@ def dimensions(tables: Tables) -> Drawing:
         ax.bar(
             own.trajectory,
             own.dimension,
-            color=[RED if name == "all" else BLUE for name in own.trajectory],
+            color=[RED if name in ("mixed", "all") else BLUE for name in own.trajectory],
         )
         ax.vlines(own.trajectory, own.dimension_low, own.dimension_high, "black")
         ax.set(title=estimator, xlabel="trajectory", ylabel="dimensions")
+        ax.tick_params("x", labelrotation=90)
     return figure, table
 
 

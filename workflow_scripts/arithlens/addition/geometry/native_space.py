@@ -11,8 +11,9 @@ from sklearn.preprocessing import normalize
 from arithlens.addition.columns import OFF_BY_ONE
 from arithlens.addition.geometry.fragments import pooled_states, with_causes
 from arithlens.addition.nodes import Nodes, possible_carries, stable_nodes
+from arithlens.draws import draw_columns
 from arithlens.grouping import Row, tabulate
-from arithlens.intervals import correlation, mean_summary, means, resample, summary
+from arithlens.intervals import correlation, mean_summary, means, resample, summary, unit_means
 
 NEIGHBOURS = 10
 FEWEST_ROWS = 5
@@ -37,9 +38,14 @@ def purities(rows: pd.DataFrame, states: np.ndarray, labels: list[str]) -> Itera
     nearest = NearestNeighbors(n_neighbors=NEIGHBOURS, metric="cosine").fit(states).kneighbors()[1]
     for label in labels:
         values = rows[label].to_numpy()
-        purity = mean_summary("value", rows.problem, (values[nearest] == values[:, None]).mean(1))
-        chance = np.square(rows[label].value_counts(normalize=True)).sum()
-        yield {"statistic": f"{label}_purity", "n": len(rows), **purity, "chance": chance}
+        alike = (values[nearest] == values[:, None]).mean(1)
+        yield {
+            "statistic": f"{label}_purity",
+            "n": len(rows),
+            **mean_summary("value", rows.problem, alike),
+            "chance": np.square(rows[label].value_counts(normalize=True)).sum(),
+            **draw_columns({"value": unit_means(rows.problem, alike)}, "value"),
+        }
 
 
 def wrap_gap(rows: pd.DataFrame, states: np.ndarray) -> np.ndarray:
@@ -126,13 +132,38 @@ def geometry_statistics(
     )
 
 
+def v_table(distances: pd.DataFrame, vertex: float) -> pd.DataFrame:
+    """Return how well each trajectory's `distance` makes a V round the potential `vertex`.
+
+    Each arm has the rank correlation of the distance with how far the potential is from the vertex,
+    and `v_rho` is the lower of the two. So a line, which falls along one arm, is negative.
+    """
+
+    def arm(weights: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+        x, y = rankdata(rows.distance), rankdata((rows.potential - vertex).abs())
+        mx, my, mxx, myy, mxy = means(weights, np.c_[x, y, x * x, y * y, x * y]).T
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return np.asarray((mxy - mx * my) / np.sqrt((mxx - mx**2) * (myy - my**2)))
+
+    def row(group: pd.DataFrame) -> Iterator[Row]:
+        weights, below = resample(group.problem), (group.potential < vertex).to_numpy()
+        draws, shorter = np.full(len(weights), np.nan), int(min(below.sum(), (~below).sum()))
+        if shorter >= FEWEST_ROWS:
+            draws = np.minimum(*(arm(weights[:, at], group[at]) for at in (below, ~below)))
+        yield {
+            "n": len(group),
+            "n_arm": shorter,
+            **summary("v_rho", draws),
+            **draw_columns({"v_rho": draws}, "v_rho"),
+        }
+
+    return tabulate(distances, ["trajectory"], row)
+
+
 def trajectory_tables(
     rows: pd.DataFrame, states: np.ndarray, operands: int
 ) -> dict[str, pd.DataFrame]:
-    """Each row's cosine distance to its trajectory's middle node, and how well that makes a V.
-
-    `v_rho` is the rank correlation of that with the potential's distance from the node's middle.
-    """
+    """Each row's cosine distance to its trajectory's middle node, and how well that makes a V."""
     least = possible_carries(rows).start if len(rows) else 0
     middle, nodes = least + (operands - 1) // 2, stable_nodes(rows, states)
     missing = np.full(states.shape[1], np.nan)
@@ -141,15 +172,7 @@ def trajectory_tables(
         trajectory=rows.raw_sum % 10, distance=cosine_distance(states, centres)
     )
     distances = distances.dropna().sort_values("trajectory", kind="stable")
-
-    def row(group: pd.DataFrame) -> Iterator[Row]:
-        ranks = rankdata(group.distance), rankdata((group.potential - middle - 0.5).abs())
-        yield {
-            "n": len(group),
-            **summary("v_rho", correlation(group.problem, *ranks)),
-        }
-
     return {
         "addition_distances": distances,
-        "addition_trajectories": tabulate(distances, ["trajectory"], row),
+        "addition_trajectories": v_table(distances, middle + 0.5),
     }

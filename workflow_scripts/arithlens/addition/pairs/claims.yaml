@@ -6,6 +6,7 @@ addition:
     measures: the logits' shift per unit of the next column's sum
     figure: addition_pairs
     test: {table: addition_pairs, statistic: slope, rows: "kind == 'redrawn' and column == 1", within: [0, .inf]}
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: A71
     section: ours
@@ -13,13 +14,14 @@ addition:
     measures: the second column's effect on the logits as a share of the next one's
     figure: addition_pairs
     test: {table: addition_pairs, statistic: weight, rows: "kind == 'redrawn' and column == 2", within: [0.05, 0.2]}
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: A72
     section: ours
     claim: Where the second column decides the carry, the digit follows it in most pairs
     measures: the net share of pairs whose digit follows the carry
     figure: addition_pairs
-    test: {table: addition_pairs, statistic: flipped, rows: "kind == 'decides' and column == 2", within: [0.5, 1]}
+    test: {table: addition_pairs, statistic: flipped, rows: "kind == 'decides' and column == 2", within: [0.5, 1], limits: [-1, 1]}
     on_null: {name: random weights, untrained: true}
   - id: A73
     section: ours
@@ -27,6 +29,7 @@ addition:
     measures: the effect of moving a unit between operands, as a share of adding one
     figure: addition_pairs
     test: {table: addition_pairs, statistic: weight, rows: "kind == 'same sum'", within: [-0.25, 0.25]}
+    keeps_floor: true
     on_null: {name: "a change of the sum, which is known to matter", rows: "kind == 'redrawn' and column == 1"}
   - id: A74
     section: ours

@@ -1,6 +1,6 @@
 """The logit gap between a digit with and without one more carry, and what moves it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +8,8 @@ import pandas as pd
 
 from arithlens.addition.columns import carry, carry_bounds, carry_potential, raw_sum
 from arithlens.addition.pairs.drawing import MinimalPairs
-from arithlens.intervals import RESAMPLES, summaries
+from arithlens.intervals import RESAMPLES, gain_summary, share_summary, summaries
 from arithlens.models.patch_effects import FEWEST_PAIRS
-from arithlens.proportions import rate_summary
 from arithlens.seeds import stream
 
 # Problems [count, operands] -> the ten digits' logits [count, 10] at the studied digit.
@@ -79,17 +78,6 @@ def _draws(gaps: Gaps, place: int) -> dict[str, np.ndarray]:
     return draws | {"slope": weights @ (step * gaps.change) / (weights @ step**2)}
 
 
-def _unanimous(draws: Mapping[str, np.ndarray], pairs: int) -> dict[str, float]:
-    """Wilson's interval for each share on which all pairs agree, where resampling gives none."""
-    found: dict[str, float] = {}
-    for name, least in (("flipped", -1), ("both_right", 0)):
-        if name in draws and np.allclose(draws[name], value := round(draws[name][0])):
-            margin = rate_summary("rate", np.arange(pairs), [0])["rate_high"]
-            found[f"{name}_low"] = max(least, value - margin)
-            found[f"{name}_high"] = min(1, value + margin)
-    return found
-
-
 def pairs_table(measured: Sequence[Gaps], place: int) -> pd.DataFrame:
     """`weight` and `share` are a row's `slope` and `change` over those of the next column."""
     found = {(own.pairs.kind, own.pairs.column): _draws(own, place) for own in measured}
@@ -100,7 +88,10 @@ def pairs_table(measured: Sequence[Gaps], place: int) -> pd.DataFrame:
             if of in draws and (against, 1) in found:
                 ratios[name] = _ratio(draws[of], found[against, 1][of])
         table.append({"kind": kind, "column": column, "n": len(gaps.base)})
-        table[-1] |= summaries(draws | ratios) | _unanimous(draws, len(gaps.base))
+        table[-1] |= summaries(draws | ratios)
+        for name, summarise in (("flipped", gain_summary), ("both_right", share_summary)):
+            if name in draws:
+                table[-1] |= summarise(name, draws[name], len(gaps.base))
     return pd.DataFrame(table)
 
 

@@ -5,14 +5,14 @@ addition:
     claim: The emitted digit is easier to probe than the true one
     measures: a probe's accuracy on the emitted digit minus that on the true one
     paper_value: 98.81 against 94.85 %
-    test: {table: addition_table1, statistic: accuracy, rows: "target == 'output'", minus: {rows: "target == 'truth'"}, within: [0, 1]}
+    test: {table: addition_table1, statistic: accuracy, rows: "target == 'output'", minus: {rows: "target == 'truth'"}, within: [0, 1], limits: [-1, 1]}
     on_null: {name: random weights, statistic: untrained}
   - id: A22
     section: "7"
     claim: A linear probe reads the true digit
     measures: a linear probe's accuracy on the true digit
     paper_value: 94.85 %
-    test: {table: addition_table1, statistic: accuracy, rows: "target == 'truth'", within: [0.8, 1], rises: true}
+    test: {table: addition_table1, statistic: accuracy, rows: "target == 'truth'", within: [0.8, 1], limits: [0, 1], rises: true}
     controls:
       - says: Copying the emitted digit is not shown to do worse.
         when: fails
@@ -24,7 +24,7 @@ addition:
     claim: A linear probe tells right digits from wrong ones, though imperfectly
     measures: a linear probe's accuracy on as many wrong digits as right ones
     paper_value: 82.41 %
-    test: {table: addition_table1, statistic: accuracy, rows: "target == 'correct'", within: [0.55, 0.95], rises: true}
+    test: {table: addition_table1, statistic: accuracy, rows: "target == 'correct'", within: [0.55, 0.95], limits: [0, 1], rises: true}
     controls:
       - says: The model's own logit margin is not shown to do worse.
         when: fails
@@ -36,21 +36,24 @@ addition:
     claim: A linear probe reads the raw sum
     measures: a linear probe's accuracy on the raw sum
     paper_value: 98.60 %
-    test: {table: addition_table1, statistic: accuracy, rows: "target == 'raw_sum'", within: [0.8, 1], rises: true}
+    test: {table: addition_table1, statistic: accuracy, rows: "target == 'raw_sum'", within: [0.8, 1], limits: [0, 1], rises: true}
+    keeps_floor: true
     on_null: {name: random weights, statistic: untrained}
   - id: A25
     section: "7"
     claim: A linear probe reads the incoming carry
     measures: a linear probe's accuracy on the incoming carry
     paper_value: 96.84 %
-    test: {table: addition_table1, statistic: accuracy, rows: "target == 'carry'", within: [0.8, 1], rises: true}
+    test: {table: addition_table1, statistic: accuracy, rows: "target == 'carry'", within: [0.8, 1], limits: [0, 1], rises: true}
+    keeps_floor: true
     on_null: {name: random weights, statistic: untrained}
   - id: A26
     section: "7"
     claim: A linear probe reads the carry potential
     measures: how often a linear probe's potential has the right floor
     paper_value: 92.08 %, floored
-    test: {table: addition_table1, statistic: accuracy, rows: "target == 'potential'", within: [0.8, 1], rises: true}
+    test: {table: addition_table1, statistic: accuracy, rows: "target == 'potential'", within: [0.8, 1], limits: [0, 1], rises: true}
+    keeps_floor: true
     on_null: {name: random weights, statistic: untrained}
   - id: A27
     section: D
@@ -58,7 +61,8 @@ addition:
     measures: the mean AUC of a probe for each raw sum
     figure: addition_fig11
     paper_value: AUC of 99.59 %, accuracy of 89.35 %
-    test: {table: addition_raw_sum, statistic: auc, within: [0.95, 1], rises: true}
+    test: {table: addition_raw_sum, statistic: auc, within: [0.95, 1], limits: [0, 1], rises: true}
+    keeps_floor: true
     on_null: {name: random weights, table: null_addition_raw_sum}
   - id: A28
     section: D
@@ -74,7 +78,8 @@ addition:
     measures: a probe's accuracy on the true digit
     figure: addition_fig19
     paper_value: near chance until layer 24 of 36
-    test: {table: addition_layer_probes, statistic: accuracy, rows: "target == 'truth' and depth <= 0.5", within: [0, 0.35]}
+    test: {table: addition_layer_probes, statistic: accuracy, rows: "target == 'truth' and depth <= 0.5", within: [0, 0.35], limits: [0, 1]}
+    keeps_floor: true
     on_null: {name: "the last layer, where the digit is known to be", rows: "target == 'truth' and depth == 1"}
   - id: A34
     section: K.1
@@ -88,6 +93,8 @@ addition:
       rows: component == 'attention'
       minus: {rows: "component == 'mlp'"}
       within: [0, 1]
+      limits: [-1, 1]
+    keeps_floor: true
     on_null: {name: random weights, statistic: untrained}
   - id: A35
     section: L
@@ -101,4 +108,6 @@ addition:
       rows: target == 'truth' and 0.6 < depth < 0.85
       minus: {statistic: lens}
       within: [0.1, 1]
+      limits: [-1, 1]
+    keeps_floor: true
     on_null: {name: random weights, statistic: untrained}

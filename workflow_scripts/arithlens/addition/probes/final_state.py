@@ -7,7 +7,7 @@ from arithlens.addition.columns import OFF_BY_ONE
 from arithlens.addition.probe import Probe, fit_linear
 from arithlens.addition.probing import TARGETS, Experiment
 from arithlens.addition.refits import SeededFit, widened, with_refits
-from arithlens.intervals import auc, mean_summary, resample, summaries, unit_means
+from arithlens.intervals import auc, mean_summary, resample, share_summary, summaries, unit_means
 
 FITS = 5
 KINDS = {"carry": "carry", "non-carry": "non_carry"}
@@ -84,5 +84,10 @@ def raw_sum_tables(
         errors = _error_kinds(experiment, probes[0], states)
         draws = [_raw_sum_draws(experiment, probe, states, classes) for probe in probes]
         counts = {f"n_{name}": int((errors.kind == kind).sum()) for kind, name in KINDS.items()}
-        row = widened(row | summaries(draws[0]) | counts, draws)
+        sizes = {"auc": len(experiment.test)}
+        sizes |= {f"{name}_off_by_one": counts[f"n_{name}"] for name in KINDS.values()}
+        row = {**row, **counts, **summaries({k: v for k, v in draws[0].items() if k not in row})}
+        for name, size in sizes.items():
+            row |= share_summary(name, draws[0][name], size)
+        row = widened(row, draws)
     return {"addition_raw_sum": pd.DataFrame([row]), "addition_error_kinds": errors}

@@ -11,8 +11,10 @@ from arithlens.addition.activations import Activations
 from arithlens.addition.probe import fit_linear
 from arithlens.addition.probing import TARGETS, Experiment
 from arithlens.addition.refits import Draws, SeededFit, fit_margin, wider_interval, with_refits
-from arithlens.intervals import mean_summary
-from arithlens.seeds import derive_seed
+from arithlens.draws import draw_columns
+from arithlens.intervals import mean_summary, unit_means
+from arithlens.proportions import Z
+from arithlens.seeds import derive_seed, stream
 
 FEWEST_SHUFFLES = 12
 # Each target's probe is fitted again this often, at layers spread evenly over the depth.
@@ -31,6 +33,7 @@ def layer_probe_table(
     table, layers = [], stored.notes["layers"]
     refitted = [layers[len(layers) * (2 * k + 1) // (2 * REFITS)] for k in range(REFITS)]
     by_fit: dict[object, list[list[Draws]]] = defaultdict(list)
+    resampled: dict[object, np.ndarray] = {}
     by_luck: dict[object, list[Any]] = defaultdict(list)
     each = -(-FEWEST_SHUFFLES // len(layers))
     for layer in tqdm(layers, desc="probing", unit="layer"):
@@ -50,6 +53,7 @@ def layer_probe_table(
                 table.append({"target": name, "component": component, "layer": layer, **report})
                 if experiment.possible:
                     by_fit[name, component].append([experiment.draws(p, states) for p in probes])
+                    resampled[name, component, layer] = by_fit[name, component][-1][0]["accuracy"]
                     blind = (experiment.shuffled(own).fit(fit, states) for own in others)
                     hits = (experiment.hits(probe, states, experiment.test) for probe in blind)
                     by_luck[name, component] += [report["shuffled"], *map(np.mean, hits)]
@@ -60,9 +64,16 @@ def layer_probe_table(
         if row["n"]:
             pooled = by_fit[row["target"], row["component"]]
             row["fits"] = 1 + sum(len(draws) - 1 for draws in pooled)
-            for name in pooled[0][0]:
-                margin = fit_margin(*([own[name] for own in draws] for draws in pooled))
+            margins = {
+                name: fit_margin(*([own[name] for own in draws] for draws in pooled))
+                for name in pooled[0][0]
+            }
+            for name, margin in margins.items():
                 row |= wider_interval(row, name, margin)
+            # Each probe has a start of its own, so that part of the error is not shared.
+            key = row["target"], row["component"], row["layer"]
+            starts = stream(seed, *key).normal(0, margins["accuracy"] / Z, len(resampled[key]))
+            row |= draw_columns({"accuracy": resampled[key] + starts}, "accuracy")
     return pd.DataFrame(table)
 
 
@@ -77,15 +88,14 @@ def lens_table(stored: Activations, untrained: Activations, seed: int) -> pd.Dat
         )
         for name in ("truth", "output"):
             experiment = Experiment.of(rows, TARGETS[name](rows), None, seed)
-            test = experiment.test
-            table.append(
-                {
-                    "target": name,
-                    "layer": layer,
-                    **experiment.report(fit_linear, states, control, seed),
-                    **mean_summary(
-                        "lens", rows.problem[test], lens[test] == experiment.labels[test]
-                    ),
-                }
-            )
+            problems = rows.problem[experiment.test]
+            hits = lens[experiment.test] == experiment.labels[experiment.test]
+            probe = experiment.fit(fit_linear, states) if experiment.possible else None
+            row = {"target": name, "layer": layer}
+            row |= experiment.report(fit_linear, states, control, seed, probe)
+            row |= mean_summary("lens", problems, hits)
+            if probe:
+                draws = experiment.draws(probe, states) | {"lens": unit_means(problems, hits)}
+                row |= draw_columns(draws, "accuracy lens")
+            table.append(row)
     return pd.DataFrame(table)

@@ -7,7 +7,7 @@ addition:
     measures: the share of digits flipped by the push, minus that flipped by a random one
     figure: addition_fig06
     paper_value: causal
-    test: {table: addition_steering, statistic: over_random, within: [0.2, 1]}
+    test: {table: addition_steering, statistic: over_random, within: [0.2, 1], limits: [-1, 1]}
     on_null: {name: a push between the two digits that holds the carry fixed, table: null_addition_steering}
   - id: A20
     section: "6"

@@ -8,7 +8,7 @@ repair:
     figure: repair_fig01
     paper_value: rho from -0.988 to -1
     models: trained
-    test: {table: repair_robustness, statistic: rho, within: [-1, -0.9], every: true}
+    test: {table: repair_robustness, statistic: rho, within: [-1, -0.9], limits: [-1, 1], every: true}
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R02
     section: "4.1"
@@ -18,7 +18,7 @@ repair:
     paper_value: tau50 of 27 to 34 %
     models: trained
     number: true
-    test: {table: repair_robustness, statistic: tau50, within: [24, 37]}
+    test: {table: repair_robustness, statistic: tau50, within: [24, 37], limits: [0, .inf]}
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R03
     section: "4.1"
@@ -28,7 +28,7 @@ repair:
     paper_value: mid-30s %
     models: trained
     number: true
-    test: {table: repair_robustness, statistic: mean_accuracy, within: [0.30, 0.40]}
+    test: {table: repair_robustness, statistic: mean_accuracy, within: [0.30, 0.40], limits: [0, 1]}
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R04
     section: "4.1"
@@ -53,6 +53,7 @@ repair:
       rows: regime == 'zero' and family == 'subtract'
       minus: {rows: "regime == 'zero' and family == 'constant'"}
       within: [0, .inf]
+      limits: [-1, 1]
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R06
     section: "4.1"
@@ -67,6 +68,7 @@ repair:
       rows: regime == 'in_range' and family == 'constant'
       minus: {rows: "regime == 'in_range' and family == 'subtract'"}
       within: [0, .inf]
+      limits: [-1, 1]
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R07
     section: "4.1"
@@ -81,6 +83,7 @@ repair:
       rows: regime == 'out_of_range' and family == 'constant'
       minus: {rows: "regime == 'out_of_range' and family == 'variable'"}
       within: [-0.04, 0.04]
+      limits: [-1, 1]
     on_null: {name: "a gap known to be there, between clean and corrupted sequences", table: repair_accuracy, statistic: accuracy, rows: rate == 0, minus: {rows: rate >= 30}}
   - id: R08
     section: "4.1"
@@ -89,7 +92,7 @@ repair:
     figure: repair_fig08
     paper_value: nearly monotonic
     models: pretrained
-    test: {table: repair_robustness, statistic: rho, within: [-1, -0.7]}
+    test: {table: repair_robustness, statistic: rho, within: [-1, -0.7], limits: [-1, 1]}
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R09
     section: "4.1"
@@ -100,7 +103,7 @@ repair:
     models: named
     of: [distilbert/distilgpt2]
     number: true
-    test: {table: repair_robustness, statistic: tau50, within: [37, 52]}
+    test: {table: repair_robustness, statistic: tau50, within: [37, 52], limits: [0, .inf]}
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R10
     section: "4.1"
@@ -111,7 +114,7 @@ repair:
     models: named
     of: [distilbert/distilgpt2]
     number: true
-    test: {table: repair_robustness, statistic: mean_accuracy, within: [0.30, 0.50]}
+    test: {table: repair_robustness, statistic: mean_accuracy, within: [0.30, 0.50], limits: [0, 1]}
     keeps_floor: true
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R11
@@ -123,7 +126,7 @@ repair:
     models: named
     of: [EleutherAI/pythia-70m]
     number: true
-    test: {table: repair_robustness, statistic: tau50, within: [17, 37]}
+    test: {table: repair_robustness, statistic: tau50, within: [17, 37], limits: [0, .inf]}
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R12
     section: "4.1"
@@ -134,7 +137,7 @@ repair:
     models: named
     of: [EleutherAI/pythia-70m]
     number: true
-    test: {table: repair_robustness, statistic: mean_accuracy, within: [0.22, 0.41]}
+    test: {table: repair_robustness, statistic: mean_accuracy, within: [0.22, 0.41], limits: [0, 1]}
     keeps_floor: true
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R13
@@ -146,7 +149,7 @@ repair:
     models: named
     of: [EleutherAI/pythia-14m]
     number: true
-    test: {table: repair_robustness, statistic: mean_accuracy, within: [0, 0.21]}
+    test: {table: repair_robustness, statistic: mean_accuracy, within: [0, 0.21], limits: [0, 1]}
     keeps_floor: true
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R14
@@ -157,7 +160,7 @@ repair:
     paper_value: higher mean accuracy
     models: named
     of: [distilbert/distilgpt2]
-    test: {table: repair_robustness, statistic: mean_accuracy, minus: {source: EleutherAI/pythia-70m}, within: [0, .inf]}
+    test: {table: repair_robustness, statistic: mean_accuracy, minus: {source: EleutherAI/pythia-70m}, within: [0, .inf], limits: [-1, 1]}
     keeps_floor: true
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R15
@@ -168,7 +171,7 @@ repair:
     paper_value: higher mean accuracy
     models: named
     of: [EleutherAI/pythia-70m]
-    test: {table: repair_robustness, statistic: mean_accuracy, minus: {source: EleutherAI/pythia-14m}, within: [0, .inf]}
+    test: {table: repair_robustness, statistic: mean_accuracy, minus: {source: EleutherAI/pythia-14m}, within: [0, .inf], limits: [-1, 1]}
     keeps_floor: true
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R16
@@ -184,6 +187,8 @@ repair:
       rows: family == 'constant'
       minus: {rows: "family == 'subtract'"}
       within: [0, .inf]
+      limits: [-1, 1]
+    keeps_floor: true
     on_null: {name: no corruption, table: null_repair_robustness}
   - id: R17
     section: "4.1"

@@ -8,17 +8,17 @@ from arithlens.models.checkpoints import read_timeline
 from arithlens.repair.robustness import robustness_table
 from arithlens.repair.sequence_prompts import SweepScorer
 from arithlens.storage import load_table
-from arithlens.workflow.job import Job
+from arithlens.workflow.job import Job, Loading
 
 SEQUENCES_PER_FAMILY = 100
 
 
-def follow_sequence_training(job: Job, timeline: Path, sweep: Path) -> None:
+def follow_sequence_training(job: Job, timeline: Path, loading: Loading, sweep: Path) -> None:
     checkpoints = read_timeline(timeline)
     sequences = load_table(sweep).query(f"item < {SEQUENCES_PER_FAMILY}")
-    scorer = SweepScorer(job.open_subject(checkpoints[0][0]).text, sequences)
+    scorer = SweepScorer(job.open_subject(checkpoints[0][0], loading).text, sequences)
     table = pd.concat(
-        robustness_table(scorer.outcomes(job.open_subject(folder))).assign(
+        robustness_table(scorer.outcomes(job.open_subject(folder, loading))).assign(
             step=record["step"], validation_accuracy=record["accuracy"]
         )
         for folder, record in checkpoints

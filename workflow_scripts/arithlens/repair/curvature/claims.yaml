@@ -8,7 +8,7 @@ repair:
     figure: repair_rivals
     paper_value: AUC well above chance in all but the last layer
     models: repair
-    test: {table: repair_auc, statistic: pooled, rows: depth < 1, within: [0.6, 1]}
+    test: {table: repair_auc, statistic: pooled, rows: depth < 1, within: [0.6, 1], limits: [0, 1]}
     controls:
       - says: The corruption rate alone predicts it at least as well.
         when: fails
@@ -23,7 +23,7 @@ repair:
     paper_value: 0.91 to 0.94
     models: trained
     number: true
-    test: {table: repair_auc, statistic: pooled, rows: depth < 1, within: [0.88, 0.97]}
+    test: {table: repair_auc, statistic: pooled, rows: depth < 1, within: [0.88, 0.97], limits: [0, 1]}
     on_null: {name: shuffled outcomes, table: null_repair_auc}
   - id: R27
     section: "4.3"
@@ -33,7 +33,7 @@ repair:
     figure: repair_rivals
     paper_value: AUC of 0.35 to 0.52
     models: repair
-    test: {table: repair_auc, statistic: within, rows: depth < 1, within: [0.3, 0.6]}
+    test: {table: repair_auc, statistic: within, rows: depth < 1, within: [0.3, 0.6], limits: [0, 1]}
     on_null: {name: "the AUC over all rates, where the paper finds an effect", statistic: pooled}
   - id: R28
     section: "4.3"
@@ -42,7 +42,7 @@ repair:
     figure: repair_fig12
     paper_value: collapses
     models: trained
-    test: {table: repair_auc, statistic: pooled, rows: depth == 1, minus: {rows: depth < 1}, within: [-1, -0.1]}
+    test: {table: repair_auc, statistic: pooled, rows: depth == 1, minus: {rows: depth < 1}, within: [-1, -0.1], limits: [-1, 1]}
     on_null: {name: shuffled outcomes, table: null_repair_auc}
   - id: R29
     section: "4.3"
@@ -51,7 +51,7 @@ repair:
     figure: repair_fig04
     paper_value: much steeper for wrong answers
     models: repair
-    test: {table: repair_scaling, statistic: failure_ratio, within: [1, .inf]}
+    test: {table: repair_scaling, statistic: failure_ratio, within: [1, .inf], limits: [0, .inf]}
     controls:
       - says: Within a rate, that is not shown.
         when: fails
@@ -64,7 +64,8 @@ repair:
     figure: repair_fig04
     paper_value: grows smoothly
     models: repair
-    test: {table: repair_scaling, statistic: rate_ratio, within: [1, .inf]}
+    test: {table: repair_scaling, statistic: rate_ratio, within: [1, .inf], limits: [0, .inf]}
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: R31
     section: "4.3"
@@ -74,6 +75,7 @@ repair:
     paper_value: second order
     models: repair
     test: {table: repair_scaling, statistic: exponent, within: [1.5, 2.5]}
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: R43
     section: ours
@@ -81,7 +83,7 @@ repair:
     measures: the linearity score's AUC minus that of the logit's change
     figure: repair_rivals
     models: repair
-    test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'logit change' and depth < 1", within: [0, 1]}
+    test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'logit change' and depth < 1", within: [0, 1], limits: [-1, 1]}
     on_null: {name: shuffled outcomes, table: null_repair_rivals}
   - id: R44
     section: ours
@@ -89,7 +91,7 @@ repair:
     measures: the linearity score's AUC minus that of the margin
     figure: repair_rivals
     models: repair
-    test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'margin' and depth < 1", within: [0, 1]}
+    test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'margin' and depth < 1", within: [0, 1], limits: [-1, 1]}
     on_null: {name: shuffled outcomes, table: null_repair_rivals}
   - id: R45
     section: ours
@@ -97,5 +99,5 @@ repair:
     measures: the AUC that the linearity score adds to its three rivals
     figure: repair_rivals
     models: repair
-    test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'all three' and depth < 1", within: [0.02, 1]}
+    test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'all three' and depth < 1", within: [0.02, 1], limits: [-1, 1]}
     on_null: {name: shuffled outcomes, table: null_repair_rivals}

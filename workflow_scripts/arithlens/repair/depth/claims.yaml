@@ -8,7 +8,7 @@ repair:
     figure: repair_fig09
     paper_value: layer 3 of 4 in the trained model; mid to late in the others
     models: repair
-    test: {table: repair_elbow, statistic: depth, rows: "readout == 'resid'", within: [0.6, 0.9]}
+    test: {table: repair_elbow, statistic: depth, rows: "readout == 'resid'", within: [0.6, 0.9], limits: [0, 1]}
     readings: &readings
       final token: readout == 'resid-final'
       fitted lens: readout == 'fitted'
@@ -19,6 +19,7 @@ repair:
       - says: With the final norm's scale frozen, the elbow is no longer shown to be there.
         when: fails
         rows: readout == 'frozen'
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: R19
     section: "4.2"
@@ -27,7 +28,8 @@ repair:
     figure: repair_fig09
     paper_value: slopes near -0.5 per layer before, and a steep drop after
     models: repair
-    test: {table: repair_elbow, statistic: bend, rows: "readout == 'resid'", within: [-.inf, 0]}
+    # Random weights bend a little too. This much would double the paper's slope before the elbow.
+    test: {table: repair_elbow, statistic: bend, rows: "readout == 'resid'", within: [-.inf, -0.5]}
     readings: *readings
     controls:
       - says: A model with random weights bends the same way.
@@ -36,6 +38,7 @@ repair:
       - says: With the final norm's scale frozen, the bend is no longer shown.
         when: fails
         rows: readout == 'frozen'
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: R20
     section: "4.2"
@@ -47,6 +50,7 @@ repair:
     number: true
     test: {table: repair_elbow, statistic: slope_before, rows: "readout == 'resid'", within: [-0.9, -0.2]}
     readings: *readings
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: R21
     section: "4.2"
@@ -55,8 +59,9 @@ repair:
     figure: repair_fig10
     paper_value: V-shaped
     models: repair
-    test: {table: repair_elbow, statistic: agreement_dip, rows: "readout == 'resid'", within: [0.02, 1]}
+    test: {table: repair_elbow, statistic: agreement_dip, rows: "readout == 'resid'", within: [0.02, 1], limits: [-1, 1]}
     readings: *readings
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: R22
     section: "4.2"
@@ -65,8 +70,9 @@ repair:
     figure: repair_fig10
     paper_value: little, or slightly negative
     models: trained
-    test: {table: repair_elbow, statistic: agreement_last_gain, rows: "readout == 'resid'", within: [-1, 0.05]}
+    test: {table: repair_elbow, statistic: agreement_last_gain, rows: "readout == 'resid'", within: [-1, 0.05], limits: [-1, 1]}
     readings: *readings
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: R23
     section: "4.2"
@@ -75,8 +81,9 @@ repair:
     figure: repair_fig11
     paper_value: rare
     models: trained
-    test: {table: repair_elbow, statistic: over_correction, rows: "readout == 'resid'", within: [0, 0.1]}
+    test: {table: repair_elbow, statistic: over_correction, rows: "readout == 'resid'", within: [0, 0.1], limits: [0, 1]}
     readings: *readings
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: R24
     section: "4.2"
@@ -85,8 +92,9 @@ repair:
     figure: repair_fig11
     paper_value: always peaks at layer 1
     models: trained
-    test: {table: repair_elbow, statistic: over_correction_lead, rows: "readout == 'resid'", within: [0, 1]}
+    test: {table: repair_elbow, statistic: over_correction_lead, rows: "readout == 'resid'", within: [0, 1], limits: [-1, 1]}
     readings: *readings
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}
   - id: R32
     section: "4.3"
@@ -104,9 +112,10 @@ repair:
     measures: the share of a straight line's error that a break removes
     figure: repair_readings
     models: repair
-    test: {table: repair_elbow, statistic: gain, rows: "readout == 'fitted'", within: [0.8, 1]}
+    test: {table: repair_elbow, statistic: gain, rows: "readout == 'fitted'", within: [0.8, 1], limits: [0, 1]}
     controls:
       - says: A model with random weights has such an elbow too.
         when: holds
         untrained: true
+    keeps_floor: true
     on_null: {name: random weights, untrained: true}

@@ -13,6 +13,7 @@ repair:
       statistic: gain
       rows: regime == 'zero' and data == 'corrupted' and tuned_rate in [10, 30]
       within: [0, 1]
+      limits: [-1, 1]
       every: true
     controls:
       - says: As many steps on clean data do as well.
@@ -32,6 +33,7 @@ repair:
       statistic: lead
       rows: regime == 'zero' and data == 'corrupted' and tuned_rate == 30
       within: [0, 1]
+      limits: [-1, 1]
     on_null: {name: as many steps on clean data, rows: "regime == 'zero' and data == 'clean' and tuned_rate == 30"}
   - id: R39
     section: "4.5"
@@ -45,6 +47,7 @@ repair:
       statistic: gain
       rows: regime == 'zero' and data == 'corrupted' and tuned_rate == 90
       within: [-1, 0]
+      limits: [-1, 1]
     on_null: {name: as many steps on clean data, rows: "regime == 'zero' and data == 'clean' and tuned_rate == 90"}
   - id: R40
     section: "4.5"
@@ -59,6 +62,7 @@ repair:
       statistic: clean_cost
       rows: regime == 'zero' and data == 'corrupted' and tuned_rate == 10
       within: [-0.01, 0.03]
+      limits: [-1, 1]
     on_null: {name: as many steps on clean data, rows: "regime == 'zero' and data == 'clean' and tuned_rate == 10"}
   - id: R41
     section: "4.5"
@@ -73,4 +77,5 @@ repair:
       statistic: clean_cost
       rows: regime == 'zero' and data == 'corrupted' and tuned_rate == 30
       within: [0.14, 0.34]
+      limits: [-1, 1]
     on_null: {name: as many steps on clean data, rows: "regime == 'zero' and data == 'clean' and tuned_rate == 30"}

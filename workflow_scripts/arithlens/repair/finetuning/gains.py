@@ -1,12 +1,14 @@
 """What fine-tuning on corrupted sequences gains, beside the base model and a clean-data control."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from arithlens.draws import draw_columns
 from arithlens.grouping import Row, tabulate
-from arithlens.intervals import summary
+from arithlens.intervals import gain_summary, summary
 from arithlens.repair.robustness import CELL, accuracy_curves, accuracy_table, curve_summary
 
 # `data` is what a copy was tuned on: corrupted, clean, or none for the base model.
@@ -28,18 +30,28 @@ def finetuning_tables(outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
                 for (d, r), (_, c) in curves.items()
                 if d == "corrupted" and r != tuned_rate
             ]
+            items = group["item"].nunique()
+            draws = {
+                "gain": (own - base).mean(1),
+                "gain_over_control": (own - control).mean(1),
+                "lead": own.mean(1) - np.max(rivals or [base.mean(1)], axis=0),
+                "clean_cost": base[:, 0] - own[:, 0],
+            }
+            # The base model differs from itself by exactly 0.
+            summarise = summary if data == "none" else partial(gain_summary, units=items)
             yield {
                 "data": data,
                 "tuned_rate": tuned_rate,
                 "seeds": group.seed.nunique(),
                 "steps": group.steps.mean(),
-                "n": group["item"].nunique(),
-                **curve_summary(rates, own),
+                "n": items,
+                **curve_summary(rates, own, items),
                 "seed_deviation": group.groupby("seed").correct.mean().std(),
-                **summary("gain", (own - base).mean(1)),
-                **summary("gain_over_control", (own - control).mean(1)),
-                **summary("lead", own.mean(1) - np.max(rivals or [base.mean(1)], axis=0)),
-                **summary("clean_cost", base[:, 0] - own[:, 0]),
+                **summarise("gain", draws["gain"]),
+                **summary("gain_over_control", draws["gain_over_control"]),
+                **summary("lead", draws["lead"]),
+                **summarise("clean_cost", draws["clean_cost"]),
+                **draw_columns(draws, " ".join(draws)),
             }
 
     return {

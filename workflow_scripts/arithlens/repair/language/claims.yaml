@@ -10,9 +10,10 @@ repair:
     of: [EleutherAI/gpt-neo-1.3B]
     number: true
     beside: clean_accuracy
-    test: {table: language_scaling, statistic: pearson, rows: "family in ['agreement', 'cloze']", within: [0.81, 0.93]}
+    test: {table: language_scaling, statistic: pearson, rows: "family in ['agreement', 'cloze']", within: [0.81, 0.93], limits: [-1, 1]}
     readings:
       second forms: family not in ['agreement', 'cloze']
+    keeps_floor: true
     on_null: {name: random weights, untrained: true, table: repair_scaling, rows: null}
   - id: R34
     section: "4.4"
@@ -26,6 +27,7 @@ repair:
     test: {table: language_scaling, statistic: exponent, rows: "family in ['agreement', 'cloze']", within: [1.5, 2.5]}
     readings:
       second forms: family not in ['agreement', 'cloze']
+    keeps_floor: true
     on_null: {name: random weights, untrained: true, table: repair_scaling, rows: null}
   - id: R35
     section: "4.4"
@@ -36,9 +38,10 @@ repair:
     models: language
     of: [EleutherAI/gpt-neo-1.3B]
     beside: clean_accuracy
-    test: {table: language_scaling, statistic: late_ratio, rows: "family in ['agreement', 'cloze']", within: [1, .inf]}
+    test: {table: language_scaling, statistic: late_ratio, rows: "family in ['agreement', 'cloze']", within: [1, .inf], limits: [0, .inf]}
     readings:
       second forms: family not in ['agreement', 'cloze']
+    keeps_floor: true
     on_null: {name: random weights, untrained: true, table: repair_scaling, rows: null}
   - id: R36
     section: "4.4"
@@ -49,9 +52,10 @@ repair:
     models: language
     of: [EleutherAI/gpt-neo-1.3B]
     beside: clean_accuracy
-    test: {table: language_scaling, statistic: rate_ratio, rows: "family in ['agreement', 'cloze']", within: [1, .inf]}
+    test: {table: language_scaling, statistic: rate_ratio, rows: "family in ['agreement', 'cloze']", within: [1, .inf], limits: [0, .inf]}
     readings:
       second forms: family not in ['agreement', 'cloze']
+    keeps_floor: true
     on_null: {name: random weights, untrained: true, table: repair_scaling, rows: null}
   - id: R47
     section: ours
@@ -65,4 +69,5 @@ repair:
       statistic: lead_within
       rows: predictor == 'all three' and depth < 1 and family not in ['agreement', 'cloze']
       within: [0.02, 1]
+      limits: [-1, 1]
     on_null: {name: shuffled outcomes, table: null_language_rivals}

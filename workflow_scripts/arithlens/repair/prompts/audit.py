@@ -17,9 +17,11 @@ def counted_accuracy(outcomes: pd.DataFrame, measure: str) -> pd.DataFrame:
 
 
 def is_at_floor(outcomes: pd.DataFrame, untrained: pd.DataFrame | None) -> bool:
-    """Whether clean accuracy's interval reaches the untrained twin's accuracy, or else 0."""
+    """Whether clean accuracy's interval reaches the untrained twin's, or one item in all."""
     clean = outcomes[outcomes.rate == 0]
-    floor = 0 if untrained is None else untrained.correct[untrained.rate == 0].mean()
+    floor = 1 / clean["item"].nunique()
+    if untrained is not None:
+        floor = max(floor, untrained.correct[untrained.rate == 0].mean())
     return mean_summary("own", clean["item"], clean.correct)["own_low"] <= floor
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from arithlens.grouping import Row, tabulate
-from arithlens.intervals import mean_summary
+from arithlens.intervals import gain_summary, summary, unit_means
 from arithlens.repair.robustness import CELL
 
 
@@ -22,7 +22,10 @@ def paired_differences(base: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
 
     def rows(group: pd.DataFrame) -> Iterator[Row]:
         for measure in base:
-            difference = mean_summary("difference", group["item"], group[measure])
+            draws = unit_means(group["item"], group[measure])
+            difference = summary("difference", draws)
+            if measure != "rd":
+                difference = gain_summary("difference", draws, group["item"].nunique())
             yield {"measure": measure, "n": len(group), **difference}
 
     return tabulate((other - base).dropna().reset_index(), [*CELL, "rate"], rows)

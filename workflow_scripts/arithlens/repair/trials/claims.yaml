@@ -6,7 +6,7 @@ repair:
     measures: the gain in accuracy that the intact terms bring
     figure: repair_trials
     models: repair
-    test: {table: repair_rescue, statistic: rescue, rows: tuned_rate == 0, within: [0.05, 1], every: true}
+    test: {table: repair_rescue, statistic: rescue, rows: tuned_rate == 0, within: [0.05, 1], limits: [-1, 1], every: true}
     on_null: {name: random weights, untrained: true}
   - id: R51
     section: ours
@@ -19,6 +19,7 @@ repair:
       statistic: rescue
       rows: tuned_rate == 0 and test == 'spoiled' and size == 8
       within: [0.05, 1]
+      limits: [-1, 1]
       every: true
     on_null: {name: random weights, untrained: true}
   - id: R52

@@ -67,16 +67,19 @@ def _attention(ax: Axes, looked: pd.DataFrame, rescuing: pd.DataFrame) -> None:
     rate = looked.rate.iloc[0]
     ax.axline((0, 0), slope=rate / (100 - rate), color=GREY, linewidth=0.8)
     ax.scatter(looked.to_surviving, looked.to_corrupted, s=10, color=GREY)
-    top = looked.merge(rescuing.nlargest(NAMED_HEADS, "recovered")[["layer", "head"]])
+    top = looked.merge(
+        rescuing.dropna(subset="recovered").nlargest(NAMED_HEADS, "recovered")[["layer", "head"]]
+    )
     for colour, name, (_, head) in zip(PALETTE, head_names(top), top.iterrows(), strict=False):
         ax.scatter(head.to_surviving, head.to_corrupted, s=25, color=colour, label=name)
-    ax.legend(
-        title="strongest in the twin",
-        title_fontsize="small",
-        ncols=3,
-        columnspacing=0.3,
-        handletextpad=0,
-    )
+    if len(top):
+        ax.legend(
+            title="strongest in the twin",
+            title_fontsize="small",
+            ncols=3,
+            columnspacing=0.3,
+            handletextpad=0,
+        )
     ax.set(xlabel="attention to surviving terms", ylabel="to corrupted terms")
     ax.set(xlim=(0, 1), ylim=(0, 1))
 
@@ -93,7 +96,9 @@ def heads(tables: Tables) -> Drawing:
         copy = f"Tuned at {tuned} %" if tuned else "Not tuned"
         for ax, (donor, label) in zip(maps, DONORS.items(), strict=True):
             cells = own[own.donor == donor]
-            if abs(gap := cells.gap.iloc[0]) < LEAST_SHARED:
+            if cells.recovered.isna().all():
+                blank(ax, "No share is given.")
+            elif abs(gap := cells.gap.iloc[0]) < LEAST_SHARED:
                 blank(ax, f"The runs differ by\nonly {abs(gap):.2f} logits.")
             else:
                 effect_map(ax, cells, "head", label=f"share of {gap:.1f} logits")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from arithlens.draws import draw_columns
 from arithlens.grouping import Row, tabulate
-from arithlens.intervals import means, resample, summaries, summary
+from arithlens.intervals import gain_summary, means, resample, share_summary
 from arithlens.repair.robustness import CELL
 
 # The least gain in accuracy from the intact terms that counts as repair.
@@ -37,8 +38,16 @@ def trial_means(outcomes: pd.DataFrame) -> pd.DataFrame:
         for (test, size), trial in cell[cell.source == "own"].groupby(["test", "size"]):
             own = draws[test, size, "own"].to_numpy()
             twin = np.asarray(draws.get((test, size, "rival"), own * np.nan))
-            estimates = summaries({"accuracy": own, "twin": twin, "rescue": own - twin})
-            yield {"test": test, "size": size, "n": len(trial), **estimates}
+            yield {
+                "test": test,
+                "size": size,
+                "n": len(trial),
+                **share_summary("accuracy", own, len(trial)),
+                **share_summary("twin", twin, len(trial)),
+                **gain_summary("rescue", own - twin, len(trial)),
+                # Only these trials decide a claim.
+                **draw_columns({"rescue": own - twin}, "rescue" if test == "spoiled" else ""),
+            }
 
     return tabulate(outcomes, CELL, rows)
 
@@ -52,9 +61,11 @@ def rescue_table(outcomes: pd.DataFrame) -> pd.DataFrame:
     def row(cell: pd.DataFrame) -> Iterator[Row]:
         draws, n = _draws(cell), cell["item"].nunique()
         clean = draws["clean", 0, "own"].to_numpy()
-        rescue = summary("rescue", _rescues(draws, "one").min(axis=1).to_numpy())
+        rescue = gain_summary("rescue", _rescues(draws, "one").min(axis=1).to_numpy(), n)
         spoiled = _rescues(draws, "spoiled").sort_index(axis=1)
-        shown = [summary("own", own.to_numpy())["own_low"] > LEAST for _, own in spoiled.items()]
+        shown = [
+            gain_summary("own", own.to_numpy(), n)["own_low"] > LEAST for _, own in spoiled.items()
+        ]
         note = ""
         if clean[0] <= FLOOR:
             verdict, note = "not testable", "the model is at the floor on clean sequences"
@@ -67,7 +78,7 @@ def rescue_table(outcomes: pd.DataFrame) -> pd.DataFrame:
         widest = max(spoiled.columns[np.logical_and.accumulate(shown)], default=1)
         yield {
             "n": n,
-            **summary("clean_accuracy", clean),
+            **share_summary("clean_accuracy", clean, n),
             **rescue,
             "reach": widest - 1 if verdict == "repair" else np.nan,
             "verdict": verdict,
