@@ -10,14 +10,17 @@ SCRIPTS = HOME / "workflow_scripts"
 sys.path.insert(0, str(SCRIPTS))
 os.environ.update(ARITHLENS_SCRIPTS=str(SCRIPTS), ARITHLENS_HOST=sys.prefix)
 
+from arithlens.workflow.bytecode import import_by_content
 from arithlens.workflow.host import SPARE_CACHE, name_python_plainly, use_writable_caches
 from arithlens.workflow.startup import PARENT, collect_rarely, refusing, stop
 
 collect_rarely()
+import_by_content()
 name_python_plainly()
 use_writable_caches(SPARE_CACHE)
 os.environ[PARENT] = str(os.getpid())
 
+from arithlens.checksums import Checksums
 from arithlens.settings.addition import DRAWN_SHAPE, FILE_SHAPE
 from arithlens.settings.names import ADDERS, AGAIN, SEQUENCE, configured, seed_of
 from arithlens.settings.study import validate
@@ -30,9 +33,10 @@ WRITTEN += [
 ]
 with refusing():
     STUDY = validate({key: value for key, value in config.items() if key != "mine"}, WRITTEN)
-config["compute"] = STUDY.compute.model_dump()
+config.update(name=STUDY.name, compute=STUDY.compute.model_dump())
 OUT = STUDY.results
 LIBRARY = Library()
+CHECKSUMS = Checksums()
 AUDITS = {
     f"{OUT}/audit/{model}": model
     for model in (SEQUENCE, *ADDERS, *STUDY.models, *STUDY.checkpoints)

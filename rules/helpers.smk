@@ -1,12 +1,15 @@
 # The files and the slices of the config that several rules share.
-import hashlib
 import os
 import shlex
+from functools import cache
 from pathlib import Path
 
 from arithlens.models.sources import adapter_base, local_files
+from arithlens.report.claim_list import identities
+from arithlens.report.private_paths import without_folders
 from arithlens.settings.addition import PAPER_PROMPT
 from arithlens.settings.names import UNTRAINED, seeded
+from arithlens.workflow.plugin_hash import plugin_hash
 
 
 def shipped(path):
@@ -19,9 +22,10 @@ def part(section, kind):
     return section.model_dump(include=set(kind.model_fields))
 
 
+@cache
 def users_code(reference):
-    """A hash of the file behind `my_file.py:my_function`."""
-    return reference and hashlib.sha256(Path(reference.rpartition(":")[0]).read_bytes()).hexdigest()
+    """A hash of the code behind `my_file.py:my_function`."""
+    return reference and plugin_hash(reference, LIBRARY.sources, CHECKSUMS)
 
 
 def own_files(wildcards):
@@ -78,8 +82,18 @@ def config_options():
     files = [os.path.relpath(path) for path in given.configfiles]
     options = [*["--configfile"] * bool(files), *files]
     if given.config_args:
-        options += ["--config", *given.config_args]
+        # Reports get shared, and a user's own settings may hold anything, such as a token.
+        options += [
+            "--config",
+            *(re.sub(r"(?s)^mine=.*", "mine=...", a) for a in given.config_args),
+        ]
     return "".join(f" {shlex.quote(option)}" for option in options)
+
+
+def identities_in(root):
+    """The models of a report, which is to be shared, so without the folders of local ones."""
+    models = identities(STUDY, AUDITS.get(root))
+    return [who.model_copy(update={"source": without_folders(who.source)}) for who in models]
 
 
 def panel_of(wildcards):
@@ -90,9 +104,14 @@ def panel_of(wildcards):
 
 
 def drawing(wildcards):
-    panel, style = panel_of(wildcards), STUDY.figures.model_dump(exclude={"models"})
-    draw = f"{panel.package}.{panel.figure.draw}"
+    panel = panel_of(wildcards)
+    draw, style = f"{panel.package}.{panel.figure.draw}", panel.style(STUDY.figures).model_dump()
     return dict(draw=draw, reads=panel.figure.reads, label=panel.label, style=style)
+
+
+def names_in_table(wildcards):
+    units = plan_of(wildcards.root).units[wildcards.table]
+    return STUDY.figures.names_of(plan_of(wildcards.root).models_of(units))
 
 
 def in_every_regime(*names):

@@ -3,15 +3,16 @@ import atexit
 
 from snakemake.logging import logger
 
-from arithlens.checkup.doctor import Setting, diagnose
+from arithlens.checkup.doctor import Problem, Setting, diagnose
 from arithlens.workflow.locks import CARDS, try_lock
 from arithlens.workflow.pending import Pending, Slots
 from arithlens.workflow.progress import Progress
 from arithlens.workflow.provenance import record_run, root_of
-from arithlens.workflow.receipts import set_aside_damaged
+from arithlens.workflow.receipts import damaged
+from arithlens.workflow.replacing import replacement_notice
+from arithlens.workflow.review import Review
 
-if workflow.is_main_process:
-    set_aside_damaged(Path(OUT), workflow.output_settings.dryrun)
+REVIEW = Review(workflow, Path(OUT), CHECKSUMS)
 
 
 def is_doctor():
@@ -62,7 +63,25 @@ def record_runs():
     with refusing():
         for root in {root_of(str(path), OUT) for path in asked} - {None}:
             models = plan_of(root).fetched() if root in AUDITS else STUDY.models
-            record_run(STUDY, HOME, Path(root), models, finished)
+            record_run(STUDY, HOME, Path(root), models, finished, REVIEW.has_new_input)
+
+
+def damage():
+    faults = (damaged(Path(OUT), CHECKSUMS) | REVIEW.damaged).values()
+    remedy = f"A run that needs it moves it to {OUT}/damaged, and makes it again."
+    return [f"{fault}. {remedy}" for fault in faults]
+
+
+def say_what_is_replaced():
+    outputs = [Path(path) for job in workflow.dag.needrun_jobs() for path in job.output]
+    if notice := replacement_notice(Path(OUT), outputs, STUDY.model_dump(mode="json")):
+        print(f"\n{notice}\n", file=sys.stderr, flush=True)
+
+
+def clear_the_way(jobs):
+    with refusing():
+        for warning in REVIEW.clear_the_way(list(jobs)):
+            print(f"Warning: {warning}", file=sys.stderr)
 
 
 def stop_polling():
@@ -82,6 +101,8 @@ onstart:
     jobs = pending_jobs()
     if is_doctor():
         found = diagnosis(jobs)
+        found.problems += [Problem("warns", text) for text in damage()]
+        say_what_is_replaced()
         print(f"\n{found}" + "\nNo problem was found." * (not found.problems), flush=True)
         os._exit(found.has("stops", "fails"))
     os.environ.update({CARDS: "" if on_cluster() else ",".join(LOCAL_CARDS)})
@@ -94,6 +115,8 @@ onstart:
         logger.info(f"{found}\n")
         if found.has("stops") and STUDY.compute.check:
             stop("Nothing was run. To start all the same, set compute.check to false.")
+        say_what_is_replaced()
+        clear_the_way(workflow.dag.needrun_jobs())
     record_runs()
     stop_polling()
     workflow.progress = Progress(jobs, found.seconds, slots(), logger.info)
@@ -102,6 +125,7 @@ onstart:
 
 onsuccess:
     record_runs()
+    REVIEW.record()
     for job in workflow.dag.jobs:
         if job.rule.name == "write_report":
             say_last(f"The report is {job.output.page}")
@@ -110,3 +134,41 @@ onsuccess:
 onerror:
     say_last(f"\n{workflow.progress.failures()}")
     record_runs()
+    REVIEW.record()
+
+
+HOOKS = {name: getattr(workflow, name) for name in ("_onstart", "_onsuccess", "_onerror")}
+
+
+def keep_hooks():
+    """Snakemake keeps only the last hook of each kind, which may be a user's. Run both."""
+    for name, ours in HOOKS.items():
+        if (users := getattr(workflow, name)) is not ours:
+            setattr(workflow, name, lambda log, hooks=(ours, users): [hook(log) for hook in hooks])
+
+
+def build_reviewed_dag(build_dag=workflow._build_dag):
+    """Snakemake has no hook between finding the jobs and deciding which of them must run. Its
+    search for incomplete outputs comes just there, so the review is made to follow that."""
+    check_incomplete = workflow.dag.check_incomplete
+
+    async def review():
+        await check_incomplete()
+        with refusing():
+            REVIEW.plan()
+
+    workflow.dag.check_incomplete = review
+    keep_hooks()
+    build_dag()
+    if workflow.output_settings.dryrun:
+        for text in damage():
+            print(f"Warning: {text}", file=sys.stderr)
+        say_what_is_replaced()
+    elif "--delete-all-output" in sys.argv:
+        clear_the_way(job for job in workflow.dag.jobs if job.output)
+    elif workflow.executor_plugin and workflow.execution_settings.no_hooks and not workflow.touch:
+        clear_the_way(workflow.dag.needrun_jobs())
+
+
+if workflow.is_main_process:
+    workflow._build_dag = build_reviewed_dag

@@ -1,3 +1,4 @@
+from arithlens.repair.language.corpus_files import local_copies
 from arithlens.settings.repair import LanguageTasks
 
 LANGUAGE = analysis("arithlens.repair.language")
@@ -14,6 +15,8 @@ ITEMS_FOLDER = f"{OUT}/datasets/{'corpora' if STUDY.language.corpora else 'examp
 
 # Runs on the submit host, so that cluster nodes need no network.
 use rule analysis_job as fetch_corpus with:
+    input:
+        lambda w: local_copies(w.task, STUDY.language.local_copies),
     output:
         rows="<run>/datasets/corpora/{task}.parquet",
     pathvars:

@@ -1,6 +1,5 @@
 # Tables, figures, verdicts and the page, for the whole study or for one model's audit.
 # Outputs spell out {root}: Snakemake does not constrain a wildcard that a path variable brings.
-from arithlens.report.claim_list import identities
 from arithlens.report.contents import contents_of
 
 REPORT, PLOTTING = LIBRARY.folder("arithlens.report"), LIBRARY.folder("arithlens.plotting")
@@ -39,7 +38,7 @@ use rule analysis_job as export_table with:
             lambda w: dict(
                 title=CATALOGUE.table(w.table, "The target").title or w.table.replace("_", " "),
                 shown=CATALOGUE.tables[w.table].shown,
-                names=STUDY.figures.names,
+                names=names_in_table(w),
             ),
         ),
 
@@ -94,7 +93,7 @@ use rule analysis_job as judge_claims with:
             "judge_claims",
             lambda w: dict(
                 declared=CATALOGUE.judged,
-                models=identities(STUDY, AUDITS.get(w.root)),
+                models=identities_in(w.root),
                 is_audit=w.root in AUDITS,
             ),
         ),
@@ -121,7 +120,7 @@ use rule figure_job as write_report with:
                 contents=contents_of(
                     plan_of(w.root),
                     f"./run {{file}} --force{config_options()}",
-                    identities(STUDY, AUDITS.get(w.root)),
+                    identities_in(w.root),
                 )
             ),
         ),

@@ -150,3 +150,13 @@ def awkward(parent):
 def code_blocks(page):
     """Each fenced block of a page of the docs, as (language, text)."""
     return re.findall(r"^```(\w+)\n(.*?)^```", (HOME / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+def replaced(path, content, how, older_by=86_400):
+    """Give a file other content of the same size, with an older mtime, as `mv` or `cp -p` would."""
+    before = path.stat()
+    assert len(content) == before.st_size and content != path.read_bytes()
+    written = path.with_name("incoming") if how == "mv" else path
+    written.write_bytes(content)
+    os.utime(written, ns=(before.st_atime_ns, before.st_mtime_ns - older_by * 10**9))
+    written.replace(path)

@@ -18,8 +18,9 @@ os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
 if __name__ == "__main__":
-    from arithlens.workflow import runner, startup
+    from arithlens.workflow import bytecode, runner, startup
 
+    bytecode.import_by_content()
     startup.collect_rarely()
     startup.do_without_a_compiler()
     startup.end_with(int(os.environ[startup.PARENT]))

@@ -17,9 +17,9 @@ from arithlens.addition.shards import extract_shards
 from arithlens.errors import DamagedFile, InputError
 from arithlens.settings.addition import PAPER_PROMPT, Storage
 from arithlens.storage import load_arrays, load_table, save_arrays, save_table
+from arithlens.workflow import receipts
 from arithlens.workflow.job import Job
-from arithlens.workflow.locks import try_lock
-from arithlens.workflow.receipts import damaged, set_aside_damaged, write_receipt
+from arithlens.workflow.receipts import damaged, write_receipt
 from workspaces import HOME, SMOKE
 
 TABLE = pd.DataFrame({"a": np.arange(5000) / 7})
@@ -147,16 +147,31 @@ def test_damage_is_found_in_a_copy_of_the_results_and_only_there(finished, tmp_p
     }
 
 
-def test_what_is_set_aside_is_kept_and_a_dry_or_second_run_moves_nothing(finished):
-    for text in ("first", "second"):
-        (finished / "table.csv").write_text(text)
-        set_aside_damaged(finished, is_dry_run=True)
-        with try_lock(finished / ".lock"):
-            set_aside_damaged(finished, is_dry_run=False)
-        assert (finished / "table.csv").exists()
-        set_aside_damaged(finished, is_dry_run=False)
-        assert not (finished / "table.csv").exists()
-    assert {path.read_text() for path in (finished / "damaged").iterdir()} == {"first", "second"}
+def test_a_changed_digit_is_found_unless_in_the_tensors_of_a_large_store(tmp_path, monkeypatch):
+    monkeypatch.setattr(receipts, "LARGE_STORE", 10)
+    texts = {"table.csv": "1" * 20, "large/a.safetensors": "1" * 20, "large/a.csv": "1"}
+    texts |= {"small/a.safetensors": "1"}
+    for name, text in texts.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    made = [tmp_path / name for name in ("table.csv", "large", "small")]
+    write_receipt(tmp_path / "logs/job.receipt", made)
+    found = {}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text.replace("1", "2", 1))
+        found[name] = list(damaged(tmp_path).values())
+        (tmp_path / name).write_text(text)
+    expected = {name: [f"{tmp_path / name} has changed since its job wrote it"] for name in texts}
+    assert found == expected | {"large/a.safetensors": []}
+
+
+def test_a_released_receipt_which_has_only_sizes_is_read(tmp_path):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/job.receipt").write_text('{"format": 1, "sizes": {"../a.csv": {".": 4}}}')
+    (tmp_path / "a.csv").write_text("a\n1\n")
+    assert damaged(tmp_path) == {}
+    (tmp_path / "a.csv").write_text("a\n")
+    assert damaged(tmp_path) == {tmp_path / "a.csv": f"{tmp_path}/a.csv has 2 bytes, not 4"}
 
 
 def test_a_deleted_shard_and_a_table_cut_at_a_line_are_made_again(smoke, results, tmp_path):
@@ -167,7 +182,7 @@ def test_a_deleted_shard_and_a_table_cut_at_a_line_are_made_again(smoke, results
     (copy / states / "natural/shard-0000000.parquet").unlink()
     (copy / part).write_text("".join((copy / part).read_text().splitlines(keepends=True)[:2]))
 
-    assert "A real run moves" in smoke.run("-n", *SMOKE).stdout
+    assert "A run that needs it moves it" in smoke.run("-n", *SMOKE).stdout
     assert not (copy / "damaged").exists()
     output = smoke.run(f"results/smoke/{part}", *SMOKE).stdout
     assert "shard-0000000.parquet is gone" in output

@@ -52,7 +52,7 @@ def run(arguments: list[str]) -> None:
 
 
 def init() -> None:
-    if present := [name for name in STARTERS if Path(name).exists()]:
+    if present := [name for name in STARTERS if os.path.lexists(name)]:
         raise InputError(
             f"{present[0]} is already here, so nothing was written. Move it away, or use another "
             "folder."
@@ -77,7 +77,7 @@ def check_gpu(model: str) -> None:
         )
 
 
-def publish(folder: Path, alone: bool) -> None:
+def publish(folder: Path, alone: bool, replace: bool) -> None:
     from arithlens.report.publish import publish as add
     from arithlens.settings.study import validate
     from arithlens.workflow.catalogue import included_by
@@ -86,7 +86,7 @@ def publish(folder: Path, alone: bool) -> None:
         raise InputError(
             "Publishing rewrites a checkout's results/reference. Run it as ./run publish."
         )
-    added = add(folder, HOME, validate(_defaults()), included_by(Path(SNAKEFILE)), alone)
+    added = add(folder, HOME, validate(_defaults()), included_by(Path(SNAKEFILE)), alone, replace)
     print("Published:", *added, sep="\n  ")
 
 
@@ -133,13 +133,16 @@ def _with_figures_of(configfile: Path | None) -> "Study":
     return validate(config, [(str(configfile), text)])
 
 
-def explain(file: Path, output: Path | None, encoding: str, column: list[str]) -> None:
+def explain(
+    file: Path, output: Path | None, encoding: str, column: list[str], replace: bool
+) -> None:
     from arithlens.report.explanation_page import explain_file
 
     if wrong := [pair for pair in column if "=" not in pair]:
         raise InputError(f"--column {wrong[0]} names no column. Write it as in answer=response.")
     page = output or Path(f"{file.stem}-explained.html")
-    print(explain_file(file, page, encoding, dict(pair.split("=", 1) for pair in column)))
+    columns = dict(pair.split("=", 1) for pair in column)
+    print(explain_file(file, page, encoding, columns, replace))
     print(f"\nWrote {page}")
 
 
@@ -158,6 +161,7 @@ def main() -> None:
     why = commands.add_parser("explain", help="say why the answers in a file of sums are wrong")
     why.add_argument("file", type=Path, help="CSV or JSON Lines, with columns problem and answer")
     why.add_argument("-o", "--output", type=Path, help="by default, <name>-explained.html here")
+    why.add_argument("--replace", action="store_true", help="write over any file of that name")
     why.add_argument("--encoding", default="utf-8")
     why.add_argument(
         "--column",
@@ -173,6 +177,7 @@ def main() -> None:
     copy = commands.add_parser("publish", help="add what a run has finished to the reference")
     copy.add_argument("folder", nargs="?", type=Path, default=Path("results/default"))
     copy.add_argument("--alone", action="store_true", help="keep nothing of the present reference")
+    copy.add_argument("--replace", action="store_true", help="allow published rows to be lost")
     copy.set_defaults(command=publish)
     again = commands.add_parser("reference", help="rebuild the published figures and report")
     again.add_argument("--configfile", type=Path, help="a config whose `figures` are used")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from arithlens.checksums import Checksums
 from arithlens.errors import InputError
 
 DESCRIPTIONS = ["*.json", "*.txt", "*.model", "*.jinja"]
@@ -24,7 +25,12 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def model_files(folder: Path) -> list[Path]:
-    return sorted(p for pattern in (*DESCRIPTIONS, "*.safetensors") for p in folder.glob(pattern))
+    """Return the files that loading a model or a tokenizer from `folder` may read."""
+    patterns = [*DESCRIPTIONS, "*.safetensors", "*.tiktoken", "additional_chat_templates/*.jinja"]
+    if any("auto_map" in read_json(folder / n) for n in ("config.json", "tokenizer_config.json")):
+        patterns.append("*.py")
+    files = {path for pattern in patterns for path in folder.glob(pattern)}
+    return sorted(filter(Path.is_file, files | {folder / name for name in weight_names(folder)}))
 
 
 def weight_names(folder: Path) -> list[str]:
@@ -40,12 +46,9 @@ def tokenizer_folder(folder: Path) -> Path | None:
     return next((own for own in places if any((own / n).is_file() for n in TOKENIZERS)), None)
 
 
-def files_digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in model_files(folder):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return f"sha256:{digest.hexdigest()}"
+def files_digest(files: Iterable[Path]) -> str:
+    digests = b"".join(map(bytes.fromhex, map(Checksums().of_file, files)))
+    return f"sha256:{hashlib.sha256(digests).hexdigest()}"
 
 
 def tensors_digest(paths: Iterable[Path]) -> str:

@@ -1,8 +1,10 @@
 """Fetching a model once, so that every other job loads it by path and can be offline."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from arithlens.models.sources import locate
+from arithlens.models.folders import files_digest
+from arithlens.models.sources import local_files, locate, tokenizer_files
 
 
 def fetch_model(
@@ -13,4 +15,7 @@ def fetch_model(
     tokenizer: str | None,
     pointer: Path,
 ) -> None:
-    locate(source, revision, base=base, base_pin=base_pin, tokenizer=tokenizer).save(pointer)
+    found = locate(source, revision, base=base, base_pin=base_pin, tokenizer=tokenizer)
+    if files := tokenizer_files(found.folders, found.tokenizer):
+        found = replace(found, version=f"{found.version} with tokenizer {files_digest(files)}")
+    found.save(pointer, list(map(Path, local_files(source, base, tokenizer))))

@@ -1,10 +1,11 @@
 """Finding a model's files, on the hub or on disk, without loading them."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from arithlens.checksums import Checksums
 from arithlens.errors import InputError
 from arithlens.files import FORMAT, atomically, check_format
 from arithlens.models.architectures import ARCHITECTURES
@@ -23,6 +24,8 @@ from arithlens.models.folders import (
 from arithlens.models.hub import download
 
 POINTER = "source.json"
+# How the names begin of the files, other than weights, that decide what a model computes.
+DECISIVE = ("config.", "adapter_config.", "tokenizer", "vocab", "merges", "chat_template")
 OTHER_BASE = "Name the model that it was tuned from, or a copy in full precision, as `base`."
 
 
@@ -44,9 +47,15 @@ class Source:
         """The adapter's, if there is one, and then the model's."""
         return [Path(own) for own in (self.adapter, self.folder) if own]
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, local: Sequence[Path] = ()) -> None:
+        """Write a pointer, which can be followed only while the `local` files stay as they are."""
         files = [own / name for own in self.folders for name in weight_names(own)]
-        fields = asdict(replace(self, weights=tensors_digest(files)))
+        fields, checksums = asdict(replace(self, weights=tensors_digest(files))), Checksums()
+        fields["checksums"] = {
+            str(path.absolute()): checksums.of_file(path)
+            for path in local
+            if path.suffix in (".safetensors", ".py") or path.name.startswith(DECISIVE)
+        }
         with atomically(folder / POINTER) as partial:
             partial.write_text(json.dumps({"format": FORMAT, **fields}, indent=2))
 
@@ -63,13 +72,21 @@ def adapter_base(source: str) -> str | None:
 
 def local_files(source: str, base: str | None = None, tokenizer: str | None = None) -> list[str]:
     """The files of a local model, its base and its tokenizer; none for a hub id."""
-    names = filter(None, [source, base or adapter_base(source), tokenizer])
-    folders = [folder for name in names if (folder := Path(name).expanduser()).is_dir()]
-    above = {tokenizer_folder(folder) or folder for folder in folders} - {*folders}
+    folders = [Path(n).expanduser() for n in (source, base or adapter_base(source)) if n]
+    folders = [folder for folder in folders if folder.is_dir()]
     files = [path for folder in folders for path in model_files(folder)]
-    # The folder above a checkpoint may hold a later model too, which has no bearing on it.
-    files += [p for own in sorted(above) for p in model_files(own) if p.suffix != ".safetensors"]
-    return list(map(str, files))
+    # The source may be the pointer of another run.
+    pointed = [name for own in folders for name in read_json(own / POINTER).get("checksums", ())]
+    files += filter(Path.is_file, map(Path, pointed))
+    return list(map(str, dict.fromkeys([*files, *tokenizer_files(folders, tokenizer)])))
+
+
+def tokenizer_files(folders: Sequence[Path], tokenizer: str | None) -> list[Path]:
+    """Return the files of a local tokenizer that lies outside the model's own `folders`."""
+    named = [Path(tokenizer).expanduser()] if tokenizer and is_local(tokenizer) else []
+    others = {tokenizer_folder(folder) or folder for folder in (*folders, *named)} - {*folders}
+    # Such a folder may hold another model too, which has no bearing on this one.
+    return [p for other in sorted(others) for p in model_files(other) if p.suffix != ".safetensors"]
 
 
 def locate(
@@ -133,7 +150,8 @@ def _with_weights(name: str, folder: Path) -> Source:
         code = ["*.py"] * ("auto_map" in read_json(folder / "config.json"))
         folder = download(name, folder.name, [*DESCRIPTIONS, *files, *code])
     require_weights(name, folder)
-    return Source(name, files_digest(folder) if is_local(name) else folder.name, str(folder))
+    version = files_digest(model_files(folder)) if is_local(name) else folder.name
+    return Source(name, version, str(folder))
 
 
 def require_weights(name: str, folder: Path) -> None:
@@ -177,6 +195,7 @@ def _base(adapter: str, folder: Path, base: str | None, pin: str | None, fetch: 
 def _follow(pointer: Path) -> Source:
     fields = read_json(pointer)
     check_format(fields.pop("format", None), pointer)
+    fields.pop("checksums", None)
     source = Source(**fields)
     for folder in source.folders:
         if not folder.is_dir():
@@ -184,4 +203,18 @@ def _follow(pointer: Path) -> Source:
                 f"The files of {source.name} are no longer in {folder}. "
                 f"Delete {pointer.parent} and run again to fetch them."
             )
+    if changed := changed_file(pointer):
+        raise InputError(
+            f"{changed} has changed since {pointer.parent} was made from it, so the results there "
+            "are those of another model. Run the study again, or put the earlier file back."
+        )
     return source
+
+
+def changed_file(pointer: Path) -> Path | None:
+    """Return a local file of the model that is gone or is not as it was when it was fetched."""
+    checksums = Checksums()
+    for name, then in read_json(pointer).get("checksums", {}).items():
+        if not Path(name).is_file() or checksums.of_file(Path(name)) != then:
+            return Path(name)
+    return None

@@ -1,7 +1,9 @@
 """One offline page about a user's file of sums and answers."""
 
 import base64
+import hashlib
 import io
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -19,13 +21,34 @@ from arithlens.plotting.canvas import use_style
 from arithlens.plotting.notebook import STYLE
 
 MOST_SHOWN, LONGEST_SHOWN = 50, 300
+# A page ends with this and its checksum, by which an unedited one is recognised.
+SEAL = "\n<!-- Written by arithlens explain. SHA-256 of the above: "
 
 
-def explain_file(path: Path, page: Path, encoding: str, columns: Mapping[str, str]) -> Explanation:
+def _sealed(text: bytes) -> bytes:
+    return text + f"{SEAL}{hashlib.sha256(text).hexdigest()} -->\n".encode()
+
+
+def _is_free(page: Path) -> bool:
+    """Whether writing here loses nothing: there is no file, an empty one, or an unedited page."""
+    if not page.is_file():
+        return not os.path.lexists(page)
+    content = page.read_bytes()
+    return not content or content == _sealed(content.rpartition(SEAL.encode())[0])
+
+
+def explain_file(
+    path: Path, page: Path, encoding: str, columns: Mapping[str, str], may_replace: bool = False
+) -> Explanation:
     # Which also keeps a slip from writing over the file of answers.
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         raise InputError(
             f"The page cannot be called {page}. Give a file's name that ends in .html."
+        )
+    if not may_replace and not _is_free(page):
+        raise InputError(
+            f"{page} is already there, and is not an unedited page of this command. Name another "
+            "with --output, or add --replace."
         )
     sums = read_sums(path, encoding=encoding, columns=columns, answers=True)
     found = explain_errors(sums.operands, sums.answer)
@@ -36,13 +59,8 @@ def explain_file(path: Path, page: Path, encoding: str, columns: Mapping[str, st
             "--column answer=NAME."
         )
     text = render_page(path.name, sums, found)
-    try:
-        with atomically(page) as partial:
-            partial.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(
-            f"{page} cannot be written: {error.strerror}. Name another with --output."
-        ) from None
+    with atomically(page) as partial:
+        partial.write_bytes(_sealed(text.encode()))
     return found
 
 

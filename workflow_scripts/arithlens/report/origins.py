@@ -8,6 +8,7 @@ from typing import Any
 
 from arithlens.models.folders import read_json
 from arithlens.models.sources import POINTER
+from arithlens.report.private_paths import without_folders
 from arithlens.workflow.provenance import audited
 from arithlens.workflow.receipts import by_place, ran_on
 
@@ -31,7 +32,10 @@ def origins_of(root: Path, models: Sequence[Path]) -> Origins:
     own = audited(root, sources)
     return Origins(
         read_json(root / "provenance.json").get("commit"),
-        [(name, source["name"], source["version"]) for name, source in sources.items()],
+        [
+            (name, without_folders(source["name"]), source["version"])
+            for name, source in sources.items()
+        ],
         [
             f"{' and '.join(names)} have the same weights. Check their sources."
             for names in alike.values()

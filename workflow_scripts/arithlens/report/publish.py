@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,24 @@ import pandas as pd
 from PIL import Image
 
 from arithlens.errors import InputError
+from arithlens.files import atomically
+from arithlens.keeping import replace_generated
 from arithlens.models.folders import read_json
 from arithlens.report.claim_list import identities
 from arithlens.report.doc_tables import with_tables
-from arithlens.report.rebuild import rebuild, workers
-from arithlens.report.reference import Part, Reference
+from arithlens.report.lost_rows import lost_rows
+from arithlens.report.private_paths import scrubbed, without_folders
+from arithlens.report.rebuild import PublishedPlan, rebuild, workers
+from arithlens.report.reference import INDEX, Part, Reference
 from arithlens.settings.names import ADDERS, OTHER_STEP, SEQUENCE, UNTRAINED
 from arithlens.settings.study import Study, validate
 from arithlens.storage import load_table, save_table
 from arithlens.workflow.catalogue import Catalogue
 from arithlens.workflow.plan import Plan
+from arithlens.workflow.receipts import damaged
 from arithlens.workflow.units import Unit
+
+VERDICTS = ("claims.csv", "claim_cells.csv")
 
 
 def job_costs(run: Path) -> pd.DataFrame:
@@ -84,6 +92,7 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
     config = validate(record["config"])
     # A path on the author's disk tells a reader nothing, and the copies were checked by sha256.
     record["config"]["language"]["local_copies"] = None
+    record = scrubbed(record)
     run = hashlib.sha256(json.dumps(record).encode()).hexdigest()[:8]
     plan, results, said = Plan(config, catalogue), _results_of(folder), []
     taken: list[tuple[str, Unit]] = []
@@ -107,9 +116,12 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
         seeds = _add_identities(reference, config, model, study, units, is_other)
         how = ", in place of rows from other settings" * is_other
         said.append(f"{model}, {study}{f', seeds {seeds}' * bool(seeds)}{how}")
+    faults = damaged(results)
     for name, unit in sorted(taken, key=lambda own: plan.units[own[0]].index(own[1])):
         path = results / Path(plan.parts(name, [unit])[0]).relative_to(config.results)
-        reference.add(name, Part([unit], load_table(path), run))
+        if path in faults:
+            raise InputError(f"{faults[path]}. Run the study again, which remakes it, and publish.")
+        reference.add(name, Part([_without_folders(unit)], load_table(path), run))
     # A figure's bare name goes to its first model, so one that is replaced must keep its place.
     reference.arrange(before)
     if not said:
@@ -120,6 +132,13 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
     reference.runs.pop(run, None)
     reference.runs[run] = record
     return said
+
+
+def _without_folders(unit: Unit) -> Unit:
+    if not unit.task or not unit.task.file:
+        return unit
+    file = Path(without_folders(str(unit.task.file)))
+    return replace(unit, task=unit.task.model_copy(update={"file": file}))
 
 
 def _results_of(folder: Path) -> Path:
@@ -143,7 +162,9 @@ def _add_identities(
             before = None if is_other else known.get((model, who.study))
             added = seeds if who.seeds else []
             every = sorted({*added, *(before.seeds if before else [])})
-            known[model, who.study] = who.model_copy(update={"seeds": every})
+            known[model, who.study] = who.model_copy(
+                update={"seeds": every, "source": without_folders(who.source)}
+            )
     reference.identities = list(known.values())
     return added
 
@@ -163,11 +184,33 @@ def _copy_figures(source: Path, target: Path) -> None:
         list(pool.map(_reduce, target.glob("*.png")))
 
 
+def _generated(reference: Reference, style: Study, catalogue: Catalogue) -> list[str]:
+    """Return the files of a reference that publishing wrote, by their names within its folder."""
+    if not reference.parts:
+        return []
+    panels = PublishedPlan(style, catalogue, None, reference).panels
+    return [
+        *(INDEX, "provenance.json", "jobs.csv", *VERDICTS),
+        *(f"provenance/{run}.json" for run in reference.runs),
+        *(f"tables/{name}.csv" for name in reference.parts),
+        *(f"figures/{panel.file}" for panel in panels),
+    ]
+
+
 def publish(
-    run: Path, checkout: Path, style: Study, catalogue: Catalogue, alone: bool
+    run: Path,
+    checkout: Path,
+    style: Study,
+    catalogue: Catalogue,
+    alone: bool,
+    may_replace: bool = False,
 ) -> list[str]:
-    """With `alone`, nothing of the present reference is kept. It changes only once all is ready."""
+    """Add a run to the checkout's reference, or with `alone`, make it the whole reference.
+
+    Published rows are dropped or changed only with `may_replace`. Files change once all is ready.
+    """
     folder = checkout / "results" / "reference"
+    old = Reference.read(folder, catalogue)
     reference = Reference() if alone else Reference.read(folder, catalogue)
     costs = [pd.read_csv(folder / "jobs.csv", dtype={"run": str})] if reference.parts else []
     said = add_run(reference, run, catalogue)
@@ -176,18 +219,22 @@ def publish(
         new, rebuilt = Path(spare, "new"), Path(spare, "rebuilt")
         reference.write(new, catalogue)
         written = Reference.read(new, catalogue)
+        if (lost := lost_rows(old, written)) and not may_replace:
+            raise InputError(
+                f"Publishing {run} would drop or change these published rows, so nothing was "
+                "written:\n  " + "\n  ".join(lost) + "\nIf you mean to lose them, add --replace."
+            )
         rebuild(written, style, catalogue, rebuilt)
         _copy_figures(rebuilt / "figures", new / "figures")
-        for name in ("claims.csv", "claim_cells.csv"):
+        for name in VERDICTS:
             shutil.copy(rebuilt / name, new)
         jobs = pd.concat([*costs, job_costs(_results_of(run)).assign(run=[*reference.runs][-1])])
         jobs = jobs[jobs.run.isin(written.runs)].drop_duplicates("job", keep="last")
         save_table(new / "jobs.csv", jobs)
-        if folder.exists():
-            folder.rename(Path(spare, "old"))
-        new.rename(folder)
+        replace_generated(new, folder, _generated(old, style, catalogue))
     claims = load_table(folder / "claims.csv")
     for name in ("README.md", "docs/findings.md", "docs/outputs.md"):
-        page = checkout / name
-        page.write_text(with_tables(page.read_text(encoding="utf-8"), claims), encoding="utf-8")
-    return said
+        text = with_tables((checkout / name).read_text(encoding="utf-8"), claims)
+        with atomically(checkout / name) as partial:
+            partial.write_text(text, encoding="utf-8")
+    return said + [f"in place of {line}" for line in lost]

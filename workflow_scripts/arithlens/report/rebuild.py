@@ -6,7 +6,7 @@ Snakemake would start a process for each of some two hundred jobs, which takes l
 import json
 import os
 import pkgutil
-import shutil
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -15,17 +15,23 @@ from typing import Any
 
 from tqdm import tqdm
 
+from arithlens.checksums import checksum, files_in
+from arithlens.files import atomically
+from arithlens.keeping import replace_generated
+from arithlens.models.folders import read_json
 from arithlens.plotting.jobs import animate_figure, draw_figure
 from arithlens.report.contents import contents_of
 from arithlens.report.jobs import gather_table, judge_claims, save_report
 from arithlens.report.origins import Origins, latest_places
 from arithlens.report.reference import Reference
-from arithlens.settings.figures import Style
 from arithlens.settings.study import Study
 from arithlens.storage import save_table
 from arithlens.workflow.catalogue import Catalogue
 from arithlens.workflow.plan import Panel, Plan
 from arithlens.workflow.units import Unit
+
+# The checksum of each file that the last rebuild wrote.
+WRITTEN = ".written.json"
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ def drawing_of(plan: Plan, panel: Panel) -> partial[None]:
         "parts": list(map(Path, panel.parts)),
         "reads": list(figure.reads),
         "label": panel.label,
-        "style": Style(**plan.study.figures.model_dump(exclude={"models"})),
+        "style": panel.style(plan.study.figures),
     }
     if figure.suffix == ".gif":
         return partial(animate_figure, **given, gif=path)
@@ -91,10 +97,24 @@ def unpack(reference: Reference, study: Study, catalogue: Catalogue, folder: Pat
 
 
 def rebuild(reference: Reference, study: Study, catalogue: Catalogue, folder: Path) -> Path:
-    """Returns the report's path."""
-    for stale in ("analyses", "figures", "tables"):
-        shutil.rmtree(folder / stale, ignore_errors=True)
-    (folder / "figures").mkdir(parents=True)
+    """Return the report's path. In `folder`, only what an earlier rebuild wrote is replaced."""
+    earlier = read_json(folder / WRITTEN)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as spare:
+        _build(reference, study, catalogue, new := Path(spare))
+        written = {name: checksum(path) for name, path in files_in(new).items()}
+        present = files_in(folder)
+        unedited = [
+            n for n in earlier.keys() & present.keys() if checksum(present[n]) == earlier[n]
+        ]
+        replace_generated(new, folder, unedited)
+    with atomically(folder / WRITTEN) as unfinished:
+        unfinished.write_text(json.dumps(written, indent=1))
+    return folder / "report.html"
+
+
+def _build(reference: Reference, study: Study, catalogue: Catalogue, folder: Path) -> None:
+    (folder / "figures").mkdir()
     plan = unpack(reference, study, catalogue, folder)
     with workers() as pool:
         drawn = [pool.submit(drawing_of(plan, panel)) for panel in plan.panels]
@@ -114,4 +134,3 @@ def rebuild(reference: Reference, study: Study, catalogue: Catalogue, folder: Pa
     tables = [Path(plan.table_file(name)) for name in plan.tables()]
     contents = contents.model_copy(update={"title": "the reference"})
     save_report(folder, tables, catalogue.claim_files, contents, origins, folder / "report.html")
-    return folder / "report.html"

@@ -1,11 +1,12 @@
 """Settings of the figures."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from arithlens.settings.base import Name, Section, Several, Small
+from arithlens.settings.names import configured
 
 MOST_PIXELS = 15_000
 
@@ -54,3 +55,19 @@ class Style(Section):
 
 class Figures(Style):
     models: Literal["all"] | Several[Name]
+
+    def names_of(self, models: Collection[str] | None) -> dict[str, str]:
+        """Return the `names` of these models and their variants; of all models for None."""
+        return {
+            name: shown
+            for name, shown in self.names.items()
+            if models is None or configured(name) in models
+        }
+
+    def style_of(self, stem: str, models: Collection[str] | None) -> Style:
+        """Return the style of one file, without the titles and names that only others use."""
+        titles = self.titles
+        if isinstance(titles, dict):
+            titles = {stem: titles[stem]} if stem in titles else True
+        shared = self.model_dump(exclude={"models", "titles", "names"})
+        return Style(**shared, titles=titles, names=self.names_of(models))

@@ -1,9 +1,11 @@
 """Which tables and figures a config asks for, and the files that each is made from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import join
 
+from arithlens.settings.figures import Figures, Style
 from arithlens.settings.study import Study
 from arithlens.workflow.catalogue import Catalogue
 from arithlens.workflow.declarations import NULL, Figure
@@ -19,6 +21,11 @@ class Panel:
     name: str
     label: str | None
     parts: list[str]
+    # The models that it may name; None if it may name any.
+    models: frozenset[str] | None = None
+
+    def style(self, figures: Figures) -> Style:
+        return figures.style_of(self.name, self.models)
 
     @property
     def file(self) -> str:
@@ -65,17 +72,22 @@ class Plan:
         names = [table.name for job in jobs for table in job.tables if self.units[table.name]]
         return [name for name in names if with_nulls or not name.startswith(NULL)]
 
-    def fetched(self) -> list[str]:
-        """The config's models that these results rest on, those that they are compared with too."""
-        units, study = [unit for own in self.units.values() for unit in own], self.study
-        used = {unit.model for unit in units}
-        used |= {study.prompts[unit.prompts].models[0] for unit in units if unit.prompts}
+    def models_of(self, units: Sequence[Unit]) -> frozenset[str]:
+        """Return the units' models, with their checkpoints and those they are compared with."""
+        study, used = self.study, {unit.model for unit in units}
+        tasks = {unit.prompts for unit in units} & study.prompts.keys()
+        used |= {study.prompts[task].models[0] for task in tasks if task}
         used |= {
             model
             for name in used & study.checkpoints.keys()
             for model in study.checkpoints[name].models(name)
         }
-        return [name for name in study.models if name in used]
+        return frozenset(used)
+
+    def fetched(self) -> list[str]:
+        """The config's models that these results rest on."""
+        used = self.models_of([unit for own in self.units.values() for unit in own])
+        return [name for name in self.study.models if name in used]
 
     def table_file(self, table: str) -> str:
         return f"{self.root}/tables/{table}.csv"
@@ -115,11 +127,15 @@ class Plan:
         }
 
         def panel(name: str, label: str | None) -> Panel:
-            parts = [
-                self.parts(table, [u for u in units if label in (None, _label(figure, u))])
+            drawn = {
+                table: [unit for unit in units if label in (None, _label(figure, unit))]
                 for table, units in kept.items()
-            ]
-            return Panel(package, figure, name, label, [part for own in parts for part in own])
+            }
+            parts = [part for table, units in drawn.items() for part in self.parts(table, units)]
+            models = self.models_of([unit for units in drawn.values() for unit in units])
+            # One unit of a user's analysis may write rows about any number of models.
+            is_known = package.startswith("arithlens.") or figure.each == "model"
+            return Panel(package, figure, name, label, parts, models if is_known else None)
 
         leading = next(iter(kept.values()), [])
         numbered = figure.name.startswith(("repair_fig", "addition_fig"))

@@ -12,6 +12,7 @@ from typing import Any
 
 from arithlens.errors import InputError
 from arithlens.files import atomically
+from arithlens.keeping import keep
 from arithlens.models.folders import read_json
 from arithlens.models.sources import POINTER
 from arithlens.settings.study import Study
@@ -50,12 +51,17 @@ def audited(root: Path, fetched: Iterable[str]) -> list[str] | None:
 
 
 def record_run(
-    study: Study, checkout: Path, root: Path, models: Iterable[str], finished: Iterable[str]
+    study: Study,
+    checkout: Path,
+    root: Path,
+    models: Iterable[str],
+    finished: Iterable[str],
+    has_new_input: bool = False,
 ) -> None:
     """Write `provenance.json`. The packages are the host's; each job's log lists its own.
 
     `finished` are the jobs' tables that this run found or made up to date. Those of earlier runs
-    still count if the commit and the config are the same.
+    still count if the commit, the config and the user's files are the same.
     """
     sources = {name: read_json(Path(study.results, "models", name, POINTER)) for name in models}
     record: dict[str, Any] = {
@@ -70,10 +76,14 @@ def record_run(
         "config": study.model_dump(mode="json"),
         "packages": installed_packages(),
     }
+    path = root / "provenance.json"
+    earlier: dict[str, Any] = {}
     with suppress(InputError):
-        earlier = read_json(root / "provenance.json")
-        if all(earlier.get(key) == record[key] for key in ("commit", "config")):
-            finished = [*finished, *earlier.get("finished", [])]
-    record["finished"] = sorted(path for path in set(finished) if Path(path).exists())
-    with atomically(root / "provenance.json") as partial:
+        earlier = read_json(path)
+    if path.exists() and not {"commit", "config"} <= earlier.keys():
+        keep(path, root)
+    if not has_new_input and all(earlier.get(key) == record[key] for key in ("commit", "config")):
+        finished = [*finished, *earlier.get("finished", [])]
+    record["finished"] = sorted(file for file in set(finished) if Path(file).exists())
+    with atomically(path) as partial:
         partial.write_text(json.dumps(record, indent=1) + "\n")

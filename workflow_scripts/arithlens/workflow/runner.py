@@ -14,12 +14,13 @@ from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
+from arithlens.checksums import Checksums
 from arithlens.errors import InputError
 from arithlens.files import unwritable
 from arithlens.workflow.job import Job
 from arithlens.workflow.job_log import ERROR, JobLog
 from arithlens.workflow.locks import CARDS, claim_card, claim_job
-from arithlens.workflow.receipts import SUFFIX, job_name, write_receipt
+from arithlens.workflow.receipts import SUFFIX, input_checksums, job_name, named_from, write_receipt
 
 RECORDED_PACKAGES = "torch transformers nnsight numpy pandas sklearn umap matplotlib"
 
@@ -55,7 +56,10 @@ def _paths(files: Any) -> dict[str, Any]:
 def run(snakemake: Any) -> None:
     """Call the function that the rule names. A failure ends it with its cause."""
     call, compute, log = snakemake.params.job, snakemake.config["compute"], Path(snakemake.log[0])
-    stamps = [(str(path), Path(path).stat().st_mtime_ns) for path in snakemake.input]
+    inputs, results = list(map(Path, snakemake.input)), Path(f"results/{snakemake.config['name']}")
+    # Before the job reads them, so that an input which changes meanwhile counts as new next time.
+    read = input_checksums(log, inputs, results, Checksums())
+    stamps = [read[named_from(log, path)] or path.stat().st_mtime_ns for path in inputs]
     job = Job(
         dict(snakemake.wildcards.items()),
         _paths(snakemake.output),
@@ -63,7 +67,7 @@ def run(snakemake: Any) -> None:
         compute["device"],
         compute["batch_tokens"],
         log.with_suffix(".scratch"),
-        repr((call, stamps)),
+        repr((call, list(read), stamps)),
         _paths(snakemake.input),
     )
     with ExitStack() as stack:
@@ -82,6 +86,7 @@ def run(snakemake: Any) -> None:
                 call=call,
                 wildcards=job.wildcards,
                 inputs=job.inputs,
+                read=read,
                 outputs=job.outputs,
                 ran_on=sorted(job.ran_on),
             )

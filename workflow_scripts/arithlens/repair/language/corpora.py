@@ -12,24 +12,8 @@ from urllib.request import urlopen
 import pandas as pd
 
 from arithlens.errors import InputError
+from arithlens.repair.language.corpus_files import FILES, local_copy
 
-BLIMP = "https://raw.githubusercontent.com/alexwarstadt/blimp/master/data"
-SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
-# For each task, the address and sha256 of each file.
-FILES = {
-    "agreement": {
-        f"{BLIMP}/distractor_agreement_relational_noun.jsonl": "37c1553f4c6594b162256edce0f6b40bad1898b311c8aaa69605b526b6494a34",
-        f"{BLIMP}/distractor_agreement_relative_clause.jsonl": "854728b6db8f23f12583f7332b654835351eaedb50783e6f2a3bf6c101b8c422",
-        f"{BLIMP}/irregular_plural_subject_verb_agreement_1.jsonl": "0066174143671bffa54232d89254d14221afab666273edfefdfb625fbb75e226",
-        f"{BLIMP}/irregular_plural_subject_verb_agreement_2.jsonl": "9b22db814e7b7251f4abafe8beb9616f2f46eaa58f7cdb701cbc737cc8f1a124",
-        f"{BLIMP}/regular_plural_subject_verb_agreement_1.jsonl": "1a18d94062c8e792c0a200a3b00dff0e051a92bb084c05e9b5e5c73bee32a620",
-        f"{BLIMP}/regular_plural_subject_verb_agreement_2.jsonl": "e5b4668811e63b00ac4c9569cb9553281a39c21df43256905ad78e59ae24942c",
-    },
-    "cloze": {
-        f"{SQUAD}/dev-v1.1.json": "95aa6a52d5d6a735563366753ca50492a658031da74f301ac5238b03966972c9",
-    },
-}
-FILES["cloze-context"] = FILES["cloze"]
 TITLES = {"agreement": "BLiMP", "cloze": "SQuAD v1.1", "cloze-context": "SQuAD v1.1"}
 # A full stop after one capital is taken for an initial's.
 SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.?!][\"')]*\s+(?=[A-Z\"])")
@@ -40,7 +24,7 @@ def fetch_file(url: str, sha256: str, local_copies: Path | None) -> bytes:
     """The file from anywhere under `local_copies`, or else from its address."""
     name = url.rsplit("/", 1)[1]
     if local_copies is not None:
-        copy = next(local_copies.rglob(name), None)
+        copy = local_copy(url, local_copies)
         if copy is None:
             raise InputError(
                 f"language.local_copies: {local_copies} holds no {name}. Get it from {url}."
