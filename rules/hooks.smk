@@ -82,6 +82,7 @@ def clear_the_way(jobs):
     with refusing():
         for warning in REVIEW.clear_the_way(list(jobs)):
             print(f"Warning: {warning}", file=sys.stderr)
+    workflow.iocache.clear()
 
 
 def stop_polling():

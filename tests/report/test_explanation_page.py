@@ -16,6 +16,20 @@ def test_a_page_stands_alone_and_keeps_answers_as_text(tmp_path):
     assert re.findall(r'(?:src|href)="(\w+)', text) == ["data"]
 
 
+def test_a_page_replaces_only_an_unedited_page_unless_asked(tmp_path):
+    path, page = tmp_path / "sums.csv", tmp_path / "page.html"
+    for answer in (3, 4):
+        path.write_text(f"problem,answer\n1 + 2,{answer}\n")
+        explain_file(path, page, "utf-8", {})
+    for mine in (page.read_text().replace("<h1>", "<h1>My notes: "), "<p>My own page"):
+        page.write_text(mine)
+        with pytest.raises(InputError, match="add --replace"):
+            explain_file(path, page, "utf-8", {})
+        assert page.read_text() == mine
+    explain_file(path, page, "utf-8", {}, may_replace=True)
+    assert "sums.csv" in page.read_text()
+
+
 def test_no_page_is_written_over_the_answers_or_about_none(tmp_path):
     path = tmp_path / "sums.csv"
     path.write_text("problem,answer\n1 + 2,three\n")

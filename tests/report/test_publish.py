@@ -9,6 +9,7 @@ import pytest
 
 from arithlens.errors import InputError
 from arithlens.report.doc_tables import figure_table
+from arithlens.report.lost_rows import lost_rows
 from arithlens.report.origins import latest_places
 from arithlens.report.publish import add_run, publish
 from arithlens.report.rebuild import PublishedPlan, unpack
@@ -16,6 +17,7 @@ from arithlens.report.reference import Reference
 from arithlens.settings.study import validate
 from arithlens.workflow.catalogue import included_by
 from arithlens.workflow.plan import Plan
+from arithlens.workflow.receipts import write_receipt
 from workspaces import HOME, study
 
 CATALOGUE = included_by(HOME / "Snakefile")
@@ -52,9 +54,14 @@ def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(re
     drawn, catalogue = ("repair_fig01", "addition_fig05"), included_by(HOME / "Snakefile")
     for name, own in catalogue.analyses.items():
         catalogue.analyses[name] = replace(own, figures=[f for f in own.figures if f.name in drawn])
-    publish(results, tmp_path, study(), catalogue, alone=False)
-
     reference = tmp_path / "results/reference"
+    (notes := reference / "tables/notes.txt").parent.mkdir(parents=True)
+    notes.write_text("Mine.")
+    publish(results, tmp_path, study(), catalogue, alone=False)
+    # The same rows again lose nothing, so need no leave.
+    publish(results, tmp_path, study(), catalogue, alone=True)
+
+    assert notes.read_text() == "Mine." and not (reference / "kept").exists()
     assert [path.name for path in reference.parent.iterdir()] == ["reference"]
     for path in [*results.glob("claim*.csv"), *results.glob("tables/*.csv")]:
         assert (reference / path.relative_to(results)).read_text() == path.read_text(), path.name
@@ -66,6 +73,67 @@ def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(re
     assert "stale" not in (tmp_path / "README.md").read_text()
     assert "| R01. " in (tmp_path / "docs/findings.md").read_text()
     assert figure_table() in (HOME / "docs/outputs.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("alone", "lost"),
+    [(False, r"adder-early, seeds \[0, 1, 2, 3, 4\]: [\d,]+ rows"), (True, r"smollm2-360m: \d")],
+)
+def test_a_smoke_run_is_not_published_over_the_reference(results, tmp_path, alone, lost):
+    folder = shutil.copytree(HOME / "results/reference", tmp_path / "results/reference")
+    before = {path: path.read_bytes() for path in folder.rglob("*.*")}
+    with pytest.raises(InputError, match=f"(?s){lost}.*--replace"):
+        publish(results, tmp_path, study(), CATALOGUE, alone)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
+def test_other_numbers_from_the_same_settings_are_a_loss_and_a_new_seed_is_none(results, tmp_path):
+    def published(name, *runs):
+        reference = Reference()
+        for run in runs:
+            add_run(reference, run, CATALOGUE)
+        reference.write(tmp_path / name, CATALOGUE)
+        return Reference.read(tmp_path / name, CATALOGUE)
+
+    renamed = ("adder-converged", "adder-converged-seed-3")
+    seed = another_run(results, tmp_path / "a", lambda c: only_the_converged_adder(c, [3]), renamed)
+    repeat = another_run(results, tmp_path / "b", lambda config: None)
+    path = repeat / "analyses/fit_errors/adder-early/3x3/addition_accuracy.csv"
+    (rows := pd.read_csv(path)).assign(n=rows.n + 1).to_csv(path, index=False)
+    first = published("first", results)
+    assert lost_rows(first, published("more", results, seed)) == []
+    assert lost_rows(first, published("other", results, repeat)) == [
+        f"adder-early, seeds [0]: {len(rows)} rows of 1 table"
+    ]
+
+
+def test_an_edited_table_is_not_published(results, tmp_path):
+    run = another_run(results, tmp_path, lambda config: None)
+    path = run / "analyses/fit_errors/adder-early/3x3/addition_accuracy.csv"
+    write_receipt(run / "logs/fit_errors.receipt", [path])
+    path.write_text(path.read_text().replace("3", "4", 1))
+    with pytest.raises(InputError, match="has changed since its job wrote it"):
+        add_run(Reference(), run, CATALOGUE)
+
+
+def test_no_folder_of_the_authors_disk_is_published(results, tmp_path):
+    (private := tmp_path / "private-folder").mkdir()
+    for name in ("sums.csv", "mine.py"):
+        (private / name).touch()
+
+    def with_local_files(config):
+        config["models"]["distilgpt2"] |= {"source": f"{private}/m/", "tokenizer": f"{private}/t"}
+        config["repair"]["custom_regimes"] = {"mine": f"{private}/mine.py:corrupt"}
+        config["addition"]["tasks"]["adder-converged"] = [{"file": f"{private}/sums.csv"}]
+
+    renamed = ("adder-converged/3x3", "adder-converged/file-sums")
+    run = another_run(results, tmp_path / "a", with_local_files, renamed)
+    reference = Reference()
+    assert len(add_run(reference, run, CATALOGUE)) == 4
+    reference.write(tmp_path / "published", CATALOGUE)
+    text = "".join(path.read_text() for path in (tmp_path / "published").glob("*.json"))
+    assert "private-folder" not in text
+    assert '"mine.py:corrupt"' in text and '"EleutherAI/pythia-70m"' in text
 
 
 def test_every_figure_gets_the_rows_that_it_had_in_the_run():

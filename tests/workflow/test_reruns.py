@@ -33,6 +33,14 @@ def test_editing_a_figure_redraws_it_alone(smoke):
         assert smoke.planned(*SMOKE) == ["draw_figure/repair_fig07", "write_report"]
 
 
+def test_a_title_redraws_its_figure_and_a_name_its_models_figures(smoke):
+    title = smoke.overlay({"figures": {"titles": {"addition_fig05": "Mine"}}})
+    assert smoke.planned(*SMOKE, title) == ["draw_figure/addition_fig05", "write_report"]
+    jobs = smoke.planned(*SMOKE, smoke.overlay({"figures": {"names": {"adder-converged": "Done"}}}))
+    assert "draw_figure/addition_fig05_adder-converged" in jobs
+    assert not [job for job in jobs if re.search("repair_|language_|adder-early|fig05$", job)]
+
+
 def test_editing_an_analysis_reruns_it_and_what_follows(smoke):
     with smoke.edited(f"{LIBRARY}/repair/layer_curves.py", "1e-20", "1e-19"):
         rules = set(rules_of(smoke.planned(*SMOKE)))
