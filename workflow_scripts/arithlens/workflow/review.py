@@ -11,6 +11,7 @@ from typing import Any
 from arithlens.checksums import Checksums
 from arithlens.files import atomically
 from arithlens.keeping import keep, set_aside
+from arithlens.models.sources import POINTER
 from arithlens.workflow import receipts
 
 # What the jobs of users' plain rules have read. Those do not use the runner, so leave no receipt.
@@ -95,8 +96,10 @@ class Review:
                 known = {then} if then else self.workflow.persistence.input_checksums(job, file)
                 if not known <= {now, f"sha256:{now}"}:
                     yield file
-            elif then and Path(file).is_file() and self.checksums.of_file(Path(file)) != then:
-                yield file
+            elif then:
+                made = Path(file, POINTER) if Path(file).is_dir() else Path(file)
+                if made.is_file() and self.checksums.of_file(made) != then:
+                    yield file
 
     def _plan_plain(
         self, job: Any, supplied: list[Any], path: Path, receipt: Mapping[str, Any]
