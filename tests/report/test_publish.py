@@ -58,7 +58,7 @@ def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(re
     (notes := reference / "tables/notes.txt").parent.mkdir(parents=True)
     notes.write_text("Mine.")
     publish(results, tmp_path, study(), catalogue, alone=False)
-    # The same rows again lose nothing, so need no leave.
+    # The same rows again lose nothing, so they need no --replace.
     publish(results, tmp_path, study(), catalogue, alone=True)
 
     assert notes.read_text() == "Mine." and not (reference / "kept").exists()

@@ -21,7 +21,7 @@ def checksum(path: Path) -> str:
 
 def files_in(folder: Path) -> dict[str, Path]:
     """Return the files at any depth by their relative names, without hidden files or bytecode."""
-    found = {}
+    found: dict[str, Path] = {}
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
         paths = (Path(parent, name) for name in names if name[0] != ".")
