@@ -11,7 +11,7 @@ from arithlens.errors import InputError
 from arithlens.report.doc_tables import figure_table
 from arithlens.report.lost_rows import lost_rows
 from arithlens.report.origins import latest_places
-from arithlens.report.publish import add_run, publish
+from arithlens.report.publish import OPEN_CLAIMS, add_run, publish
 from arithlens.report.rebuild import PublishedPlan, unpack
 from arithlens.report.reference import Reference
 from arithlens.settings.study import validate
@@ -69,6 +69,7 @@ def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(re
         *drawn,
         "addition_fig05_adder-converged",
     }
+    assert (tmp_path / OPEN_CLAIMS).read_text() == "id,model,seeds,verdict\n"
     assert "| addition |" in (tmp_path / "README.md").read_text()
     assert "stale" not in (tmp_path / "README.md").read_text()
     assert "| R01. " in (tmp_path / "docs/findings.md").read_text()

@@ -72,9 +72,7 @@ def check_gpu(model: str) -> None:
     table = compare_with_cpu(model, "cuda", validate(_defaults()), pinned(model))
     print(table.to_string(index=False))
     if not table.agrees.all():
-        raise InputError(
-            "The GPU's numbers differ from the CPU's. Check that TF32 is off, and the driver."
-        )
+        raise InputError("The GPU's numbers differ from the CPU's. Check the driver.")
 
 
 def publish(folder: Path, alone: bool, replace: bool) -> None:

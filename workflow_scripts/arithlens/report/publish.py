@@ -21,6 +21,7 @@ from arithlens.report.claim_list import identities
 from arithlens.report.doc_tables import with_tables
 from arithlens.report.lost_rows import lost_rows
 from arithlens.report.private_paths import scrubbed, without_folders
+from arithlens.report.published_seeds import PUBLISHED_SEEDS, left_open
 from arithlens.report.rebuild import PublishedPlan, rebuild, workers
 from arithlens.report.reference import INDEX, Part, Reference
 from arithlens.settings.names import ADDERS, OTHER_STEP, SEQUENCE, UNTRAINED
@@ -32,6 +33,7 @@ from arithlens.workflow.receipts import damaged
 from arithlens.workflow.units import Unit
 
 VERDICTS = ("claims.csv", "claim_cells.csv")
+OPEN_CLAIMS = Path("workflow_scripts/arithlens/report", PUBLISHED_SEEDS.name)
 
 
 def job_costs(run: Path) -> pd.DataFrame:
@@ -193,6 +195,7 @@ def _generated(reference: Reference, style: Study, catalogue: Catalogue) -> list
         *(INDEX, "provenance.json", "jobs.csv", *VERDICTS),
         *(f"provenance/{run}.json" for run in reference.runs),
         *(f"tables/{name}.csv" for name in reference.parts),
+        *(f"draws/{name}.parquet" for name in reference.parts),
         *(f"figures/{panel.file}" for panel in panels),
     ]
 
@@ -233,6 +236,7 @@ def publish(
         save_table(new / "jobs.csv", jobs)
         replace_generated(new, folder, _generated(old, style, catalogue))
     claims = load_table(folder / "claims.csv")
+    save_table(checkout / OPEN_CLAIMS, left_open(claims))
     for name in ("README.md", "docs/findings.md", "docs/outputs.md"):
         text = with_tables((checkout / name).read_text(encoding="utf-8"), claims)
         with atomically(checkout / name) as partial:

@@ -92,6 +92,7 @@ def unpack(reference: Reference, study: Study, catalogue: Catalogue, folder: Pat
         False,
         folder / "claims.csv",
         folder / "claim_cells.csv",
+        withdrawn=reference.withdrawn(catalogue),
     )
     return plan
 
