@@ -177,9 +177,9 @@ def convergence(tables: Tables) -> Drawing:
             top.collections[-1].set(zorder=3, sizes=[12], linewidth=0.6)
             top.set_title(f"{_name(fit)}\nfinal states (n = {len(own):,})")
             bathtub_axes(bottom, _of(bins, fit), fit)
-            bottom.set_title(
-                f"interior digits (n = {fit.n:,})\n{bottom.get_title()}", fontsize="small"
-            )
+            # Half a page is too narrow for the paper's curve on one line.
+            fitted = bottom.get_title().replace(", R²", "\nR²")
+            bottom.set_title(f"interior digits (n = {fit.n:,})\n{fitted}", fontsize="small")
         above.legend(
             *tops[0].get_legend_handles_labels(),
             title="emitted digit",
