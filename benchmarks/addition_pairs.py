@@ -9,11 +9,11 @@ import torch
 from sklearn.preprocessing import normalize
 
 import addition_peers
-from arithlens.addition.correction.decoding import decode
-from arithlens.addition.correction.policies import dual_stream_policy, probed
+from arithlens.addition.decoding.loop import decode
+from arithlens.addition.decoding.policies import dual_stream_policy, probed
 from arithlens.addition.extraction import trace_addition
-from arithlens.addition.mlp_probe import fit_mlp
-from arithlens.addition.prompting import SumFormat
+from arithlens.addition.probing.mlp_probe import fit_mlp
+from arithlens.addition.task.prompting import SumFormat
 from arithlens.models.devices import pick_dtype
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Probes

@@ -6,13 +6,13 @@ import pandas as pd
 import torch
 from transformers import AutoModelForCausalLM
 
-from arithlens.addition.problems import natural_problems
-from arithlens.addition.prompting import SumFormat
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.arithmetic.problems import natural_problems
 from arithlens.cli import pinned
 from arithlens.models.subject import Subject, load_subject
-from arithlens.repair.corruption import corruption_sweep, zero
-from arithlens.repair.sequence_prompts import sequence_prompts
-from arithlens.repair.sequences import evaluation_sequences
+from arithlens.repair.data.corruption import corruption_sweep, zero
+from arithlens.repair.data.sequence_prompts import sequence_prompts
+from arithlens.repair.data.sequences import evaluation_sequences
 from arithlens.settings.addition import PAPER_PROMPT
 from arithlens.settings.repair import Normal, Sequences
 

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 import patching_peers
-from arithlens.addition.prompting import SumFormat
-from arithlens.models.patching import patch
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.models.interventions.patching import patch
 from arithlens.models.subject import Subject
 from inputs import SMOLLM, stock, sums
 from repair_pairs import bridge

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from addition_pairs import corrected_digits
-from arithlens.addition.problems import problem_table
 from arithlens.addition.shards import extract_shards
-from arithlens.models.patching import patch
+from arithlens.arithmetic.problems import problem_table
+from arithlens.models.interventions.patching import patch
+from arithlens.repair.data.sequence_prompts import SweepScorer
 from arithlens.repair.linearity import ALPHAS
-from arithlens.repair.measurement import measure_prompts
-from arithlens.repair.sequence_prompts import SweepScorer
+from arithlens.repair.measuring.measurement import measure_prompts
 from arithlens.settings.addition import PAPER_PROMPT, Storage
 from inputs import load, sums, sweep, sweep_prompts
 from patching_pairs import of_one_length, sum_pairs

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from arithlens.addition.noise_fit import fit_noise
+from arithlens.diagnosis.error_models.noise_fit import fit_noise
 
 RUNS, PROBLEMS, DIGITS = 100, 1000, 5
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from arithlens.models.garbage import release_freed_memory
+from arithlens.models.memory import release_freed_memory
 
 # Gives the numbers to compare, or None if it is only a limit on speed.
 Work = Callable[[], Any]

@@ -8,7 +8,7 @@ from statistics import median
 
 import psutil
 
-from arithlens.report.publish import job_costs
+from arithlens.publishing.publish import job_costs
 
 RESULTS = Path("results/default")
 # One of the slowest to draw.

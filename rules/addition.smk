@@ -10,28 +10,14 @@ UNTRAINED_STATES = f"{OUT}/controls/{{model}}/{{shape}}"
 
 use rule model_job as train_adder with:
     output:
-        early=directory("<run>/models/adder-early"),
-        converged=directory("<run>/models/adder-converged"),
-        timeline=directory("<run>/timelines/adder"),
+        early=directory("<run>/models/adder-early{seed_suffix}"),
+        converged=directory("<run>/models/adder-converged{seed_suffix}"),
+        timeline=directory("<run>/timelines/adder{seed_suffix}"),
     pathvars:
-        job="train_adder",
+        job="train_adder{seed_suffix}",
     priority: 8
     params:
-        job=ADDITION.job("train_adder", lambda w: dict(ADDER, repeat=0)),
-
-
-use rule model_job as train_adder_again with:
-    output:
-        early=directory("<run>/models/adder-early{again}"),
-        converged=directory("<run>/models/adder-converged{again}"),
-        timeline=directory("<run>/timelines/adder{again}"),
-    pathvars:
-        job="train_adder_again/adder{again}",
-    wildcard_constraints:
-        again=AGAIN,
-    priority: 8
-    params:
-        job=ADDITION.job("train_adder", lambda w: dict(ADDER, repeat=seed_of(w.again))),
+        job=ADDITION.job("train_adder", lambda w: dict(ADDER, repeat=seed_of(w))),
 
 
 use rule analysis_job as build_problems with:
@@ -110,6 +96,6 @@ use rule model_job as extract_untrained with:
             lambda w: dict(
                 counts=task_of(w).counts(untrained=True),
                 storage=STUDY.addition.storage,
-                **for_sums(w.model + UNTRAINED, task_of(w)),
+                **for_sums(str(ModelId.parse(w.model).control), task_of(w)),
             ),
         ),

@@ -1,4 +1,4 @@
-CHECKPOINTS = analysis("arithlens.addition.checkpoints")
+CHECKPOINTS = analysis("arithlens.addition.analyses.checkpoints")
 STEPS = {
     model: checkpoint.step
     for name, series in STUDY.checkpoints.items()

@@ -1,4 +1,4 @@
-CORRECTION = analysis("arithlens.addition.correction")
+CORRECTION = analysis("arithlens.addition.analyses.correction")
 
 
 use rule model_job as correct_sums with:

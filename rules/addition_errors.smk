@@ -1,4 +1,4 @@
-ERRORS = analysis("arithlens.addition.errors")
+ERRORS = analysis("arithlens.addition.analyses.errors")
 
 
 use rule analysis_job as fit_errors with:

@@ -1,4 +1,4 @@
-FIBRES = analysis("arithlens.addition.fibres")
+FIBRES = analysis("arithlens.addition.analyses.fibres")
 
 
 use rule model_job as compare_shapes with:

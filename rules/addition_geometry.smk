@@ -1,4 +1,4 @@
-GEOMETRY = analysis("arithlens.addition.geometry")
+GEOMETRY = analysis("arithlens.addition.analyses.geometry")
 
 
 use rule analysis_job as map_geometry with:

@@ -1,4 +1,4 @@
-PAIRS = analysis("arithlens.addition.pairs")
+PAIRS = analysis("arithlens.addition.analyses.pairs")
 
 
 use rule model_job as follow_carry with:

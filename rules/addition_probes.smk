@@ -1,4 +1,4 @@
-PROBES = analysis("arithlens.addition.probes")
+PROBES = analysis("arithlens.addition.analyses.probes")
 
 
 # MLP probes need torch, but no card.

@@ -1,4 +1,4 @@
-STEERING = analysis("arithlens.addition.steering")
+STEERING = analysis("arithlens.addition.analyses.steering")
 
 
 use rule model_job as steer_carry with:

@@ -20,12 +20,12 @@ name_python_plainly()
 use_writable_caches(SPARE_CACHE)
 os.environ[PARENT] = str(os.getpid())
 
-from arithlens.checksums import Checksums
+from arithlens.io.checksums import Checksums
 from arithlens.settings.addition import DRAWN_SHAPE, FILE_SHAPE
-from arithlens.settings.names import ADDERS, AGAIN, SEQUENCE, configured, seed_of
+from arithlens.settings.names import ADDERS, SEED_SUFFIX, SEQUENCE, ModelId
 from arithlens.settings.study import validate
 from arithlens.workflow.calls import Library
-from arithlens.workflow.plan import Plan
+from arithlens.spec.plan import Plan
 
 WRITTEN = [(os.path.relpath(own), Path(own).read_text("utf-8-sig")) for own in workflow.configfiles]
 WRITTEN += [
@@ -78,13 +78,13 @@ pathvars:
 
 
 wildcard_constraints:
-    again=f"(?:{AGAIN})?",
     figure=r"[^/]+",
     model=r"[^/]+",
     rate=r"\d+",
     regime=one_of(STUDY.repair.regimes),
     root=one_of([OUT, *AUDITS]),
     seed=r"\d+",
+    seed_suffix=f"(?:{SEED_SUFFIX})?",
     shape=f"{DRAWN_SHAPE}|{FILE_SHAPE}",
     target=r"[^/]+",
     task=r"[^/]+",

@@ -4,11 +4,11 @@ import shlex
 from functools import cache
 from pathlib import Path
 
-from arithlens.models.sources import adapter_base, local_files
-from arithlens.report.claim_list import identities
+from arithlens.models.loading.sources import adapter_base, local_files
+from arithlens.spec.claims import identities
 from arithlens.report.private_paths import without_folders
 from arithlens.settings.addition import PAPER_PROMPT
-from arithlens.settings.names import UNTRAINED, seeded
+from arithlens.settings.names import ModelId
 from arithlens.workflow.plugin_hash import plugin_hash
 
 
@@ -28,14 +28,14 @@ def users_code(reference):
     return reference and plugin_hash(reference, LIBRARY.sources, CHECKSUMS)
 
 
-def own_files(wildcards):
+def local_model_files(wildcards):
     """A local model's files: overwriting any of them reruns its jobs."""
     entry = STUDY.models[wildcards.model]
     with refusing():
         return local_files(entry.source, entry.base, entry.tokenizer)
 
 
-def whereabouts_of(model):
+def source_of(model):
     entry = STUDY.models[model]
     return dict(
         entry.model_dump(include={"source", "base", "tokenizer"}),
@@ -45,10 +45,10 @@ def whereabouts_of(model):
 
 
 def model_folder(wildcards):
-    """A twin needs only the architecture, so it does not wait for a seed that was not asked for."""
-    model = wildcards.model.removesuffix(UNTRAINED)
-    if model != wildcards.model:
-        model = seeded(model, STUDY.twins_seed(model))
+    """Return a model's folder. A random-weight control takes that of a seed that is run anyway."""
+    model = ModelId.parse(wildcards.model)
+    if model.untrained:
+        model = ModelId(model.name, STUDY.control_seed(model.name))
     return f"{OUT}/models/{model}"
 
 
@@ -70,7 +70,7 @@ def at_position(wildcards):
 
 def for_sums(model, task=None):
     """How a model is loaded and asked for a sum. The adder reads no prompt, so it ignores yours."""
-    entry = STUDY.models.get(model.removesuffix(UNTRAINED))
+    entry = STUDY.models.get(str(ModelId.parse(model).trained))
     prompt = STUDY.addition.prompt_of(task) if entry else PAPER_PROMPT
     chat = prompt.chat and (not entry or entry.chat)
     return dict(loading=loading(model), prompt=prompt.model_copy(update=dict(chat=chat)))
@@ -122,8 +122,8 @@ def untrained_outcomes(wildcards):
     """Those of a model's untrained twin on a task of prompts, if it has one."""
     if not STUDY.prompts[wildcards.task].untrained:
         return {}
-    twin = wildcards.model.removesuffix(UNTRAINED) + UNTRAINED
-    return dict(floor=measured(f"prompts/{wildcards.task}/{twin}", "outcomes")["outcomes"])
+    control = ModelId.parse(wildcards.model).control
+    return dict(floor=measured(f"prompts/{wildcards.task}/{control}", "outcomes")["outcomes"])
 
 
 def measuring(model, readers):
@@ -138,13 +138,23 @@ def measuring(model, readers):
 
 def tuned_copies(wildcards):
     """Those of the first of `finetune.seeds`."""
-    model = wildcards.model
-    if configured(model) != SEQUENCE or model.endswith(UNTRAINED) or not STUDY.finetune.rates:
+    model = ModelId.parse(wildcards.model)
+    if model.name != SEQUENCE or model.untrained or not STUDY.finetune.rates:
         return {}
-    again = model.removeprefix(SEQUENCE)
-    return dict(tuned=expand(TUNED_COPIES, again=again, seed=STUDY.finetune.seeds[0]))
+    first = STUDY.finetune.seeds[0]
+    return dict(tuned=expand(TUNED_COPIES, seed_suffix=model.seed_suffix, seed=first))
 
 
-def tuned_outcomes(again):
-    seeds, regimes = STUDY.finetune.seeds, STUDY.repair.regimes
-    return expand(TUNED_OUTCOMES, again=again, seed=seeds, regime=regimes)
+def tuned_model(wildcards):
+    """Return the sequence model whose tuning a summary is about. Seed 0 has no subfolder."""
+    return ModelId.parse(wildcards.subfolder.removeprefix("/") or SEQUENCE)
+
+
+def tuned_outcomes(wildcards):
+    suffix, seeds = tuned_model(wildcards).seed_suffix, STUDY.finetune.seeds
+    return expand(TUNED_OUTCOMES, seed_suffix=suffix, seed=seeds, regime=STUDY.repair.regimes)
+
+
+def seed_of(wildcards):
+    """Return the seed of the network that a training job makes."""
+    return ModelId.parse(SEQUENCE + wildcards.seed_suffix).seed

@@ -3,12 +3,12 @@ import atexit
 
 from snakemake.logging import logger
 
-from arithlens.checkup.doctor import Problem, Setting, diagnose
-from arithlens.workflow.locks import CARDS, try_lock
+from arithlens.doctor.checks import Problem, Setting, diagnose
+from arithlens.jobs.locks import GPUS, try_lock
 from arithlens.workflow.pending import Pending, Slots
 from arithlens.workflow.progress import Progress
-from arithlens.workflow.provenance import record_run, root_of
-from arithlens.workflow.receipts import damaged
+from arithlens.jobs.provenance import record_run, root_of
+from arithlens.jobs.manifests import damaged
 from arithlens.workflow.replacing import replacement_notice
 from arithlens.workflow.review import Review
 
@@ -40,14 +40,14 @@ def pending_jobs():
 def slots():
     if on_cluster():
         return Slots(None)
-    budget = workflow.global_resources.get("gpu").value or len(LOCAL_CARDS)
-    return Slots(workflow.cores, min(len(LOCAL_CARDS), budget))
+    budget = workflow.global_resources.get("gpu").value or len(LOCAL_GPUS)
+    return Slots(workflow.cores, min(len(LOCAL_GPUS), budget))
 
 
 def diagnosis(jobs):
     fetching = {job.wildcards["model"] for job in jobs if job.rule == "fetch_model"}
     places = {
-        name: whereabouts_of(name) if name in fetching else dict(source=f"{OUT}/models/{name}")
+        name: source_of(name) if name in fetching else dict(source=f"{OUT}/models/{name}")
         for name in STUDY.models
     }
     methods = {method.name for method in workflow.deployment_settings.deployment_method}
@@ -106,7 +106,7 @@ onstart:
         say_what_is_replaced()
         print(f"\n{found}" + "\nNo problem was found." * (not found.problems), flush=True)
         os._exit(found.has("stops", "fails"))
-    os.environ.update({CARDS: "" if on_cluster() else ",".join(LOCAL_CARDS)})
+    os.environ.update({GPUS: "" if on_cluster() else ",".join(LOCAL_GPUS)})
     with refusing():
         workflow.run_lock = try_lock(Path(OUT, ".lock"))
     if workflow.run_lock is None:

@@ -1,7 +1,7 @@
 # Runs on the submit host, so that cluster nodes need no network.
 use rule analysis_job as fetch_model with:
     input:
-        own_files,
+        local_model_files,
     output:
         pointer=directory("<run>/models/{model}"),
     pathvars:
@@ -15,4 +15,4 @@ use rule analysis_job as fetch_model with:
     resources:
         **needs(minutes=120, megabytes=1000),
     params:
-        job=LIBRARY.folder("arithlens.models").job("fetch_model", lambda w: whereabouts_of(w.model)),
+        job=LIBRARY.folder("arithlens.models").job("fetch_model", lambda w: source_of(w.model)),

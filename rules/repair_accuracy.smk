@@ -1,4 +1,4 @@
-ACCURACY = analysis("arithlens.repair.accuracy")
+ACCURACY = analysis("arithlens.repair.analyses.accuracy")
 
 
 use rule analysis_job as summarise_repair with:
@@ -18,7 +18,7 @@ use rule analysis_job as score_baselines with:
     output:
         **ACCURACY.tables("score_baselines"),
     pathvars:
-        job="score_baselines/{audience}",
+        job="score_baselines/{model_group}",
     params:
         job=ACCURACY.job("score_baselines"),
 
@@ -26,7 +26,7 @@ use rule analysis_job as score_baselines with:
 use rule model_job as follow_sequence_training with:
     input:
         timeline="<run>/timelines/sequence",
-        sweep=SWEEP.format(audience="trained", regime=STUDY.repair.regimes[0]),
+        sweep=SWEEP.format(model_group="trained", regime=STUDY.repair.regimes[0]),
     output:
         **ACCURACY.tables("follow_sequence_training"),
     pathvars:

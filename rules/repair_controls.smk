@@ -1,2 +1,2 @@
 # A figure of the other analyses' tables, with no job of its own.
-analysis("arithlens.repair.controls")
+analysis("arithlens.repair.analyses.controls")

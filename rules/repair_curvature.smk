@@ -1,4 +1,4 @@
-CURVATURE = analysis("arithlens.repair.curvature")
+CURVATURE = analysis("arithlens.repair.analyses.curvature")
 
 
 use rule analysis_job as summarise_curvature with:

@@ -1,4 +1,4 @@
-DEPTH = analysis("arithlens.repair.depth")
+DEPTH = analysis("arithlens.repair.analyses.depth")
 
 
 use rule analysis_job as summarise_depth with:

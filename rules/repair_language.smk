@@ -1,7 +1,7 @@
-from arithlens.repair.language.corpus_files import local_copies
+from arithlens.repair.analyses.language.corpus_files import local_copies
 from arithlens.settings.repair import LanguageTasks
 
-LANGUAGE = analysis("arithlens.repair.language")
+LANGUAGE = analysis("arithlens.repair.analyses.language")
 LANGUAGE_FILES = ("language/{model}/{task}", "outcomes", "linearity", "fates")
 # Each task, and the file of items that it is made from.
 ITEMS = {

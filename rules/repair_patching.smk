@@ -1,4 +1,4 @@
-PATCHING = analysis("arithlens.repair.patching")
+PATCHING = analysis("arithlens.repair.analyses.patching")
 PATCH_FILES = measured("patching/{task}/{model}/{component}", "patches", "tokens", "fates")
 
 

@@ -1,6 +1,6 @@
 from arithlens.settings.repair import PromptTask
 
-PROMPTS = analysis("arithlens.repair.prompts")
+PROMPTS = analysis("arithlens.repair.analyses.prompts")
 PROMPT_FILES = ("prompts/{task}/{model}", "outcomes", "readouts")
 
 

@@ -1,4 +1,4 @@
-TRIALS = analysis("arithlens.repair.trials")
+TRIALS = analysis("arithlens.repair.analyses.trials")
 
 
 use rule model_job as run_trials with:
@@ -15,8 +15,8 @@ use rule model_job as run_trials with:
             "run_trials",
             lambda w: dict(
                 loading=loading(w.model),
-                sequences=SEQUENCES[audience(w.model)],
-                trained_on=TRAINED_ON.get(audience(w.model)),
+                sequences=SEQUENCES[model_group(w.model)],
+                trained_on=TRAINED_ON.get(model_group(w.model)),
                 regimes=[
                     (own, STUDY.repair.custom_regimes.get(own)) for own in STUDY.repair.regimes
                 ],

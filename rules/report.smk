@@ -82,7 +82,7 @@ use rule analysis_job as judge_claims with:
     input:
         claims=lambda w: list(map(shipped, CATALOGUE.claim_files)),
         parts=lambda w: [part for name in CATALOGUE.judged for part in plan_of(w.root).parts(name)],
-        published_seeds=shipped(SCRIPTS / "arithlens/report/published_seeds.csv"),
+        published_seeds=shipped(SCRIPTS / "arithlens/verdicts/published_seeds.csv"),
     output:
         verdicts=report("{root}/claims.csv", category="verdicts"),
         cells="{root}/claim_cells.csv",

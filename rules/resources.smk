@@ -2,13 +2,13 @@
 import hashlib
 import math
 
-from arithlens.cards import visible_cards
-from arithlens.checkup.costs import Costs, configured_sizes, model_of
-from arithlens.checkup.sizes import WEIGHT_BYTES, of_fetched
-from arithlens.settings.names import UNTRAINED
+from arithlens.models.gpus import visible_gpus
+from arithlens.doctor.costs import Costs, configured_sizes, model_of
+from arithlens.doctor.sizes import WEIGHT_BYTES, of_fetched
+from arithlens.settings.names import ModelId
 from arithlens.workflow.pending import Pending
 
-LOCAL_CARDS = visible_cards()
+LOCAL_GPUS = visible_gpus()
 # A request is this many times the estimate of what the job's sample takes.
 MARGIN = 2
 # For jobs with no estimate of time: a minute is allowed for this many bytes of their sample.
@@ -26,7 +26,7 @@ def on_cluster():
 def gpus(wildcards):
     """A cluster's submit host has no card, yet its jobs need one. On a machine with none, asking
     for one would make `--resources gpu=1` run the model jobs one at a time."""
-    return int(STUDY.compute.device != "cpu" and (on_cluster() or bool(LOCAL_CARDS)))
+    return int(STUDY.compute.device != "cpu" and (on_cluster() or bool(LOCAL_GPUS)))
 
 
 def model_threads(wildcards):
@@ -44,12 +44,12 @@ FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
 
 def loading(model):
     """A job's `Loading`. A name that ends in -untrained gets random weights."""
-    entry = STUDY.models.get(model.removesuffix(UNTRAINED))
+    entry = STUDY.models.get(str(ModelId.parse(model).trained))
     return dict(
         precision=(entry and entry.precision) or STUDY.compute.precision,
         trust_remote_code=bool(entry and entry.trust_remote_code),
         modules=entry.modules if entry else {},
-        untrained_seed=STUDY.seed if model.endswith(UNTRAINED) else None,
+        untrained_seed=STUDY.seed if ModelId.parse(model).untrained else None,
     )
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from arithlens.addition.columns import column_table, error_kind
-from arithlens.addition.mlp_probe import fit_mlp
-from arithlens.addition.problems import (
+from arithlens.addition.probing.mlp_probe import fit_mlp
+from arithlens.arithmetic.columns import column_table, error_kind
+from arithlens.arithmetic.problems import (
     natural_problems,
     problem_table,
 )

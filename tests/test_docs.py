@@ -20,11 +20,11 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import arithlens as al
 import tiny
 from arithlens.addition.activations import Activations, load_states
-from arithlens.addition.problems import natural_problems
+from arithlens.arithmetic.problems import natural_problems
 from arithlens.cli import pinned
-from arithlens.report.rebuild import drawing_of
-from arithlens.workflow.catalogue import included_by
-from arithlens.workflow.plan import Plan
+from arithlens.publishing.rebuild import drawing_of
+from arithlens.spec.catalogue import included_by
+from arithlens.spec.plan import Plan
 from hub import DISTILGPT2
 from workspaces import HOME, SMOKE, Workspace, code_blocks, jobs_of, rules_of, study
 

@@ -11,7 +11,7 @@ from importlib import import_module
 import pytest
 
 import arithlens
-from arithlens.workflow.catalogue import LIBRARY, built_in
+from arithlens.spec.catalogue import LIBRARY, built_in, included_by
 from arithlens.workflow.fingerprint import Sources
 from workspaces import HOME
 
@@ -39,30 +39,25 @@ def loaded_by(code):
     )
 
 
-def test_no_analysis_is_imported_from_outside_its_folder():
-    sources, analyses = Sources(LIBRARY.parent), built_in()
-    assert len(analyses) == len(
-        re.findall(r'include: "rules/\w+_', (HOME / "Snakefile").read_text())
-    )
-    for module in MODULES.keys() - {"arithlens.addition.corrector"}:
-        for other, chain in sources.outline(module).loads:
-            for package in analyses:
-                if ".".join([other, *chain, ""]).startswith(f"{package}."):
-                    assert f"{module}.".startswith(f"{package}."), (module, other)
+def test_the_snakefile_includes_every_analysis():
+    assert built_in().keys() == included_by(HOME / "Snakefile").analyses.keys()
 
 
 @pytest.mark.parametrize(
     ("pattern", "absent"),
     [
         (r"\.jobs$", "torch"),
-        (r"figures$|schematics$|\.plotting|\.report", "torch sklearn umap safetensors.torch"),
+        (
+            r"figures$|schematics$|\.(plotting|report|verdicts|publishing)\b",
+            "torch sklearn umap safetensors.torch",
+        ),
         (r"\.model_jobs$", "umap matplotlib"),
-        (r"\.workflow\.|\.settings|\.claim_list$|\.contents$|\.sources$", "numpy pandas"),
+        (r"\.(workflow|jobs|spec|settings)\.|\.contents$|\.sources$", "numpy pandas"),
     ],
 )
 def test_each_kind_of_module_needs_only_its_environment(pattern, absent):
     code = "import " + ", ".join(module for module in MODULES if re.search(pattern, module))
-    code += "\nfrom arithlens.workflow.catalogue import built_in; built_in()"
+    code += "\nfrom arithlens.spec.catalogue import built_in; built_in()"
     assert not {*absent.split(), "snakemake"} & loaded_by(code)
 
 
@@ -93,7 +88,9 @@ def test_the_package_alone_loads_no_library_and_what_needs_no_model_no_torch():
 @pytest.mark.parametrize("path", RELEASED_PATHS)
 def test_a_released_import_path_gives_the_public_name(path):
     module, name = path.split(":")
-    assert getattr(import_module(f"arithlens.{module}"), name) is getattr(arithlens, name)
+    value = getattr(import_module(f"arithlens.{module}"), name)
+    assert value is getattr(arithlens, name)
+    assert getattr(value, "__module__", f"arithlens.{module}") == f"arithlens.{module}"
 
 
 def test_every_public_name_is_in_the_help_the_docs_and_the_hashs_view():

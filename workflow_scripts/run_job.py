@@ -18,7 +18,8 @@ os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
 if __name__ == "__main__":
-    from arithlens.workflow import bytecode, runner, startup
+    from arithlens.jobs import runner
+    from arithlens.workflow import bytecode, startup
 
     bytecode.import_by_content()
     startup.collect_rarely()

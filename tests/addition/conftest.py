@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from arithlens.addition.columns import column_table
-from arithlens.addition.problems import problem_table, stratified_problems
+from arithlens.arithmetic.columns import column_table
+from arithlens.arithmetic.problems import problem_table, stratified_problems
 
 
 @pytest.fixture(scope="module")

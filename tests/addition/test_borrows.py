@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from arithlens.addition.columns import column_table
-from arithlens.addition.geometry.native_space import geometry_statistics, trajectory_tables
-from arithlens.addition.geometry.schematics import threads
+from arithlens.addition.analyses.geometry.native_space import geometry_statistics, trajectory_tables
+from arithlens.addition.analyses.geometry.schematics import threads
+from arithlens.addition.analyses.probes.final_state import raw_sum_tables, table1
+from arithlens.addition.analyses.steering.pushes import steering_tables
 from arithlens.addition.nodes import possible_carries
-from arithlens.addition.probe import fit_linear
-from arithlens.addition.probes.final_state import raw_sum_tables, table1
-from arithlens.addition.problems import natural_problems, problem_table
-from arithlens.addition.steering.pushes import steering_tables
-from arithlens.plotting.scatter import by_class
+from arithlens.addition.probing.probe import fit_linear
+from arithlens.addition.scatter import by_class
+from arithlens.arithmetic.columns import column_table
+from arithlens.arithmetic.problems import natural_problems, problem_table
 
 
 @pytest.fixture(scope="module")

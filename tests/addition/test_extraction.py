@@ -5,14 +5,14 @@ import torch
 import oracles
 from arithlens.addition import shards
 from arithlens.addition.activations import Activations, load_states
-from arithlens.addition.adder_training import random_sums
 from arithlens.addition.extraction import trace_addition
-from arithlens.addition.problems import natural_problems, problem_table
-from arithlens.addition.prompting import SumFormat
+from arithlens.addition.task.adder_training import random_sums
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.arithmetic.problems import natural_problems, problem_table
 from arithlens.errors import InputError
-from arithlens.models.networks import Adder
+from arithlens.io.storage import load_arrays
+from arithlens.models.training.networks import Adder
 from arithlens.settings.addition import PAPER_PROMPT, Storage
-from arithlens.storage import load_arrays
 from workspaces import ADDER
 
 PROBLEMS = [[123, 392, 136], [12, 34], [958, 767], [999, 998, 997], [405, 95], [57, 68], [314, 271]]

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from arithlens.addition.mlp_probe import Dropout
-from arithlens.addition.probe import Probe, fit_linear
-from arithlens.addition.probing import Experiment
+from arithlens.addition.probing.experiment import Experiment
+from arithlens.addition.probing.mlp_probe import Dropout
+from arithlens.addition.probing.probe import Probe, fit_linear
 from simulated import MLP
 
 

@@ -4,12 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from arithlens.addition.correction.evaluation import Fitted, decode_fits, method_scores, refitted
-from arithlens.addition.correction.policies import true_place
-from arithlens.addition.prompting import SumFormat
-from arithlens.addition.refits import widened
-from arithlens.intervals import resample, summary
+from arithlens.addition.analyses.correction.evaluation import (
+    Fitted,
+    decode_fits,
+    method_scores,
+    refitted,
+)
+from arithlens.addition.decoding.policies import true_place
+from arithlens.addition.probing.refits import widened
+from arithlens.addition.task.prompting import SumFormat
 from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.stats.intervals import resample, summary
 
 PROBLEMS, FITS = 800, 5
 SHARED = refitted(PROBLEMS)

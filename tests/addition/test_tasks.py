@@ -7,18 +7,18 @@ import pytest
 
 import tiny
 from arithlens.addition.activations import Activations
-from arithlens.addition.errors.pilot import recommendation
+from arithlens.addition.analyses.errors.pilot import recommendation
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.jobs import build_problems, read_problems
 from arithlens.addition.model_jobs import extract_states
-from arithlens.addition.problems import operands_of
+from arithlens.arithmetic.problems import operands_of
 from arithlens.errors import InputError
+from arithlens.io.storage import load_table
+from arithlens.jobs.job import Job, Loading
 from arithlens.models.subject import load_subject
 from arithlens.plotting.canvas import subject_of
 from arithlens.settings.addition import PAPER_PROMPT, Storage
-from arithlens.storage import load_table
-from arithlens.workflow.declarations import Table
-from arithlens.workflow.job import Job, Loading
+from arithlens.spec.declarations import Table
 from workspaces import HOME, Workspace
 
 SPLIT = [0.4, 0.3, 0.3]

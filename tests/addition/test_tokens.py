@@ -12,12 +12,12 @@ import torch
 
 import tiny
 from arithlens.addition.activations import Activations
-from arithlens.addition.correction.decoding import decode, plain
-from arithlens.addition.correction.scores import score_table, with_truth
+from arithlens.addition.analyses.correction.scores import score_table, with_truth
+from arithlens.addition.decoding.loop import decode, plain
 from arithlens.addition.extraction import trace_addition
-from arithlens.addition.problems import natural_problems, problem_table, problems_of
-from arithlens.addition.prompting import SumFormat
 from arithlens.addition.shards import extract_shards
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.arithmetic.problems import natural_problems, problem_table, problems_of
 from arithlens.errors import InputError
 from arithlens.models.subject import load_subject
 from arithlens.models.text import Text

@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 
 import tiny
-from arithlens.checkup.costs import Costs, configured_sizes
-from arithlens.checkup.sizes import Size
-from arithlens.models.sources import locate
-from arithlens.report.reference import Reference
-from arithlens.settings.names import AGAIN
+from arithlens.doctor.costs import Costs, configured_sizes
+from arithlens.doctor.sizes import Size
+from arithlens.models.loading.sources import locate
+from arithlens.publishing.reference import Reference
+from arithlens.settings.names import SEED_SUFFIX
 from arithlens.settings.study import validate
-from arithlens.workflow.catalogue import included_by
+from arithlens.spec.catalogue import included_by
 from arithlens.workflow.pending import Pending
 from workspaces import HOME, Workspace, study
 
@@ -137,9 +137,9 @@ def test_the_estimates_cover_the_references_peaks():
     assert len(jobs) > 100
     for name, megabytes, run in zip(jobs.job, jobs.megabytes, jobs.run, strict=True):
         rule, *parts = name.split("/")
-        keys = ["audience"] if re.search("sequences|baselines", rule) else ["model", "shape"]
+        keys = ["model_group"] if re.search("sequences|baselines", rule) else ["model", "shape"]
         wildcards = dict(zip(keys, parts, strict=False)) if "finetuned" not in rule else {}
-        job = Pending(0, re.sub(f"{AGAIN}$", "", rule), Path(), wildcards)
+        job = Pending(0, re.sub(f"{SEED_SUFFIX}$", "", rule), Path(), wildcards)
         costs = Costs(configs[run], configured_sizes(configs[run]) | sizes, {}, False)
         # torch and UMAP take the most to import.
         process = 700 if re.match("score_finetuned|probe_final|map_", rule) else 300

@@ -7,7 +7,7 @@ from transformers import AutoModelForCausalLM
 
 import tiny
 from arithlens.errors import InputError
-from arithlens.models import sources
+from arithlens.models.loading import sources
 from arithlens.models.subject import load_subject
 from tiny import IDS, assert_is, edit_json, edit_weights
 
@@ -171,6 +171,6 @@ def test_an_adapter_that_was_never_trained_is_remarked_on(tmp_path):
 
 def test_a_merge_that_changes_the_logits_is_refused(tmp_path, monkeypatch):
     tune(tmp_path, lora("lm_head"), tied=True)
-    monkeypatch.setattr("arithlens.models.adapters.untie", lambda model: None)
+    monkeypatch.setattr("arithlens.models.loading.adapters.untie", lambda model: None)
     with pytest.raises(InputError, match="changes its logits"):
         load_subject(tmp_path / "adapter")

@@ -6,7 +6,7 @@ import transformers as hf
 
 import tiny
 from arithlens.errors import InputError
-from arithlens.models import discovery
+from arithlens.models.loading import discovery
 from arithlens.models.subject import load_subject
 
 

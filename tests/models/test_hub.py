@@ -20,7 +20,7 @@ from workspaces import HOME
 LOCATE = """
 import sys
 from arithlens.errors import InputError
-from arithlens.models.sources import locate
+from arithlens.models.loading.sources import locate
 try:
     print(locate(*sys.argv[1:]).folder)
 except InputError as error:

@@ -14,8 +14,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import tiny
 from arithlens.cli import pinned
 from arithlens.errors import InputError
-from arithlens.models import sources
-from arithlens.models.sources import locate
+from arithlens.models.loading import sources
+from arithlens.models.loading.sources import locate
 from arithlens.models.subject import load_subject
 from arithlens.report.origins import origins_of
 from hub import DISTILGPT2
@@ -127,7 +127,7 @@ def test_of_sharded_and_consolidated_weights_one_copy_is_fetched(saved, tmp_path
 def test_a_cached_model_is_found_with_the_hub_out_of_reach(distilgpt2, environment):
     with hub_out_of_reach() as unreachable:
         environment = environment or unreachable
-        code = "import sys; from arithlens.models.sources import locate\n"
+        code = "import sys; from arithlens.models.loading.sources import locate\n"
         code += "print(locate(*sys.argv[1:]).version)"
         command = [sys.executable, "-c", code, DISTILGPT2, pinned(DISTILGPT2)]
         found = subprocess.check_output(

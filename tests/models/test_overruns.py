@@ -4,7 +4,7 @@ import pytest
 import tiny
 from arithlens.models.overruns import overrun
 from arithlens.models.subject import load_subject
-from arithlens.repair.measurement import measure_prompts
+from arithlens.repair.measuring.measurement import measure_prompts
 
 
 @pytest.mark.parametrize(

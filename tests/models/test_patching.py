@@ -8,7 +8,7 @@ import torch
 import arithlens as al
 import oracles
 import tiny
-from arithlens.models import architectures
+from arithlens.models.loading import architectures
 from workspaces import HOME
 
 COMPONENTS = ["resid", "attention", "mlp", "head"]

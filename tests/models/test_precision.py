@@ -4,12 +4,13 @@ import pytest
 import torch
 
 import tiny
-from arithlens.addition.adder_training import adder_blueprint, adder_tokenizer
-from arithlens.models import devices, run_precision
-from arithlens.models.checkpoints import export_snapshot, snapshot_path, weights_of
-from arithlens.models.sources import locate
-from arithlens.storage import save_arrays
-from arithlens.workflow.job import Job, Loading
+from arithlens.addition.task.adder_training import adder_blueprint, adder_tokenizer
+from arithlens.io.storage import save_arrays
+from arithlens.jobs.job import Job, Loading
+from arithlens.models import devices
+from arithlens.models.loading import run_precision
+from arithlens.models.loading.sources import locate
+from arithlens.models.training.checkpoints import export_snapshot, snapshot_path, weights_of
 from workspaces import study
 
 

@@ -9,8 +9,9 @@ import oracles
 import tiny
 from arithlens.cli import pinned
 from arithlens.errors import InputError
-from arithlens.models import architectures, devices
+from arithlens.models import devices
 from arithlens.models.batching import by_length, in_batches
+from arithlens.models.loading import architectures
 from arithlens.models.subject import load_subject
 from arithlens.models.tracing import cache_argument
 from hub import DISTILGPT2

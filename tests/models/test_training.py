@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 import torch
 
-from arithlens.addition.adder_training import AdderCourse, adder_blueprint, choose_checkpoints
+from arithlens.addition.task.adder_training import AdderCourse, adder_blueprint, choose_checkpoints
 from arithlens.errors import InputError
-from arithlens.models.checkpoints import snapshot_path
-from arithlens.models.losses import (
+from arithlens.io.storage import load_arrays
+from arithlens.models.training.checkpoints import snapshot_path
+from arithlens.models.training.loop import train
+from arithlens.models.training.losses import (
     IGNORED,
     cross_entropy,
     head_cross_entropy,
     sampled_cross_entropy,
 )
-from arithlens.models.training import train
 from arithlens.repair.sequence_training import Corpus, Tuning
-from arithlens.seeds import stream
-from arithlens.storage import load_arrays
+from arithlens.stats.seeds import stream
 from workspaces import study
 
 

@@ -11,6 +11,8 @@ from matplotlib.text import Text
 from PIL import Image
 
 from arithlens.errors import InputError
+from arithlens.io.storage import load_table, save_table
+from arithlens.io.tables import by_table
 from arithlens.plotting.canvas import Tables, grid, use_style, whiskers
 from arithlens.plotting.finishing import finish
 from arithlens.plotting.jobs import animate_figure, draw_figure
@@ -18,9 +20,7 @@ from arithlens.plotting.legibility import faults, plots_of
 from arithlens.plotting.wording import renamed
 from arithlens.plotting.wrapping import width_of, wrapped
 from arithlens.settings.figures import Style
-from arithlens.storage import load_table, save_table
-from arithlens.tables import by_table
-from arithlens.workflow.catalogue import built_in
+from arithlens.spec.catalogue import built_in
 from workspaces import HOME, study
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

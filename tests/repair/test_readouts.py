@@ -5,7 +5,7 @@ import torch
 import oracles
 from arithlens.errors import InputError
 from arithlens.repair.linearity import linearity_test
-from arithlens.repair.measurement import measure_prompts
+from arithlens.repair.measuring.measurement import measure_prompts
 from arithlens.repair.readouts import repair_difference, repair_readouts
 from hub import load_or_skip
 

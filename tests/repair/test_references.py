@@ -5,8 +5,8 @@ import torch
 
 import oracles
 from arithlens.errors import InputError
-from arithlens.repair.fitted_lens import fit_lens, fit_states
-from arithlens.repair.measurement import measure_prompts
+from arithlens.repair.measuring.fitted_lens import fit_lens, fit_states
+from arithlens.repair.measuring.measurement import measure_prompts
 from arithlens.repair.readouts import repair_readouts
 
 CLEAN = ["12, 14, 16, 18, 20,", "90, 87, 84,", "12, 14, 16, 18, 20,"]

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arithlens.errors import InputError
-from arithlens.models.losses import IGNORED
-from arithlens.repair.corruption import BUILT_IN, corrupt, corruption_sweep
-from arithlens.repair.sequence_prompts import has_single_tokens, render
+from arithlens.models.training.losses import IGNORED
+from arithlens.repair.data.corruption import BUILT_IN, corrupt, corruption_sweep
+from arithlens.repair.data.sequence_prompts import has_single_tokens, render
+from arithlens.repair.data.sequences import evaluation_sequences, terms
 from arithlens.repair.sequence_training import Corpus
-from arithlens.repair.sequences import evaluation_sequences, terms
 from simulated import FAMILIES, by_recurrence
 from workspaces import study
 

@@ -5,9 +5,14 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from arithlens.repair.layer_curves import elbow_table, fit_elbow
-from arithlens.repair.repairability import auc_peaks, auc_table, pairwise_auc_table, scaling_table
-from arithlens.repair.robustness import early_slope, robustness_table, spearman, tau50
+from arithlens.repair.statistics.layer_curves import elbow_table, fit_elbow
+from arithlens.repair.statistics.repairability import (
+    auc_peaks,
+    auc_table,
+    pairwise_auc_table,
+    scaling_table,
+)
+from arithlens.repair.statistics.robustness import early_slope, robustness_table, spearman, tau50
 from simulated import RATES, outcomes
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from arithlens.errors import InputError
-from arithlens.repair import task_files
+from arithlens.repair.data import task_files
 
 ROWS = [["Agent", "007"], ["  Sodium, in short,", "NA"], ["Café", " crème"]]
 

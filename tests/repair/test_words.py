@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arithlens.repair.words import corrupt_words, split_words
+from arithlens.repair.data.words import corrupt_words, split_words
 
 
 @pytest.mark.parametrize(

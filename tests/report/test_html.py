@@ -8,10 +8,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from arithlens.report.claim_list import read_claims
 from arithlens.report.contents import Contents
 from arithlens.report.html import render_report
 from arithlens.report.origins import Origins
+from arithlens.spec.claims import read_claims
 from workspaces import HOME
 
 BROWSER = (

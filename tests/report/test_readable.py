@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from arithlens.io.storage import load_table
 from arithlens.report.latex import as_latex
 from arithlens.report.readable import readable
-from arithlens.storage import load_table
-from arithlens.workflow.catalogue import included_by
+from arithlens.spec.catalogue import included_by
 from workspaces import HOME
 
 TABLE = pd.DataFrame(

@@ -12,14 +12,14 @@ import pandas as pd
 import pytest
 
 from arithlens.addition.activations import load_states
-from arithlens.addition.problems import natural_problems, problem_table
 from arithlens.addition.shards import extract_shards
+from arithlens.arithmetic.problems import natural_problems, problem_table
 from arithlens.errors import DamagedFile, InputError
+from arithlens.io.storage import load_arrays, load_table, save_arrays, save_table
+from arithlens.jobs import manifests
+from arithlens.jobs.job import Job
+from arithlens.jobs.manifests import damaged, write_manifest
 from arithlens.settings.addition import PAPER_PROMPT, Storage
-from arithlens.storage import load_arrays, load_table, save_arrays, save_table
-from arithlens.workflow import receipts
-from arithlens.workflow.job import Job
-from arithlens.workflow.receipts import damaged, write_receipt
 from workspaces import HOME, SMOKE
 
 TABLE = pd.DataFrame({"a": np.arange(5000) / 7})
@@ -130,7 +130,7 @@ def finished(tmp_path):
     save_table(made[0], TABLE)
     for name in "ab":
         save_table(made[1] / f"{name}.csv", TABLE)
-    write_receipt(tmp_path / "run/logs/rule/model-1.7b.receipt", made)
+    write_manifest(tmp_path / "run/logs/rule/model-1.7b.receipt", made)
     return tmp_path / "run"
 
 
@@ -148,14 +148,14 @@ def test_damage_is_found_in_a_copy_of_the_results_and_only_there(finished, tmp_p
 
 
 def test_a_changed_digit_is_found_unless_in_the_tensors_of_a_large_store(tmp_path, monkeypatch):
-    monkeypatch.setattr(receipts, "LARGE_STORE", 10)
+    monkeypatch.setattr(manifests, "LARGE_STORE", 10)
     texts = {"table.csv": "1" * 20, "large/a.safetensors": "1" * 20, "large/a.csv": "1"}
     texts |= {"small/a.safetensors": "1"}
     for name, text in texts.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     made = [tmp_path / name for name in ("table.csv", "large", "small")]
-    write_receipt(tmp_path / "logs/job.receipt", made)
+    write_manifest(tmp_path / "logs/job.receipt", made)
     found = {}
     for name, text in texts.items():
         (tmp_path / name).write_text(text.replace("1", "2", 1))

@@ -2,7 +2,7 @@ import pytest
 
 from arithlens.errors import InputError
 from arithlens.workflow.fingerprint import Sources
-from arithlens.workflow.remembering import RememberedSources
+from arithlens.workflow.hash_cache import RememberedSources
 
 FILES = {
     "script": """

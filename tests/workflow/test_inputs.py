@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 import tiny
-from arithlens import checksums
 from arithlens.addition.activations import load_states
 from arithlens.errors import InputError
-from arithlens.models.sources import locate
-from arithlens.repair.language.corpus_files import FILES
+from arithlens.io import checksums
+from arithlens.models.loading.sources import locate
+from arithlens.repair.analyses.language.corpus_files import FILES
 from workspaces import Workspace, jobs_of, replaced
 
 pytestmark = pytest.mark.xdist_group("inputs")
@@ -144,7 +144,7 @@ def finished(tmp_path_factory):
     workspace.overlay(CONFIG)
     workspace.overlay((folder / "Snakefile").read_text() + RULES, "Snakefile")
     [published] = FILES["cloze"].values()
-    listing = folder / "workflow_scripts/arithlens/repair/language/corpus_files.py"
+    listing = folder / "workflow_scripts/arithlens/repair/analyses/language/corpus_files.py"
     ours = hashlib.sha256(SQUAD.encode()).hexdigest()
     listing.write_text(listing.read_text().replace(published, ours))
 

@@ -6,10 +6,10 @@ import pytest
 
 from arithlens import cli
 from arithlens.errors import InputError
-from arithlens.report import rebuild as rebuilding
-from arithlens.report.reference import Reference
-from arithlens.workflow.catalogue import included_by
-from arithlens.workflow.plan import Plan
+from arithlens.publishing import rebuild as rebuilding
+from arithlens.publishing.reference import Reference
+from arithlens.spec.catalogue import included_by
+from arithlens.spec.plan import Plan
 from workspaces import HOME, Workspace, replaced, study
 
 CATALOGUE = included_by(HOME / "Snakefile")

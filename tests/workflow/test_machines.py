@@ -13,7 +13,7 @@ import sysconfig
 
 import pytest
 
-from arithlens.workflow import locks
+from arithlens.jobs import locks
 from mock_hub import COMMIT, MODEL, mock_hub
 from workspaces import HOME, SMOKE, Workspace, awkward
 

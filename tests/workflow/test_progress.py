@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from tqdm import tqdm
 
-from arithlens.workflow.job_log import Bar, JobLog, latest_bar
+from arithlens.jobs.log import Bar, JobLog, latest_bar
 from arithlens.workflow.pending import Pending, Slots, in_words
 from arithlens.workflow.progress import SILENT, Progress
 

@@ -29,7 +29,9 @@ def test_the_same_settings_written_another_way_do_nothing(smoke):
 
 
 def test_editing_a_figure_redraws_it_alone(smoke):
-    with smoke.edited(f"{LIBRARY}/repair/finetuning/figures.py", "τ50 (% corrupted)", "τ50"):
+    with smoke.edited(
+        f"{LIBRARY}/repair/analyses/finetuning/figures.py", "τ50 (% corrupted)", "τ50"
+    ):
         assert smoke.planned(*SMOKE) == ["draw_figure/repair_fig07", "write_report"]
 
 
@@ -42,14 +44,14 @@ def test_a_title_redraws_its_figure_and_a_name_its_models_figures(smoke):
 
 
 def test_editing_an_analysis_reruns_it_and_what_follows(smoke):
-    with smoke.edited(f"{LIBRARY}/repair/layer_curves.py", "1e-20", "1e-19"):
+    with smoke.edited(f"{LIBRARY}/repair/statistics/layer_curves.py", "1e-20", "1e-19"):
         rules = set(rules_of(smoke.planned(*SMOKE)))
     assert rules == {"summarise_depth", "gather_table"} | REPORTING
 
 
 def test_editing_one_network_retrains_it_alone(smoke):
     with smoke.edited(
-        f"{LIBRARY}/addition/adder_training.py", "FINAL_RATE = 0.02", "FINAL_RATE = 0.03"
+        f"{LIBRARY}/addition/task/adder_training.py", "FINAL_RATE = 0.02", "FINAL_RATE = 0.03"
     ):
         rules = rules_of(smoke.planned(*SMOKE))
     assert "train_adder" in rules
@@ -81,15 +83,15 @@ def test_a_new_seed_runs_all_that_follows_from_its_networks_and_reruns_no_other(
         "follow_adder_training",
         "follow_sequence_training",
     }
-    again = {re.sub("_again|-seed-7", "", rule) for rule in rules_of(jobs)}
-    assert first - again == of_no_network | for_figures
+    later = {rule.removesuffix("-seed-7") for rule in rules_of(jobs)}
+    assert first - later == of_no_network | for_figures
 
 
 def test_a_part_of_one_seed_trains_no_other_for_its_untrained_twins(smoke):
     part = smoke.overlay({"name": "seventh", "seeds": [7], "repair": {"untrained": ["sequence"]}})
     jobs = smoke.planned("tables", *SMOKE, part)
     trained = {rule for rule in rules_of(jobs) if rule.startswith("train_")}
-    assert trained == {"train_adder_again", "train_sequence_again"}
+    assert trained == {"train_adder-seed-7", "train_sequence-seed-7"}
     assert "measure_repair/sequence-untrained/zero" in jobs
 
 

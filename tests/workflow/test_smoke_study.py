@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from arithlens.workflow.locks import try_lock
+from arithlens.jobs.locks import try_lock
 from workspaces import SMOKE, Workspace
 
 

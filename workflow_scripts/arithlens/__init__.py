@@ -24,57 +24,58 @@ from typing import TYPE_CHECKING
 # Type checkers, editors and the hash of a job's code read these; Python reads the table below.
 if TYPE_CHECKING:
     from arithlens.addition.activations import load_states as load_states
-    from arithlens.addition.bathtub import Bathtub as Bathtub
     from arithlens.addition.bathtub import fit_bathtub as fit_bathtub
     from arithlens.addition.corrector import Corrector as Corrector
     from arithlens.addition.corrector import load_corrector as load_corrector
-    from arithlens.addition.explanation import Explanation as Explanation
-    from arithlens.addition.explanation import explain_errors as explain_errors
     from arithlens.addition.extraction import Trace as Trace
     from arithlens.addition.extraction import trace_addition as trace_addition
     from arithlens.cli import SNAKEFILE as SNAKEFILE
+    from arithlens.diagnosis.error_models.bathtub import Bathtub as Bathtub
+    from arithlens.diagnosis.explanation import Explanation as Explanation
+    from arithlens.diagnosis.explanation import explain_errors as explain_errors
     from arithlens.errors import InputError as InputError
-    from arithlens.intervals import mean_summary as mean_summary
-    from arithlens.models.patching import patch as patch
-    from arithlens.models.reading import read_activations as read_activations
-    from arithlens.models.reading import read_attention as read_attention
+    from arithlens.jobs.job import Job as Job
+    from arithlens.jobs.job import Loading as Loading
+    from arithlens.models.interventions.patching import patch as patch
+    from arithlens.models.interventions.reading import read_activations as read_activations
+    from arithlens.models.interventions.reading import read_attention as read_attention
     from arithlens.models.subject import Subject as Subject
     from arithlens.models.subject import load_subject as load_subject
+    from arithlens.notebook import plot_bathtub as plot_bathtub
+    from arithlens.notebook import plot_linearity as plot_linearity
+    from arithlens.notebook import plot_patching as plot_patching
+    from arithlens.notebook import plot_readouts as plot_readouts
     from arithlens.plotting.canvas import Tables as Tables
-    from arithlens.plotting.notebook import plot_bathtub as plot_bathtub
-    from arithlens.plotting.notebook import plot_linearity as plot_linearity
-    from arithlens.plotting.notebook import plot_patching as plot_patching
-    from arithlens.plotting.notebook import plot_readouts as plot_readouts
     from arithlens.repair.linearity import linearity_test as linearity_test
     from arithlens.repair.readouts import repair_readouts as repair_readouts
-    from arithlens.workflow.declarations import Analysis as Analysis
-    from arithlens.workflow.declarations import Figure as Figure
-    from arithlens.workflow.declarations import Table as Table
-    from arithlens.workflow.declarations import TableJob as TableJob
-    from arithlens.workflow.job import Job as Job
-    from arithlens.workflow.job import Loading as Loading
-    from arithlens.workflow.units import Unit as Unit
-    from arithlens.workflow.units import each_task as each_task
+    from arithlens.spec.declarations import Analysis as Analysis
+    from arithlens.spec.declarations import Figure as Figure
+    from arithlens.spec.declarations import Table as Table
+    from arithlens.spec.declarations import TableJob as TableJob
+    from arithlens.spec.units import Unit as Unit
+    from arithlens.spec.units import each_task as each_task
+    from arithlens.stats.intervals import mean_summary as mean_summary
 
 _MODULES = {
     "addition.activations": ["load_states"],
-    "addition.bathtub": ["Bathtub", "fit_bathtub"],
+    "addition.bathtub": ["fit_bathtub"],
     "addition.corrector": ["Corrector", "load_corrector"],
-    "addition.explanation": ["Explanation", "explain_errors"],
     "addition.extraction": ["Trace", "trace_addition"],
     "cli": ["SNAKEFILE"],
+    "diagnosis.error_models.bathtub": ["Bathtub"],
+    "diagnosis.explanation": ["Explanation", "explain_errors"],
     "errors": ["InputError"],
-    "intervals": ["mean_summary"],
-    "models.patching": ["patch"],
-    "models.reading": ["read_activations", "read_attention"],
+    "jobs.job": ["Job", "Loading"],
+    "models.interventions.patching": ["patch"],
+    "models.interventions.reading": ["read_activations", "read_attention"],
     "models.subject": ["Subject", "load_subject"],
+    "notebook": ["plot_bathtub", "plot_linearity", "plot_patching", "plot_readouts"],
     "plotting.canvas": ["Tables"],
-    "plotting.notebook": ["plot_bathtub", "plot_linearity", "plot_patching", "plot_readouts"],
     "repair.linearity": ["linearity_test"],
     "repair.readouts": ["repair_readouts"],
-    "workflow.declarations": ["Analysis", "Figure", "Table", "TableJob"],
-    "workflow.job": ["Job", "Loading"],
-    "workflow.units": ["Unit", "each_task"],
+    "spec.declarations": ["Analysis", "Figure", "Table", "TableJob"],
+    "spec.units": ["Unit", "each_task"],
+    "stats.intervals": ["mean_summary"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOMES)

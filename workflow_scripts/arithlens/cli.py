@@ -66,7 +66,7 @@ def init() -> None:
 def check_gpu(model: str) -> None:
     do_without_a_compiler()
     use_writable_caches(SPARE_CACHE)
-    from arithlens.gpu_check import compare_with_cpu
+    from arithlens.doctor.gpu_check import compare_with_cpu
     from arithlens.settings.study import validate
 
     table = compare_with_cpu(model, "cuda", validate(_defaults()), pinned(model))
@@ -76,9 +76,9 @@ def check_gpu(model: str) -> None:
 
 
 def publish(folder: Path, alone: bool, replace: bool) -> None:
-    from arithlens.report.publish import publish as add
+    from arithlens.publishing.publish import publish as add
     from arithlens.settings.study import validate
-    from arithlens.workflow.catalogue import included_by
+    from arithlens.spec.catalogue import included_by
 
     if not (HOME / ".git").exists():
         raise InputError(
@@ -90,9 +90,9 @@ def publish(folder: Path, alone: bool, replace: bool) -> None:
 
 def reference(configfile: Path | None) -> None:
     use_writable_caches(SPARE_CACHE)
-    from arithlens.report.rebuild import rebuild
-    from arithlens.report.reference import Reference
-    from arithlens.workflow.catalogue import included_by
+    from arithlens.publishing.rebuild import rebuild
+    from arithlens.publishing.reference import Reference
+    from arithlens.spec.catalogue import included_by
 
     catalogue, style = included_by(Path(SNAKEFILE)), _with_figures_of(configfile)
     catalogue.check_titles(style.figures.titles)
@@ -103,7 +103,7 @@ def reference(configfile: Path | None) -> None:
 
 
 def compare(run: Path, other: Path) -> None:
-    from arithlens.report.comparison import REVERSED, compare_verdicts, in_words
+    from arithlens.publishing.comparison import REVERSED, compare_verdicts, in_words
 
     if other == PUBLISHED and not other.exists():
         raise InputError("The reference comes with a checkout. Name its results/reference as well.")
@@ -134,7 +134,7 @@ def _with_figures_of(configfile: Path | None) -> "Study":
 def explain(
     file: Path, output: Path | None, encoding: str, column: list[str], replace: bool
 ) -> None:
-    from arithlens.report.explanation_page import explain_file
+    from arithlens.diagnosis.page import explain_file
 
     if wrong := [pair for pair in column if "=" not in pair]:
         raise InputError(f"--column {wrong[0]} names no column. Write it as in answer=response.")

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from arithlens.errors import DamagedFile, InputError
-from arithlens.settings.names import UNTRAINED
-from arithlens.storage import load_arrays, load_notes, load_table
+from arithlens.io.storage import load_arrays, load_notes, load_table
+from arithlens.settings.names import ModelId
 
 MANIFEST = "manifest.safetensors"
 EVERY_PROBLEM = ("final", "normed", "digit_logits")
@@ -87,8 +87,9 @@ def load_states(
     """
     if layer is None and component != "resid":
         raise InputError(f"Pass a layer with the component {component}. The final state has none.")
-    kept = "controls" if model.endswith(UNTRAINED) else "activations"
-    folder = _choose(Path(run) / kept, model.removesuffix(UNTRAINED), "model")
+    model_id = ModelId.parse(model)
+    kept = "controls" if model_id.untrained else "activations"
+    folder = _choose(Path(run) / kept, str(model_id.trained), "model")
     folder = _choose(_choose(folder, task, "task"), problems, "problems")
     stored = Activations(folder)
     if layer is None:

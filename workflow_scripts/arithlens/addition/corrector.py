@@ -1,5 +1,147 @@
-"""The released import path of the corrector."""
+"""The probes that a run saved, and corrected sums from them."""
 
-from arithlens.addition.correction.corrector import Corrector, load_corrector
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
-__all__ = ["Corrector", "load_corrector"]
+import numpy as np
+import pandas as pd
+
+from arithlens.addition.decoding.lookahead import ColumnProbe, column_policy
+from arithlens.addition.decoding.loop import decode, plain
+from arithlens.addition.decoding.policies import dual_stream_policy, probed
+from arithlens.addition.probing.probe import Probe
+from arithlens.addition.task.prompting import EXAMPLE, SumFormat, checked, digit_anchors
+from arithlens.errors import InputError
+from arithlens.io.storage import load_arrays, load_notes, save_arrays
+from arithlens.models.subject import Subject
+from arithlens.settings.addition import Prompt
+
+# Version 1, whose files name none, holds the dual-stream probes alone.
+VERSION = 2
+
+
+@dataclass(frozen=True)
+class Corrector:
+    """Probes on a model's states, which correct each digit as it is written. Use `sums`."""
+
+    raw_sum: Probe
+    potential: Probe
+    delta: float
+    operands: int
+    digits: int
+    prompt: Prompt
+    # The model's digit unembeddings, by which it is recognised.
+    anchors: np.ndarray
+    # None if the dual-stream check is the best that was found.
+    column: Probe | None = None
+    # Whether `column` reads a digit's carry one token later.
+    ahead: bool = False
+    subtracts: bool = False
+    # `EXAMPLE` as the model read it when the probes were fitted. Older files do not record that.
+    asked: str | None = None
+    # False if every method did harm on validation problems, so that the best is to change nothing.
+    helps: bool = True
+
+    def sums(
+        self,
+        subject: Subject,
+        problems: Sequence[Sequence[int]],
+        method: Literal["best", "dual stream"] = "best",
+    ) -> list[int | None]:
+        """Each problem's sum as the model writes it when corrected, under the probes' own prompt.
+
+        It is None if the model wrote no digit, or more than digits, as in 1.5 or 1,000.
+
+        `method` is "best", that row of Table 6, or "dual stream", the paper's check with the tuned
+        tolerance. A file that holds only the second uses it for both.
+        """
+        if method not in ("best", "dual stream"):
+            raise InputError(f"There is no method {method!r}. Pass 'best' or 'dual stream'.")
+        problems, form = checked(problems), SumFormat.of(subject, self.prompt)
+        anchors = digit_anchors(subject, form)
+        if anchors.shape != self.anchors.shape or not np.allclose(
+            anchors, self.anchors, rtol=0.01, atol=1e-6
+        ):
+            raise InputError(
+                f"These probes were fitted on another model than {subject.name}. Load that model, "
+                "or its own probes."
+            )
+        if self.asked not in (None, asked := form.render(EXAMPLE)):
+            raise InputError(
+                f"These probes were fitted on prompts like {self.asked!r}, and {subject.name} "
+                f"would read {asked!r}. Load it with the tokenizer and chat template of that run."
+            )
+        shape = [(self.digits, self.subtracts and i > 0) for i in range(self.operands)]
+        for index, problem in enumerate(problems):
+            if [(len(str(abs(n))), n < 0) for n in problem] != shape:
+                raise InputError(
+                    f"Problem {index} is {problem}, and these probes were fitted on "
+                    f"{self.operands} operands of {self.digits} digits, "
+                    f"{'subtracted' if self.subtracts else 'added'}. Add that task to the config "
+                    "to get probes for it."
+                )
+        policy = dual_stream_policy(probed(self.raw_sum), probed(self.potential), self.delta)
+        if method == "best" and not self.helps:
+            policy = plain
+        elif method == "best" and self.column is not None:
+            policy = column_policy(subject, form, ColumnProbe(self.column), self.ahead)
+        steps = pd.concat(decode(subject, form, problems, {method: policy}))
+        steps, written = steps[~steps.runs_on], dict[int, int]()
+        for problem, digit in zip(steps.problem.tolist(), steps.chosen.tolist(), strict=True):
+            written[problem] = 10 * written.get(problem, 0) + digit
+        return [written.get(index) for index in range(len(problems))]
+
+    def save(self, path: Path) -> None:
+        arrays = {
+            "anchors": self.anchors,
+            **self.raw_sum.arrays("raw_sum"),
+            **self.potential.arrays("potential"),
+            **(self.column.arrays("column") if self.column else {}),
+        }
+        save_arrays(
+            path,
+            arrays,
+            version=VERSION,
+            ahead=self.ahead,
+            subtracts=self.subtracts,
+            delta=self.delta,
+            operands=self.operands,
+            digits=self.digits,
+            prompt=self.prompt.model_dump(),
+            asked=self.asked,
+            helps=self.helps,
+        )
+
+
+def load_corrector(path: str | Path) -> Corrector:
+    """The `Corrector` saved at `path`: results/<name>/probes/<model>/<task>.safetensors."""
+    if not Path(path).is_file():
+        raise InputError(f"{path} does not exist. Build it with: ./run {path}")
+    notes, arrays = load_notes(Path(path)), load_arrays(Path(path))
+    if "delta" not in notes:
+        raise InputError(
+            f"{path} holds no probes: {notes.get('note', 'it is another kind of file')}."
+        )
+    if notes.get("version", 1) not in range(1, VERSION + 1):
+        raise InputError(
+            f"{path} holds probes of version {notes['version']}, and this release reads up to "
+            f"{VERSION}. Open it with the release of arithlens that wrote it."
+        )
+    raw_sum, potential = (Probe.from_arrays(arrays, name) for name in ("raw_sum", "potential"))
+    return Corrector(
+        raw_sum,
+        potential,
+        notes["delta"],
+        notes["operands"],
+        notes["digits"],
+        # The probes hold for the prompt as it was, even one that a config could no longer give.
+        Prompt.model_construct(**notes["prompt"]),
+        arrays["anchors"],
+        Probe.from_arrays(arrays, "column") if "column.classes" in arrays else None,
+        notes.get("ahead", False),
+        notes.get("subtracts", False),
+        notes.get("asked"),
+        notes.get("helps", True),
+    )

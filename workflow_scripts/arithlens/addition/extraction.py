@@ -14,10 +14,10 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from arithlens.addition.columns import NON_DIGIT, column_table, error_kind, token_table
-from arithlens.addition.number_tokens import Groups
-from arithlens.addition.problems import MAX_DIGITS, checked
-from arithlens.addition.prompting import SumFormat, by_shape
+from arithlens.addition.task.number_tokens import Groups
+from arithlens.addition.task.prompting import SumFormat, by_shape
+from arithlens.arithmetic.columns import NON_DIGIT, column_table, error_kind, token_table
+from arithlens.arithmetic.problems import MAX_DIGITS, checked
 from arithlens.errors import InputError
 from arithlens.models.batching import by_length
 from arithlens.models.overruns import overruns

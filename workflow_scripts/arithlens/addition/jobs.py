@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from arithlens.addition.problems import natural_problems, problem_table, stratified_problems
-from arithlens.addition.sum_files import read_sums
+from arithlens.arithmetic.problems import natural_problems, problem_table, stratified_problems
+from arithlens.diagnosis.sum_files import read_sums
+from arithlens.io.storage import save_tables
+from arithlens.jobs.job import Job
 from arithlens.settings.addition import drawn_shape
-from arithlens.storage import save_tables
-from arithlens.workflow.job import Job
 
 
 def build_problems(

@@ -4,21 +4,21 @@ import shutil
 from pathlib import Path
 
 from arithlens.addition.activations import Activations
-from arithlens.addition.adder_training import (
+from arithlens.addition.shards import extract_shards
+from arithlens.addition.task.adder_training import (
     AdderCourse,
     adder_blueprint,
     adder_tokenizer,
     choose_checkpoints,
 )
-from arithlens.addition.prompting import SumFormat
-from arithlens.addition.shards import extract_shards
-from arithlens.models.checkpoints import export_snapshot, export_timeline
-from arithlens.models.training import train
-from arithlens.seeds import derive_seed, of_repeat
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.io.storage import load_table
+from arithlens.jobs.job import Job, Loading
+from arithlens.models.training.checkpoints import export_snapshot, export_timeline
+from arithlens.models.training.loop import train
 from arithlens.settings.addition import Prompt, Storage
 from arithlens.settings.networks import AdderNetwork
-from arithlens.storage import load_table
-from arithlens.workflow.job import Job, Loading
+from arithlens.stats.seeds import derive_seed, of_repeat
 
 
 def train_adder(job: Job, adder: AdderNetwork, seed: int, repeat: int, timeline: Path) -> None:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from arithlens.addition.columns import carry_bounds
-from arithlens.addition.problems import operands_of
+from arithlens.arithmetic.columns import carry_bounds
+from arithlens.arithmetic.problems import operands_of
 
 Nodes = dict[tuple[int, int], np.ndarray]
 

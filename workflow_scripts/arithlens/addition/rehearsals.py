@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from arithlens.addition.extraction import stored_states
-from arithlens.addition.problems import natural_problems
-from arithlens.addition.prompting import SumFormat
-from arithlens.addition.sum_files import read_sums
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.arithmetic.problems import natural_problems
+from arithlens.diagnosis.sum_files import read_sums
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import PAPER_PROMPT, Operation, Task, distinct_problems
-from arithlens.settings.names import configured
+from arithlens.settings.names import ModelId
 from arithlens.settings.study import Study
 
 # Problems of one shape differ little in length, so a few stand for all.
@@ -16,7 +16,7 @@ SAMPLE = 50
 
 
 def _format(study: Study, subject: Subject, model: str, task: Task | None = None) -> SumFormat:
-    if not (entry := study.models.get(configured(model))):
+    if not (entry := study.models.get(ModelId.parse(model).name)):
         return SumFormat.of(subject, PAPER_PROMPT)
     prompt = study.addition.prompt_of(task)
     return SumFormat.of(subject, prompt.model_copy(update={"chat": prompt.chat and entry.chat}))

@@ -10,12 +10,12 @@ from tqdm import tqdm
 
 from arithlens.addition.activations import MANIFEST
 from arithlens.addition.extraction import stored_states, trace_addition
-from arithlens.addition.problems import problems_of
-from arithlens.addition.prompting import SumFormat, digit_anchors
-from arithlens.models.garbage import release_freed_memory
+from arithlens.addition.task.prompting import SumFormat, digit_anchors
+from arithlens.arithmetic.problems import problems_of
+from arithlens.io.storage import is_whole, save_arrays, save_table
+from arithlens.models.memory import release_freed_memory
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Prompt, Storage
-from arithlens.storage import is_whole, save_arrays, save_table
 
 
 def extract_shards(

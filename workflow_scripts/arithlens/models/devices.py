@@ -5,8 +5,8 @@ from functools import cache
 
 import torch
 
-from arithlens.cards import visible_cards
 from arithlens.errors import InputError
+from arithlens.models.gpus import visible_gpus
 
 
 @cache
@@ -33,7 +33,7 @@ def cuda_fault() -> str | None:
 def pick_device(device: str) -> torch.device:
     """`auto` takes a GPU if one works, and warns if one is there that does not."""
     if device == "auto":
-        if cuda_fault() and visible_cards():
+        if cuda_fault() and visible_gpus():
             warnings.warn(
                 f"There is a GPU, but the CPU is used instead. {cuda_fault()}", stacklevel=2
             )

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from arithlens.models.folders import files_digest
-from arithlens.models.sources import local_files, locate, tokenizer_files
+from arithlens.models.loading.folders import files_digest
+from arithlens.models.loading.sources import local_files, locate, tokenizer_files
 
 
 def fetch_model(

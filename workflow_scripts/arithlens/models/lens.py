@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from arithlens.models.products import product, takes_onednn
+from arithlens.models.matmul import product, takes_onednn
 
 # MKL multiplies by this many rows of the unembedding at a time much faster than by all at once.
 VOCABULARY_BLOCK = 256

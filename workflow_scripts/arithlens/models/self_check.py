@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from arithlens.errors import InputError
-from arithlens.models.discovery import PARTS
-from arithlens.models.loading import refused_as
-from arithlens.models.patches import Patches
-from arithlens.models.weights import agreement_needed
+from arithlens.models.interventions.patches import Patches
+from arithlens.models.loading.discovery import PARTS
+from arithlens.models.loading.modules import refused_as
+from arithlens.models.loading.weights import agreement_needed
 
 if TYPE_CHECKING:
     from arithlens.models.subject import Pass, Subject

@@ -13,26 +13,26 @@ from nnsight import NNsight
 from torch import Tensor, nn
 
 from arithlens.errors import InputError
-from arithlens.models.architectures import Architecture
 from arithlens.models.batching import by_length
 from arithlens.models.cache import Prefix
 from arithlens.models.devices import pick_device
-from arithlens.models.discovery import architecture_of, soft_cap_of
-from arithlens.models.garbage import collected
-from arithlens.models.hub import fetch_code
+from arithlens.models.interventions.patches import Patches
 from arithlens.models.lens import Lens
-from arithlens.models.loading import Loaded, copy_module, load_module, load_text, refused_as
-from arithlens.models.networks import PLUS, Adder, Network
-from arithlens.models.offline import offline
-from arithlens.models.patches import Patches
-from arithlens.models.products import quicken
+from arithlens.models.loading.architectures import Architecture
+from arithlens.models.loading.discovery import architecture_of, soft_cap_of
+from arithlens.models.loading.hub import fetch_code
+from arithlens.models.loading.modules import Loaded, copy_module, load_module, load_text, refused_as
+from arithlens.models.loading.offline import offline
+from arithlens.models.loading.sources import locate
+from arithlens.models.matmul import use_onednn
+from arithlens.models.memory import collected
 from arithlens.models.self_check import check_subject
-from arithlens.models.sources import locate
 from arithlens.models.text import Text, Tokens
 from arithlens.models.tracing import cache_argument, eager_attention, narrow, state_of, trace_until
+from arithlens.models.training.networks import PLUS, Adder, Network
 
 # Below this many shared opening tokens, a separate pass costs more than it saves.
-SHARED_OPENING = 8
+SHARED_PREFIX = 8
 
 
 @dataclass(frozen=True)
@@ -285,7 +285,7 @@ class Subject(Lens):
         """
         head = ids[:, : ids.shape[1] - spare]
         shared = head[0, : int((head == head[:1]).all(0).cumprod(0).sum())].tolist()
-        if len(ids) == 1 or len(shared) < SHARED_OPENING:
+        if len(ids) == 1 or len(shared) < SHARED_PREFIX:
             return ids, Prefix()
         if shared != self._opening[0]:
             self._opening = shared, self.prefix(self.tensor([shared]))
@@ -378,7 +378,7 @@ def load_subject(
 
 
 def _checked(loaded: Loaded, text: Text, modules: Mapping[str, str], batch_tokens: int) -> Subject:
-    quicken(loaded.module.eval().requires_grad_(False))
+    use_onednn(loaded.module.eval().requires_grad_(False))
     with refused_as(
         f"{text.name} ({loaded.model_type}) failed its self-check: its parts could not be found."
     ):

@@ -12,7 +12,7 @@ from arithlens.models.chat import ChatTemplate
 Tokens = tuple[int, ...]
 
 
-def shared_opening(*prompts: Tokens) -> int:
+def shared_prefix(*prompts: Tokens) -> int:
     """How many tokens open all of them."""
     return len(list(takewhile(lambda tokens: len(set(tokens)) == 1, zip(*prompts, strict=False))))
 

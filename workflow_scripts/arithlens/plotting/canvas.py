@@ -14,10 +14,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from arithlens.errors import InputError
+from arithlens.io.tables import gather
 from arithlens.plotting.legibility import SMALLEST_TEXT
 from arithlens.settings.addition import FROM_FILE, SUBTRACT
 from arithlens.settings.figures import Style
-from arithlens.tables import gather
 
 # Okabe and Ito's colour-blind-safe palette, with three of Paul Tol's to make ten.
 PALETTE = [

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from pydantic import ImportString
 
+from arithlens.io.storage import save_table
+from arithlens.io.tables import by_table, published
 from arithlens.plotting.canvas import Tables, draw_or_blank, use_style
 from arithlens.plotting.finishing import finish
 from arithlens.settings.figures import Style
-from arithlens.storage import save_table
-from arithlens.tables import by_table, published
 
 
 def draw_figure(

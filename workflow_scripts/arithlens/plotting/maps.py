@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from arithlens.models.patch_effects import FEWEST_PAIRS
 from arithlens.plotting.canvas import GREY, whiskers
+from arithlens.stats.patch_effects import FEWEST_PAIRS
 
 RECOVERED = "share of the logit difference recovered"
 STRONGEST = 12

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from arithlens.repair.corruption import corruption_sweep, regime_named
-from arithlens.repair.sequences import evaluation_sequences
-from arithlens.repair.task_files import read_task
+from arithlens.io.storage import save_table
+from arithlens.repair.data.corruption import corruption_sweep, regime_named
+from arithlens.repair.data.sequences import evaluation_sequences
+from arithlens.repair.data.task_files import read_task
 from arithlens.settings.repair import Sequences
-from arithlens.storage import save_table
 
 
 def build_sequences(

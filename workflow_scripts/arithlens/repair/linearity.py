@@ -14,7 +14,7 @@ from torch import Tensor
 
 from arithlens.models.batching import CACHED_TOKENS, in_batches
 from arithlens.models.subject import Subject
-from arithlens.repair.comparison import Comparison, compare, pairs_from_text
+from arithlens.repair.measuring.comparison import Comparison, compare, pairs_from_text
 
 ALPHAS = (0.25, 0.5, 0.75, 1.0)
 # The most pairs whose patches are run side by side. Attention among them grows with the square.

@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from arithlens.models.checkpoints import export_snapshot, export_timeline
-from arithlens.models.training import train
-from arithlens.repair.fitted_lens import fit_lens
-from arithlens.repair.measurement import measure_prompts
-from arithlens.repair.sequence_prompts import has_single_tokens, render, sequence_prompts
+from arithlens.io.storage import load_table, save_tables
+from arithlens.jobs.job import Job, Loading
+from arithlens.models.training.checkpoints import export_snapshot, export_timeline
+from arithlens.models.training.loop import train
+from arithlens.repair.data.sequence_prompts import has_single_tokens, render, sequence_prompts
+from arithlens.repair.data.sequences import evaluation_sequences
+from arithlens.repair.measuring.fitted_lens import fit_lens
+from arithlens.repair.measuring.measurement import measure_prompts
 from arithlens.repair.sequence_training import Corpus, Pretraining
-from arithlens.repair.sequences import evaluation_sequences
-from arithlens.seeds import derive_seed, of_repeat
 from arithlens.settings.repair import Sequences
-from arithlens.storage import load_table, save_tables
-from arithlens.workflow.job import Job, Loading
+from arithlens.stats.seeds import derive_seed, of_repeat
 
 # About how many terms the fitted lens learns from.
 LENS_TERMS = 2400

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from arithlens.errors import InputError
 from arithlens.models.subject import Subject
-from arithlens.repair.comparison import Comparison, compare, pairs_from_text
-from arithlens.repair.fitted_lens import FittedLens
+from arithlens.repair.measuring.comparison import Comparison, compare, pairs_from_text
+from arithlens.repair.measuring.fitted_lens import FittedLens
 
 # The most logits of one readout held at once. From 32 MB on, glibc would map each tensor anew.
 LOGIT_BUDGET = 2**22

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from arithlens.errors import InputError
 from arithlens.models.subject import Subject
-from arithlens.repair.sequence_prompts import render
-from arithlens.repair.sequences import evaluation_sequences
+from arithlens.repair.data.sequence_prompts import render
+from arithlens.repair.data.sequences import evaluation_sequences
 from arithlens.settings.repair import Sequences
 from arithlens.settings.study import Study
 

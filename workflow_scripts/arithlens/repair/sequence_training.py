@@ -9,20 +9,20 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 from torch import Tensor
 from torch.nn import functional
 
-from arithlens.models.checkpoints import Blueprint
-from arithlens.models.losses import (
+from arithlens.models.training.checkpoints import Blueprint
+from arithlens.models.training.loop import History, as_batch
+from arithlens.models.training.losses import (
     IGNORED,
     head_cross_entropy,
     sampled_cross_entropy,
     validation_cross_entropy,
 )
-from arithlens.models.networks import SequenceModel
-from arithlens.models.training import History, as_batch
-from arithlens.repair.corruption import corrupted_count
-from arithlens.repair.sequences import draw_sequences, terms
-from arithlens.seeds import of_repeat, stream
+from arithlens.models.training.networks import SequenceModel
+from arithlens.repair.data.corruption import corrupted_count
+from arithlens.repair.data.sequences import draw_sequences, terms
 from arithlens.settings.networks import VALIDATION_SEQUENCES, SequenceNetwork, Tuner
 from arithlens.settings.repair import Distribution
+from arithlens.stats.seeds import of_repeat, stream
 
 SYMBOLS = ("[PAD]", "[UNK]", "[BOS]", "[EOS]", "[SEP]", ",")
 COMMA = SYMBOLS.index(",")

@@ -1,6 +1,6 @@
 """The tables that sequences, language tasks and users' prompts all get, each under its own name."""
 
-from arithlens.workflow.declarations import Table
+from arithlens.spec.declarations import Table
 
 CELL = "model family regime"
 # What `curve_summary` says of accuracy against the rate.

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from arithlens.report.claim_list import Claim
 from arithlens.report.readable import number, readable, with_interval
-from arithlens.report.summary import UNTESTED, VERDICTS, outcomes
 from arithlens.settings.names import SEQUENCE
+from arithlens.spec.claims import Claim
+from arithlens.verdicts.summary import UNTESTED, VERDICTS, outcomes
 
 MOST_CELLS = 60
 VERBS = {

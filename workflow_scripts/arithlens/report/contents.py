@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from arithlens.report.claim_list import Identity
 from arithlens.settings.base import Section
-from arithlens.workflow.plan import Plan
+from arithlens.spec.claims import Identity
+from arithlens.spec.plan import Plan
 
 NETWORKS = {
     "sequence": "a small transformer without MLPs, trained here to continue sequences",

@@ -13,20 +13,20 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 from plotly.offline import get_plotlyjs
 
-from arithlens.addition.sentences import percent
+from arithlens.diagnosis.sentences import percent
+from arithlens.io.storage import load_table
 from arithlens.plotting.canvas import task_words
-from arithlens.report.claim_list import FLOOR, PAPERS, Claim
 from arithlens.report.claim_views import claim_views
 from arithlens.report.contents import Contents, ShownPanel
-from arithlens.report.estimates import FEWEST, FEWEST_TO_REFUTE
 from arithlens.report.explorer import explorer_views
 from arithlens.report.latex import as_latex
 from arithlens.report.model_card import model_card
 from arithlens.report.origins import Origins
 from arithlens.report.readable import readable
-from arithlens.report.summary import VERDICTS, tally
-from arithlens.settings.names import configured
-from arithlens.storage import load_table
+from arithlens.settings.names import ModelId
+from arithlens.spec.claims import FLOOR, PAPERS, Claim
+from arithlens.verdicts.estimates import FEWEST, FEWEST_TO_REFUTE
+from arithlens.verdicts.summary import VERDICTS, tally
 
 PAGE = Path(__file__).parent / "page"
 FIGURE_ROWS, TABLE_ROWS = 30, 200
@@ -107,7 +107,7 @@ def render_report(
     def manifold(name: str) -> pd.DataFrame:
         if (table := read(name)).empty:
             return table
-        first = table[table.model == table.model.map(configured)]
+        first = table[table.model == table.model.map(lambda model: ModelId.parse(model).name)]
         return first if contents.models == "all" else first[first.model.isin(contents.models)]
 
     verdicts = load_table(root / "claims.csv")

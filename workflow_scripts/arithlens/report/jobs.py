@@ -3,15 +3,15 @@
 from functools import cache
 from pathlib import Path
 
-from arithlens.files import atomically
-from arithlens.report.claim_list import Identity, read_claims
+from arithlens.io.files import atomically
+from arithlens.io.storage import load_table, save_table
+from arithlens.io.tables import by_table, gather, published
 from arithlens.report.contents import Contents
 from arithlens.report.latex import as_latex
 from arithlens.report.origins import Origins, origins_of
-from arithlens.report.published_seeds import PUBLISHED_SEEDS, read_left_open
-from arithlens.storage import load_table, save_table
-from arithlens.tables import by_table, gather, published
-from arithlens.workflow.declarations import Table
+from arithlens.spec.claims import Identity, read_claims
+from arithlens.spec.declarations import Table
+from arithlens.verdicts.published_seeds import PUBLISHED_SEEDS, read_left_open
 
 
 def gather_table(parts: list[Path], mains: list[str], whole: Path) -> None:
@@ -31,8 +31,8 @@ def judge_claims(
     withdrawn: dict[tuple[str, str], str] | None = None,
 ) -> None:
     # Imported here to spare the jobs that gather tables a second of SciPy.
-    from arithlens.report.evidence import Evidence
-    from arithlens.report.verdicts import claim_tables
+    from arithlens.verdicts.evidence import Evidence
+    from arithlens.verdicts.judging import claim_tables
 
     files = by_table(parts, declared)
     evidence = Evidence(cache(lambda name: gather(files[name])), declared, models, files)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arithlens.models.folders import read_json
-from arithlens.models.sources import POINTER
+from arithlens.io.files import read_json
+from arithlens.jobs.manifests import by_place, ran_on
+from arithlens.jobs.provenance import audited
+from arithlens.models.loading.sources import POINTER
 from arithlens.report.private_paths import without_folders
-from arithlens.workflow.provenance import audited
-from arithlens.workflow.receipts import by_place, ran_on
 
 
 @dataclass(frozen=True)

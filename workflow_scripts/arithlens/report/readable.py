@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from arithlens.tables import telling_apart
+from arithlens.io.tables import telling_apart
 
 MOST_COLUMNS = 8
 # Columns whose own name, with spaces for underscores, would not tell a reader what they hold.

@@ -24,7 +24,7 @@ from arithlens.settings.base import (
     Small,
     UserPath,
 )
-from arithlens.settings.names import ADDERS, configured
+from arithlens.settings.names import ADDERS, ModelId
 from arithlens.settings.prompt import PAPER_PROMPT as PAPER_PROMPT
 from arithlens.settings.prompt import Prompt as Prompt
 
@@ -289,7 +289,9 @@ class Addition(Section):
         return task.prompt if task and task.prompt else self.prompt
 
     def tasks_of(self, model: str) -> list[Task]:
-        return self.tasks.get(model) or self.tasks.get(configured(model), self.tasks["default"])
+        return self.tasks.get(model) or self.tasks.get(
+            ModelId.parse(model).name, self.tasks["default"]
+        )
 
     def task(self, model: str, shape: str) -> Task:
         tasks = {task.shape: task for task in self.tasks_of(model)}

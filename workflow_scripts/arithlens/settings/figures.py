@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from arithlens.settings.base import Name, Section, Several, Small
-from arithlens.settings.names import configured
+from arithlens.settings.names import ModelId
 
 MOST_PIXELS = 15_000
 
@@ -53,6 +53,10 @@ class Style(Section):
         return self
 
 
+# For a notebook or a web page, where no config gives a style.
+SCREEN_STYLE = Style(width=10, font="DejaVu Sans", font_size=9, dpi=130)
+
+
 class Figures(Style):
     models: Literal["all"] | Several[Name]
 
@@ -61,7 +65,7 @@ class Figures(Style):
         return {
             name: shown
             for name, shown in self.names.items()
-            if models is None or configured(name) in models
+            if models is None or ModelId.parse(name).name in models
         }
 
     def style_of(self, stem: str, models: Collection[str] | None) -> Style:

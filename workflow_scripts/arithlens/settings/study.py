@@ -11,10 +11,10 @@ from arithlens.settings.base import Count, Index, Name, Precision, Section, Seve
 from arithlens.settings.faults import explain
 from arithlens.settings.figures import Figures
 from arithlens.settings.models import Model, Series
-from arithlens.settings.names import ADDERS, NETWORKS, OTHER_STEP, SEQUENCE, UNTRAINED, configured
+from arithlens.settings.names import ADDERS, NETWORKS, SEQUENCE, ModelId
 from arithlens.settings.networks import AdderNetwork, Finetuning, SequenceNetwork
 from arithlens.settings.repair import Language, Prompts, Repair
-from arithlens.settings.typing_slips import misread_values, repeated_keys, truths_as_numbers
+from arithlens.settings.yaml_checks import misread_values, repeated_keys, truths_as_numbers
 
 
 class Compute(Section):
@@ -49,7 +49,7 @@ class Study(Section):
         """A pretrained model is what it is."""
         return self.seeds if model in NETWORKS else [0]
 
-    def twins_seed(self, model: str) -> int:
+    def control_seed(self, model: str) -> int:
         """Whose architecture and rows its untrained twin takes: a seed that was asked for."""
         return min(self.seeds_of(model))
 
@@ -67,7 +67,7 @@ class Study(Section):
         yield "addition.tasks", list(self.addition.tasks), ("default", *ADDERS)
         for task, prompts in self.prompts.items():
             yield f"prompts.{task}.models", prompts.models, ()
-        shown = list(map(configured, self.figures.names))
+        shown = [ModelId.parse(name).name for name in self.figures.names]
         yield "figures.names", shown, (*NETWORKS, *self.checkpoints)
         if self.figures.models != "all":
             yield "figures.models", self.figures.models, (SEQUENCE, *ADDERS, *self.checkpoints)
@@ -85,12 +85,12 @@ class Study(Section):
                     raise ValueError(f"checkpoints.{name}: a model has that name; pick another")
         for key, section in (("models", self.models), ("checkpoints", self.checkpoints)):
             for name in section:
-                is_ours = configured(name) in NETWORKS
-                if is_ours or name in ("default", "all") or name.endswith(UNTRAINED):
+                model_id = ModelId.parse(name)
+                if model_id.name in NETWORKS or model_id.untrained or name in ("default", "all"):
                     raise ValueError(f"{key}.{name}: that name is taken; pick another")
         for name in self.repair.models:
-            if name + OTHER_STEP in self.models:
-                raise ValueError(f"models.{name}{OTHER_STEP}: that name is taken; pick another")
+            if (variant := str(ModelId(name, other_step=True))) in self.models:
+                raise ValueError(f"models.{variant}: that name is taken; pick another")
         for key, names, built_in in self._mentions():
             known = [*built_in, *self.models]
             for name in names:

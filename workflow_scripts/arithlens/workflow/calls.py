@@ -12,9 +12,9 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from arithlens.errors import InputError
-from arithlens.workflow.catalogue import LIBRARY, Catalogue
+from arithlens.spec.catalogue import LIBRARY, Catalogue
 from arithlens.workflow.fingerprint import Sources
-from arithlens.workflow.remembering import RememberedSources
+from arithlens.workflow.hash_cache import RememberedSources
 from arithlens.workflow.startup import refusing
 
 # Where a folder keeps its jobs. Only the second may import torch, which other environments lack.

@@ -32,7 +32,7 @@ UNFOLLOWABLE = [
     *["importlib.import_module", "importlib.util", "pkgutil.resolve_name", "runpy"],
 ]
 # These use them on code that is hashed by other means: users' files, and the public names.
-EXEMPT = ("arithlens.plugins", "arithlens")
+EXEMPT = ("arithlens.io.plugins", "arithlens")
 
 
 @dataclass(frozen=True)

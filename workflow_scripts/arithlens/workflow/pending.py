@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-from arithlens.workflow.receipts import job_name
+from arithlens.jobs.manifests import job_name
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,11 @@ class Slots:
             begins = max((ends[own] for own in after.get(number, ())), default=0)
             ends[number] = begins + seconds.get(number, 0)
         on_cores = sum(seconds.get(job.number, 0) * job.threads for job in jobs)
-        on_cards = sum(seconds.get(job.number, 0) for job in jobs if job.runs_model)
+        on_gpus = sum(seconds.get(job.number, 0) for job in jobs if job.runs_model)
         return max(
             *ends.values(),
             on_cores / self.cores if self.cores else 0,
-            on_cards / self.cards if self.cards else 0,
+            on_gpus / self.cards if self.cards else 0,
         )
 
 

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from arithlens.checksums import Checksums
 from arithlens.errors import InputError
+from arithlens.io.checksums import Checksums
 from arithlens.workflow.bytecode import is_installed
 from arithlens.workflow.fingerprint import Sources
 from arithlens.workflow.outline import imported

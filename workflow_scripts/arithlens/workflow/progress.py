@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 
-from arithlens.workflow.job_log import cause, latest_bar
+from arithlens.jobs.log import cause, latest_bar
 from arithlens.workflow.pending import Pending, Slots, in_words
 
 EVERY_SECONDS = 20

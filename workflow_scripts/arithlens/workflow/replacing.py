@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from arithlens.errors import InputError
-from arithlens.models.folders import read_json
+from arithlens.io.files import read_json
 
 # Folders with a file for each job and table, which are counted and not listed.
 INTERMEDIATE = ("analyses", "datasets", "measurements")

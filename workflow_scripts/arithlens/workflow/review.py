@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from arithlens.checksums import Checksums
-from arithlens.files import atomically
-from arithlens.keeping import keep, set_aside
-from arithlens.models.sources import POINTER
-from arithlens.workflow import receipts
+from arithlens.io.checksums import Checksums
+from arithlens.io.files import atomically
+from arithlens.io.keeping import keep, set_aside
+from arithlens.jobs import manifests
+from arithlens.models.loading.sources import POINTER
 
 # What the jobs of users' plain rules have read. Those do not use the runner, so leave no receipt.
 RECORDS = Path(".snakemake/arithlens-inputs")
@@ -23,9 +23,9 @@ def _has_runner(job: Any) -> bool:
     return bool(job.log) and str(job.rule.script).endswith("run_job.py")
 
 
-def _receipt_path(job: Any) -> Path:
+def _manifest_path(job: Any) -> Path:
     if _has_runner(job):
-        return Path(job.log[0]).with_suffix(receipts.SUFFIX)
+        return Path(job.log[0]).with_suffix(manifests.SUFFIX)
     return RECORDS / hashlib.sha256(repr(sorted(map(str, job.output))).encode()).hexdigest()
 
 
@@ -65,8 +65,8 @@ class Review:
         """Give each outdated job a reason to run, before Snakemake looks for its own reasons."""
         dag = self.workflow.dag
         for job in (job for job in dag.jobs if job.output):
-            path, supplied, reason = _receipt_path(job), _supplied(dag, job), dag.reason(job)
-            receipt = receipts.read_receipt(path)
+            path, supplied, reason = _manifest_path(job), _supplied(dag, job), dag.reason(job)
+            receipt = manifests.read_manifest(path)
             if changed := list(self._changed_inputs(job, supplied, path, receipt)):
                 reason.updated_input.update(changed)
                 self.has_new_input = self.has_new_input or bool(receipt)
@@ -82,14 +82,14 @@ class Review:
         self.checksums.save()
 
     def _inputs(self, files: list[Any], receipt: Path) -> dict[str, str | None]:
-        return receipts.input_checksums(receipt, map(Path, files), self.results, self.checksums)
+        return manifests.input_checksums(receipt, map(Path, files), self.results, self.checksums)
 
     def _changed_inputs(
         self, job: Any, supplied: list[Any], path: Path, receipt: Mapping[str, Any]
     ) -> Iterator[Any]:
         recorded = receipt.get("read", {})
         for file in job.input:
-            then = recorded.get(receipts.named_from(path, file))
+            then = recorded.get(manifests.named_from(path, file))
             if file in supplied:
                 [now] = self._inputs([file], path).values()
                 # Snakemake keeps checksums too, of small files, and compares them if one is newer.
@@ -113,15 +113,15 @@ class Review:
 
     def _plan_finished(self, job: Any, path: Path, receipt: Mapping[str, Any]) -> None:
         reason = self.workflow.dag.reason(job)
-        faults = receipts.faults(path, receipt, self.checksums)
+        faults = manifests.faults(path, receipt, self.checksums)
         self.damaged |= faults
         reason.missing_output.update(file for file in job.output if Path(file) in faults)
         # Snakemake's own record of these is in .snakemake/, and does not travel with the results.
         triggers = {trigger.name for trigger in self.workflow.rerun_triggers}
         if "PARAMS" in triggers and receipt.get("call") != job.params.job:
             reason.params_changed = "its settings or its code"
-        inputs = {receipts.named_from(path, file) for file in job.input}
-        if "INPUT" in triggers and receipts.input_names(path, receipt) != inputs:
+        inputs = {manifests.named_from(path, file) for file in job.input}
+        if "INPUT" in triggers and manifests.input_names(path, receipt) != inputs:
             reason.input_changed = True
 
     def clear_the_way(self, jobs: list[Any]) -> Iterator[str]:
@@ -130,31 +130,31 @@ class Review:
         Yields a warning for each damaged output.
         """
         for job in jobs:
-            path = _receipt_path(job)
+            path = _manifest_path(job)
             if not _has_runner(job):
                 path.unlink(missing_ok=True)
                 continue
-            receipt = receipts.read_receipt(path)
+            receipt = manifests.read_manifest(path)
             for output in map(Path, job.output):
                 root = self.results if output.is_relative_to(self.results) else output.parent
                 if output in self.damaged and os.path.lexists(output):
                     kept = set_aside(output, root, DAMAGED)
                     yield f"{self.damaged[output]}. Moved {output} to {kept}, to make it again."
-                for foreign in receipts.unrecorded(path, receipt, output):
+                for foreign in manifests.unrecorded(path, receipt, output):
                     keep(foreign, root)
 
     def record(self) -> None:
         """Note what the finished jobs of plain rules read, and accept outputs after `--touch`."""
         for job in (job for job in self.workflow.dag.finished_jobs if job.output):
-            path = _receipt_path(job)
+            path = _manifest_path(job)
             if job in self._read:
                 with atomically(path) as partial:
                     partial.write_text(json.dumps({"read": self._read[job]}))
             elif self.workflow.touch and all(map(os.path.exists, job.output)):
                 facts = {"wildcards": job.wildcards_dict, "ran_on": []}
-                facts |= receipts.read_receipt(path)
+                facts |= manifests.read_manifest(path)
                 facts |= {"call": job.params.job, "read": self._inputs(job.input, path)}
-                receipts.write_receipt(path, list(map(Path, job.output)), **facts)
+                manifests.write_manifest(path, list(map(Path, job.output)), **facts)
         # Reading the new outputs now spares the next run from doing so before it can plan.
-        receipts.damaged(self.results, self.checksums)
+        manifests.damaged(self.results, self.checksums)
         self.checksums.save()

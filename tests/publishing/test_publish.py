@@ -1,0 +1,291 @@
+"""Publishing a run in parts, and rebuilding from what was published."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from arithlens.errors import InputError
+from arithlens.jobs.manifests import write_manifest
+from arithlens.publishing.doc_tables import figure_table
+from arithlens.publishing.lost_rows import lost_rows
+from arithlens.publishing.publish import OPEN_CLAIMS, add_run, publish
+from arithlens.publishing.rebuild import PublishedPlan, unpack
+from arithlens.publishing.reference import Reference
+from arithlens.report.origins import latest_places
+from arithlens.settings.study import validate
+from arithlens.spec.catalogue import included_by
+from arithlens.spec.plan import Plan
+from workspaces import HOME, study
+
+CATALOGUE = included_by(HOME / "Snakefile")
+
+
+def another_run(results, folder, change, rename=("", "")):
+    """The smoke study's tables as a run with another config would have left them."""
+    record = json.loads((results / "provenance.json").read_text())
+    change(record["config"])
+    for path in results.glob("analyses/**/*.csv"):
+        copy = folder / str(path.relative_to(results)).replace(*rename)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_text(path.read_text().replace(*rename))
+    record["finished"] = [path.replace(*rename) for path in record["finished"]]
+    (folder / "provenance.json").write_text(json.dumps(record))
+    return folder
+
+
+def only_the_converged_adder(config, seeds):
+    config["seeds"], config["addition"]["models"] = seeds, ["adder-converged"]
+    config["repair"]["models"] = config["language"]["models"] = []
+
+
+def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(results, tmp_path):
+    pages = {
+        "README.md": "a\n<!-- verdicts -->\nstale\n<!-- /verdicts -->\nb\n",
+        "docs/outputs.md": "",
+        "docs/findings.md": "<!-- claims R01 -->\n<!-- /claims -->\n",
+    }
+    (tmp_path / "docs").mkdir()
+    for name, text in pages.items():
+        (tmp_path / name).write_text(text)
+    # Two figures are enough to show that they come out as the run's did.
+    drawn, catalogue = ("repair_fig01", "addition_fig05"), included_by(HOME / "Snakefile")
+    for name, own in catalogue.analyses.items():
+        catalogue.analyses[name] = replace(own, figures=[f for f in own.figures if f.name in drawn])
+    reference = tmp_path / "results/reference"
+    (notes := reference / "tables/notes.txt").parent.mkdir(parents=True)
+    notes.write_text("Mine.")
+    publish(results, tmp_path, study(), catalogue, alone=False)
+    # The same rows again lose nothing, so they need no --replace.
+    publish(results, tmp_path, study(), catalogue, alone=True)
+
+    assert notes.read_text() == "Mine." and not (reference / "kept").exists()
+    assert [path.name for path in reference.parent.iterdir()] == ["reference"]
+    for path in [*results.glob("claim*.csv"), *results.glob("tables/*.csv")]:
+        assert (reference / path.relative_to(results)).read_text() == path.read_text(), path.name
+    assert {path.stem for path in reference.glob("figures/*")} == {
+        *drawn,
+        "addition_fig05_adder-converged",
+    }
+    assert (tmp_path / OPEN_CLAIMS).read_text() == "id,model,seeds,verdict\n"
+    assert "| addition |" in (tmp_path / "README.md").read_text()
+    assert "stale" not in (tmp_path / "README.md").read_text()
+    assert "| R01. " in (tmp_path / "docs/findings.md").read_text()
+    assert figure_table() in (HOME / "docs/outputs.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("alone", "lost"),
+    [(False, r"adder-early, seeds \[0, 1, 2, 3, 4\]: [\d,]+ rows"), (True, r"smollm2-360m: \d")],
+)
+def test_a_smoke_run_is_not_published_over_the_reference(results, tmp_path, alone, lost):
+    folder = shutil.copytree(HOME / "results/reference", tmp_path / "results/reference")
+    before = {path: path.read_bytes() for path in folder.rglob("*.*")}
+    with pytest.raises(InputError, match=f"(?s){lost}.*--replace"):
+        publish(results, tmp_path, study(), CATALOGUE, alone)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
+def test_other_numbers_from_the_same_settings_are_a_loss_and_a_new_seed_is_none(results, tmp_path):
+    def published(name, *runs):
+        reference = Reference()
+        for run in runs:
+            add_run(reference, run, CATALOGUE)
+        reference.write(tmp_path / name, CATALOGUE)
+        return Reference.read(tmp_path / name, CATALOGUE)
+
+    renamed = ("adder-converged", "adder-converged-seed-3")
+    seed = another_run(results, tmp_path / "a", lambda c: only_the_converged_adder(c, [3]), renamed)
+    repeat = another_run(results, tmp_path / "b", lambda config: None)
+    path = repeat / "analyses/fit_errors/adder-early/3x3/addition_accuracy.csv"
+    (rows := pd.read_csv(path)).assign(n=rows.n + 1).to_csv(path, index=False)
+    first = published("first", results)
+    assert lost_rows(first, published("more", results, seed)) == []
+    assert lost_rows(first, published("other", results, repeat)) == [
+        f"adder-early, seeds [0]: {len(rows)} rows of 1 table"
+    ]
+
+
+def test_an_edited_table_is_not_published(results, tmp_path):
+    run = another_run(results, tmp_path, lambda config: None)
+    path = run / "analyses/fit_errors/adder-early/3x3/addition_accuracy.csv"
+    write_manifest(run / "logs/fit_errors.receipt", [path])
+    path.write_text(path.read_text().replace("3", "4", 1))
+    with pytest.raises(InputError, match="has changed since its job wrote it"):
+        add_run(Reference(), run, CATALOGUE)
+
+
+def test_no_folder_of_the_authors_disk_is_published(results, tmp_path):
+    (private := tmp_path / "private-folder").mkdir()
+    for name in ("sums.csv", "mine.py"):
+        (private / name).touch()
+
+    def with_local_files(config):
+        config["models"]["distilgpt2"] |= {"source": f"{private}/m/", "tokenizer": f"{private}/t"}
+        config["repair"]["custom_regimes"] = {"mine": f"{private}/mine.py:corrupt"}
+        config["addition"]["tasks"]["adder-converged"] = [{"file": f"{private}/sums.csv"}]
+
+    renamed = ("adder-converged/3x3", "adder-converged/file-sums")
+    run = another_run(results, tmp_path / "a", with_local_files, renamed)
+    reference = Reference()
+    assert len(add_run(reference, run, CATALOGUE)) == 4
+    reference.write(tmp_path / "published", CATALOGUE)
+    text = "".join(path.read_text() for path in (tmp_path / "published").glob("*.json"))
+    assert "private-folder" not in text
+    assert '"mine.py:corrupt"' in text and '"EleutherAI/pythia-70m"' in text
+
+
+def test_every_figure_gets_the_rows_that_it_had_in_the_run():
+    """In the full study, where a model shares its baselines with its untrained twin."""
+    reference = Reference.read(HOME / "results/reference", CATALOGUE)
+    published = PublishedPlan(study("full"), CATALOGUE, None, reference, "results/full")
+    ours, theirs = (
+        {panel.file: sorted(panel.parts) for panel in plan.panels}
+        for plan in (published, Plan(study("full"), CATALOGUE))
+    )
+    assert ours == theirs
+    assert set(ours) == {path.name for path in HOME.glob("results/reference/figures/*")}
+
+
+def test_a_later_seed_joins_the_first_and_other_settings_replace_both(results, tmp_path):
+    reference = Reference()
+    add_run(reference, results, CATALOGUE)
+    renamed = ("adder-converged", "adder-converged-seed-3")
+    later = another_run(
+        results, tmp_path / "a", lambda c: only_the_converged_adder(c, [3]), renamed
+    )
+    assert add_run(reference, later, CATALOGUE) == ["adder-converged, addition, seeds [3]"]
+    reference.write(tmp_path / "published", CATALOGUE)
+    reference = Reference.read(tmp_path / "published", CATALOGUE)
+
+    def models(table):
+        return [part.rows.model.iloc[0] for part in reference.parts[table].values()]
+
+    assert models("addition_accuracy") == ["adder-early", "adder-converged", renamed[1]]
+    assert models("addition_bathtub_bins") == ["adder-early", "adder-converged"]
+    assert [run["config"]["seeds"] for run in reference.runs.values()] == [[0], [3]]
+    assert {who.model: who.seeds for who in reference.identities}["adder-converged"] == [0, 3]
+
+    def wider(config):
+        only_the_converged_adder(config, [0])
+        config["adder"]["shape"]["width"] = 64
+
+    [said] = add_run(reference, another_run(results, tmp_path / "b", wider), CATALOGUE)
+    assert said.endswith("in place of rows from other settings")
+    assert models("addition_accuracy") == ["adder-early", "adder-converged"]
+    assert models("repair_accuracy") == ["sequence", "distilgpt2"]
+    assert {who.model: who.seeds for who in reference.identities}["adder-converged"] == [0]
+
+
+def test_a_replaced_model_keeps_its_place_and_so_its_figures_names(results, tmp_path):
+    def only_a_wider_sequence_model(config):
+        config["sequence"]["shape"]["width"] *= 2
+        config["repair"]["models"] = ["sequence"]
+        config["addition"]["models"] = config["language"]["models"] = []
+
+    reference = Reference()
+    add_run(reference, results, CATALOGUE)
+    before = {name: list(parts) for name, parts in reference.parts.items()}
+    later = another_run(results, tmp_path / "a", only_a_wider_sequence_model)
+    [said] = add_run(reference, later, CATALOGUE)
+    assert said.endswith("in place of rows from other settings")
+    assert (before["repair_elbow"][0], before["repair_elbow"][-1]) == ("sequence", "distilgpt2")
+    assert {name: list(parts) for name, parts in reference.parts.items()} == before
+
+
+def test_of_a_twin_or_a_second_step_only_what_is_judged_or_drawn_is_kept(tmp_path):
+    config = study("full", {"seeds": [0], "repair": {"untrained": ["distilgpt2"]}})
+    plan = Plan(config, CATALOGUE)
+    files = [part for name in plan.tables(with_nulls=True) for part in plan.parts(name)]
+    for file in files:
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).write_text("n\n1\n")
+    record = {"config": config.model_dump(mode="json"), "finished": files}
+    (tmp_path / "results/full/provenance.json").write_text(json.dumps(record))
+    add_run(reference := Reference(), tmp_path / "results/full", CATALOGUE)
+
+    def kept(table):
+        return {key for key in reference.parts[table] if key.startswith("distilgpt2")}
+
+    assert kept("repair_elbow") == {"distilgpt2", "distilgpt2-untrained", "distilgpt2-other-step"}
+    assert kept("repair_readouts") == {"distilgpt2", "distilgpt2-untrained"}
+    assert kept("repair_pairwise_auc") == {"distilgpt2"}
+    published = PublishedPlan(config, CATALOGUE, None, reference, "results/full")
+    assert published.panels == plan.panels
+
+
+def test_a_model_with_a_job_undone_is_left_out(results, tmp_path):
+    record = json.loads((results / "provenance.json").read_text())
+    (tmp_path / "analyses").symlink_to(results / "analyses")
+    undone = "results/smoke/analyses/steer_carry/adder-early/3x3/addition_steering.csv"
+    record["finished"].remove(undone)
+    (tmp_path / "provenance.json").write_text(json.dumps(record))
+    assert [line.split(",")[0] for line in add_run(Reference(), tmp_path, CATALOGUE)] == [
+        "sequence",
+        "distilgpt2",
+        "adder-converged",
+    ]
+    with pytest.raises(InputError, match="holds no finished run"):
+        add_run(Reference(), tmp_path / "analyses", CATALOGUE)
+
+
+def test_the_committed_verdicts_follow_from_the_committed_tables(tmp_path):
+    folder = HOME / "results/reference"
+    reference = Reference.read(folder, CATALOGUE)
+    reference.parts = {
+        name: own for name, own in reference.parts.items() if name in CATALOGUE.judged
+    }
+    unpack(reference, study(), CATALOGUE, tmp_path)
+    for name in ("claims.csv", "claim_cells.csv"):
+        pd.testing.assert_frame_equal(*(pd.read_csv(own / name) for own in (tmp_path, folder)))
+    claims = pd.read_csv(folder / "claims.csv").query("verdict != 'not run' and id != 'A85'")
+    assert claims.null_test.notna().all() and not claims.null_test.str.contains("not run").any()
+
+
+def test_every_seed_names_a_claims_cells_alike():
+    """Or they would not be set beside each other, and each would pass for a single seed's."""
+    cells = pd.read_csv(HOME / "results/reference/claim_cells.csv").fillna({"cell": ""})
+    names = cells.groupby(["id", "model", "reading", "seed"]).cell.agg(frozenset)
+    assert names.groupby(level=[0, 1, 2]).nunique().max() == 1
+    assert names["R37", "sequence", "main", 0] == {
+        f"{family}, tuned rate {rate}"
+        for family in ("constant", "subtract", "variable")
+        for rate in (10, 30)
+    }
+
+
+def test_each_published_run_has_the_full_presets_settings_and_all_fit_in_25_mb():
+    folder = HOME / "results/reference"
+    reference = Reference.read(folder, CATALOGUE)
+    for record in reference.runs.values():
+        config = record["config"]
+        part = {
+            key: {"models": config[key]["models"]} for key in ("repair", "language", "addition")
+        }
+        part["repair"]["untrained"] = config["repair"]["untrained"]
+        part["seeds"] = [seed for seed in study("full").seeds if seed in config["seeds"]]
+        assert validate(config) == study("full", part)
+    assert set(pd.read_csv(folder / "jobs.csv", dtype={"run": str}).run) == set(reference.runs)
+    seeds = {tuple(who.seeds) for who in reference.identities if who.seeds}
+    assert seeds == {tuple(study("full").seeds)}
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 25e6
+
+
+def test_a_table_that_disagrees_with_its_index_is_refused(tmp_path):
+    shutil.copy(HOME / "results/reference/parts.json", tmp_path)
+    first = next(iter(json.loads((tmp_path / "parts.json").read_text())["tables"]))
+    (tmp_path / "tables").mkdir()
+    (tmp_path / f"tables/{first}.csv").write_text("model\na\n")
+    with pytest.raises(InputError, match=rf"{first}\.csv has 1 rows, and parts\.json lists"):
+        Reference.read(tmp_path, CATALOGUE)
+
+
+def test_a_job_counts_once_and_where_it_last_ran():
+    def place(device, *jobs):
+        return {"device": device, "precision": "float32", "jobs": list(jobs)}
+
+    runs = [[place("cpu", "a", "b")], [place("cpu", "c"), place("cuda", "b")], []]
+    merged = latest_places([{"ran_on": own} for own in runs])
+    assert merged == [place("cpu", "a", "c"), place("cuda", "b")]

@@ -1,0 +1,128 @@
+"""A GPU's rules, on a machine without one.
+
+Tensors on `CARD` hold real values on the CPU, but behave as a card's do: mixing them with CPU
+tensors is an error wherever it is one on CUDA, and so is `.numpy()`. Torch's `meta` device cannot
+serve, since it has no values, and the model code branches on them.
+"""
+
+from contextlib import contextmanager
+from functools import cache
+
+import torch
+from torch.utils import _pytree as pytree
+from torch.utils._python_dispatch import TorchDispatchMode, return_and_correct_aliasing
+from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
+
+aten = torch.ops.aten
+# These take their indices from the CPU too, and `copy_` goes either way.
+INDEXING = {aten.index, aten.index_put, aten.index_put_, aten._index_put_impl_}
+
+
+@cache
+def card():
+    _setup_privateuseone_for_python_backend("card")
+    return torch.device("card", 0)
+
+
+class OnCard(torch.Tensor):
+    __torch_function__ = torch._C._disabled_torch_function_impl
+
+    def __new__(cls, values):
+        made = torch.Tensor._make_wrapper_subclass(
+            cls,
+            values.shape,
+            strides=values.stride(),
+            storage_offset=values.storage_offset(),
+            dtype=values.dtype,
+            device=card(),
+        )
+        made.values_ = values
+        return made
+
+    def __tensor_flatten__(self):
+        return ["values_"], None
+
+    @staticmethod
+    def __tensor_unflatten__(inner, *_):
+        return OnCard(inner["values_"])
+
+    def __repr__(self):
+        return f"OnCard({self.values_!r})"
+
+    def tolist(self):
+        return self.values_.tolist()
+
+    def numpy(self, *, force=False):
+        if not force:
+            raise TypeError("can't convert a card's tensor to numpy. Use Tensor.cpu() first.")
+        return self.values_.numpy(force=True)
+
+    @classmethod
+    def __torch_dispatch__(cls, func, types, args=(), kwargs=None):
+        return _compute(func, args, kwargs or {})
+
+
+def _require_one_device(func, args, kwargs):
+    if func.overloadpacket is aten.copy_:
+        return
+    if func.overloadpacket in INDEXING and isinstance(args[0], OnCard):
+        args = (args[0], *args[2:])
+    for leaf in pytree.tree_leaves((args, kwargs)):
+        is_left = isinstance(leaf, torch.Tensor) and not isinstance(leaf, OnCard) and leaf.ndim
+        if is_left or isinstance(leaf, torch.Generator):
+            raise RuntimeError(f"Expected all tensors to be on the same device, in {func}")
+
+
+def _compute(func, args, kwargs):
+    given = any(isinstance(leaf, OnCard) for leaf in pytree.tree_leaves((args, kwargs)))
+    target = kwargs.get("device")
+    arrives = given if target is None else torch.device(target).type == card().type
+    if not (given or arrives):
+        return func(*args, **kwargs)
+    if given:
+        _require_one_device(func, args, kwargs)
+    plain_args, plain = pytree.tree_map_only(OnCard, lambda own: own.values_, (args, kwargs))
+    if arrives and target is not None:
+        plain["device"] = torch.device("cpu")
+    result = func(*plain_args, **plain)
+    if not arrives or (func.overloadpacket is aten.copy_ and not isinstance(args[0], OnCard)):
+        return result
+    result = pytree.tree_map_only(torch.Tensor, OnCard, result)
+    return return_and_correct_aliasing(func, args, kwargs, result) if given else result
+
+
+class _Factories(TorchDispatchMode):
+    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+        return _compute(func, args, kwargs or {})
+
+
+class _FromData(torch.overrides.TorchFunctionMode):
+    """These build their tensor below the dispatcher, so they build it on the CPU first."""
+
+    def __torch_function__(self, func, types, args=(), kwargs=None):
+        kwargs = dict(kwargs or {})
+        if func is torch.Tensor.new_tensor:
+            kwargs = {"dtype": args[0].dtype, "device": args[0].device} | kwargs
+            func, args = torch.tensor, args[1:]
+        if func in (torch.tensor, torch.as_tensor) and kwargs.get("device") == card():
+            return func(*args, **kwargs | {"device": None}).to(card())
+        if func in (torch.Tensor.__getitem__, torch.Tensor.__setitem__):
+            args = (args[0], _indices(args[1]), *args[2:])
+            if isinstance(args[0], OnCard) and args[2:] and not torch.is_tensor(args[2]):
+                args = (*args[:2], torch.tensor(args[2], dtype=args[0].dtype).to(card()))
+        return func(*args, **kwargs)
+
+
+def _indices(index):
+    if isinstance(index, tuple):
+        return tuple(map(_indices, index))
+    is_list = isinstance(index, list) or getattr(index, "__array_interface__", {}).get("shape")
+    return torch.as_tensor(index, dtype=None if len(index) else torch.long) if is_list else index
+
+
+@contextmanager
+def stand_in_gpu():
+    """Yields the name to pass as `device`."""
+    name = str(card())
+    with _FromData(), _Factories(), torch.autograd.set_multithreading_enabled(False):
+        yield name

@@ -1,0 +1,103 @@
+"""Scoring methods in free decoding, with intervals that cover the problems and the probes' fit."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import pandas as pd
+from tqdm import tqdm
+
+from arithlens.addition.analyses.correction.scores import (
+    LEAST,
+    score_draws,
+    score_table,
+    with_truth,
+)
+from arithlens.addition.decoding.loop import Policy, decode
+from arithlens.addition.probing.refits import widened
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.models.subject import Subject
+
+# What costs passes of its own gets the first so many problems of its split, or a share if more.
+REPROMPTED, COSTLY_SHARE = 80, 0.1
+REPROMPTING = "re-prompting"
+Problems = Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """One fit's policies by setting, and the setting that each method has in it."""
+
+    policies: Mapping[str, Policy]
+    settings: Mapping[str, str]
+
+    def only(self, methods: Iterable[str]) -> "Fitted":
+        settings = {method: self.settings[method] for method in methods}
+        return Fitted({name: self.policies[name] for name in settings.values()}, settings)
+
+
+def first_problems(problems: Problems, count: int) -> Problems:
+    return problems[: max(count, int(COSTLY_SHARE * len(problems)))]
+
+
+def refitted(problems: int) -> int:
+    """How many of the problems refits decode: half, up to 100, or a fifth if that is more."""
+    return max(min(-(-problems // 2), 100), problems // 5)
+
+
+def decode_fits(
+    subject: Subject, form: SumFormat, problems: Problems, fits: Sequence[Fitted]
+) -> list[pd.DataFrame]:
+    """Each fit's steps, with the true digits. They decode together, and share what they agree on.
+
+    Refits get only the first problems, and so does re-prompting.
+    """
+    settings, policies, reach = {}, {}, {}
+    for number, fit in enumerate(fits):
+        for setting, policy in fit.policies.items():
+            key = f"{number}: {setting}"
+            own = first_problems(problems, REPROMPTED) if setting == REPROMPTING else problems
+            settings[key], policies[key] = setting, policy
+            reach[key] = refitted(len(own)) if number else len(own)
+    batches = []
+    with tqdm(total=len(problems), desc="decoding", unit="problem") as bar:
+        for first, end in pairwise(sorted({0, *reach.values()})):
+            going = {key: policy for key, policy in policies.items() if reach[key] >= end}
+            for batch in decode(subject, form, problems[first:end], going):
+                batches.append(batch.assign(problem=batch.problem + first))
+                bar.update(batch.problem.nunique())
+    steps = with_truth(pd.concat(batches), list(map(form.answer, problems)))
+    named = steps.assign(policy=steps.policy.map(settings))
+    return [
+        named[steps.policy.isin([f"{number}: {setting}" for setting in fit.policies])]
+        for number, fit in enumerate(fits)
+    ]
+
+
+def _scores(
+    form: SumFormat, problems: Problems, fits: Sequence[Fitted], steps: Sequence[pd.DataFrame]
+) -> pd.DataFrame:
+    answers, shared = list(map(form.answer, problems)), refitted(len(problems))
+    scores = score_table(steps[0], answers, list(fits[0].policies)).to_dict("index")
+    draws = [
+        score_draws(own, answers[:shared], list(fit.policies))
+        for fit, own in zip(fits, steps, strict=True)
+    ]
+    rows = {}
+    for method, setting in fits[0].settings.items():
+        by_fit = [own[fit.settings[method]] for fit, own in zip(fits, draws, strict=True)]
+        rows[method] = {"setting": setting, **widened(scores[setting], by_fit, LEAST)}
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def method_scores(
+    form: SumFormat, problems: Problems, fits: Sequence[Fitted], steps: Sequence[pd.DataFrame]
+) -> pd.DataFrame:
+    """A row per `method`: the first fit's scores, in intervals that the others' spread widens."""
+    methods = list(fits[0].settings)
+    others = [method for method in methods if method != REPROMPTING]
+    table = _scores(form, problems, [fit.only(others) for fit in fits], steps)
+    if REPROMPTING in methods:
+        early = _scores(form, first_problems(problems, REPROMPTED), fits, steps)
+        table = pd.concat([table, early.loc[[REPROMPTING]]])
+    return table.loc[methods].rename_axis("method")

@@ -1,0 +1,101 @@
+"""Re-prompting, and a check that its note reaches the model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from torch import Tensor
+
+from arithlens.addition.decoding.loop import Policy, Step, decode
+from arithlens.addition.decoding.policies import Stream
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.arithmetic.columns import NON_DIGIT
+from arithlens.arithmetic.problems import expression
+from arithlens.models.batching import by_length
+from arithlens.models.subject import Subject
+from arithlens.stats.intervals import mean_summary
+
+REPROMPT = "That step looks incorrect. Let's re-do just this step: {expression} = {written}"
+# How far the digit that is shown as the first try lies above the model's own.
+SHOWN = {"its own digit": 0, "a planted digit": 1}
+
+
+def second_try(
+    subject: Subject, form: SumFormat, step: Step, rows: np.ndarray, first: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The top token as a digit, and the digits' logits, after the digits `first` and the note."""
+    notes = [
+        f"{digit}\n"
+        + REPROMPT.format(
+            expression=expression(step.operands[row]), written="".join(map(str, step.written[row]))
+        )
+        for row, digit in zip(rows, first, strict=True)
+    ]
+    tokens = form.text.encode(notes, special=False)
+    second, digit_logits = np.empty_like(rows), np.empty((len(rows), 10))
+
+    def retry(batch: list[int]) -> None:
+        cache = step.cache.select(subject.tensor(rows[batch].tolist()))
+        ids = subject.tensor([tokens[i] for i in batch])
+        logits: Tensor = subject.logits(subject.run(ids, cache, last=1).final[:, 0])
+        second[batch] = form.as_digits(logits.argmax(-1))
+        digit_logits[batch] = logits[:, list(form.digit_tokens)].cpu().numpy()
+
+    list(by_length([len(note) for note in tokens], subject.batch_tokens, retry))
+    return second, digit_logits
+
+
+def reprompting_policy(
+    subject: Subject, form: SumFormat, digit: Stream, doubts: list[bool] | None = None
+) -> Policy:
+    """Where the probe disagrees, tell the model so and take its second try, if that is a digit.
+
+    `doubts` collects, for each digit, whether it cost that second pass.
+    """
+
+    def policy(step: Step, rows: np.ndarray) -> np.ndarray:
+        def retry(at: np.ndarray, first: np.ndarray) -> np.ndarray:
+            return second_try(subject, form, step, at, first)[0]
+
+        chosen = step.own[rows]
+        doubted = chosen != digit(step)[rows]
+        second = np.array(step.once_each("retry", rows[doubted], chosen[doubted], retry))
+        chosen[doubted] = np.where(second == NON_DIGIT, chosen[doubted], second)
+        if doubts is not None:
+            doubts.extend(doubted.tolist())
+        return chosen
+
+    return policy
+
+
+def note_table(
+    subject: Subject, form: SumFormat, problems: Sequence[Sequence[int]], index: int
+) -> pd.DataFrame:
+    """What the note does to digit number `index` of each answer.
+
+    A model that repeats its first try changes nothing, just as one that never saw the note would.
+    A planted first try tells them apart: only the first model follows it.
+    """
+    found = []
+
+    def observe(step: Step, rows: np.ndarray) -> np.ndarray:
+        own = step.own[rows]
+        for name, offset in SHOWN.items() if step.index == index else ():
+            shown = (own + offset) % 10
+            second, logits = second_try(subject, form, step, rows, shown)
+            outcomes = {
+                "changed": (second != own) & (second != NON_DIGIT),
+                "repeated": second == shown,
+                "no_digit": second == NON_DIGIT,
+                "logit_shift": (logits - step.digit_logits[rows]).std(1),
+            }
+            found.append(pd.DataFrame({"first_try": name, **outcomes}))
+        return own
+
+    list(decode(subject, form, problems, {"observe": observe}))
+    table = []
+    for name, own in pd.concat(found).groupby("first_try") if found else ():
+        table.append({"first_try": name, "n": len(own)})
+        for outcome in own.columns[1:]:
+            table[-1] |= mean_summary(outcome, np.arange(len(own)), own[outcome])
+    return pd.DataFrame(table)

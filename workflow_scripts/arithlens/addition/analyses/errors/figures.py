@@ -1,0 +1,221 @@
+"""Error rates by carry potential, and the accounts and noise levels fitted to them."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+
+from arithlens.addition.scatter import by_class, numbers, states_of, thinned
+from arithlens.diagnosis.bathtub_plots import bathtub_axes, carry_range, frequency_axes, rate_axes
+from arithlens.diagnosis.comparison_figure import comparison_figure
+from arithlens.io.tables import blank_noted
+from arithlens.plotting.canvas import (
+    GREY,
+    Drawing,
+    Tables,
+    band,
+    blank,
+    grid,
+    is_narrow,
+    page,
+    subject_of,
+    task_words,
+    whiskers,
+)
+
+TASK = ["model", "operands", "digits", "task"]
+
+
+def _larger_text() -> AbstractContextManager[None]:
+    """For a figure as tall as a page, which is shrunk to fit on one.
+
+    A narrow page is printed at the size that it has.
+    """
+    return mpl.rc_context({"font.size": (1 if is_narrow() else 1.35) * mpl.rcParams["font.size"]})
+
+
+def _name(fit: pd.Series) -> str:
+    return f"{fit.model}, {task_words(fit, short=True)}"
+
+
+def _interior_bins(bins: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
+    """Those of `fits`, each beside its fit."""
+    shown = fits[[*TASK, "sigma", "bias", "lapse", "r2", "sigma_ls", "r2_ls", "r2_dense"]]
+    return bins[bins.digits_at == "interior"].merge(shown)
+
+
+def _of(bins: pd.DataFrame, fit: pd.Series) -> pd.DataFrame:
+    return bins[(bins[TASK] == fit[TASK]).all(axis=1)]
+
+
+def _legend(figure: Figure | SubFigure, axes: Iterable[Axes]) -> None:
+    handles, labels = max((ax.get_legend_handles_labels() for ax in axes), key=lambda e: len(e[0]))
+    if handles:
+        figure.legend(handles, labels, loc="outside lower center", ncols=3)
+
+
+def _stack(title: str, fits: pd.DataFrame, bins: pd.DataFrame) -> Drawing:
+    bins = _interior_bins(bins, fits)
+    figure, axes = grid(title, len(fits), 2, 0.26, width_ratios=[2, 3])
+    for (left, right), (_, fit) in zip(axes, fits.iterrows(), strict=True):
+        frequency_axes(left, _of(bins, fit), fit.operands)
+        left.set_title(f"{_name(fit)} (n = {fit.n:,})")
+        bathtub_axes(right, _of(bins, fit), fit)
+    _legend(figure, axes[:, 1])
+    return figure, bins
+
+
+def accounts(tables: Tables) -> Drawing:
+    subject = subject_of(tables["addition_explanation"])
+    own = {name: tables.optional(name) for name in tables.files}
+    shown = [table for name, table in own.items() if name != "addition_explanation"]
+    return comparison_figure(subject, own), pd.concat(shown)
+
+
+def interior(tables: Tables) -> Drawing:
+    return _stack(
+        "Interior digits, up to the first error",
+        tables["addition_bathtub"],
+        tables["addition_bathtub_bins"],
+    )
+
+
+def by_operands(tables: Tables) -> Drawing:
+    fits = tables["addition_bathtub"]
+    fits = fits[fits.digits == fits.digits.iloc[0]].sort_values("operands", kind="stable")
+    bins = _interior_bins(tables["addition_bathtub_bins"], fits)
+    with _larger_text():
+        figure, axes = grid(f"{fits.model.iloc[0]}: interior digits, by task", len(fits), 1, 0.31)
+        for ax, (_, fit) in zip(axes[:, 0], fits.iterrows(), strict=True):
+            bathtub_axes(ax, _of(bins, fit), fit)
+            ax.set_title(ax.get_title(), loc="right", fontsize="small")
+            ax.set_title("")
+            ax.set_title(f"{task_words(fit, short=True)}\nn = {fit.n:,}", loc="left", weight="bold")
+        _legend(figure, axes[:, 0])
+    return figure, bins
+
+
+def models(tables: Tables) -> Drawing:
+    return _stack(
+        "Interior digits, by model", tables["addition_bathtub"], tables["addition_bathtub_bins"]
+    )
+
+
+def boundaries(tables: Tables) -> Drawing:
+    bins = tables["addition_bathtub_bins"].query("digits_at != 'interior'")
+    figure, axes = grid(
+        f"{subject_of(bins)}: the ends of the sum, up to the first error", 2, 3, 0.22
+    )
+    low, high = carry_range(bins, bins.operands.iloc[0])
+    for (top, bottom), where in zip(axes.T, ("leading", "tens", "units"), strict=True):
+        own = bins[bins.digits_at == where]
+        frequency_axes(top, own, bins.operands.iloc[0])
+        rate_axes(bottom, own, bins.operands.iloc[0])
+        for ax in (top, bottom) if bottom.has_data() else (top,):
+            ax.set_xlim(low - 0.05, high)
+        top.set_title(f"{where} digit (n = {own.n.sum():,})")
+    return figure, bins.drop(columns=["fitted", "fitted_ls"])
+
+
+def noise(tables: Tables) -> Drawing:
+    fits, positions, rivals = (
+        tables["addition_bathtub"],
+        tables.optional("addition_bathtub_positions"),
+        tables.optional("addition_rivals"),
+    )
+    mains = fits.drop_duplicates("model").filter(TASK)
+    figure, ((by_task, by_position, by_rival),) = grid(
+        "Noise levels and rival accounts (95 % intervals over problems)", 1, 3, 0.46
+    )
+    names = fits.apply(_name, axis=1).str.removesuffix(" digits")
+    names += np.where(fits.note.isna(), "", " (no σ)")
+    whiskers(by_task, blank_noted(fits, ["sigma"]), "sigma", names)
+    by_task.plot(fits.sigma_ls, range(len(fits)), "x", color="black", markersize=4)
+    by_task.set(xlabel="noise σ (dots), and the width\nof the paper's curve (crosses)")
+    by_task.set(title="By operands × digits", xlim=(0, None))
+    if positions.empty or positions.note.notna().all():
+        blank(by_position, "No position has a σ.")
+    else:
+        positions = positions.merge(mains)
+        for model, own in positions.groupby("model", sort=False):
+            band(by_position, blank_noted(own, ["sigma"]), "position", "sigma", label=model)
+        by_position.set(xlabel="position", ylabel="noise σ", title="By position", ylim=(0, None))
+        by_position.locator_params("x", integer=True)
+        figure.legend(loc="outside lower center", ncols=5)
+    if rivals.empty or rivals.bathtub_lead.isna().all():
+        blank(by_rival, "No error model was fitted.")
+    else:
+        rivals = rivals.merge(mains).query("account != 'bathtub'")
+        whiskers(by_rival, rivals, "bathtub_lead", rivals.model + ": " + rivals.account)
+        by_rival.locator_params("x", nbins=3)
+        by_rival.axvline(0, color=GREY, linewidth=0.8)
+        by_rival.set(xlabel="nats per held-out digit", title="The bathtub's lead")
+    return figure, pd.concat([fits, positions, rivals])
+
+
+def convergence(tables: Tables) -> Drawing:
+    states, fits, bins = (
+        states_of(tables),
+        tables["addition_bathtub"],
+        tables["addition_bathtub_bins"],
+    )
+    groups = states.groupby("model", sort=False)
+    with _larger_text():
+        figure = page("The adder before and after convergence", 0.95)
+        above, below = figure.subfigures(2, 1, squeeze=False)[:, 0]
+        tops = above.subplots(1, len(groups), squeeze=False)[0]
+        # One scale, so that the fall in errors is seen.
+        bottoms = below.subplots(1, len(groups), squeeze=False, sharey=True)[0]
+        for top, bottom, (model, own) in zip(tops, bottoms, groups, strict=True):
+            fit = fits[fits.model == model].iloc[0]
+            by_class(top, thinned(own), "emitted", size=7)
+            # These states lie so densely that a cross behind them would be hidden.
+            top.collections[-1].set(zorder=3, sizes=[12], linewidth=0.6)
+            top.set_title(f"{_name(fit)}\nfinal states (n = {len(own):,})")
+            bathtub_axes(bottom, _of(bins, fit), fit)
+            # Half a page is too narrow for the paper's curve on one line.
+            fitted = bottom.get_title().replace(", R²", "\nR²")
+            bottom.set_title(f"interior digits (n = {fit.n:,})\n{fitted}", fontsize="small")
+        above.legend(
+            *tops[0].get_legend_handles_labels(),
+            title="emitted digit",
+            loc="outside lower center",
+            ncols=11,
+            markerscale=2,
+            handletextpad=0,
+            columnspacing=0.8,
+        )
+        _legend(below, bottoms)
+    return figure, pd.concat([fits, numbers(pd.concat(thinned(own) for _, own in groups), "umap")])
+
+
+def training(tables: Tables) -> Drawing:
+    table = tables["addition_training"]
+    figure, axes = grid(
+        f"The adder over training (n = {table.problems.iloc[0]:,} problems per checkpoint)",
+        1,
+        3,
+        0.26,
+        sharex=True,
+    )
+    accuracy, noise, fit = axes[0]
+    band(accuracy, table, "step", "digit_accuracy", label="digits, up to the first error")
+    band(accuracy, table, "step", "off_by_one", label="errors that are off by one")
+    accuracy.legend()
+    if table.note.isna().any():
+        band(noise, table[table.note.isna()], "step", "sigma", label="noise σ")
+    noise.plot(table.step, table.sigma_ls, "x--", color="black", label="width of the paper's curve")
+    noise.legend()
+    fit.plot(table.step, table.r2_ls.clip(lower=0), "o-")
+    for ax, label in zip(
+        axes[0],
+        ("share", "carries", "R² of the paper's curve (at least 0)"),
+        strict=True,
+    ):
+        ax.set(xlabel="training step", ylabel=label)
+    noise.set_ylim(0, min(1, noise.get_ylim()[1]))
+    return figure, table

@@ -1,0 +1,16 @@
+"""The null of the variance that each account explains: the same network with random weights."""
+
+from pathlib import Path
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.analyses.fibres.variance import interior_states, variance_table
+from arithlens.jobs.job import Job
+
+
+def compare_untrained(job: Job, untrained: Path, seed: int) -> None:
+    """In the last quarter of the layers, which is all that claims read."""
+    stored = Activations(untrained / "natural")
+    (rows, read), depth = interior_states(stored), stored.notes["depth"]
+    late = [layer for layer in stored.notes["layers"] if layer + 1 > 0.75 * depth]
+    variance = variance_table(rows, ((layer, read(layer)) for layer in late), seed)
+    job.save_tables(job.as_nulls({"addition_fibres": variance}), layers=depth)

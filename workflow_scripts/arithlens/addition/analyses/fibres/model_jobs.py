@@ -1,0 +1,75 @@
+"""Fibres against a clock: in the stored states, then by swaps in the model."""
+
+from pathlib import Path
+
+import pandas as pd
+from tqdm import tqdm
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.analyses.fibres.designs import Design
+from arithlens.addition.analyses.fibres.swaps import (
+    FEWEST_PAIRS,
+    Subspaces,
+    matched_pairs,
+    swap_outcomes,
+    swap_rows,
+    swapped_layers,
+)
+from arithlens.addition.analyses.fibres.variance import interior_states, variance_table
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.arithmetic.problems import problems_of
+from arithlens.diagnosis.scoring import interior
+from arithlens.jobs.job import Job, Loading
+from arithlens.models.subject import Subject
+from arithlens.settings.addition import Prompt, Swaps
+from arithlens.stats.grouping import tabulate
+
+
+def swap_table(
+    subject: Subject,
+    form: SumFormat,
+    rows: pd.DataFrame,
+    subspaces: dict[int, Subspaces],
+    count: int,
+    seed: int,
+) -> pd.DataFrame:
+    """Swaps between `count` pairs of the `rows`. Empty if too few pairs match."""
+    problems, prompts = problems_of(rows.expression), []
+    if problems:
+        prompts = form.encode(
+            [
+                form.render(problem) + form.answer(problem)[: -place - 1]
+                for problem, place in zip(problems, rows.place, strict=True)
+            ]
+        )
+    pairs = matched_pairs(rows.assign(ids=prompts, tokens=list(map(len, prompts))), count, seed)
+    if len(pairs) < 2 * FEWEST_PAIRS:
+        print(f"Only {len(pairs) // 2} pairs match. Raise the task's problems, or swaps.pairs.")
+        return pd.DataFrame()
+    tokens, digits = subject.tensor(form.digit_tokens), pairs.digit.to_numpy()
+    outcomes = swap_outcomes(subject, tokens, pairs.ids.tolist(), digits, subspaces, seed)
+    return tabulate(outcomes, ["layer"], lambda own: swap_rows(own, subspaces[own.layer.iloc[0]]))
+
+
+def compare_shapes(
+    job: Job,
+    checkpoint: Path,
+    loading: Loading,
+    states: Path,
+    prompt: Prompt,
+    swaps: Swaps,
+    seed: int,
+) -> None:
+    stored = Activations(states / "natural")
+    layers, depth = stored.notes["layers"], stored.notes["depth"]
+    rows, read = interior_states(stored)
+    by_layer = ((layer, read(layer)) for layer in tqdm(layers, desc="fitting", unit="layer"))
+    variance, swapped = variance_table(rows, by_layer, seed), pd.DataFrame()
+    if not variance.empty and (chosen := swapped_layers(variance, depth, swaps.layers)):
+        design = Design(rows, (rows.split != "test").to_numpy())
+        subspaces = {layer: Subspaces.of(design, read(layer)) for layer in chosen}
+        subject = job.open_subject(checkpoint, loading)
+        right = stored.rows.query("split == 'test' and error == 'none'")
+        form = SumFormat.of(subject, prompt)
+        swapped = swap_table(subject, form, interior(right), subspaces, swaps.pairs, seed)
+    job.save_tables({"addition_fibres": variance, "addition_swaps": swapped}, layers=depth)

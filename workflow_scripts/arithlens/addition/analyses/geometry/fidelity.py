@@ -1,0 +1,61 @@
+"""How much of the states a projection keeps, with intervals over the points that it was given."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+from sklearn.decomposition import PCA
+from sklearn.manifold import trustworthiness
+
+from arithlens.stats.intervals import summary, unit_means
+from arithlens.stats.seeds import stream
+
+TRUST_NEIGHBOURS = 50
+# Trustworthiness holds every pair's rank in memory, so it is scored on a sample.
+TRUST_SAMPLE = 3000
+PARTS, PART_SIZE = 20, 400
+METHODS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP", "umap3": "UMAP 3-D"}
+
+
+def _trustworthiness(
+    states: np.ndarray, points: np.ndarray, neighbours: int, seed: int
+) -> dict[str, float]:
+    """A resample's repeated rows would be each other's neighbours, so the interval is from parts.
+
+    A part that holds a share s of the rows varies 1/s - 1 times as much as the whole does.
+    """
+
+    def score(rows: np.ndarray) -> float:
+        count = max(1, min(neighbours * len(rows) // len(states), (len(rows) - 1) // 2))
+        return float(
+            trustworthiness(states[rows], points[rows], n_neighbors=count, metric="cosine")
+        )
+
+    rng, size = stream(seed, "trust", "parts"), min(PART_SIZE, len(states) // 2)
+    parts = [score(rng.permutation(len(states))[:size]) for _ in range(PARTS)]
+    half = stdtrit(PARTS - 1, 0.975) * np.sqrt(np.var(parts, ddof=1) / (len(states) / size - 1))
+    value = score(np.arange(len(states)))
+    bounds = {"trustworthiness_low": value - half, "trustworthiness_high": min(1, value + half)}
+    return {"trustworthiness": value, **bounds}
+
+
+def _explained_variance(states: np.ndarray, pca: PCA) -> np.ndarray:
+    distinct = np.unique(states, axis=0)
+    kept, whole = (
+        unit_means(np.arange(len(distinct)), np.square(own).sum(1))
+        for own in (pca.transform(distinct), distinct - pca.mean_)
+    )
+    return np.asarray(kept / whole)
+
+
+def table4(states: np.ndarray, views: dict[str, np.ndarray], pca: PCA, seed: int) -> pd.DataFrame:
+    """`pca` was fitted to the distinct states."""
+    sample = stream(seed, "trust").permutation(len(states))[:TRUST_SAMPLE]
+    neighbours = min(TRUST_NEIGHBOURS, (len(sample) - 1) // 2)
+    explained = {"pca": summary("explained_variance", _explained_variance(states, pca))}
+    return pd.DataFrame(
+        {"method": title, "n": len(sample), "neighbours": neighbours}
+        | _trustworthiness(states[sample], views[name][sample], neighbours, seed)
+        | explained.get(name, {})
+        for name, title in METHODS.items()
+        if name in views
+    )

@@ -1,0 +1,59 @@
+"""The geometry at the studied position."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.analyses.geometry.dimension import dimension_table
+from arithlens.addition.analyses.geometry.native_space import (
+    geometry_statistics,
+    purities,
+    trajectory_tables,
+)
+from arithlens.addition.analyses.geometry.projections import (
+    aligned_points,
+    projection_tables,
+    table4_of_a_cloud,
+)
+from arithlens.jobs.job import Job
+from arithlens.settings.addition import Geometry
+from arithlens.stats.seeds import stream
+
+
+def map_geometry(job: Job, states: Path, geometry: Geometry, position: int, seed: int) -> None:
+    """The final state: projections, native-space measures and dimension."""
+    stored = Activations(states / "stratified")
+    rows, final = stored.read("normed", position)
+
+    def native(own: np.ndarray) -> dict[str, pd.DataFrame]:
+        return {
+            **trajectory_tables(rows, own, stored.notes["operands"]),
+            "addition_geometry": geometry_statistics(rows, own, stored.anchors),
+            "addition_dimensions": dimension_table(rows, own),
+        }
+
+    tables = projection_tables(rows, final, stored.anchors, geometry, seed) | native(final)
+    nulls = native(stream(seed, "states").permutation(final))
+    nulls["addition_table4"] = table4_of_a_cloud(final, geometry, seed)
+    job.save_tables(tables | job.as_nulls(nulls), position=position)
+
+
+def map_layers(job: Job, states: Path, geometry: Geometry, position: int, seed: int) -> None:
+    """Every stored layer: aligned UMAP, clustering and dimension."""
+    stored, layers = Activations(states / "stratified"), {}
+    for layer in stored.notes["layers"]:
+        rows, layers[layer] = stored.read(f"resid.{layer}", position)
+    tables = {
+        "addition_aligned": aligned_points(rows, layers, geometry, seed),
+        "addition_layer_clusters": pd.DataFrame(
+            {"layer": layer, **row}
+            for layer, own in layers.items()
+            for row in purities(rows, own, ["previous", "emitted", "carry"])
+        ),
+        "addition_layer_dimensions": pd.concat(
+            dimension_table(rows, own).assign(layer=layer) for layer, own in layers.items()
+        ),
+    }
+    job.save_tables(tables, position=position, layers=stored.notes["depth"])

@@ -1,0 +1,68 @@
+"""Measurements in the native space: distances and dimension."""
+
+import pandas as pd
+
+from arithlens.addition.scatter import thinned, v_shape
+from arithlens.plotting.canvas import (
+    BLUE,
+    RED,
+    Drawing,
+    Tables,
+    grid,
+    shared_legend,
+    subject_of,
+)
+
+
+def distances(tables: Tables) -> Drawing:
+    rows, fits = (
+        thinned(tables["addition_distances"]),
+        tables["addition_trajectories"].set_index("trajectory"),
+    )
+    figure, axes = grid(
+        f"{subject_of(rows)}: distance from each trajectory's middle node",
+        2,
+        5,
+        0.22,
+        sharex=True,
+        sharey=True,
+    )
+    for trajectory, ax in enumerate(axes.flat):
+        v_shape(ax, rows[rows.trajectory == trajectory], 5)
+        fit = fits.reindex([trajectory]).iloc[0]
+        if trajectory not in fits.index:
+            ax.set_title(f"T{trajectory}: no node")
+        else:
+            arm = "one arm is bare" if pd.isna(fit.v_rho) else f"weaker arm's ρ = {fit.v_rho:z.2f}"
+            ax.set_title(f"T{trajectory}: n = {fit.n:.0f}\n{arm}")
+        ax.label_outer()
+    shared_legend(figure)
+    return figure, rows.drop(columns=["operands", "digits", "position"])
+
+
+def dimensions(tables: Tables) -> Drawing:
+    table = tables["addition_dimensions"]
+    title = f"{subject_of(table)}: intrinsic dimension of the final state"
+    figure, axes = grid(f"{title} (n = {table.n.max():,} in all)", 1, 3, 0.26)
+    for ax, (estimator, own) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
+        ax.bar(
+            own.trajectory,
+            own.dimension,
+            color=[RED if name in ("mixed", "all") else BLUE for name in own.trajectory],
+        )
+        ax.vlines(own.trajectory, own.dimension_low, own.dimension_high, "black")
+        ax.set(title=estimator, xlabel="trajectory", ylabel="dimensions")
+        ax.tick_params("x", labelrotation=90)
+    return figure, table
+
+
+def dimensions_by_layer(tables: Tables) -> Drawing:
+    table = tables["addition_layer_dimensions"].query("trajectory in ['T5', 'all']")
+    figure, axes = grid(f"{subject_of(table)}: intrinsic dimension by layer", 1, 3, 0.26)
+    for ax, (estimator, cell) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
+        for trajectory, own in cell.groupby("trajectory"):
+            ax.plot(own.layer, own.dimension, "o-", label=f"{trajectory} (n = {own.n.iloc[0]:,})")
+        ax.set(title=estimator, xlabel="layer", ylabel="dimensions")
+        ax.locator_params(axis="x", integer=True)
+    shared_legend(figure)
+    return figure, table

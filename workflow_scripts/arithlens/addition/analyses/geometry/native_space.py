@@ -1,0 +1,185 @@
+"""A number for each thing that the pictures seem to show, measured before any projection."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import normalize
+
+from arithlens.addition.analyses.geometry.fragments import pooled_states, with_causes
+from arithlens.addition.nodes import Nodes, possible_carries, stable_nodes
+from arithlens.arithmetic.columns import OFF_BY_ONE
+from arithlens.stats.draws import draw_columns
+from arithlens.stats.grouping import Row, tabulate
+from arithlens.stats.intervals import (
+    correlation,
+    mean_summary,
+    means,
+    resample,
+    summary,
+    unit_means,
+)
+
+NEIGHBOURS = 10
+FEWEST_ROWS = 5
+
+
+def cosine_distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return np.asarray(
+            1 - (a * b).sum(-1) / (np.linalg.norm(a, axis=-1) * np.linalg.norm(b, axis=-1))
+        )
+
+
+def progress(states: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """How far states lie along the line from `start` (0) to `end` (1)."""
+    return np.asarray((states - start) @ (end - start) / np.square(end - start).sum())
+
+
+def purities(rows: pd.DataFrame, states: np.ndarray, labels: list[str]) -> Iterator[Row]:
+    """The share of a row's nearest neighbours that have its label, and the share by chance."""
+    if len(rows) <= NEIGHBOURS:
+        return
+    nearest = NearestNeighbors(n_neighbors=NEIGHBOURS, metric="cosine").fit(states).kneighbors()[1]
+    for label in labels:
+        values = rows[label].to_numpy()
+        alike = (values[nearest] == values[:, None]).mean(1)
+        yield {
+            "statistic": f"{label}_purity",
+            "n": len(rows),
+            **mean_summary("value", rows.problem, alike),
+            "chance": np.square(rows[label].value_counts(normalize=True)).sum(),
+            **draw_columns({"value": unit_means(rows.problem, alike)}, "value"),
+        }
+
+
+def wrap_gap(rows: pd.DataFrame, states: np.ndarray) -> np.ndarray:
+    """The distance between the basins of 9 and 0, over the mean between other neighbours."""
+    weights = resample(rows.problem)
+    basins = [((rows.digit == digit) & (rows.error == "none")).to_numpy() for digit in range(10)]
+    centroids = np.stack([means(weights[:, at], states[at]) for at in basins], axis=1)
+    gaps = cosine_distance(centroids, np.roll(centroids, -1, axis=1))
+    return np.asarray(gaps[:, 9] / gaps[:, :9].mean(1))
+
+
+def _error_progress(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.Series:
+    """For each off-by-one error, how far it has slid from its own node to the one it emitted."""
+    slid = {}
+    for index, row in rows[rows.error.isin(OFF_BY_ONE)].iterrows():
+        own = (row.raw_sum % 10, row.carry)
+        other = (own[0], row.carry + (1 if row.error == "hallucination" else -1))
+        if own in nodes and other in nodes:
+            slid[row.problem] = float(progress(states[index], nodes[own], nodes[other]))
+    return pd.Series(slid, dtype=float)
+
+
+def _ordering(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.DataFrame:
+    """Ranks of potential and of progress along the trajectory, within each stable node.
+
+    Within a node the digit and the carry are fixed, so only a continuous code can order the rows.
+    """
+    parts = [pd.DataFrame({"problem": [], "potential": [], "progress": []})]
+    right = rows[rows.error == "none"]
+    for (trajectory, carry), group in right.groupby([right.raw_sum % 10, "carry"]):
+        start, end = (
+            nodes.get((trajectory, carry + step), nodes[trajectory, carry]) for step in (-1, 1)
+        )
+        if start is not end and len(group) >= FEWEST_ROWS:
+            along = group[["problem", "potential"]].assign(
+                progress=progress(states[group.index], start, end)
+            )
+            ranks = (along.rank() - 0.5) / len(along)
+            parts.append(ranks.assign(problem=group.problem))
+    return pd.concat(parts)
+
+
+def geometry_statistics(
+    rows: pd.DataFrame, states: np.ndarray, anchors: np.ndarray
+) -> pd.DataFrame:
+    if len(rows) <= NEIGHBOURS:
+        return pd.DataFrame()
+    nodes = stable_nodes(rows, states)
+    at_anchor = (states @ normalize(anchors).T).argmax(1) == rows.emitted
+    slid, order = _error_progress(rows, states, nodes), _ordering(rows, states, nodes)
+    ordering = correlation(order.problem, order.potential, order.progress)
+    return pd.DataFrame(
+        [
+            *purities(rows, states, ["emitted", "carry"]),
+            {
+                "statistic": "nearest_anchor",
+                "n": len(rows),
+                **mean_summary("value", rows.problem, at_anchor),
+                "chance": 0.1,
+            },
+            {
+                "statistic": "error_progress",
+                "n": len(slid),
+                **mean_summary("value", slid.index, slid),
+            },
+            {
+                "statistic": "potential_ordering",
+                "n": len(order),
+                **summary("value", ordering),
+                "chance": 0,
+            },
+            {
+                "statistic": "wrap_gap",
+                "n": len(rows),
+                **summary("value", wrap_gap(rows, states)),
+                "chance": 1,
+            },
+            *purities(with_causes(rows), states, ["column", "handed_on"]),
+            *(
+                {**row, "statistic": f"pooled_{row['statistic']}"}
+                for row in purities(rows, pooled_states(rows, states), ["emitted", "carry"])
+            ),
+        ]
+    )
+
+
+def v_table(distances: pd.DataFrame, vertex: float) -> pd.DataFrame:
+    """Return how well each trajectory's `distance` makes a V round the potential `vertex`.
+
+    Each arm has the rank correlation of the distance with how far the potential is from the vertex,
+    and `v_rho` is the lower of the two. So a line, which falls along one arm, is negative.
+    """
+
+    def arm(weights: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+        x, y = rankdata(rows.distance), rankdata((rows.potential - vertex).abs())
+        mx, my, mxx, myy, mxy = means(weights, np.c_[x, y, x * x, y * y, x * y]).T
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return np.asarray((mxy - mx * my) / np.sqrt((mxx - mx**2) * (myy - my**2)))
+
+    def row(group: pd.DataFrame) -> Iterator[Row]:
+        weights, below = resample(group.problem), (group.potential < vertex).to_numpy()
+        draws, shorter = np.full(len(weights), np.nan), int(min(below.sum(), (~below).sum()))
+        if shorter >= FEWEST_ROWS:
+            draws = np.minimum(*(arm(weights[:, at], group[at]) for at in (below, ~below)))
+        yield {
+            "n": len(group),
+            "n_arm": shorter,
+            **summary("v_rho", draws),
+            **draw_columns({"v_rho": draws}, "v_rho"),
+        }
+
+    return tabulate(distances, ["trajectory"], row)
+
+
+def trajectory_tables(
+    rows: pd.DataFrame, states: np.ndarray, operands: int
+) -> dict[str, pd.DataFrame]:
+    """Each row's cosine distance to its trajectory's middle node, and how well that makes a V."""
+    least = possible_carries(rows).start if len(rows) else 0
+    middle, nodes = least + (operands - 1) // 2, stable_nodes(rows, states)
+    missing = np.full(states.shape[1], np.nan)
+    centres = np.array([nodes.get((t, middle), missing) for t in range(10)])[rows.raw_sum % 10]
+    distances = rows[["problem", "digit", "emitted", "carry", "potential", "error"]].assign(
+        trajectory=rows.raw_sum % 10, distance=cosine_distance(states, centres)
+    )
+    distances = distances.dropna().sort_values("trajectory", kind="stable")
+    return {
+        "addition_distances": distances,
+        "addition_trajectories": v_table(distances, middle + 0.5),
+    }

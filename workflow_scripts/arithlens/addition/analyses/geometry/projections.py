@@ -1,0 +1,140 @@
+"""States in two and three dimensions: UMAP, PCA, t-SNE and aligned UMAP."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import normalize
+from umap import UMAP
+
+from arithlens.addition.analyses.geometry.alignment import aligned_umap
+from arithlens.addition.analyses.geometry.fidelity import table4
+from arithlens.addition.analyses.geometry.fragments import pooled_states
+from arithlens.settings.addition import Geometry
+from arithlens.stats.seeds import stream
+
+FEWEST_POINTS = 10
+LABELS = [
+    "problem",
+    "expression",
+    "digit",
+    "emitted",
+    "previous",
+    "raw_sum",
+    "carry",
+    "potential",
+    "error",
+]
+ANCHOR_NEIGHBOURS = 20
+CLOUD_POINTS = 1000
+
+
+def umap_embeddings(
+    states: np.ndarray, settings: Geometry, seed: int, dimensions: Sequence[int] = (2, 3)
+) -> tuple[np.ndarray, ...]:
+    """[rows, d] for each d. Equal rows get one point: UMAP would spread them into islands."""
+    distinct, index = np.unique(states, axis=0, return_inverse=True)
+    neighbours = min(settings.neighbours, len(distinct) - 1)
+    # Exact neighbours take less time than compiling UMAP's approximate search does.
+    search = NearestNeighbors(n_neighbors=neighbours, metric="cosine").fit(distinct)
+    distances, nearest = search.kneighbors(distinct)
+    # The warning is about embedding new points later, which nothing here does.
+    warnings.filterwarnings("ignore", message=r"precomputed_knn\[2\]")
+    return tuple(
+        UMAP(
+            n_components=count,
+            n_neighbors=neighbours,
+            min_dist=settings.min_dist,
+            metric="cosine",
+            precomputed_knn=(nearest.copy(), distances.astype(np.float32)),
+            force_approximation_algorithm=True,
+            random_state=seed,
+            n_jobs=1,
+            compatibility_layout=True,
+        ).fit_transform(distinct)[index]
+        for count in dimensions
+    )
+
+
+def with_anchors(points: np.ndarray, states: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """The states' `points`, then one for each anchor: amid the states that point most its way.
+
+    A language model's digit unembeddings are far more like each other than like any state, so UMAP
+    would heap them up. What they share moves every digit's logit alike, and is taken off first.
+    """
+    likeness = normalize(anchors - anchors.mean(0)) @ normalize(states - states.mean(0)).T
+    nearest = points[np.argsort(-likeness, axis=1)[:, :ANCHOR_NEIGHBOURS]]
+    # The most central of them, since their mean can lie between two islands.
+    apart = np.linalg.norm(nearest[:, :, None] - nearest[:, None], axis=-1).sum(-1)
+    return np.vstack([points, nearest[np.arange(len(anchors)), apart.argmin(1)]])
+
+
+def _columns(name: str, points: np.ndarray) -> dict[str, np.ndarray]:
+    return {
+        f"{name}_{axis}": values.astype(float).round(3)
+        for axis, values in zip("xyz", points.T, strict=False)
+    }
+
+
+def projection_tables(
+    rows: pd.DataFrame, states: np.ndarray, anchors: np.ndarray, settings: Geometry, seed: int
+) -> dict[str, pd.DataFrame]:
+    """Every row's coordinates, then the anchors' (with `anchor` true), and Table 4."""
+    distinct, index = np.unique(states, axis=0, return_inverse=True)
+    if len(distinct) < FEWEST_POINTS:
+        return {"addition_points": pd.DataFrame(), "addition_table4": pd.DataFrame()}
+    flat, solid = umap_embeddings(states, settings, seed)
+    pooled = pooled_states(rows, states)
+    (joined,) = umap_embeddings(pooled, settings, seed, [2])
+    pca = PCA(2, random_state=seed).fit(distinct)
+    tsne = TSNE(metric="cosine", perplexity=min(30, (len(distinct) - 1) / 3), random_state=seed)
+    views = {
+        "umap": with_anchors(flat, states, anchors),
+        "umap3": with_anchors(solid, states, anchors),
+        "pca": pca.transform(states),
+        "tsne": tsne.fit_transform(distinct)[index],
+        "pooled": with_anchors(joined, pooled, anchors),
+    }
+
+    points = pd.concat(
+        [rows[LABELS].assign(anchor=False), pd.DataFrame({"digit": range(10), "anchor": True})],
+        ignore_index=True,
+    )
+    points = points.join([pd.DataFrame(_columns(name, view)) for name, view in views.items()])
+    return {"addition_points": points, "addition_table4": table4(states, views, pca, seed)}
+
+
+def table4_of_a_cloud(states: np.ndarray, settings: Geometry, seed: int) -> pd.DataFrame:
+    """The null: a normal cloud with the states' mean and covariance, and so no other shape."""
+    if len(states) < FEWEST_POINTS:
+        return pd.DataFrame()
+    mixing = stream(seed, "cloud").normal(size=(min(len(states), CLOUD_POINTS), len(states)))
+    cloud = states.mean(0) + mixing @ (states - states.mean(0)) / np.sqrt(len(states))
+    if len(np.unique(cloud, axis=0)) < FEWEST_POINTS:
+        return pd.DataFrame()
+    pca = PCA(2, random_state=seed).fit(cloud)
+    views = {"pca": pca.transform(cloud), "umap": umap_embeddings(cloud, settings, seed, [2])[0]}
+    return table4(cloud, views, pca, seed)
+
+
+def aligned_points(
+    rows: pd.DataFrame, layers: dict[int, np.ndarray], settings: Geometry, seed: int
+) -> pd.DataFrame:
+    """The same rows at each layer, placed so that they move as little as the geometry allows."""
+    kept = np.arange(len(rows))[: settings.aligned_points]
+    for states in layers.values():
+        kept = np.sort(kept[np.unique(states[kept], axis=0, return_index=True)[1]])
+    if len(kept) < FEWEST_POINTS or len(layers) < 2:
+        return pd.DataFrame()
+    slices = [states[kept] for states in layers.values()]
+    flat, solid = aligned_umap(slices, (2, 3), seed)
+    return pd.concat(
+        rows.iloc[kept][LABELS].assign(
+            layer=layer, **_columns("umap", two), **_columns("umap3", three)
+        )
+        for layer, two, three in zip(layers, flat, solid, strict=True)
+    )

@@ -1,0 +1,117 @@
+"""Reading a model at the studied digit, and patching between pairs that differ in their carry."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from arithlens.addition.analyses.pairs.gaps import Gaps
+from arithlens.addition.analyses.pairs.summary import LAST
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.models.batching import by_length
+from arithlens.models.interventions.patch_passes import Contrast, Sweep, sweep_patches
+from arithlens.models.memory import release_freed_memory
+from arithlens.models.subject import Subject
+from arithlens.models.text import Tokens
+from arithlens.stats.patch_effects import LEAST_GAP, pooled_effects, with_gaps
+
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+# A patch costs a pass over all later tokens, so those before the last get this many layers only.
+SAMPLED_LAYERS = 8
+
+
+@dataclass(frozen=True)
+class StudiedDigit:
+    """A model that has written the true answer as far as the digit at `place`."""
+
+    subject: Subject
+    form: SumFormat
+    place: int
+
+    def prompts(self, problems: np.ndarray) -> list[Tokens]:
+        form = self.form
+        return form.encode(
+            [form.render(own) + form.answer(own)[: -self.place - 1] for own in problems.tolist()]
+        )
+
+    def logits(self, problems: np.ndarray) -> np.ndarray:
+        """[problems, 10]."""
+        subject, prompts = self.subject, self.prompts(problems)
+        digits, found = subject.tensor(self.form.digit_tokens), np.empty((len(prompts), 10))
+
+        def work(batch: list[int]) -> None:
+            release_freed_memory()
+            final = subject.run(subject.tensor([prompts[i] for i in batch]), last=1).final[:, 0]
+            found[batch] = subject.logits(final, digits).cpu().numpy()
+
+        list(by_length([len(prompt) for prompt in prompts], subject.batch_tokens, work))
+        return found
+
+    def roles(self, pair: Contrast, operands: list[int]) -> dict[int, str]:
+        """The positions worth patching, by name: each changed digit, and all after the last.
+
+        A prompt may state the sum more than once, and each statement has its own digits.
+        """
+        reaching = [i for i, own in enumerate(operands) if abs(own) >= 10 ** (self.place - 1)]
+        changed = np.flatnonzero(np.not_equal(pair.base, pair.donor)).tolist()
+        statements, roles = max(1, len(changed) // len(reaching)), {}
+        names = [f" in statement {number + 1}" for number in range(statements + 1)]
+        if statements == 1:
+            names[0] = ""
+        elif statements == 2 and self.form.prompt.reply.count("{expression}") == 1:
+            names[:2] = " in the question", " in the reply"
+        for index, position in enumerate(changed):
+            statement, operand = divmod(index, len(reaching))
+            owner = f"{ORDINALS[reaching[operand]]} operand's"
+            roles[position] = f"{owner} next column{names[statement]}"
+        answer = len(self.form.encode([self.form.render(operands)])[0])
+        for position in range(changed[-1] + 1, len(pair.base)):
+            if (column := position - changed[-1] + 1) <= self.place:
+                roles[position] = f"{owner} column {column}{names[statement]}"
+            elif position < answer:
+                roles[position] = f"token {self.subject.text.decode([pair.base[position]])!r}"
+            else:
+                roles[position] = f"answer's digit {position - answer}"
+        return roles | {len(pair.base) - 1: LAST}
+
+
+def clearest(gaps: Gaps, place: int, count: int) -> np.ndarray:
+    """The pairs in which every digit of the next column differs, and the gap moves furthest.
+
+    Rounding adds the same noise to any pair, so it matters least in these.
+    """
+    base, donor = gaps.pairs.base, gaps.pairs.donor
+    all_differ = ((base != donor) | (abs(base) < 10 ** (place - 1))).all(1)
+    order = np.argsort(-gaps.change, kind="stable")
+    return order[(all_differ & (gaps.change > LEAST_GAP))[order]][:count]
+
+
+def carry_path(digit: StudiedDigit, gaps: Gaps, count: int) -> pd.DataFrame:
+    """The residual by layer and role, and each head and MLP at the last token."""
+    subject, tokens = digit.subject, digit.form.digit_tokens
+    chosen = clearest(gaps, digit.place, count)
+    if not len(chosen):
+        return pd.DataFrame()
+    bases, donors = (digit.prompts(own[chosen]) for own in (gaps.pairs.base, gaps.pairs.donor))
+    pairs = [
+        Contrast(base, donor, (tokens[without], tokens[carried]))
+        for base, donor, (without, carried) in zip(bases, donors, gaps.digits[chosen], strict=True)
+    ]
+    roles, last = digit.roles(pairs[0], gaps.pairs.base[chosen[0]].tolist()), len(bases[0]) - 1
+    layers = range(subject.layers)
+    # After the last block, no token but the last can matter.
+    sampled = np.linspace(0, max(0, subject.layers - 2), SAMPLED_LAYERS).round().astype(int)
+    only = {at: layers if at == last else sampled.tolist() for at in roles}
+    sweeps = [Sweep("resid", True, layers, only=only), Sweep("head", False, layers)]
+    sweeps += [Sweep("mlp", False, layers)] * ("mlp" in subject.components)
+
+    tables = []
+    for sweep in sweeps:
+        found = with_gaps(pd.concat(sweep_patches(subject, pairs, sweep)))
+        own = pooled_effects(found, ["position", "layer", "head"])
+        position = own.pop("position")
+        own.insert(0, "offset", position - last)
+        own.insert(0, "role", position.map(roles))
+        own.insert(0, "component", sweep.component)
+        tables.append(own if sweep.component == "head" else own.assign(head=np.nan))
+    return pd.concat(tables, ignore_index=True)

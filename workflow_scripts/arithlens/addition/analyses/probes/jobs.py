@@ -1,0 +1,28 @@
+"""Linear probes at every stored layer."""
+
+from pathlib import Path
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.analyses.probes.custom import custom_probe_table
+from arithlens.addition.analyses.probes.layers import lens_table
+from arithlens.io.plugins import load_function
+from arithlens.jobs.job import Job
+from arithlens.settings.addition import ProbeTarget
+
+
+def probe_lens(job: Job, states: Path, untrained: Path, seed: int) -> None:
+    stored = Activations(states / "natural")
+    table = lens_table(stored, Activations(untrained / "natural"), seed)
+    job.save_tables({"addition_lens": table}, layers=stored.notes["depth"])
+
+
+def probe_custom(
+    job: Job, states: Path, untrained: list[Path], target: str, own: ProbeTarget, seed: int
+) -> None:
+    """For a target that the user wrote. `untrained` is empty if the task stores no layers."""
+    stored, twins = Activations(states / "natural"), [Activations(p / "natural") for p in untrained]
+    function = load_function(own.function)
+    table = custom_probe_table(stored, next(iter(twins), None), function, own.kind, seed)
+    if own.kind is None:
+        print(f"The labels of {target} were taken for {table.kind[0]}. Its `kind` overrides that.")
+    job.save_tables({"addition_custom_probes": table}, target=target)

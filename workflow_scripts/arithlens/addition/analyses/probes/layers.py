@@ -1,0 +1,107 @@
+"""Probes at every stored layer, over all answer positions."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from arithlens.addition.activations import Activations
+from arithlens.addition.probing.experiment import TARGETS, Experiment
+from arithlens.addition.probing.probe import fit_linear
+from arithlens.addition.probing.refits import (
+    Draws,
+    SeededFit,
+    fit_margin,
+    wider_interval,
+    with_refits,
+)
+from arithlens.stats.draws import draw_columns
+from arithlens.stats.intervals import mean_summary, unit_means
+from arithlens.stats.proportions import Z
+from arithlens.stats.seeds import derive_seed, stream
+
+FEWEST_SHUFFLES = 12
+# Each target's probe is fitted again this often, at layers spread evenly over the depth.
+REFITS = 8
+
+
+def layer_probe_table(
+    stored: Activations, untrained: Activations, fit: SeededFit, seed: int
+) -> pd.DataFrame:
+    """All six targets on the residual, and the carry on the attention and MLP outputs too.
+
+    One shuffle of the labels can score far from chance. Each layer has its own, and more if there
+    are few layers; `shuffles` is the mean and the range of those of all layers. The spread
+    between fits is pooled over the layers too, and widens every layer's interval.
+    """
+    table, layers = [], stored.notes["layers"]
+    refitted = [layers[len(layers) * (2 * k + 1) // (2 * REFITS)] for k in range(REFITS)]
+    by_fit: dict[object, list[list[Draws]]] = defaultdict(list)
+    resampled: dict[object, np.ndarray] = {}
+    by_luck: dict[object, list[Any]] = defaultdict(list)
+    each = -(-FEWEST_SHUFFLES // len(layers))
+    for layer in tqdm(layers, desc="probing", unit="layer"):
+        for component in stored.notes["components"]:
+            rows, states = stored.read(f"{component}.{layer}")
+            control = untrained.read(f"{component}.{layer}")[1]
+            for name in TARGETS if component == "resid" else ["carry"]:
+                labels = TARGETS[name](rows)
+                # Most digits are right, so an unbalanced probe would score by always saying so.
+                experiment = Experiment.of(
+                    rows, labels, labels if name == "correct" else None, seed
+                )
+                first, *others = (derive_seed(seed, "shuffle", layer, k) for k in range(each))
+                fits = with_refits(fit, 1 + refitted.count(layer), derive_seed(seed, layer))
+                probes = [experiment.fit(own, states) for own in fits if experiment.possible]
+                report = experiment.report(fit, states, control, first, *probes[:1])
+                table.append({"target": name, "component": component, "layer": layer, **report})
+                if experiment.possible:
+                    by_fit[name, component].append([experiment.draws(p, states) for p in probes])
+                    resampled[name, component, layer] = by_fit[name, component][-1][0]["accuracy"]
+                    blind = (experiment.shuffled(own).fit(fit, states) for own in others)
+                    hits = (experiment.hits(probe, states, experiment.test) for probe in blind)
+                    by_luck[name, component] += [report["shuffled"], *map(np.mean, hits)]
+    for row in table:
+        if scores := by_luck[row["target"], row["component"]]:
+            row |= {"n_shuffles": len(scores), "shuffles": np.mean(scores)}
+            row |= {"shuffles_low": min(scores), "shuffles_high": max(scores)}
+        if row["n"]:
+            pooled = by_fit[row["target"], row["component"]]
+            row["fits"] = 1 + sum(len(draws) - 1 for draws in pooled)
+            margins = {
+                name: fit_margin(*([own[name] for own in draws] for draws in pooled))
+                for name in pooled[0][0]
+            }
+            for name, margin in margins.items():
+                row |= wider_interval(row, name, margin)
+            # Each probe has a start of its own, so that part of the error is not shared.
+            key = row["target"], row["component"], row["layer"]
+            starts = stream(seed, *key).normal(0, margins["accuracy"] / Z, len(resampled[key]))
+            row |= draw_columns({"accuracy": resampled[key] + starts}, "accuracy")
+    return pd.DataFrame(table)
+
+
+def lens_table(stored: Activations, untrained: Activations, seed: int) -> pd.DataFrame:
+    """Linear probes beside the logit lens's top digit, on the same test rows."""
+    table = []
+    for layer in tqdm(stored.notes["layers"], desc="probing", unit="layer"):
+        rows, states = stored.read(f"resid.{layer}")
+        control, lens = (
+            untrained.read(f"resid.{layer}")[1],
+            stored.read(f"lens.{layer}")[1].argmax(1),
+        )
+        for name in ("truth", "output"):
+            experiment = Experiment.of(rows, TARGETS[name](rows), None, seed)
+            problems = rows.problem[experiment.test]
+            hits = lens[experiment.test] == experiment.labels[experiment.test]
+            probe = experiment.fit(fit_linear, states) if experiment.possible else None
+            row = {"target": name, "layer": layer}
+            row |= experiment.report(fit_linear, states, control, seed, probe)
+            row |= mean_summary("lens", problems, hits)
+            if probe:
+                draws = experiment.draws(probe, states) | {"lens": unit_means(problems, hits)}
+                row |= draw_columns(draws, "accuracy lens")
+            table.append(row)
+    return pd.DataFrame(table)

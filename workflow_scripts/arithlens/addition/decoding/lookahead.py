@@ -1,0 +1,90 @@
+"""The best corrector found here: a digit's carry is read one token after the digit.
+
+A model sees the next column only dimly while it writes a digit, and clearly once it is about to
+write that column's own. So a draft of the digit is fed in, and the carry is read from that state.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from arithlens.addition.decoding.loop import Policy, Step
+from arithlens.addition.probing.probe import Probe
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.arithmetic.columns import NON_DIGIT
+from arithlens.models.subject import Subject
+
+# A class is `raw sum * CARRIES + carry`. Nine operands carry from -9 to 8.
+CARRIES = 20
+
+
+def column_classes(rows: pd.DataFrame) -> pd.Series:
+    """One label for a column's whole raw sum and the carry that it receives."""
+    return rows.raw_sum * CARRIES + rows.carry
+
+
+def _by(labels: np.ndarray, count: int) -> np.ndarray:
+    """[classes, count]: a product with it sums the probabilities that share a label."""
+    return np.asarray(np.eye(count)[labels % count])
+
+
+@dataclass(frozen=True)
+class ColumnProbe:
+    """A probe for `column_classes`, and what follows from them. Each belief is [rows, 10]."""
+
+    probe: Probe
+
+    def _belief(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        raw_sum, carry = np.divmod(self.probe.classes + CARRIES // 2, CARRIES)
+        return softmax(self.probe.scores(states), axis=1), raw_sum, carry - CARRIES // 2
+
+    def digit(self, states: np.ndarray) -> np.ndarray:
+        chances, raw_sum, carry = self._belief(states)
+        return np.asarray(chances @ _by(raw_sum + carry, 10))
+
+    def raw_sum(self, states: np.ndarray) -> np.ndarray:
+        chances, raw_sum, _ = self._belief(states)
+        return np.asarray(chances @ _by(raw_sum, 10))
+
+    def carry_out(self, states: np.ndarray) -> np.ndarray:
+        """What the column hands to the one on its left, modulo 10."""
+        chances, raw_sum, carry = self._belief(states)
+        return np.asarray(chances @ _by((raw_sum + carry) // 10, 10))
+
+
+def likeliest_digit(raw_sum: np.ndarray, carry: np.ndarray) -> np.ndarray:
+    """From beliefs [rows, 10] about each, modulo 10."""
+    belief = sum(carry[:, [c]] * np.roll(raw_sum, c, axis=1) for c in range(10))
+    return np.asarray(np.argmax(belief, axis=1))
+
+
+def column_policy(subject: Subject, form: SumFormat, column: ColumnProbe, ahead: bool) -> Policy:
+    """The probe's digit; with `ahead`, as revised by the state that follows it."""
+    digits = subject.tensor(form.digit_tokens)
+
+    def following(step: Step, rows: np.ndarray, draft: np.ndarray) -> Iterator[tuple[Any, Any]]:
+        """The state after each draft, and whether the answer goes on from there."""
+        cache = step.cache.select(subject.tensor(rows.tolist()))
+        final = subject.run(digits[subject.tensor(draft.tolist())][:, None], cache).final[:, 0]
+        after = subject.norm(final)
+        if form.padded:
+            goes_on = step.index < np.char.str_len(step.operands[rows].max(1).astype(str))
+        else:
+            goes_on = form.as_digits(subject.unembed(after).argmax(-1)) != NON_DIGIT
+        return zip(after.float().cpu().numpy(), goes_on, strict=True)
+
+    def policy(step: Step, rows: np.ndarray) -> np.ndarray:
+        draft = step.once(column.digit)[rows].argmax(1)
+        if not ahead:
+            return np.asarray(draft)
+        found = step.once_each("ahead", rows, draft, partial(following, step))
+        after, goes_on = map(np.array, zip(*found, strict=True))
+        carry = column.carry_out(after)
+        return np.where(goes_on, likeliest_digit(step.once(column.raw_sum)[rows], carry), draft)
+
+    return policy

@@ -1,0 +1,112 @@
+"""The contest of accounts in plain words."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from arithlens.arithmetic.columns import OFF_BY_ONE
+from arithlens.diagnosis.error_models.bathtub import FEWEST_ERRORS
+from arithlens.diagnosis.error_models.bins import FEWEST_IN_BIN
+from arithlens.diagnosis.error_models.lookahead import columns_read
+from arithlens.diagnosis.error_models.names import FLAT, MEANINGS
+
+READS = {
+    0: "No column to the right is shown to be read.",
+    1: "The model is shown to read the next column; for later ones there is no evidence.",
+    2: "The model is shown to read the next two columns; for later ones there is no evidence.",
+    3: "The model is shown to read at least the next three columns.",
+}
+NO_ABILITY = (
+    "It cannot do the task: its digits are hardly more often right than those of its answers to "
+    "other problems would be. So no error model is fitted."
+)
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.{1 if 0 < min(share, 1 - share) < 0.02 else 0}f} %"
+
+
+def _interval(row: pd.Series, name: str, form: str) -> str:
+    return f"95 % interval {row[f'{name}_low']:{form}} to {row[f'{name}_high']:{form}}"
+
+
+def _joined(names: Sequence[str]) -> str:
+    quoted = [f'"{name}"' for name in names]
+    return f"{', '.join(quoted[:-1])} and {quoted[-1]}"
+
+
+def of_answers(totals: Sequence[int], values: Sequence[int | None]) -> str:
+    read = [
+        (total, value) for total, value in zip(totals, values, strict=True) if value is not None
+    ]
+    unread = len(values) - len(read)
+    if not read:
+        return f"No answer could be read, out of {unread:,}."
+    wrong = sum(total != value for total, value in read)
+    text = f"The model got {wrong:,} of {len(read):,} sums wrong ({percent(wrong / len(read))})"
+    if other := sum(len(str(total)) != len(str(value)) for total, value in read):
+        text += f", {other:,} of them with an answer of the wrong length"
+    return (
+        text
+        + "."
+        + f" Left out as unreadable: {unread:,} of {len(values):,} answers." * bool(unread)
+    )
+
+
+def of_errors(rows: pd.DataFrame, digits: pd.DataFrame) -> str:
+    errors, what = rows.error[rows.error != "none"], "token" if (rows.width > 1).any() else "digit"
+    if errors.empty:
+        return ""
+    return (
+        f"The first wrong {what} is off by one in {percent(errors.isin(OFF_BY_ONE).mean())} of "
+        f"cases. Of the {len(digits):,} interior {what}s that are compared, "
+        f"{(digits.outcome == 0).sum():,} are one too low and {(digits.outcome == 2).sum():,} one "
+        "too high."
+    )
+
+
+def of_comparison(
+    accounts: pd.DataFrame, left: Sequence[str], erring: int, error_rate: float
+) -> str:
+    if erring < FEWEST_ERRORS:
+        return (
+            f"The cause is undecided: that takes {FEWEST_ERRORS} problems with an interior digit "
+            f"off by one, not {erring}."
+        )
+    if len(left) > 1:
+        return f"The cause is undecided: the errors do not separate the accounts {_joined(left)}."
+    [name] = left
+    text = f'The account that fits is "{name}": {MEANINGS[name]}.'
+    if name == FLAT:
+        return f"{text} No other account predicts held-out errors clearly better."
+    own = accounts.set_index("account").loc[name]
+    if pd.notna(own.sigma):
+        text += f" Its noise, fitted to the signed errors, is {own.sigma:.2g} of a carry"
+        text += f", the bias {own.bias:+.3f}" * bool(own.bias)
+        text += f", and {percent(min(1, own.lapse / error_rate))} of these errors are lapses that"
+        text += " it does not explain."
+    return text
+
+
+def of_lookahead(weights: pd.DataFrame, cases: pd.DataFrame, digits: pd.DataFrame) -> str:
+    second, nines, parts = weights.iloc[0], cases.iloc[1], []
+    if pd.notna(second.weight):
+        parts.append(
+            f"The second column to the right weighs {second.weight:.3f} of the first "
+            f"({_interval(second, 'weight', '.3f')}), where exact arithmetic gives 0.1 and a "
+            "one-column reader 0."
+        )
+    if pd.notna(nines.difference) and nines.n >= FEWEST_IN_BIN:
+        case, carry = "sums to 9", "carry"
+        if (subtracts := digits.lowest < 0).any():
+            case, carry = (
+                ("comes to 0", "borrow")
+                if subtracts.all()
+                else ("leaves it open", "carry or borrow")
+            )
+        parts.append(
+            f"Where the next column {case}, the model writes a {carry} {percent(nines.if_one)} of "
+            f"the time if one comes, and {percent(nines.if_none)} if none does "
+            f"(n = {int(nines.n):,})."
+        )
+    return " ".join([*parts, READS[columns_read(weights, cases)]] * bool(parts))

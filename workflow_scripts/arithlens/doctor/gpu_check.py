@@ -1,0 +1,83 @@
+"""Comparing a device's numbers with the CPU's."""
+
+import numpy as np
+import pandas as pd
+import torch
+
+from arithlens.addition.extraction import trace_addition
+from arithlens.addition.task.adder_training import AdderCourse, adder_blueprint
+from arithlens.arithmetic.problems import natural_problems
+from arithlens.models.devices import forbid_tf32, pick_device
+from arithlens.models.interventions.patching import patch
+from arithlens.models.subject import load_subject
+from arithlens.models.training.loop import Course
+from arithlens.repair.data.sequence_prompts import render
+from arithlens.repair.linearity import linearity_test
+from arithlens.repair.readouts import repair_readouts
+from arithlens.repair.sequence_training import Corpus, Pretraining
+from arithlens.settings.study import Study
+
+# The largest difference allowed, as a share of the quantity's largest magnitude.
+TOLERANCE = 1e-3
+
+
+def _gradients(study: Study, device: str) -> dict[str, np.ndarray]:
+    """At the first step of training. Later steps amplify rounding, so would prove nothing."""
+
+    def gradient(network: torch.nn.Module, course: Course) -> np.ndarray:
+        history = [{"step": 0.0, "accuracy": 0.0, "short_accuracy": 0.0}]
+        course.loss(network.to(pick_device(device)), 0, history).backward()
+        parts = [own.grad.flatten() for own in network.parameters() if own.grad is not None]
+        return torch.cat(parts).cpu().numpy()
+
+    adder = adder_blueprint(study.adder).build()
+    found = {"adder_gradient": gradient(adder, AdderCourse(study.adder, 0))}
+    for name, sampled in (("sequence_gradient", None), ("sampled_gradient", 64)):
+        network = study.sequence.model_copy(update={"sampled_tokens": sampled, "sequences": 300})
+        corpus = Corpus(network, study.repair.trained, 0)
+        found[name] = gradient(corpus.blueprint().build(), Pretraining(corpus))
+    return found
+
+
+def _measure(model: str, revision: str | None, device: str) -> dict[str, np.ndarray]:
+    subject = load_subject(model, revision=revision, device=device, precision="float32")
+    sequences = [
+        list(range(start, start + 3 * length, 3)) for start, length in ((5, 12), (40, 20), (7, 20))
+    ]
+    clean = [render(terms) for terms in sequences]
+    corrupted = [
+        render(0 if i % 3 == 1 else term for i, term in enumerate(terms[:-1])) + f" {terms[-1]},"
+        for terms in sequences
+    ]
+    readouts, linearity = (
+        repair_readouts(subject, clean, corrupted),
+        linearity_test(subject, clean, corrupted),
+    )
+    problems = natural_problems(2, 3, 16, 0).tolist()
+    # Fixed rows, so that a near tie between two digits cannot change the arrays' shapes.
+    trace = trace_addition(subject, problems, row_counts=[3] * len(problems))
+    heads = patch(subject, ["12 + 35 = "], ["42 + 35 = "], [("4", "7")], component="head")
+    return {
+        "logit_diff": heads.logit_diff.to_numpy(),
+        **{name: readouts[name].to_numpy() for name in ("ld_a", "ld_b")},
+        **{name: linearity[name].to_numpy() for name in ("predicted", "actual")},
+        **{name: trace.states[name] for name in ("final", "digit_logits")},
+    }
+
+
+def compare_with_cpu(
+    model: str, device: str, study: Study, revision: str | None = None
+) -> pd.DataFrame:
+    """Patching, readouts, linearity, extraction and training, in float32.
+
+    The model needs single-digit tokens.
+    """
+    forbid_tf32()
+    theirs, ours = (
+        _measure(model, revision, own) | _gradients(study, own) for own in (device, "cpu")
+    )
+    differences = {
+        name: np.abs(theirs[name] - ours[name]).max() / np.abs(ours[name]).max() for name in ours
+    }
+    table = pd.Series(differences).rename_axis("quantity").reset_index(name="relative_difference")
+    return table.assign(agrees=table.relative_difference <= TOLERANCE)

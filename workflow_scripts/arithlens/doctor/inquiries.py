@@ -1,0 +1,99 @@
+"""Questions that need torch or the hub. Each is put to a process of its own, which can be ended.
+
+So a driver or a network that hangs costs seconds, and Snakemake's process imports neither library.
+"""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from arithlens.doctor.sizes import look_at
+from arithlens.errors import InputError
+from arithlens.models.loading.sources import Source
+from arithlens.settings.study import Study
+
+Answers = Iterator[tuple[str, object]]
+
+
+def ask(question: str, given: Mapping[str, object], seconds: float) -> dict[str, Any]:
+    """The answers that came in time. There are none on a host that lacks the library."""
+    paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
+    with subprocess.Popen(
+        [sys.executable, "-m", __name__, question],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
+    ) as process:
+        try:
+            said, _ = process.communicate(pickle.dumps(given), seconds)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            said, _ = process.communicate()
+    return dict(json.loads(line) for line in said.splitlines() if line.startswith(b'["'))
+
+
+def about_models(**whereabouts: dict[str, Any]) -> Answers:
+    """For each model, the fields of its `Size` and its `source`, or why it cannot be had."""
+    with ThreadPoolExecutor(8) as pool:
+        names = {pool.submit(look_at, **own): name for name, own in whereabouts.items()}
+        for answer in as_completed(names):
+            if isinstance(answer.exception(), InputError):
+                yield names[answer], str(answer.exception())
+            elif not answer.exception():
+                source, size = answer.result()
+                yield names[answer], asdict(size) | {"source": asdict(source)}
+
+
+def about_jobs(
+    study: Study,
+    sources: Mapping[str, Source],
+    jobs: Mapping[str, Sequence[tuple[str, Mapping[str, str]]]],
+) -> Answers:
+    """For each model of `jobs`, the errors that its jobs would end with."""
+    from arithlens.doctor.rehearsal import faults
+
+    for model, pending in jobs.items():
+        # Any other error is the job's to show. The doctor lists this model as not checked.
+        with suppress(Exception):
+            yield model, list(dict.fromkeys(faults(study, model, sources.get(model), pending)))
+
+
+def about_device(device: str, wanted: dict[str, tuple[str, float]]) -> Answers:
+    """`wanted` has each model's configured precision and its parameters."""
+    import torch
+
+    from arithlens.models.devices import describe, has_fast_bfloat16, pick_device, pick_dtype
+
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            place = pick_device(device)
+    except InputError as error:
+        yield "fault", str(error)
+        return
+    if place.type == "cuda":
+        # A job may land on any of them.
+        cards = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
+        yield "card_bytes", min(card.total_memory for card in cards)
+    elif caught:
+        yield "warning", str(caught[-1].message)
+    yield "name", describe(place, torch.float32)[0]
+    yield "has_fast_bfloat16", has_fast_bfloat16(place)
+    dtypes = {name: pick_dtype(own, place, round(n)) for name, (own, n) in wanted.items()}
+    yield "precisions", {name: describe(place, dtype)[1] for name, dtype in dtypes.items()}
+
+
+if __name__ == "__main__":
+    questions: dict[str, Any] = {"models": about_models, "jobs": about_jobs, "device": about_device}
+    for pair in questions[sys.argv[1]](**pickle.load(sys.stdin.buffer)):
+        print(json.dumps(pair), flush=True)

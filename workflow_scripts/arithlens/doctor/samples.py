@@ -1,0 +1,107 @@
+"""The memory that a job's sample takes, beside that of its process and its model."""
+
+from functools import cache
+from pathlib import Path
+
+from arithlens.doctor.sizes import Size
+from arithlens.settings.addition import Task
+from arithlens.settings.study import Study
+from arithlens.spec.units import model_group
+from arithlens.workflow.pending import Pending
+
+# Peak bytes for each prompt of one regime's sweep, and for each prompt and layer.
+SWEEP_BYTES = {
+    "build_sequences": (6000, 0),
+    "measure_repair": (6000, 2000),
+    "measure_other_step": (6000, 2000),
+    "follow_sequence_training": (3000, 0),
+    "score_finetuned": (12000, 0),
+    "summarise_repair": (6000, 0),
+    "summarise_depth": (6000, 2500),
+    "summarise_curvature": (6000, 1500),
+}
+# The same for a prompt of text, and for one patch.
+TEXT_BYTES, PATCH_BYTES = (20000, 2500), 300
+# For each row of a table of outcomes, of a table of digits, and each edge of UMAP's graph.
+OUTCOME_BYTES, DIGIT_BYTES, EDGE_BYTES = 300, 2500, 250
+# How many float32 copies of the states that it reads a job holds at its peak.
+COPIES = 5
+
+
+@cache
+def lines_in(file: Path) -> int:
+    return file.read_bytes().count(b"\n")
+
+
+def sweep_prompts(study: Study, job: Pending) -> int:
+    """Return how many corrupted sequences one regime has, for the model or dataset of a job."""
+    repair = study.repair
+    model = job.wildcards.get("model", "sequence")
+    readers = job.wildcards.get("model_group") or model_group(model)
+    sequences = repair.trained if readers == "trained" else repair.pretrained
+    return len(sequences.families) * sequences.sequences * len(repair.rates)
+
+
+def sample_bytes(study: Study, job: Pending, task: Task | None, size: Size | None) -> float:
+    """`task` is that of a job on sums, and `size` that of its model, if it has either."""
+    if task and size:
+        return _for_sums(study, job.rule, task, size)
+    rule, repair, layers = job.rule, study.repair, size.layers if size else 1
+    prompts = sweep_prompts(study, job)
+    if rule in SWEEP_BYTES:
+        return prompts * (SWEEP_BYTES[rule][0] + SWEEP_BYTES[rule][1] * layers)
+    per_text = TEXT_BYTES[0] + TEXT_BYTES[1] * layers
+    if text_task := study.prompts.get(job.wildcards.get("task", "")):
+        lines = lines_in(text_task.file)
+        if rule in ("patch_prompts", "summarise_patching"):
+            # Allowing for 100 positions or heads.
+            return lines * 100 * layers * PATCH_BYTES
+        return lines * len(text_task.corruptions) * len(text_task.rates) * per_text
+    match rule:
+        case "measure_language" | "summarise_language":
+            return study.language.examples * per_text
+        case "score_baselines":
+            return prompts * (6000 + 4 * len(repair.regimes) * OUTCOME_BYTES)
+        case "summarise_finetuning":
+            copies = 1 + 2 * len(study.finetune.rates)
+            return prompts * len(study.finetune.seeds) * (2500 + copies * OUTCOME_BYTES)
+        case "train_sequence" | "finetune_sequence" | "finetune_control":
+            return 50 * study.sequence.sequences * study.sequence.terms
+        case "score_checkpoint":
+            sums = study.checkpoints[job.wildcards["series"]].sums
+            rows = sums.problems * (sums.digits + 1) if sums else 0
+            return rows * (DIGIT_BYTES + 4 * COPIES * (size.width if size else 0))
+    return 0
+
+
+def _for_sums(study: Study, rule: str, task: Task, size: Size) -> float:
+    addition, storage = study.addition, study.addition.storage
+    rows, state = task.digits + 1, 4 * size.width
+    layers = size.layers if storage.layers == "all" else len(storage.layers)
+    match rule:
+        case "build_problems" | "read_problems":
+            return sum(task.sizes.values()) * 2000
+        case "fit_errors":
+            return task.problems * rows * DIGIT_BYTES
+        case "extract_states" | "extract_untrained":
+            # A shard, and a part of it again while its batches are joined.
+            counts = task.counts(untrained=rule == "extract_untrained").values()
+            final, layered = (
+                min(storage.shard_problems, max((count[i] for count in counts), default=0))
+                for i in (0, 1)
+            )
+            return 1.5 * rows * state * (2 * final + layered * layers * len(storage.components))
+        case "follow_carry":
+            return addition.pairs.problems * COPIES * layers * state
+        case "map_geometry":
+            edges = addition.geometry.neighbours * EDGE_BYTES
+            return task.stratified * (edges + COPIES * state)
+        case "map_layers":
+            points = min(addition.geometry.aligned_points, task.layer_problems)
+            return (points * layers + task.layer_problems * rows) * COPIES * state
+        case "probe_final" | "steer_carry":
+            return task.stratified * (rows * DIGIT_BYTES + COPIES * state)
+        case "probe_layers" | "probe_lens" | "compare_shapes" | "compare_untrained":
+            return task.layer_problems * rows * (DIGIT_BYTES + COPIES * state)
+    # Correction, and users' own rules: the final state of every digit.
+    return task.problems * rows * (DIGIT_BYTES + COPIES * state)

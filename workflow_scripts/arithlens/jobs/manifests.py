@@ -1,0 +1,155 @@
+"""What each finished job leaves beside its log: its call, its device, and its files' checksums."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from arithlens.io.checksums import Checksums, checksum, files_in
+from arithlens.io.files import FORMAT, atomically, flush
+from arithlens.models.loading.sources import POINTER
+from arithlens.settings.names import ModelId
+
+SUFFIX = ".receipt"
+# In a folder of more bytes than this, such as a store of states, tensor files get no checksum.
+LARGE_STORE = 100_000_000
+# Snakemake puts this into every folder that a job has made.
+TIMESTAMP = ".snakemake_timestamp"
+
+
+def named_from(receipt: Path, file: str | Path) -> str:
+    """Name a file from the receipt's folder, so that the results can be moved or copied."""
+    return str(file) if Path(file).is_absolute() else os.path.relpath(file, receipt.parent)
+
+
+def _sizes(output: Path) -> dict[str, int]:
+    """By name within a folder; a lone file is `.`."""
+    files = files_in(output) if output.is_dir() else {".": output}
+    return {name: path.stat().st_size for name, path in files.items() if path.is_file()}
+
+
+def input_checksums(
+    receipt: Path, inputs: Iterable[Path], results: Path, checksums: Checksums
+) -> dict[str, str | None]:
+    """Return each input's checksum. Of the folders that jobs made, only a fetched model has one."""
+
+    def of(path: Path) -> str | None:
+        if path.is_relative_to(results) and (path / TIMESTAMP).exists():
+            path /= POINTER
+        if path.is_dir():
+            return checksums.of_folder(path)
+        return checksums.of_file(path) if path.is_file() else None
+
+    return {named_from(receipt, path): of(path) for path in inputs}
+
+
+def write_manifest(path: Path, made: Collection[Path], **facts: object) -> None:
+    sizes, checksums = {}, {}
+    for output in made:
+        name = os.path.relpath(output, path.parent)
+        sizes[name] = _sizes(output)
+        is_large = output.is_dir() and sum(sizes[name].values()) > LARGE_STORE
+        for file in sizes[name]:
+            flush(output / file)
+        checked = [file for file in sizes[name] if not (is_large and file.endswith(".safetensors"))]
+        checksums[name] = {file: checksum(output / file) for file in checked}
+    receipt = {"format": FORMAT, **facts, "sizes": sizes, "checksums": checksums}
+    with atomically(path) as partial:
+        partial.write_text(json.dumps(receipt, default=str))
+
+
+def read_manifest(path: Path) -> dict[str, Any]:
+    """Empty if there is none, as while its job is at work."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return {}
+
+
+def all_manifests(results: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Those of a study and of its audits."""
+    for logs in [results / "logs", *sorted(results.glob("audit/*/logs"))]:
+        for path in sorted(logs.rglob(f"*{SUFFIX}")):
+            if receipt := read_manifest(path):
+                yield path, receipt
+
+
+def input_names(path: Path, receipt: Mapping[str, Any]) -> set[str]:
+    """Return the inputs that the job had. Receipts without checksums list only the named ones."""
+    if "read" in receipt:
+        return set(receipt["read"])
+    named = receipt.get("inputs", {}).values()
+    files = [file for entry in named for file in ([entry] if isinstance(entry, str) else entry)]
+    return {named_from(path, file) for file in files}
+
+
+def _outputs(path: Path, receipt: Mapping[str, Any]) -> dict[Path, str]:
+    """Those that are still there, each with its name in the receipt."""
+    named = {Path(os.path.normpath(path.parent / name)): name for name in receipt.get("sizes", ())}
+    return {output: name for output, name in named.items() if output.exists()}
+
+
+def faults(path: Path, receipt: Mapping[str, Any], checksums: Checksums) -> dict[Path, str]:
+    """Return each output of one job that is not as the job left it, and how."""
+    found = {}
+    for output, name in _outputs(path, receipt).items():
+        now, expected = _sizes(output), receipt.get("checksums", {}).get(name, {})
+        for file, size in receipt["sizes"][name].items():
+            if file not in now:
+                found[output] = f"{output / file} is gone"
+            elif now[file] != size:
+                found[output] = f"{output / file} has {now[file]} bytes, not {size}"
+            elif file in expected and checksums.of_file(output / file) != expected[file]:
+                found[output] = f"{output / file} has changed since its job wrote it"
+    return found
+
+
+def damaged(results: Path, checksums: Checksums | None = None) -> dict[Path, str]:
+    """Return the `faults` of all the jobs in `results`."""
+    checksums = checksums or Checksums()
+    return {
+        output: fault
+        for path, receipt in all_manifests(results)
+        for output, fault in faults(path, receipt, checksums).items()
+        if output.is_relative_to(results)
+    }
+
+
+def unrecorded(path: Path, receipt: Mapping[str, Any], output: Path) -> list[Path]:
+    """Return what lies at `output`, or inside it, that the receipt does not list."""
+    listed = receipt.get("sizes", {}).get(os.path.relpath(output, path.parent))
+    # Snakemake removes a link, and not what it leads to.
+    if output.is_symlink() or not output.is_dir():
+        return [output] if listed is None and os.path.lexists(output) else []
+    inside = [file for file in sorted(output.rglob("*")) if file.is_symlink() or not file.is_dir()]
+    known = {TIMESTAMP, *(listed or ())}
+    return [file for file in inside if str(file.relative_to(output)) not in known]
+
+
+def ran_on(results: Path, models: Collection[str] | None = None) -> list[dict[str, Any]]:
+    """Each `device` and `precision`, with the `jobs` whose outputs were made so.
+
+    With `models`, only the jobs on those and their variants.
+    """
+    return by_place(
+        (job_name(path), device, precision)
+        for path, receipt in all_manifests(results)
+        if _outputs(path, receipt)
+        and (not models or ModelId.parse(receipt["wildcards"].get("model", "")).name in models)
+        for device, precision in receipt["ran_on"]
+    )
+
+
+def by_place(ran: Iterable[tuple[str, str, str]]) -> list[dict[str, Any]]:
+    """From each job, device and precision to each `device` and `precision` with its `jobs`."""
+    jobs = defaultdict(list)
+    for job, device, precision in ran:
+        jobs[device, precision].append(job)
+    return [{"device": d, "precision": p, "jobs": own} for (d, p), own in sorted(jobs.items())]
+
+
+def job_name(log: Path) -> str:
+    """Its rule and wildcards, as in extract_states/smollm2/2x3."""
+    return log.with_suffix("").as_posix().partition("/logs/")[2] or log.stem

@@ -1,0 +1,88 @@
+"""The record of what a run was made from."""
+
+import json
+import platform
+import subprocess
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from arithlens.errors import InputError
+from arithlens.io.files import atomically, read_json
+from arithlens.io.keeping import keep
+from arithlens.jobs.manifests import ran_on
+from arithlens.models.loading.sources import POINTER
+from arithlens.settings.study import Study
+
+
+def project_commit(checkout: Path) -> str | None:
+    """The checkout's commit, or the one that pip installed from; None for a plain wheel."""
+    if (checkout / ".git").exists():
+        describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+        result = subprocess.run(describe, cwd=checkout, capture_output=True, text=True, check=False)
+        return result.stdout.strip() or None
+    for installed in metadata.distributions(name="arithlens"):
+        origin = json.loads(installed.read_text("direct_url.json") or "{}")
+        return origin.get("vcs_info", {}).get("commit_id")
+    return None
+
+
+@cache
+def installed_packages() -> dict[str, str]:
+    headers = (distribution.metadata for distribution in metadata.distributions())
+    return dict(sorted((header["Name"].lower(), header["Version"]) for header in headers))
+
+
+def root_of(target: str, results: str) -> str | None:
+    """The folder whose record a target belongs in: its audit, or the study. A pilot has none."""
+    parts = target.removeprefix(f"{results}/").split("/")
+    return {"audit": "/".join([results, *parts[:2]]), "pilot": None}.get(parts[0], results)
+
+
+def audited(root: Path, fetched: Iterable[str]) -> list[str] | None:
+    """The models behind an audit; None for a whole study."""
+    if root.parent.name != "audit":
+        return None
+    return [root.name, *fetched]
+
+
+def record_run(
+    study: Study,
+    checkout: Path,
+    root: Path,
+    models: Iterable[str],
+    finished: Iterable[str],
+    has_new_input: bool = False,
+) -> None:
+    """Write `provenance.json`. The packages are the host's; each job's log lists its own.
+
+    `finished` are the jobs' tables that this run found or made up to date. Those of earlier runs
+    still count if the commit, the config and the user's files are the same.
+    """
+    sources = {name: read_json(Path(study.results, "models", name, POINTER)) for name in models}
+    record: dict[str, Any] = {
+        "commit": project_commit(checkout),
+        "python": platform.python_version(),
+        "models": {
+            name: {"source": own["name"], "version": own["version"]}
+            for name, own in sorted(sources.items())
+            if own
+        },
+        "ran_on": ran_on(Path(study.results), audited(root, sources)),
+        "config": study.model_dump(mode="json"),
+        "packages": installed_packages(),
+    }
+    path = root / "provenance.json"
+    earlier: dict[str, Any] = {}
+    with suppress(InputError):
+        earlier = read_json(path)
+    if path.exists() and not {"commit", "config"} <= earlier.keys():
+        keep(path, root)
+    if not has_new_input and all(earlier.get(key) == record[key] for key in ("commit", "config")):
+        finished = [*finished, *earlier.get("finished", [])]
+    record["finished"] = sorted(file for file in set(finished) if Path(file).exists())
+    with atomically(path) as partial:
+        partial.write_text(json.dumps(record, indent=1) + "\n")

@@ -1,0 +1,243 @@
+"""Adding what a run has finished to `results/reference/`, and updating the docs that quote it."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from PIL import Image
+
+from arithlens.errors import InputError
+from arithlens.io.files import atomically, read_json
+from arithlens.io.keeping import replace_generated
+from arithlens.io.storage import load_table, save_table
+from arithlens.jobs.manifests import damaged
+from arithlens.publishing.doc_tables import with_tables
+from arithlens.publishing.lost_rows import lost_rows
+from arithlens.publishing.rebuild import PublishedPlan, rebuild, workers
+from arithlens.publishing.reference import INDEX, Part, Reference
+from arithlens.report.private_paths import scrubbed, without_folders
+from arithlens.settings.names import ADDERS, SEQUENCE, ModelId
+from arithlens.settings.study import Study, validate
+from arithlens.spec.catalogue import Catalogue
+from arithlens.spec.claims import identities
+from arithlens.spec.plan import Plan
+from arithlens.spec.units import Unit
+from arithlens.verdicts.published_seeds import PUBLISHED_SEEDS, left_open
+
+VERDICTS = ("claims.csv", "claim_cells.csv")
+OPEN_CLAIMS = Path("workflow_scripts/arithlens/verdicts", PUBLISHED_SEEDS.name)
+
+
+def job_costs(run: Path) -> pd.DataFrame:
+    """Each job's wall time, CPU time and peak memory, from Snakemake's benchmark files."""
+    folder = run / "benchmarks"
+    jobs = {
+        str(path.relative_to(folder).with_suffix("")): pd.read_csv(path, sep="\t")
+        for path in sorted(folder.rglob("*.tsv"))
+    }
+    table = pd.concat(jobs, names=["job"]).reset_index("job")
+    return table[["job", "s", "cpu_time", "max_rss"]].set_axis(
+        ["job", "seconds", "cpu_seconds", "megabytes"], axis=1
+    )
+
+
+def _recipe(config: dict[str, Any], model: str, study: str) -> object:
+    """All of a config that shapes one model's tables in one study, short of the seeds."""
+    sections = ["repair", "language", "prompts"] if study == "repair" else ["addition"]
+    sections += {SEQUENCE: ["sequence", "finetune"], **dict.fromkeys(ADDERS, ("adder",))}.get(
+        model, []
+    )
+    lists, tasks = ("models", "untrained", "tasks", "local_copies"), config["addition"]["tasks"]
+    return [
+        *({key: own for key, own in config[name].items() if key not in lists} for name in sections),
+        config["seed"],
+        config["models"].get(model),
+        tasks.get(model, tasks["default"]) if study == "addition" else None,
+    ]
+
+
+def _finished(plan: Plan, files: set[str]) -> Iterator[tuple[str, str, list[tuple[str, Unit]]]]:
+    """Each study and model, with its tables' units for the seeds whose every job is done."""
+    for study in ("repair", "addition"):
+        by_model: dict[str, list[tuple[str, Unit]]] = defaultdict(list)
+        for name in plan.tables(study, with_nulls=True):
+            for unit in plan.units[name]:
+                by_model[unit.model].append((name, unit))
+        for model, units in by_model.items():
+            lacking = {u.seed for name, u in units if plan.parts(name, [u])[0] not in files}
+            if done := [(name, unit) for name, unit in units if unit.seed not in lacking]:
+                yield study, model, done
+
+
+def _is_worth_room(table: str, unit: Unit, catalogue: Catalogue) -> bool:
+    """Of a later seed, a twin or a second step, only what decides claims or is drawn."""
+    if table in catalogue.judged or unit.model_id == ModelId(unit.model):
+        return True
+    figures = [figure for own in catalogue.analyses.values() for figure in own.figures]
+    return any(table in own.reads and own.draws(unit) for own in figures)
+
+
+def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[str]:
+    """`folder` is a study's or an audit's. Returns a line on each thing that was added."""
+    record = read_json(folder / "provenance.json")
+    files = set(record.pop("finished", []))
+    if not files:
+        raise InputError(f"{folder} holds no finished run. Run the study, or an audit, first.")
+    config = validate(record["config"])
+    # A path on the author's disk tells a reader nothing, and the copies were checked by sha256.
+    record["config"]["language"]["local_copies"] = None
+    record = scrubbed(record)
+    run = hashlib.sha256(json.dumps(record).encode()).hexdigest()[:8]
+    plan, results, said = Plan(config, catalogue), _results_of(folder), []
+    taken: list[tuple[str, Unit]] = []
+    before = reference.models_by_table()
+    for study, model, units in _finished(plan, files):
+        tables = [name for name in catalogue.tables if catalogue.study_of(name) == study]
+        earlier = {
+            part.run
+            for name in tables
+            for part in reference.parts.get(name, {}).values()
+            if {unit.model for unit in part.units} == {model}
+        }
+        recipe = _recipe(record["config"], model, study)
+        # Seeds of two recipes are not repeats of one experiment.
+        is_other = any(
+            _recipe(reference.runs[r]["config"], model, study) != recipe for r in earlier
+        )
+        if is_other:
+            reference.drop(model, tables)
+        taken += [(name, unit) for name, unit in units if _is_worth_room(name, unit, catalogue)]
+        seeds = _add_identities(reference, config, model, study, units, is_other)
+        how = ", in place of rows from other settings" * is_other
+        said.append(f"{model}, {study}{f', seeds {seeds}' * bool(seeds)}{how}")
+    faults = damaged(results)
+    for name, unit in sorted(taken, key=lambda own: plan.units[own[0]].index(own[1])):
+        path = results / Path(plan.parts(name, [unit])[0]).relative_to(config.results)
+        if path in faults:
+            raise InputError(f"{faults[path]}. Run the study again, which remakes it, and publish.")
+        reference.add(name, Part([_without_folders(unit)], load_table(path), run))
+    # A figure's bare name goes to its first model, so one that is replaced must keep its place.
+    reference.arrange(before)
+    if not said:
+        raise InputError(
+            f"The last run in {folder} finished no model. Run the target `tables`, or an audit's "
+            "report, with `--forcerun judge_claims`."
+        )
+    reference.runs.pop(run, None)
+    reference.runs[run] = record
+    return said
+
+
+def _without_folders(unit: Unit) -> Unit:
+    if not unit.task or not unit.task.file:
+        return unit
+    file = Path(without_folders(str(unit.task.file)))
+    return replace(unit, task=unit.task.model_copy(update={"file": file}))
+
+
+def _results_of(folder: Path) -> Path:
+    return folder.parents[1] if folder.parent.name == "audit" else folder
+
+
+def _add_identities(
+    reference: Reference,
+    config: Study,
+    model: str,
+    study: str,
+    units: list[tuple[str, Unit]],
+    is_other: bool,
+) -> list[int]:
+    """Returns the seeds that were added."""
+    seeds = sorted({unit.seed for _, unit in units} & {*config.seeds})
+    known = {(who.model, who.study): who for who in reference.identities}
+    added: list[int] = []
+    for who in identities(config, model):
+        if (who.study == "addition") == (study == "addition"):
+            before = None if is_other else known.get((model, who.study))
+            added = seeds if who.seeds else []
+            every = sorted({*added, *(before.seeds if before else [])})
+            known[model, who.study] = who.model_copy(
+                update={"seeds": every, "source": without_folders(who.source)}
+            )
+    reference.identities = list(known.values())
+    return added
+
+
+def _reduce(path: Path) -> None:
+    """A palette loses nothing visible in a plot, and takes a third of the space."""
+    with Image.open(path) as image:
+        reduced = image.convert("RGB").quantize(
+            256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE
+        )
+    reduced.save(path, optimize=True)
+
+
+def _copy_figures(source: Path, target: Path) -> None:
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns("*.pdf", "*.csv"))
+    with workers() as pool:
+        list(pool.map(_reduce, target.glob("*.png")))
+
+
+def _generated(reference: Reference, style: Study, catalogue: Catalogue) -> list[str]:
+    """Return the files of a reference that publishing wrote, by their names within its folder."""
+    if not reference.parts:
+        return []
+    panels = PublishedPlan(style, catalogue, None, reference).panels
+    return [
+        *(INDEX, "provenance.json", "jobs.csv", *VERDICTS),
+        *(f"provenance/{run}.json" for run in reference.runs),
+        *(f"tables/{name}.csv" for name in reference.parts),
+        *(f"draws/{name}.parquet" for name in reference.parts),
+        *(f"figures/{panel.file}" for panel in panels),
+    ]
+
+
+def publish(
+    run: Path,
+    checkout: Path,
+    style: Study,
+    catalogue: Catalogue,
+    alone: bool,
+    may_replace: bool = False,
+) -> list[str]:
+    """Add a run to the checkout's reference, or with `alone`, make it the whole reference.
+
+    Published rows are dropped or changed only with `may_replace`. Files change once all is ready.
+    """
+    folder = checkout / "results" / "reference"
+    old = Reference.read(folder, catalogue)
+    reference = Reference() if alone else Reference.read(folder, catalogue)
+    costs = [pd.read_csv(folder / "jobs.csv", dtype={"run": str})] if reference.parts else []
+    said = add_run(reference, run, catalogue)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as spare:
+        new, rebuilt = Path(spare, "new"), Path(spare, "rebuilt")
+        reference.write(new, catalogue)
+        written = Reference.read(new, catalogue)
+        if (lost := lost_rows(old, written)) and not may_replace:
+            raise InputError(
+                f"Publishing {run} would drop or change these published rows, so nothing was "
+                "written:\n  " + "\n  ".join(lost) + "\nIf you mean to lose them, add --replace."
+            )
+        rebuild(written, style, catalogue, rebuilt)
+        _copy_figures(rebuilt / "figures", new / "figures")
+        for name in VERDICTS:
+            shutil.copy(rebuilt / name, new)
+        jobs = pd.concat([*costs, job_costs(_results_of(run)).assign(run=[*reference.runs][-1])])
+        jobs = jobs[jobs.run.isin(written.runs)].drop_duplicates("job", keep="last")
+        save_table(new / "jobs.csv", jobs)
+        replace_generated(new, folder, _generated(old, style, catalogue))
+    claims = load_table(folder / "claims.csv")
+    save_table(checkout / OPEN_CLAIMS, left_open(claims))
+    for name in ("README.md", "docs/findings.md", "docs/outputs.md"):
+        text = with_tables((checkout / name).read_text(encoding="utf-8"), claims)
+        with atomically(checkout / name) as partial:
+            partial.write_text(text, encoding="utf-8")
+    return said + [f"in place of {line}" for line in lost]

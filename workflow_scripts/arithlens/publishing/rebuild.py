@@ -1,0 +1,136 @@
+"""Every figure, verdict and the report from the published tables, with no model.
+
+Snakemake would start a process for each of some two hundred jobs, which takes longer than the jobs.
+"""
+
+import json
+import os
+import pkgutil
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from arithlens.io.checksums import checksum, files_in
+from arithlens.io.files import atomically, read_json
+from arithlens.io.keeping import replace_generated
+from arithlens.io.storage import save_table
+from arithlens.plotting.jobs import animate_figure, draw_figure
+from arithlens.publishing.reference import Reference
+from arithlens.report.contents import contents_of
+from arithlens.report.jobs import gather_table, judge_claims, save_report
+from arithlens.report.origins import Origins, latest_places
+from arithlens.settings.study import Study
+from arithlens.spec.catalogue import Catalogue
+from arithlens.spec.plan import Panel, Plan
+from arithlens.spec.units import Unit
+
+# The checksum of each file that the last rebuild wrote.
+WRITTEN = ".written.json"
+
+
+@dataclass(frozen=True)
+class PublishedPlan(Plan):
+    """Its units are the reference's, whichever runs they came from. `study` gives the style."""
+
+    reference: Reference = field(default_factory=Reference)
+    folder: str = ""
+
+    @property
+    def results(self) -> str:
+        return self.folder
+
+    @cached_property
+    def units(self) -> dict[str, list[Unit]]:
+        return {
+            name: [
+                unit for own in self.reference.parts.get(name, {}).values() for unit in own.units
+            ]
+            for name in self.catalogue.writers
+        }
+
+
+def workers() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(min(8, os.cpu_count() or 1))
+
+
+def drawing_of(plan: Plan, panel: Panel) -> partial[None]:
+    path, figure = Path(plan.root, "figures", panel.file), panel.figure
+    given: dict[str, Any] = {
+        "draw": pkgutil.resolve_name(f"{panel.package}.{figure.draw}"),
+        "parts": list(map(Path, panel.parts)),
+        "reads": list(figure.reads),
+        "label": panel.label,
+        "style": panel.style(plan.study.figures),
+    }
+    if figure.suffix == ".gif":
+        return partial(animate_figure, **given, gif=path)
+    given |= {kind: path.with_suffix(f".{kind}") for kind in ("png", "pdf", "csv")}
+    mains = plan.catalogue.mains(figure.reads)
+    return partial(draw_figure, figure=panel.name, mains=mains, **given)
+
+
+def unpack(reference: Reference, study: Study, catalogue: Catalogue, folder: Path) -> Plan:
+    """Write the jobs' own files again, and from them the tables and the verdicts."""
+    plan = PublishedPlan(study, catalogue, None, reference, str(folder))
+    for name, parts in reference.parts.items():
+        for part in parts.values():
+            save_table(Path(plan.parts(name, part.units)[0]), part.rows)
+    for name in plan.tables():
+        files = list(map(Path, plan.parts(name)))
+        gather_table(files, catalogue.mains([name]), Path(plan.table_file(name)))
+    judge_claims(
+        catalogue.claim_files,
+        [Path(part) for name in catalogue.judged for part in plan.parts(name)],
+        catalogue.judged,
+        reference.identities,
+        False,
+        folder / "claims.csv",
+        folder / "claim_cells.csv",
+        withdrawn=reference.withdrawn(catalogue),
+    )
+    return plan
+
+
+def rebuild(reference: Reference, study: Study, catalogue: Catalogue, folder: Path) -> Path:
+    """Return the report's path. In `folder`, only what an earlier rebuild wrote is replaced."""
+    earlier = read_json(folder / WRITTEN)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as spare:
+        _build(reference, study, catalogue, new := Path(spare))
+        written = {name: checksum(path) for name, path in files_in(new).items()}
+        present = files_in(folder)
+        unedited = [
+            n for n in earlier.keys() & present.keys() if checksum(present[n]) == earlier[n]
+        ]
+        replace_generated(new, folder, unedited)
+    with atomically(folder / WRITTEN) as unfinished:
+        unfinished.write_text(json.dumps(written, indent=1))
+    return folder / "report.html"
+
+
+def _build(reference: Reference, study: Study, catalogue: Catalogue, folder: Path) -> None:
+    (folder / "figures").mkdir()
+    plan = unpack(reference, study, catalogue, folder)
+    with workers() as pool:
+        drawn = [pool.submit(drawing_of(plan, panel)) for panel in plan.panels]
+        for figure in tqdm(drawn, "drawing", unit="figure"):
+            figure.result()
+
+    runs = list(reference.runs.values())
+    sources = {name: own for run in runs for name, own in run["models"].items()}
+    origins = Origins(
+        " and ".join(dict.fromkeys(str(run["commit"]) for run in runs)),
+        [(name, own["source"], own["version"]) for name, own in sources.items()],
+        [],
+        latest_places(runs),
+    )
+    (folder / "provenance.json").write_text(json.dumps(reference.runs, indent=1) + "\n")
+    contents = contents_of(plan, "./run reference", reference.identities)
+    tables = [Path(plan.table_file(name)) for name in plan.tables()]
+    contents = contents.model_copy(update={"title": "the reference"})
+    save_report(folder, tables, catalogue.claim_files, contents, origins, folder / "report.html")

@@ -1,0 +1,90 @@
+"""BLiMP and SQuAD: fetching them and cutting them into `prefix, target` items.
+
+BLiMP: Warstadt et al. (2020), CC BY 4.0. SQuAD v1.1: Rajpurkar et al. (2016), CC BY-SA 4.0.
+"""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from urllib.request import urlopen
+
+import pandas as pd
+
+from arithlens.errors import InputError
+from arithlens.repair.analyses.language.corpus_files import FILES, local_copy
+
+TITLES = {"agreement": "BLiMP", "cloze": "SQuAD v1.1", "cloze-context": "SQuAD v1.1"}
+# A full stop after one capital is taken for an initial's.
+SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.?!][\"')]*\s+(?=[A-Z\"])")
+AUXILIARY = re.compile(r" (is|are|has|have|does|do)(?=[\s.?!,]|$)")
+
+
+def fetch_file(url: str, sha256: str, local_copies: Path | None) -> bytes:
+    """The file from anywhere under `local_copies`, or else from its address."""
+    name = url.rsplit("/", 1)[1]
+    if local_copies is not None:
+        copy = local_copy(url, local_copies)
+        if copy is None:
+            raise InputError(
+                f"language.local_copies: {local_copies} holds no {name}. Get it from {url}."
+            )
+        content = copy.read_bytes()
+    else:
+        try:
+            with urlopen(url, timeout=60) as response:
+                content = response.read()
+        except OSError as error:
+            raise InputError(
+                f"Could not download {url} ({error}). Name a folder with a copy as "
+                "language.local_copies, or set language.corpora to false."
+            ) from None
+    if hashlib.sha256(content).hexdigest() != sha256:
+        raise InputError(
+            f"{name} is not the published file: its sha256 should be {sha256}. Get it again from {url}."
+        )
+    return content
+
+
+def agreement_items(files: list[bytes]) -> pd.DataFrame:
+    """Each grammatical sentence, cut before its first auxiliary. `dropped` says why one is unfit."""
+    items = []
+    for line in b"\n".join(files).splitlines():
+        if line.strip():
+            sentence = json.loads(line)["sentence_good"]
+            match = AUXILIARY.search(sentence)
+            items.append(
+                (sentence[: match.start()], match[1], "")
+                if match
+                else (sentence, "", "no auxiliary")
+            )
+    return pd.DataFrame(items, columns=["prefix", "target", "dropped"])
+
+
+def sentence_with(passage: str, start: int, end: int) -> str:
+    """The sentence that holds `passage[start:end]`, which is marked to be kept."""
+    cuts = [0, *(match.end() for match in SENTENCE_END.finditer(passage)), len(passage)]
+    first, last = max(c for c in cuts if c <= start), min(c for c in cuts if c >= end)
+    marked = f"{passage[first:start]}<keep>{passage[start:end]}</keep>{passage[end:last]}"
+    return " ".join(marked.split())
+
+
+def cloze_items(files: list[bytes], context: bool = False) -> pd.DataFrame:
+    """Each question with its first reference answer; with `context`, after that one's sentence."""
+    items = []
+    for article in json.loads(files[0])["data"]:
+        for paragraph in article["paragraphs"]:
+            for pair in paragraph["qas"]:
+                answer = pair["answers"][0]["text"].strip()
+                prefix = f"<keep>Question:</keep> {pair['question'].strip()} Answer:"
+                if context:
+                    start = pair["answers"][0]["answer_start"]
+                    sentence = sentence_with(paragraph["context"], start, start + len(answer))
+                    prefix = f"{sentence} {prefix}"
+                items.append((prefix, answer, "" if len(answer.split()) == 1 else "several words"))
+    return pd.DataFrame(items, columns=["prefix", "target", "dropped"])
+
+
+def corpus_items(task: str, local_copies: Path | None) -> pd.DataFrame:
+    files = [fetch_file(url, sha256, local_copies) for url, sha256 in FILES[task].items()]
+    return agreement_items(files) if task == "agreement" else cloze_items(files, task != "cloze")

@@ -1,0 +1,93 @@
+"""The linearity test on the language tasks."""
+
+import numpy as np
+import pandas as pd
+
+from arithlens.plotting.canvas import (
+    GREY,
+    PALETTE,
+    Drawing,
+    Tables,
+    band,
+    grid,
+    shades,
+    shared_legend,
+    some,
+)
+from arithlens.repair.baseline_plots import baseline_lines
+
+LAYERS_SHOWN = 5
+PAPER_FORMS = ["agreement", "cloze"]
+
+
+def _by_layer(tables: Tables, residuals: pd.DataFrame) -> Drawing:
+    # Five layers a step apart, which in a 24-layer model are the paper's 0, 5, 10, 15 and 20.
+    depth = residuals.layer.max() + 1
+    layers = np.arange(0, depth, max(1, round(depth / LAYERS_SHOWN)))[: LAYERS_SHOWN + 1]
+    residuals = residuals[residuals.layer.isin(layers)]
+    data = tables["language_items"].groupby("family").data.first()
+    scaling = tables["language_scaling"].set_index(["family", "regime"])
+    cells = residuals.groupby(["family", "regime"])
+    figure, axes = grid(
+        f"{tables.label}: the linearity residual, |actual - predicted| in logits",
+        len(cells),
+        len(layers),
+        0.2,
+        sharex=True,
+        sharey="row",
+    )
+    colours = shades(residuals.rate)
+    for line, ((task, regime), cell) in zip(axes, cells, strict=True):
+        for ax, layer in zip(line, layers, strict=True):
+            for rate, own in cell[cell.layer == layer].groupby("rate"):
+                band(ax, own, "alpha", "residual", color=colours[rate], label=f"{rate} %")
+            ax.set(title=f"layer {layer}", xlabel="step size α")
+            ax.label_outer()
+        fit = scaling.reindex([(task, regime)]).iloc[0]
+        line[0].set_ylabel(
+            f"{task}, {regime}\n{data[task]}\nclean accuracy {fit.clean_accuracy:.1%}\n"
+            f"n = {fit.n:,.0f}, R = {fit.pearson:.2f}"
+        )
+    shared_legend(figure, "words hit")
+    clean = scaling.groupby("family").clean_accuracy.first()
+    return figure, residuals.assign(
+        data=residuals.family.map(data), clean_accuracy=residuals.family.map(clean)
+    )
+
+
+def cloze_constant(tables: Tables) -> Drawing:
+    residuals = tables["language_residuals_by_rate"].query(
+        "family == 'cloze' and regime == 'constant'"
+    )
+    return _by_layer(tables, some(residuals, "language.corruptions does not list constant."))
+
+
+def all_tasks(tables: Tables) -> Drawing:
+    residuals = tables["language_residuals_by_rate"]
+    return _by_layer(tables, residuals[residuals.family.isin(PAPER_FORMS)])
+
+
+def second_forms(tables: Tables) -> Drawing:
+    residuals = tables["language_residuals_by_rate"]
+    return _by_layer(tables, residuals[~residuals.family.isin(PAPER_FORMS)])
+
+
+def accuracy(tables: Tables) -> Drawing:
+    table, rivals = tables["language_accuracy"], tables["language_rivals"]
+    data, regime = tables["language_items"].groupby("family").data.first(), table.regime.iloc[0]
+    rivals, tasks = rivals[rivals.regime == regime], table.groupby("family", sort=False)
+    title = f"{tables.label} on the language tasks (n = {table.n.min():,} or more per point)"
+    figure, axes = grid(title, 2, len(tasks), 0.22, sharey="row")
+    for (top, bottom), (task, cell) in zip(axes.T, tasks, strict=True):
+        for colour, (name, own) in zip(PALETTE[::-1], cell.groupby("regime"), strict=False):
+            band(top, own, "rate", "accuracy", color=colour, label=name)
+        if task == "agreement-choice":
+            top.axhline(0.5, color=GREY, linestyle=":", label="chance")
+        scores = rivals[rivals.family == task]
+        clean = f"clean accuracy {scores.clean_accuracy.iloc[0]:.1%}"
+        top.set(title=f"{task}\n{data[task]}\n{clean}", xlabel="words hit (%)", ylim=(-0.03, 1.03))
+        baseline_lines(bottom, scores, "within")
+    axes[0, 0].set_ylabel("accuracy")
+    axes[1, 0].set_ylabel(f"AUC within a rate, {regime}")
+    shared_legend(figure)
+    return figure, pd.concat([table, rivals])

@@ -1,0 +1,209 @@
+"""Measuring a table of prompts: accuracy, readouts and linearity from one set of runs.
+
+The prompts have the columns item, family, regime, rate, clean, corrupted and target. The same
+item at every rate is one unit of resampling. With a column `foil`, the model chooses between that
+token and the target.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from arithlens.errors import InputError
+from arithlens.models.batching import by_length
+from arithlens.models.overruns import overruns
+from arithlens.models.subject import Subject
+from arithlens.models.text import Text, Tokens
+from arithlens.repair.linearity import linearity_table
+from arithlens.repair.measuring.comparison import Comparison, Pair, compare
+from arithlens.repair.measuring.fitted_lens import FittedLens
+from arithlens.repair.readouts import REFERENCES, Reader
+
+# Prompts are tokenized and measured this many at a time, which keeps memory flat.
+CHUNK = 10_000
+TEXTS = ["clean", "corrupted", "target"]
+
+
+def teacher_forced(
+    text: Text, prompts: pd.DataFrame, special: bool, joined: bool = True
+) -> list[list[Pair]]:
+    """For each prompt, one pair per token of its target; none if a token spans the join.
+
+    Without `joined`, the target is tokenized on its own. An empty target is the clean top token.
+    """
+    clean, corrupted, targets = (prompts[column].tolist() for column in TEXTS)
+    plain = text.encode(clean, special), text.encode(corrupted, special)
+    splits: list[tuple[Tokens, Tokens] | None] = (
+        text.split(clean, targets, special)
+        if joined
+        else list(zip(plain[0], text.encode(targets, special=False), strict=True))
+    )
+    pairs = []
+    for a, b, target, split in zip(*plain, targets, splits, strict=True):
+        if not target:
+            pairs.append([Pair(a, b)])
+        elif split is None:
+            pairs.append([])
+        else:
+            prompt, tokens = split
+            b += prompt[len(a) :]
+            pairs.append(
+                [Pair(prompt + tokens[:k], b + tokens[:k], t) for k, t in enumerate(tokens)]
+            )
+    if "foil" in prompts:
+        foils = teacher_forced(
+            text, prompts.assign(target=prompts.foil).drop(columns="foil"), special, joined
+        )
+        return [
+            [replace(own, foil=other.target) for own, other in zip(*both, strict=True)]
+            for both in zip(pairs, foils, strict=True)
+        ]
+    return pairs
+
+
+def _choice(subject: Subject, batch: Comparison) -> dict[str, Tensor]:
+    """What each corrupted run emits, and its `margin` over the next best token."""
+    logits, target = subject.logits(batch.corrupted[:, -1]), batch.target[batch.run]
+    if batch.foil is None:
+        best, tokens = logits.topk(2)
+    else:
+        allowed = torch.stack([batch.foil[batch.run], target], dim=1)
+        best, order = logits.gather(1, allowed).sort(descending=True, stable=True)
+        tokens = allowed.gather(1, order)
+    emitted, margin = tokens[:, 0], best[:, 0] - best[:, 1]
+    return {"correct": emitted == target, "emitted": emitted, "wanted": target, "margin": margin}
+
+
+def measure_pairs(
+    subject: Subject,
+    pairs: Sequence[Sequence[Pair]],
+    alphas: Sequence[float],
+    reader: Reader | None,
+    bar: tqdm,
+) -> dict[str, pd.DataFrame]:
+    """Tables keyed by `example`, an index into `pairs`, and `token`, an index into its target."""
+
+    def measure(batch: Comparison) -> dict[str, pd.DataFrame]:
+        outcomes = _choice(subject, batch)
+        tables = {
+            "outcomes": pd.DataFrame(
+                {"example": batch.examples, **{k: own.cpu().numpy() for k, own in outcomes.items()}}
+            ),
+            "linearity": linearity_table(subject, batch, alphas),
+        }
+        if reader:
+            tables["readouts"] = reader.table(batch)
+        bar.update(int((token[batch.examples] == 0).sum()))
+        return tables
+
+    example = np.repeat(np.arange(len(pairs)), [len(tokens) for tokens in pairs])
+    token = np.array([k for tokens in pairs for k in range(len(tokens))])
+    batches = list(compare(subject, [pair for tokens in pairs for pair in tokens], measure))
+    tables = {}
+    for name in batches[0]:
+        table = pd.concat([batch[name] for batch in batches]).sort_values("example", kind="stable")
+        tables[name] = table.assign(token=token[table.example], example=example[table.example])
+    return tables
+
+
+def _answers(text: Text, tokens: pd.DataFrame) -> pd.DataFrame:
+    """Up to its first wrong token, a teacher-forced answer is what the model would have written."""
+    wrong = ~tokens.correct
+    written = tokens[wrong.groupby(tokens.example).cumsum() - wrong == 0]
+    return pd.DataFrame(
+        {
+            "expected": tokens.groupby("example").wanted.agg(lambda own: text.decode(own.tolist())),
+            "answer": written.groupby("example").emitted.agg(lambda own: text.decode(own.tolist())),
+        }
+    )
+
+
+def _overruns(
+    subject: Subject, written: Mapping[int, Tokens], targets: pd.Series
+) -> dict[int, str]:
+    """By example, what a model adds to its target's last number or word, if anything.
+
+    `written` has the tokens of each corrupted prompt and its target.
+    """
+    examples = [key for key, own in written.items() if len(own) <= (subject.context or len(own))]
+
+    def work(batch: list[int]) -> dict[int, str]:
+        own = [examples[index] for index in batch]
+        result = subject.run(subject.tensor([written[key] for key in own]), last=1, keep_cache=True)
+        found = overruns(subject, result, dict(enumerate(targets[own])))
+        return {own[row]: more for row, more in found.items()}
+
+    batches = by_length([len(written[key]) for key in examples], subject.batch_tokens, work)
+    return {key: more for batch in batches for key, more in batch.items()}
+
+
+def _with_endings(
+    subject: Subject, prompts: pd.DataFrame, outcomes: pd.DataFrame, written: Mapping[int, Tokens]
+) -> pd.DataFrame:
+    """Return the outcomes with those wrong whose answer runs on, as 460 does for the target 46."""
+    outcomes = outcomes.copy()
+    right = {example: own for example, own in written.items() if outcomes.correct[example]}
+    for example, more in _overruns(subject, right, prompts.target).items():
+        # After the prompt 5,6,7, a comma begins the next term.
+        if more[0] != "," or not prompts.corrupted[example].endswith(","):
+            outcomes.loc[example, ["correct", "answer"]] = False, outcomes.answer[example] + more
+    return outcomes
+
+
+def measure_prompts(
+    subject: Subject,
+    prompts: pd.DataFrame,
+    alphas: Sequence[float],
+    *,
+    special: bool = True,
+    joined: bool = True,
+    readouts: bool = True,
+    terminated: bool = False,
+    answers: bool = False,
+    lens: FittedLens | None = None,
+) -> dict[str, pd.DataFrame]:
+    """`outcomes` (a row per prompt), `readouts` and `linearity`, which join on `example`.
+
+    A prompt is correct if every token of its target is the top one. With `terminated`, a
+    target's last token only marks its end: it is scored, but not read layer by layer. With
+    `answers`, outcomes also have the model's `answer`, up to its first wrong token, and the text
+    that was `expected`. A target is then a whole answer, whose last number or word must end there.
+    """
+    prompts = prompts.reset_index(drop=True)
+    reader = Reader(subject, REFERENCES, controls=True, lens=lens) if readouts else None
+    parts: dict[str, list[pd.DataFrame]] = {}
+    written: dict[int, Tokens] = {}
+    with tqdm(total=len(prompts), desc="measuring", unit="prompt") as bar:
+        for first in range(0, len(prompts), CHUNK):
+            pairs = teacher_forced(subject.text, prompts[first : first + CHUNK], special, joined)
+            if not all(pairs):
+                row = prompts.iloc[first + pairs.index([])]
+                raise InputError(
+                    f"For {subject.name}, one token spans the end of {row.clean!r} and "
+                    f"{row.target!r}."
+                )
+            for example, (*_, last) in enumerate(pairs if answers else [], first):
+                if last.target is not None:
+                    written[example] = (*last.corrupted, last.target)
+            read = np.array([len(tokens) - terminated for tokens in pairs])
+            for name, table in measure_pairs(subject, pairs, alphas, reader, bar).items():
+                kept = table if name == "outcomes" else table[table.token < read[table.example]]
+                parts.setdefault(name, []).append(kept.assign(example=kept.example + first))
+    tables = {name: pd.concat(chunks, ignore_index=True) for name, chunks in parts.items()}
+    whole = (
+        tables["outcomes"]
+        .groupby("example")
+        .agg(correct=("correct", "all"), tokens=("correct", "size"), margin=("margin", "min"))
+    )
+    if answers:
+        whole = whole.join(_answers(subject.text, tables["outcomes"]))
+        whole = _with_endings(subject, prompts, whole, written)
+    tables["outcomes"] = (
+        prompts.drop(columns=TEXTS).join(whole).rename_axis("example").reset_index()
+    )
+    return tables

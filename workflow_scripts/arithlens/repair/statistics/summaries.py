@@ -1,0 +1,72 @@
+"""From one model's stored measurements to its tables."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from arithlens.io.storage import load_table
+from arithlens.repair.statistics.baselines import baseline_table
+from arithlens.repair.statistics.layer_curves import elbow_table, readout_means
+from arithlens.repair.statistics.repairability import (
+    auc_peaks,
+    auc_table,
+    linearity_scores,
+    pairwise_auc_table,
+    residual_table,
+    scaling_table,
+)
+from arithlens.repair.statistics.robustness import CELL
+from arithlens.spec.declarations import NULL
+from arithlens.stats.seeds import stream
+
+LABELS = ["item", *CELL, "rate", "correct", "margin"]
+
+
+def labelled(measured: Path, outcomes: Path) -> pd.DataFrame:
+    """Readouts or linearity, with each prompt's labels and outcome."""
+    labels = load_table(outcomes).set_index("example")[LABELS]
+    return load_table(measured).join(labels.astype(dict.fromkeys(CELL, "category")), on="example")
+
+
+def curvature_tables(linearity: pd.DataFrame, cell: list[str]) -> dict[str, pd.DataFrame]:
+    """Residuals are averaged within `cell`."""
+    scores = linearity_scores(linearity)
+    return {
+        "auc": auc_table(scores),
+        "pairwise_auc": pairwise_auc_table(scores),
+        "residuals": residual_table(linearity[linearity.rate > 0], [*cell, "correct"]),
+        "residuals_by_rate": residual_table(linearity, [*cell, "rate"]),
+        "scaling": scaling_table(linearity),
+        "rivals": baseline_table(scores),
+    }
+
+
+def curvature_nulls(linearity: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """What claims read, with the outcomes of each family dealt out among its prompts at random."""
+    prompts, rng = linearity.drop_duplicates("example").set_index("example"), stream("outcomes")
+    dealt = prompts.groupby(CELL, observed=True).correct.transform(rng.permutation)
+    shuffled = linearity.assign(correct=linearity.example.map(dealt).astype(bool))
+    scores = linearity_scores(shuffled)
+    return {
+        f"{NULL}auc": auc_table(scores),
+        f"{NULL}scaling": scaling_table(shuffled),
+        f"{NULL}rivals": baseline_table(scores),
+    }
+
+
+def depth_tables(readouts: pd.DataFrame, linearity: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {
+        "readouts": readout_means(readouts),
+        "elbow": elbow_table(readouts, auc_peaks(linearity_scores(linearity))),
+    }
+
+
+def stacked(prefix: str, parts: Sequence[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
+    """The tables of several measurement jobs, each under its full name."""
+    return {
+        f"{NULL * name.startswith(NULL)}{prefix}_{name.removeprefix(NULL)}": pd.concat(
+            [part[name] for part in parts]
+        )
+        for name in parts[0]
+    }

@@ -1,0 +1,15 @@
+"""The paper gives no step, so pretrained models are measured under a second one too."""
+
+from collections.abc import Iterator
+
+from arithlens.settings.names import SEQUENCE, ModelId
+from arithlens.settings.study import Study
+from arithlens.spec.units import Unit, each_repair_model
+
+
+def each_variant(study: Study) -> Iterator[Unit]:
+    """Units `{model}`: the repair study's models, their untrained twins and their other step."""
+    yield from each_repair_model(study)
+    for model in study.repair.models:
+        if model != SEQUENCE and study.repair.with_other_step:
+            yield Unit(str(ModelId(model, other_step=True)), model, main=False)

@@ -1,0 +1,153 @@
+"""95 % intervals: percentile bootstraps, and Wilson's for shares.
+
+A resample is a row of weights, one per independent unit (a sequence, an item, a problem). Using
+the same weights for every statistic of a sample keeps differences between them paired, and turns
+hundreds of resamples into one matrix product.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arithlens.stats.proportions import wilson
+from arithlens.stats.seeds import stream
+
+RESAMPLES = 500
+
+
+@lru_cache(maxsize=4)
+def _counts(units: int) -> np.ndarray:
+    draws = stream("bootstrap", units).multinomial(units, np.full(units, 1 / units), RESAMPLES)
+    return np.vstack([np.ones(units), draws]).astype(np.float32)
+
+
+def resample(units: ArrayLike) -> np.ndarray:
+    """[1 + RESAMPLES, rows] weights for rows labelled by unit. The first is the sample itself."""
+    distinct, index = np.unique(units, return_inverse=True)
+    return _counts(len(distinct))[:, index] if len(index) else np.ones((1 + RESAMPLES, 0))
+
+
+def means(weights: np.ndarray, values: ArrayLike) -> np.ndarray:
+    """The mean of `values` [rows, ...] in each resample; NaN where a resample has no rows."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        totals = weights @ np.asarray(values, dtype=np.float64)
+        result: np.ndarray = (totals.T / weights.sum(1, dtype=np.float64)).T
+    return result
+
+
+def summary(name: str, draws: np.ndarray) -> dict[str, float]:
+    """The estimate `draws[0]` and its interval, as the columns `name`, `name_low`, `name_high`."""
+    rest = draws[1:][~np.isnan(draws[1:])]
+    low, high = np.nan, np.nan
+    if len(rest) and not np.isnan(draws[0]):
+        # Picking draws, not interpolating between them, keeps infinite ones meaningful.
+        low, high = np.quantile(rest, [0.025, 0.975], method="closest_observation")
+    return {name: float(draws[0]), f"{name}_low": float(low), f"{name}_high": float(high)}
+
+
+def _share(name: str, share: float, variance: float, units: int) -> dict[str, float]:
+    """Wilson's interval, at the number of independent trials that would have this variance."""
+    low = high = np.nan
+    if units and not np.isnan(share):
+        varies = variance > 1e-12 and 0 < share < 1
+        low, high = wilson(share, share * (1 - share) / variance if varies else units)
+    return {name: share, f"{name}_low": low, f"{name}_high": high}
+
+
+def share_summary(name: str, draws: np.ndarray, units: int) -> dict[str, float]:
+    """Return the `summary` of a share or an AUC that rests on so many independent `units`.
+
+    Near 0 and 1 a percentile interval is too narrow, and at them it has no width at all.
+    """
+    rest = draws[1:][~np.isnan(draws[1:])]
+    return _share(name, float(draws[0].clip(0, 1)), rest.var() if len(rest) else 0, units)
+
+
+def gain_summary(name: str, draws: np.ndarray, units: int) -> dict[str, float]:
+    """Return the `summary` of a paired difference of two shares.
+
+    If every unit shows the same difference, the interval allows for as many units with any other
+    as the sample could have missed.
+    """
+    value, low, high = summary(name, draws).values()
+    if units and high - low < 1e-9:
+        missed = wilson(0, units)[1]
+        low, high = value - missed * (1 + value), value + missed * (1 - value)
+    return {name: value, f"{name}_low": low, f"{name}_high": high}
+
+
+def centred(estimate: float, draws: np.ndarray) -> np.ndarray:
+    """Draws moved to lie round the estimate, for a statistic that noise biases.
+
+    A resample has its own noise on top of the sample's, so it keeps the spread but not the level.
+    """
+    return np.asarray(np.r_[estimate, draws[1:] - np.nanmedian(draws[1:]) + estimate])
+
+
+def summaries(draws: Mapping[str, np.ndarray]) -> dict[str, float]:
+    """The `summary` of each named statistic."""
+    return {k: v for name, own in draws.items() for k, v in summary(name, own).items()}
+
+
+def unit_means(units: ArrayLike, values: ArrayLike, where: ArrayLike = True) -> np.ndarray:
+    """The mean over the rows in `where`, in each resample of all the rows' units.
+
+    Summing within units first keeps this quick where each has many rows.
+    """
+    distinct, index = np.unique(units, return_inverse=True)
+    weights, counted = resample(distinct), np.broadcast_to(where, index.shape)
+    totals, sizes = (
+        np.bincount(index[counted], summand, len(distinct))
+        for summand in (np.asarray(values, dtype=float)[counted], None)
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.asarray(weights @ totals / (weights @ sizes))
+
+
+def mean_summary(name: str, units: ArrayLike, values: ArrayLike) -> dict[str, float]:
+    """The mean of `values` and its 95 % interval, as a dict of `name`, `name_low` and `name_high`.
+
+    `units` gives each value's problem, sequence or item, so that rows which belong together do not
+    narrow the interval. Values that are all 0 or 1 are a share, and get Wilson's interval. For any
+    others the units are resampled.
+    """
+    numbers = np.asarray(values, dtype=float)
+    if not len(numbers) or not np.isin(numbers, (0, 1)).all():
+        return summary(name, unit_means(units, numbers))
+    share, index = float(numbers.mean()), np.unique(units, return_inverse=True)[1]
+    variance = np.square(np.bincount(index, numbers - share)).sum() / len(numbers) ** 2
+    return _share(name, share, variance, index.max() + 1)
+
+
+def auc(weights: np.ndarray, scores: ArrayLike, positive: ArrayLike) -> np.ndarray:
+    """The chance that a positive row outscores a negative one, ties counting half, per resample."""
+    wins, pairs = auc_counts(weights, scores, positive)
+    with np.errstate(invalid="ignore"):
+        return wins / pairs
+
+
+def auc_counts(
+    weights: np.ndarray, scores: ArrayLike, positive: ArrayLike
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (positive, negative) pairs that the positive wins, and all such pairs."""
+    values, is_positive = np.asarray(scores), np.asarray(positive, dtype=bool)
+    negatives = np.flatnonzero(~is_positive)
+    negatives = negatives[np.argsort(values[negatives])]
+    below = np.pad(weights[:, negatives].cumsum(1), ((0, 0), (1, 0)))
+    left, right = (
+        np.searchsorted(values[negatives], values[is_positive], s) for s in ("left", "right")
+    )
+    positives = weights[:, is_positive]
+    wins = (positives * (below[:, left] + below[:, right])).sum(1, dtype=np.float64) / 2
+    return wins, positives.sum(1, dtype=np.float64) * below[:, -1]
+
+
+def correlation(units: ArrayLike, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+    """Pearson's R over rows, in each resample of their units."""
+    a, b = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    ma, mb, maa, mbb, mab = (unit_means(units, term) for term in (a, b, a * a, b * b, a * b))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        result: np.ndarray = (mab - ma * mb) / np.sqrt((maa - ma**2) * (mbb - mb**2))
+    return result
