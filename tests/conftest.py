@@ -21,6 +21,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for folder in {"smoke", "own"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(folder))
+        if item.get_closest_marker("xdist_group") or {"smollm", "distilgpt2"} & {
+            *item.fixturenames
+        }:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", params=tiny.CONFIGS)
