@@ -6,6 +6,7 @@ from hypothesis import settings
 import tiny
 from arithlens.cli import pinned
 from arithlens.models.subject import load_subject
+from arithlens.workflow.startup import collect_rarely
 from hub import DISTILGPT2, load_or_skip
 from workspaces import SMOKE, Workspace
 
@@ -13,6 +14,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # The other core runs the other half of the tests.
 torch.set_num_threads(1)
+collect_rarely()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -21,9 +23,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for folder in {"smoke", "own"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(folder))
-        if item.get_closest_marker("xdist_group") or {"smollm", "distilgpt2"} & {
-            *item.fixturenames
-        }:
+        needs_the_hub = {"smollm", "distilgpt2"} & set(item.fixturenames)
+        if needs_the_hub or item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.slow)
 
 

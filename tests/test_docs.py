@@ -28,6 +28,7 @@ from arithlens.spec.plan import Plan
 from hub import DISTILGPT2
 from workspaces import HOME, SMOKE, Workspace, code_blocks, jobs_of, rules_of, study
 
+pytestmark = pytest.mark.slow
 PAGES = [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]
 
 
@@ -112,6 +113,8 @@ def own(tmp_path_factory, package):
         {"operands": 2, "digits": 3, "problems": 60, "stratified": 38, "layer_problems": 30}
     ]
     config["addition"]["pilot"] = {"problems": 8}
+    # The check would import torch once more for each run. tests/doctor and the smoke study have it.
+    config["compute"] = {"check": False}
     workspace.overlay(config, "config.yaml")
 
     models = workspace.folder / "checkpoints"
@@ -299,9 +302,9 @@ def test_the_paper_presets_architectures_go_through_every_analysis(own, monkeypa
     }
     own.run("results/default/claims.csv", "--configfile", own.overlay(overlay))
     claims = pd.read_csv(own.folder / "results/default/claims.csv").set_index(["id", "model"])
-    assert set(claims.verdict[[("R16", "mine"), ("R16", "neo"), ("A07", "base")]]) == {
-        "not testable"
-    }
+    # No right answer in either family leaves their difference open, and an error's kind untested.
+    assert set(claims.verdict[[("R16", "mine"), ("R16", "neo")]]) == {"inconclusive"}
+    assert claims.verdict["A07", "base"] == "not testable"
     # A random model gets no digit right, which must leave empty panels and not a failed run. They
     # are drawn here, since a job for each would spend minutes on imports.
     monkeypatch.chdir(own.folder)

@@ -7,10 +7,12 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,7 @@ import yaml
 from snakemake.utils import update_config
 
 from arithlens.settings.study import validate
+from arithlens.workflow.calls import HASHES
 
 HOME = Path(__file__).parents[1]
 WORKFLOW = [
@@ -45,10 +48,25 @@ def study(*overlays):
     return validate(config)
 
 
+@cache
+def library_hashes():
+    """The code hashes that a first run works out and keeps, which takes as long as its planning."""
+    with tempfile.TemporaryDirectory() as folder:
+        plan = ["--dry-run", "--cores=1", "--snakefile", HOME / "Snakefile"]
+        command = [sys.executable, "-m", "snakemake", *plan]
+        subprocess.run(command, cwd=folder, capture_output=True, check=True)
+        return Path(folder, HASHES).read_bytes()
+
+
 @dataclass
 class Workspace:
     folder: Path
     python: str | Path = sys.executable
+
+    def __post_init__(self):
+        if not (path := self.folder / HASHES).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(library_hashes())
 
     @classmethod
     def checkout(cls, folder):
