@@ -23,7 +23,7 @@ SETTINGS = list(product([2, 3, 4], [0.0, 0.08]))
 
 
 def models(bias: float) -> dict[str, tuple[Carrier, float]]:
-    """Each true account's model, and its second column's weight."""
+    """Return a simulated model for each true error model, with its second column's weight."""
     return {
         "bathtub": (perceiver(POTENTIAL, SIGMA, bias), 0.1),
         "one-column reader": (perceiver(ONE_COLUMN, SIGMA, bias), 0.0),

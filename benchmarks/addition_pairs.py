@@ -24,8 +24,10 @@ SUMS = 64
 
 
 def _in_bfloat16() -> None:
-    """Rounding here can tip a close digit, and so end an answer elsewhere. So the states compared
-    are those at the first digit, at unit length."""
+    """Compare extraction in bfloat16, by the normalised states at each sum's first digit.
+
+    Rounding here can tip a close digit, and so end an answer elsewhere.
+    """
     subject, form, problems, prompts = sums(SUMS, LARGER, "bfloat16", 5)
     answers = [[form.digit_tokens[int(digit)] for digit in form.answer(p)] for p in problems]
     given = stock(LARGER, "bfloat16"), prompts, answers
@@ -67,8 +69,10 @@ def extraction() -> None:
 
 
 def corrected_digits(subject: Subject, form: SumFormat) -> Callable[[list[list[int]]], np.ndarray]:
-    """The whole check with probes of full size, whose verdict is then dropped, so that it writes
-    the digits that plain decoding does."""
+    """Return a decoder that runs the whole correction, with probes of full size.
+
+    The correction's result is dropped, so that it writes the digits that plain decoding does.
+    """
     settings = Probes(
         hidden=[512, 128], dropout=0, learning_rate=1e-3, batch=10, epochs=1, patience=1
     )

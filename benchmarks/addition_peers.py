@@ -12,7 +12,7 @@ from transformers import StoppingCriteriaList
 def generated_states(
     model: Any, prompts: Tensor, answers: list[list[int]], batch: int, at_first: bool = False
 ) -> np.ndarray:
-    """The final state at each digit up to the first error, where generation stops.
+    """Return the final state at each digit up to the first error, where generation stops.
 
     With `at_first`, all are generated, and each problem's first is given.
     """
@@ -45,10 +45,10 @@ def generated_states(
 
 @torch.no_grad()
 def bare_pass(
-    model: Any, prompts: Tensor, answers: list[list[int]], batch: int, share_opening: bool
+    model: Any, prompts: Tensor, answers: list[list[int]], batch: int, share_prefix: bool
 ) -> None:
-    """The same tokens through the blocks, with no logits and nothing kept."""
-    shared = int((prompts == prompts[0]).all(0).cumprod(0).sum()) * share_opening
+    """Run the same tokens through the blocks, with no logits and nothing kept."""
+    shared = int((prompts == prompts[0]).all(0).cumprod(0).sum()) if share_prefix else 0
     for length in sorted(set(map(len, answers))):
         rows = [i for i, answer in enumerate(answers) if len(answer) == length]
         ids = torch.hstack([prompts[rows], torch.tensor([answers[i][:-1] for i in rows])])
@@ -64,7 +64,7 @@ def bare_pass(
 def greedy_digits(
     model: Any, prompts: Tensor, digits: list[int], longest: int, batch: int
 ) -> np.ndarray:
-    """Every answer's digits, one answer after another."""
+    """Return every answer's digits, one answer after another."""
     written = []
     for ids in prompts.split(batch):
         output = model.generate(

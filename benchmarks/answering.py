@@ -1,4 +1,4 @@
-"""Models with a known way of erring. They share no code with what explains their answers."""
+"""Simulated models that err in known ways. They share no code with `explain_errors`."""
 
 import math
 import random
@@ -22,7 +22,7 @@ def draw_problems(
 
 
 def answer_all(problems: Sequence[list[int]], carrier: Carrier, seed: int = 0) -> list[str]:
-    """Each digit is the last of its column's sum plus the carry that `carrier` believes in."""
+    """Write each digit from its column's sum and the carry that `carrier` believes in."""
     rng, answers = random.Random(f"answers {seed}"), []
     for problem in problems:
         subtracted = sum(n < 0 for n in problem)

@@ -30,7 +30,7 @@ def load(name: str, precision: str = "float32") -> Subject:
 
 
 def sweep(sequences: int, terms: int, rates: range) -> pd.DataFrame:
-    """Distinct sequences with zeros at each rate."""
+    """Return distinct sequences with zeros at each rate."""
     start, step = Normal(mean=100, deviation=50), Normal(mean=2, deviation=1)
     settings = Sequences(
         families=["constant"], cap=360, start=start, step=step, lengths=[terms], sequences=20_000
@@ -47,7 +47,7 @@ def sweep_prompts(sequences: int, terms: int, rates: range) -> pd.DataFrame:
 def sums(
     count: int, name: str = SMOLLM, precision: str = "float32", digits: int = 3
 ) -> tuple[Subject, SumFormat, list[list[int]], torch.Tensor]:
-    """A model, and problems of two operands with their tokens."""
+    """Return a model, and problems of two operands with their tokens."""
     subject, problems = load(name, precision), natural_problems(2, digits, count, 0).tolist()
     form = SumFormat.of(subject, PAPER_PROMPT)
     return subject, form, problems, torch.tensor(form.encode([form.render(p) for p in problems]))

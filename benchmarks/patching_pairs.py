@@ -17,11 +17,11 @@ Pairs = tuple[list[str], list[str], list[tuple[str, str]]]
 
 
 def sum_pairs(count: int) -> tuple[Subject, Pairs]:
-    """Sums whose first operands differ in their leading digit, asked for their hundreds."""
+    """Return sums whose first operands differ in their leading digit, asked for their hundreds."""
     subject, form, problems, _ = sums(count)
     others = [[a + 100 if a < 900 else a - 100, b] for a, b in problems]
     base, donor = (
-        [_up_to_hundreds(form, problem) for problem in own] for own in (problems, others)
+        [_up_to_hundreds(form, problem) for problem in side] for side in (problems, others)
     )
     answers = [(str(sum(a))[-3], str(sum(b))[-3]) for a, b in zip(problems, others, strict=True)]
     return subject, (base, donor, answers)
@@ -32,7 +32,7 @@ def _up_to_hundreds(form: SumFormat, problem: list[int]) -> str:
 
 
 def of_one_length(subject: Subject, pairs: Pairs, count: int) -> Pairs:
-    lengths = [[len(subject.tokens(text)) for text in own] for own in pairs[:2]]
+    lengths = [[len(subject.tokens(text)) for text in texts] for texts in pairs[:2]]
     kept = [i for i, both in enumerate(zip(*lengths, strict=True)) if min(both) == max(lengths[0])]
     assert len(kept) >= count
     base, donor, answers = pairs
@@ -54,8 +54,12 @@ def patching() -> None:
         ("every layer at every position", 1, "resid", "all"),
     ):
         base, donor, answers = pairs = of_one_length(subject, drawn, count)
-        ids = [torch.tensor([subject.text.prompt(text) for text in own]) for own in (base, donor)]
-        tokens = torch.tensor([[subject.text.prompt(text)[-1] for text in own] for own in answers])
+        ids = [
+            torch.tensor([subject.text.prompt(text) for text in texts]) for texts in (base, donor)
+        ]
+        tokens = torch.tensor(
+            [[subject.text.prompt(text)[-1] for text in texts] for texts in answers]
+        )
         heads = subject.heads if component == "head" else None
         passes = {
             "nnsight": patching_peers.with_nnsight(stock(SMOLLM), bool(heads)),

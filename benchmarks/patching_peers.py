@@ -47,7 +47,7 @@ def with_transformer_lens(bridge: Any, of_heads: bool) -> Forward:
 def full_pass_patching(
     forward: Forward, base: Tensor, donor: Tensor, answers: Tensor, layers: int, heads: int | None
 ) -> np.ndarray:
-    """The logit difference with each of `heads` patched at the last position, or each position."""
+    """Return the logit difference with each head patched at the last position, or each position."""
     donated: list[Tensor] = []
     forward(donor, range(layers), lambda state: donated.append(state.clone()))
     sites = heads or base.shape[1]

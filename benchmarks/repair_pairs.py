@@ -27,7 +27,7 @@ def bridge(name: str) -> Any:
 
 
 def tokens(subject: Subject, prompts: pd.DataFrame) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each distinct clean prompt, and every corrupted one."""
+    """Return the tokens of each distinct clean prompt, and of every corrupted one."""
     clean, corrupted = prompts.clean.unique().tolist(), prompts.corrupted.tolist()
     return torch.tensor(subject.text.encode(clean)), torch.tensor(subject.text.encode(corrupted))
 

@@ -87,7 +87,7 @@ def with_transformer_lens(bridge: Any) -> Forward:
 
 
 def full_pass_linearity(forward: Forward, clean: Tensor, corrupted: Tensor) -> np.ndarray:
-    """[pairs, layers, alphas, (predicted, actual)], by a full pass per layer and step size."""
+    """Return [pairs, layers, alphas, (predicted, actual)], by a full pass per layer and step."""
     each = len(corrupted) // len(clean)
     # A zero shift that needs a gradient starts the graph at the first block.
     logits, states = forward(clean, 0, torch.zeros(1, requires_grad=True))
@@ -97,10 +97,10 @@ def full_pass_linearity(forward: Forward, clean: Tensor, corrupted: Tensor) -> n
     table = []
     with torch.no_grad():
         for layer, other in enumerate(forward(corrupted, None, None)[1]):
-            own, gradient = (
+            state, gradient = (
                 x[layer][:, -1].repeat_interleave(each, 0) for x in (states, gradients)
             )
-            error = other[:, -1] - own
+            error = other[:, -1] - state
             for alpha in ALPHAS:
                 patched = forward(ids, layer, alpha * error)[0].gather(1, target[:, None])[:, 0]
                 table.append(torch.stack([alpha * (gradient * error).sum(1), patched - best], 1))
@@ -111,7 +111,7 @@ def full_pass_linearity(forward: Forward, clean: Tensor, corrupted: Tensor) -> n
 def cached_readouts(
     bridge: Any, clean: Tensor, corrupted: Tensor, batch: int, filtered: bool
 ) -> np.ndarray:
-    """LD_A and LD_B through `run_with_cache`: of everything, or `filtered` to what is needed."""
+    """Return LD_A and LD_B through `run_with_cache`, of everything or `filtered` to the need."""
     names = ["blocks.0.hook_in", *(f"blocks.{i}.hook_out" for i in range(bridge.cfg.n_layers))]
     options = {"names_filter": names, "pos_slice": -1, "logits_to_keep": 1} if filtered else {}
 
@@ -128,6 +128,6 @@ def cached_readouts(
     reference, table = before.gather(-1, top), []
     for rows in torch.arange(len(corrupted)).split(batch):
         after, run = lens(corrupted[rows]), rows // (len(corrupted) // len(clean))
-        own = after.gather(-1, top[run])
-        table.append(torch.cat([own - reference[run], after.amax(-1, keepdim=True) - own], -1))
+        logit = after.gather(-1, top[run])
+        table.append(torch.cat([logit - reference[run], after.amax(-1, keepdim=True) - logit], -1))
     return torch.cat(table).flatten().numpy()

@@ -27,7 +27,7 @@ def _report(name: str, examples: int, work: Callable[[int], Work]) -> None:
     few = work(examples)
 
     def ten_in_a_row() -> None:
-        """As long as the large run, since a short one slips between a shared machine's stalls."""
+        """Run as long as the large run, since a short one slips between a machine's stalls."""
         for _ in range(10):
             few()
 

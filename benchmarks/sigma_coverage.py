@@ -29,7 +29,7 @@ def simulate(
 
 
 def coverage(operands: int, sigma: float, bias: float, runs: int = RUNS) -> dict[str, float]:
-    """`width` is the mean interval's, over the 3.92 standard deviations of the estimates."""
+    """Return the coverage, and the mean interval's `width` over 3.92 standard deviations."""
     found = []
     for seed in range(runs):
         potential, is_error, problem = simulate(operands, sigma, bias, seed)

@@ -16,7 +16,7 @@ from arithlens.models.memory import release_freed_memory
 # Gives the numbers to compare, or None if it is only a limit on speed.
 Work = Callable[[], Any]
 ROUNDS = 5
-# Work that has taken this long is not repeated again, having averaged over the machine's moods.
+# Work that has taken this long is not repeated, since it has averaged over the machine's load.
 ENOUGH_SECONDS = 25
 
 
@@ -34,7 +34,7 @@ def _status(field: str) -> float:
 
 
 def _cost(work: Work) -> Cost:
-    """The time, and the peak memory above what was held before. Linux only."""
+    """Measure the time, and the peak memory above what was held before. Linux only."""
     gc.collect()
     release_freed_memory()
     Path("/proc/self/clear_refs").write_text("5")
@@ -44,32 +44,36 @@ def _cost(work: Work) -> Cost:
 
 
 def costs(works: Sequence[Work]) -> list[Cost]:
-    """Medians. The works take turns, so that a slow minute falls on all of them."""
+    """Return each work's median cost. They take turns, so that a slow minute falls on all."""
     runs: list[list[Cost]] = [[] for _ in works]
     for _ in range(ROUNDS):
-        for work, own in zip(works, runs, strict=True):
-            if sum(run.seconds for run in own) < ENOUGH_SECONDS:
-                own.append(_cost(work))
+        for work, samples in zip(works, runs, strict=True):
+            if sum(run.seconds for run in samples) < ENOUGH_SECONDS:
+                samples.append(_cost(work))
     return [
-        Cost(own[0].result, median(r.seconds for r in own), median(r.megabytes for r in own))
-        for own in runs
+        Cost(
+            samples[0].result,
+            median(r.seconds for r in samples),
+            median(r.megabytes for r in samples),
+        )
+        for samples in runs
     ]
 
 
 def compare(work: str, ours: Work, peers: dict[str, Work], tolerance: float) -> None:
     """Print one line per peer, having checked that its numbers are ours."""
     ours()
-    own, *others = costs([ours, *peers.values()])
+    mine, *others = costs([ours, *peers.values()])
     for name, other in zip(peers, others, strict=True):
         agreement = "no numbers"
         if other.result is not None:
-            difference = np.abs(own.result - other.result).max()
+            difference = np.abs(mine.result - other.result).max()
             if not difference <= tolerance:
                 raise SystemExit(f"{work}: {name} gives other numbers, by up to {difference:g}.")
             agreement = f"equal to {difference:.0e}"
         print(
-            f"| {work} | {name} | {own.seconds:.2f} s against {other.seconds:.2f} s "
-            f"| {other.seconds / own.seconds:.2f} times "
-            f"| {own.megabytes:.0f} against {other.megabytes:.0f} MB | {agreement} |",
+            f"| {work} | {name} | {mine.seconds:.2f} s against {other.seconds:.2f} s "
+            f"| {other.seconds / mine.seconds:.2f} times "
+            f"| {mine.megabytes:.0f} against {other.megabytes:.0f} MB | {agreement} |",
             flush=True,
         )

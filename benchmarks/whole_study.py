@@ -16,7 +16,7 @@ FIGURE = RESULTS / "figures" / "repair_fig09.png"
 
 
 def _resident(process: psutil.Process) -> int:
-    """Bytes held by a process and all under it. Shared pages count once for each."""
+    """Return the bytes held by a process and its children. Shared pages count once for each."""
     total = 0
     for member in [process, *process.children(recursive=True)]:
         with suppress(psutil.NoSuchProcess):
@@ -51,7 +51,7 @@ def _run(*arguments: str) -> tuple[float, str]:
 
 
 def workflow() -> None:
-    """Runs the study only where there is none, so no result is ever overwritten by another."""
+    """Time the workflow. The study is run only where there is none, so no result is overwritten."""
     if not RESULTS.exists():
         _from_nothing()
     if "Nothing to be done" not in _run("--dry-run")[1]:

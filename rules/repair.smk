@@ -17,7 +17,7 @@ MEASURED = ("outcomes", "readouts", "linearity")
 
 
 wildcard_constraints:
-    model_group=one_of(name for name, own in SEQUENCES.items() if own),
+    model_group=one_of(name for name, sequences in SEQUENCES.items() if sequences),
 
 
 use rule model_job as train_sequence with:

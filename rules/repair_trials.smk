@@ -18,9 +18,9 @@ use rule model_job as run_trials with:
                 sequences=SEQUENCES[model_group(w.model)],
                 trained_on=TRAINED_ON.get(model_group(w.model)),
                 regimes=[
-                    (own, STUDY.repair.custom_regimes.get(own)) for own in STUDY.repair.regimes
+                    (name, STUDY.repair.custom_regimes.get(name)) for name in STUDY.repair.regimes
                 ],
-                _code=[users_code(own) for own in STUDY.repair.custom_regimes.values()],
+                _code=[users_code(function) for function in STUDY.repair.custom_regimes.values()],
                 per_family=STUDY.repair.trials.sequences,
                 rate=STUDY.repair.trials.rate,
                 rates=STUDY.repair.rates,

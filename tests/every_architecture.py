@@ -59,10 +59,11 @@ ANSWERS = [("1", "2"), ("3", "4"), ("a", "b")]
 def shrunk(kind, changes):
     known = inspect.signature(kind.__init__).parameters
     sizes = {name: size for size, names in SIZES.items() for name in names.split() if name in known}
-    sizes |= {name: own for name, own in (changes | {"is_decoder": True}).items() if name in known}
-    for name, own in kind.sub_configs.items():
-        if name in known and own is not hf.AutoConfig:
-            sizes[name] = shrunk(own, changes)
+    wanted = changes | {"is_decoder": True}
+    sizes |= {name: value for name, value in wanted.items() if name in known}
+    for name, part in kind.sub_configs.items():
+        if name in known and part is not hf.AutoConfig:
+            sizes[name] = shrunk(part, changes)
     return kind(**sizes)
 
 
@@ -98,8 +99,8 @@ def differences(subject, model):
     ]
     for name, measure, oracle, more in pairs:
         ours, theirs = (
-            own(subject, CLEAN, CORRUPTED, *more).filter(regex="^(ld_|predicted|actual|logit_diff)")
-            for own in (measure, oracle)
+            f(subject, CLEAN, CORRUPTED, *more).filter(regex="^(ld_|predicted|actual|logit_diff)")
+            for f in (measure, oracle)
         )
         yield name, np.abs(ours.to_numpy() - theirs.to_numpy()).max()
 

@@ -1,8 +1,8 @@
-"""Run model code on the stand-in card, and print how it compares with the CPU, as JSON.
+"""Run model code on the stand-in GPU, and print how it compares with the CPU, as JSON.
 
 It is a program of its own because torch cannot forget a device once it is registered.
 
-    on_stand_in_gpu.py jobs FOLDER RECEIPT...    replay finished jobs, writing to FOLDER
+    on_stand_in_gpu.py jobs FOLDER MANIFEST...   replay finished jobs, writing to FOLDER
     on_stand_in_gpu.py models MODEL...           what `check-gpu` compares
 """
 
@@ -28,24 +28,24 @@ def shortened(settings):
     if not isinstance(settings, dict):
         return settings
     return {
-        key: own | {"steps": FEW_STEPS} if key == "optimiser" else shortened(own)
-        for key, own in settings.items()
+        key: value | {"steps": FEW_STEPS} if key == "optimiser" else shortened(value)
+        for key, value in settings.items()
     }
 
 
-def replay(device, folder, *receipts):
+def replay(device, folder, *manifests):
     found = {}
-    for path in receipts:
-        receipt = json.loads(Path(path).read_text())
-        call, inputs = receipt["call"], receipt["inputs"]
-        own = Path(folder, str(len(found)))
+    for path in manifests:
+        manifest = json.loads(Path(path).read_text())
+        call, inputs = manifest["call"], manifest["inputs"]
+        outputs = Path(folder, str(len(found)))
         job = Job(
-            receipt["wildcards"],
-            {name: own / name / Path(file).name for name, file in receipt["outputs"].items()},
+            manifest["wildcards"],
+            {name: outputs / name / Path(file).name for name, file in manifest["outputs"].items()},
             call["tables"],
             device,
             2048,
-            own / "scratch",
+            outputs / "scratch",
             "",
             {k: Path(v) if isinstance(v, str) else list(map(Path, v)) for k, v in inputs.items()},
         )
@@ -54,7 +54,7 @@ def replay(device, folder, *receipts):
             perform(call["function"], job, call["settings"])
         else:
             perform(call["function"], job, shortened(call["settings"]))
-        pairs = [(receipt["outputs"][name], str(file)) for name, file in job.outputs.items()]
+        pairs = [(manifest["outputs"][name], str(file)) for name, file in job.outputs.items()]
         found[path] = {"devices": [device for device, _ in job.ran_on], "outputs": pairs}
     return found
 
@@ -66,7 +66,7 @@ def compare(device, *models):
     }
 
 
-def require_the_rules_of_a_card(device):
+def require_the_rules_of_a_gpu(device):
     there, here = torch.ones(2, device=device), torch.ones(2)
     for mistake in (
         lambda: there + here,
@@ -82,6 +82,6 @@ def require_the_rules_of_a_card(device):
 
 if __name__ == "__main__":
     with stand_in_gpu() as device, redirect_stdout(sys.stderr):
-        require_the_rules_of_a_card(device)
+        require_the_rules_of_a_gpu(device)
         result = {"jobs": replay, "models": compare}[sys.argv[1]](device, *sys.argv[2:])
     print(json.dumps(result))

@@ -163,16 +163,16 @@ def patch(
     component,
     positions,
     layers=None,
-    replace=lambda layer, at, own, other: other,
+    replace=lambda layer, at, base, donor: donor,
 ):
     rows, heads = [], subject.heads if component == "head" else 1
     for example, (*prompts, answer) in enumerate(zip(base, donor, answers, strict=True)):
         ids, other = (subject.text.tokenizer(prompt).input_ids for prompt in prompts)
         tokens = [subject.text.tokenizer(a, add_special_tokens=False).input_ids[0] for a in answer]
-        (own_logits, _), (other_logits, states) = (
+        (base_logits, _), (donor_logits, states) = (
             hooked(subject, i, component) for i in (ids, other)
         )
-        low, high = (float(logits[tokens].diff()) for logits in (own_logits, other_logits))
+        low, high = (float(logits[tokens].diff()) for logits in (base_logits, donor_logits))
         places = range(-len(ids), 0) if positions == "all" else [-1]
         for layer, at, head in product(layers or range(subject.layers), places, range(heads)):
 

@@ -1,6 +1,6 @@
 """A GPU's rules, on a machine without one.
 
-Tensors on `CARD` hold real values on the CPU, but behave as a card's do: mixing them with CPU
+Tensors on `gpu()` hold real values on the CPU, but behave as a GPU's do: mixing them with CPU
 tensors is an error wherever it is one on CUDA, and so is `.numpy()`. Torch's `meta` device cannot
 serve, since it has no values, and the model code branches on them.
 """
@@ -19,12 +19,12 @@ INDEXING = {aten.index, aten.index_put, aten.index_put_, aten._index_put_impl_}
 
 
 @cache
-def card():
-    _setup_privateuseone_for_python_backend("card")
-    return torch.device("card", 0)
+def gpu():
+    _setup_privateuseone_for_python_backend("standin")
+    return torch.device("standin", 0)
 
 
-class OnCard(torch.Tensor):
+class OnGpu(torch.Tensor):
     __torch_function__ = torch._C._disabled_torch_function_impl
 
     def __new__(cls, values):
@@ -34,7 +34,7 @@ class OnCard(torch.Tensor):
             strides=values.stride(),
             storage_offset=values.storage_offset(),
             dtype=values.dtype,
-            device=card(),
+            device=gpu(),
         )
         made.values_ = values
         return made
@@ -44,17 +44,17 @@ class OnCard(torch.Tensor):
 
     @staticmethod
     def __tensor_unflatten__(inner, *_):
-        return OnCard(inner["values_"])
+        return OnGpu(inner["values_"])
 
     def __repr__(self):
-        return f"OnCard({self.values_!r})"
+        return f"OnGpu({self.values_!r})"
 
     def tolist(self):
         return self.values_.tolist()
 
     def numpy(self, *, force=False):
         if not force:
-            raise TypeError("can't convert a card's tensor to numpy. Use Tensor.cpu() first.")
+            raise TypeError("can't convert a GPU's tensor to numpy. Use Tensor.cpu() first.")
         return self.values_.numpy(force=True)
 
     @classmethod
@@ -65,29 +65,29 @@ class OnCard(torch.Tensor):
 def _require_one_device(func, args, kwargs):
     if func.overloadpacket is aten.copy_:
         return
-    if func.overloadpacket in INDEXING and isinstance(args[0], OnCard):
+    if func.overloadpacket in INDEXING and isinstance(args[0], OnGpu):
         args = (args[0], *args[2:])
     for leaf in pytree.tree_leaves((args, kwargs)):
-        is_left = isinstance(leaf, torch.Tensor) and not isinstance(leaf, OnCard) and leaf.ndim
+        is_left = isinstance(leaf, torch.Tensor) and not isinstance(leaf, OnGpu) and leaf.ndim
         if is_left or isinstance(leaf, torch.Generator):
             raise RuntimeError(f"Expected all tensors to be on the same device, in {func}")
 
 
 def _compute(func, args, kwargs):
-    given = any(isinstance(leaf, OnCard) for leaf in pytree.tree_leaves((args, kwargs)))
+    given = any(isinstance(leaf, OnGpu) for leaf in pytree.tree_leaves((args, kwargs)))
     target = kwargs.get("device")
-    arrives = given if target is None else torch.device(target).type == card().type
+    arrives = given if target is None else torch.device(target).type == gpu().type
     if not (given or arrives):
         return func(*args, **kwargs)
     if given:
         _require_one_device(func, args, kwargs)
-    plain_args, plain = pytree.tree_map_only(OnCard, lambda own: own.values_, (args, kwargs))
+    plain_args, plain = pytree.tree_map_only(OnGpu, lambda x: x.values_, (args, kwargs))
     if arrives and target is not None:
         plain["device"] = torch.device("cpu")
     result = func(*plain_args, **plain)
-    if not arrives or (func.overloadpacket is aten.copy_ and not isinstance(args[0], OnCard)):
+    if not arrives or (func.overloadpacket is aten.copy_ and not isinstance(args[0], OnGpu)):
         return result
-    result = pytree.tree_map_only(torch.Tensor, OnCard, result)
+    result = pytree.tree_map_only(torch.Tensor, OnGpu, result)
     return return_and_correct_aliasing(func, args, kwargs, result) if given else result
 
 
@@ -104,12 +104,12 @@ class _FromData(torch.overrides.TorchFunctionMode):
         if func is torch.Tensor.new_tensor:
             kwargs = {"dtype": args[0].dtype, "device": args[0].device} | kwargs
             func, args = torch.tensor, args[1:]
-        if func in (torch.tensor, torch.as_tensor) and kwargs.get("device") == card():
-            return func(*args, **kwargs | {"device": None}).to(card())
+        if func in (torch.tensor, torch.as_tensor) and kwargs.get("device") == gpu():
+            return func(*args, **kwargs | {"device": None}).to(gpu())
         if func in (torch.Tensor.__getitem__, torch.Tensor.__setitem__):
             args = (args[0], _indices(args[1]), *args[2:])
-            if isinstance(args[0], OnCard) and args[2:] and not torch.is_tensor(args[2]):
-                args = (*args[:2], torch.tensor(args[2], dtype=args[0].dtype).to(card()))
+            if isinstance(args[0], OnGpu) and args[2:] and not torch.is_tensor(args[2]):
+                args = (*args[:2], torch.tensor(args[2], dtype=args[0].dtype).to(gpu()))
         return func(*args, **kwargs)
 
 
@@ -123,6 +123,6 @@ def _indices(index):
 @contextmanager
 def stand_in_gpu():
     """Yields the name to pass as `device`."""
-    name = str(card())
+    name = str(gpu())
     with _FromData(), _Factories(), torch.autograd.set_multithreading_enabled(False):
         yield name

@@ -82,7 +82,7 @@ def grouping_tokenizer(from_left=True):
     """As Llama 3's: digits in threes, with a token for every group, and apart from any space."""
     from tokenizers import Regex, pre_tokenizers
 
-    stems = ["".join(own) for n in (1, 2) for own in product(digits, repeat=n)]
+    stems = ["".join(stem) for n in (1, 2) for stem in product(digits, repeat=n)]
     words = tokenizer([(stem, digit) for stem in stems for digit in digits], chat=False)
     words.backend_tokenizer.model.ignore_merges = True
     group = r"\d{1,3}" if from_left else r"\d{1,3}(?=(?:\d{3})*(?!\d))"
@@ -101,10 +101,10 @@ def parrot(words, replies):
     config = CONFIGS["llama"](vocab_size=len(words), bos_token_id=0, eos_token_id=0)
     model = hf.AutoModelForCausalLM.from_config(config)
     pairs = [
-        (words.encode(text), words.convert_tokens_to_ids(own)) for text, own in replies.items()
+        (words.encode(text), words.convert_tokens_to_ids(reply)) for text, reply in replies.items()
     ]
-    ids = pad_sequence([torch.tensor(asked + own) for asked, own in pairs], True)
-    labels = pad_sequence([torch.tensor([-100] * len(a) + own) for a, own in pairs], True, -100)
+    ids = pad_sequence([torch.tensor(asked + reply) for asked, reply in pairs], True)
+    labels = pad_sequence([torch.tensor([-100] * len(a) + reply) for a, reply in pairs], True, -100)
     optimiser = torch.optim.Adam(model.parameters(), 0.005)
     for _ in range(1000):
         result = model(input_ids=ids, labels=labels)

@@ -26,7 +26,7 @@ def tune(folder, config, tied=False, added=0, **saving):
         edit_json(folder / "base/config.json", tie_word_embeddings=True)
         edit_weights(
             folder / "base/model.safetensors",
-            lambda own: {k: v for k, v in own.items() if "lm_head" not in k},
+            lambda weights: {k: v for k, v in weights.items() if "lm_head" not in k},
         )
     model, words = AutoModelForCausalLM.from_pretrained(folder / "base"), tiny.tokenizer()
     if added:
@@ -72,7 +72,8 @@ def test_an_adapter_gives_the_unmerged_models_logits(tmp_path, config, tied):
 def test_keys_from_a_compiled_model_load(tmp_path):
     tuned = tune(tmp_path, lora())
     edit_weights(
-        tmp_path / "adapter" / WEIGHTS, lambda own: {f"_orig_mod.{k}": v for k, v in own.items()}
+        tmp_path / "adapter" / WEIGHTS,
+        lambda weights: {f"_orig_mod.{k}": v for k, v in weights.items()},
     )
     assert_is(load_subject(tmp_path / "adapter"), tuned)
 
@@ -81,18 +82,20 @@ def test_keys_from_a_compiled_model_load(tmp_path):
     ("change", "message"),
     [
         (
-            lambda own: {f"module.{k}": v for k, v in own.items()},
+            lambda weights: {f"module.{k}": v for k, v in weights.items()},
             r"lacks the weight .* no place for the weight module\.",
         ),
         (
-            lambda own: {k: v for k, v in own.items() if ".1." not in k},
+            lambda weights: {k: v for k, v in weights.items() if ".1." not in k},
             r"lacks the weight .*layers\.1",
         ),
         (
-            lambda own: own | {k.replace("q_proj", "k_proj"): v.clone() for k, v in own.items()},
+            lambda weights: (
+                weights | {k.replace("q_proj", "k_proj"): v.clone() for k, v in weights.items()}
+            ),
             "no place for the weight .*k_proj",
         ),
-        (lambda own: {k: v * torch.nan for k, v in own.items()}, "has a NaN"),
+        (lambda weights: {k: v * torch.nan for k, v in weights.items()}, "has a NaN"),
     ],
 )
 def test_a_weight_left_unused_or_unfilled_stops_it(tmp_path, change, message):
@@ -164,7 +167,9 @@ def test_an_adapter_that_cannot_be_merged_is_refused_by_its_kind(tmp_path, kind)
 
 def test_an_adapter_that_was_never_trained_is_remarked_on(tmp_path):
     tune(tmp_path, lora())
-    edit_weights(tmp_path / "adapter" / WEIGHTS, lambda own: {k: 0 * v for k, v in own.items()})
+    edit_weights(
+        tmp_path / "adapter" / WEIGHTS, lambda weights: {k: 0 * v for k, v in weights.items()}
+    )
     with pytest.warns(UserWarning, match="changes nothing"):
         load_subject(tmp_path / "adapter")
 

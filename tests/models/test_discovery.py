@@ -12,7 +12,7 @@ from arithlens.models.subject import load_subject
 
 def test_a_model_that_is_no_causal_one_is_refused_before_its_code_or_weights(tmp_path):
     (tmp_path / "config.json").write_text(
-        '{"model_type": "vit", "auto_map": {"AutoConfig": "own.Config"}}'
+        '{"model_type": "vit", "auto_map": {"AutoConfig": "mine.Config"}}'
     )
     with pytest.raises(InputError, match="'vit', which transformers does not know as a causal"):
         load_subject(tmp_path)

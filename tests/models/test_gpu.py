@@ -47,12 +47,12 @@ def old_driver(monkeypatch):
     devices.cuda_fault.cache_clear()
 
 
-def test_a_card_that_was_asked_for_and_does_not_work_is_an_error(old_driver):
+def test_a_gpu_that_was_asked_for_and_does_not_work_is_an_error(old_driver):
     with pytest.raises(InputError, match=r"built for CUDA 13\.0.*driver on your system is too old"):
         devices.pick_device(study("paper").compute.device)
 
 
-def test_auto_warns_of_a_card_that_it_cannot_use_and_of_no_other(old_driver, monkeypatch, recwarn):
+def test_auto_warns_of_a_gpu_that_it_cannot_use_and_of_no_other(old_driver, monkeypatch, recwarn):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     assert (devices.pick_device("auto").type, len(recwarn)) == ("cpu", 0)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
@@ -74,8 +74,8 @@ def test_every_kind_of_model_job_runs_on_the_stand_in_and_gives_the_cpus_numbers
     smoke, results, tmp_path
 ):
     chosen = {}
-    for path, receipt in all_manifests(results):
-        if receipt["ran_on"]:
+    for path, manifest in all_manifests(results):
+        if manifest["ran_on"]:
             rule = path.relative_to(results / "logs").parts[0]
             # The networks trained here come last, and are the quickest.
             chosen[rule] = path
@@ -83,7 +83,7 @@ def test_every_kind_of_model_job_runs_on_the_stand_in_and_gives_the_cpus_numbers
     found = on_stand_in_gpu("jobs", tmp_path, *chosen.values(), cwd=smoke.folder)
     compared = 0
     for job in found.values():
-        assert {name.split()[0] for name in job["devices"]} == {"card"}
+        assert {name.split()[0] for name in job["devices"]} == {"standin"}
         for first, second in job["outputs"]:
             assert Path(second).exists()
             if second.endswith((".csv", ".parquet")):
@@ -95,6 +95,6 @@ def test_every_kind_of_model_job_runs_on_the_stand_in_and_gives_the_cpus_numbers
 def assert_alike(first, second, name):
     """Rounding may flip a near tie, and so move a few numbers by much."""
     pd.testing.assert_index_equal(first.columns, second.columns)
-    numbers = [own.select_dtypes("number").to_numpy(float) for own in (first, second)]
+    numbers = [table.select_dtypes("number").to_numpy(float) for table in (first, second)]
     close = np.isclose(*numbers, rtol=1e-2, atol=1e-3, equal_nan=True)
     assert not close.size or close.mean() > 0.95, name

@@ -45,7 +45,7 @@ for folder in sys.argv[2:]:
 
 
 def on_mock_hub(tmp_path, code, *arguments, xet=False):
-    """What the code prints, and the requests that it makes."""
+    """Return what the code prints, and the requests that it makes."""
     requests = []
     paths = [str(HOME / "workflow_scripts"), os.environ.get("PYTHONPATH", "")]
     with mock_hub(tmp_path / "cache", requests) as environment:
@@ -72,17 +72,17 @@ def on_mock_hub(tmp_path, code, *arguments, xet=False):
     ],
 )
 def test_a_refusal_quotes_the_server_and_does_not_blame_the_revision(tmp_path, arguments, remedy):
-    said, _ = on_mock_hub(tmp_path, LOCATE, *arguments)
-    assert EXPLANATION in said and remedy in said
-    assert "`revision`" not in said
+    printed, _ = on_mock_hub(tmp_path, LOCATE, *arguments)
+    assert EXPLANATION in printed and remedy in printed
+    assert "`revision`" not in printed
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="There is no /dev/full.")
 @pytest.mark.parametrize("xet", [False, True])
 def test_a_disk_that_fills_is_named_and_the_download_works_once_there_is_room(tmp_path, xet):
-    said, requests = on_mock_hub(tmp_path, FULL_DISK + LOCATE, SERVED, xet=xet)
+    printed, requests = on_mock_hub(tmp_path, FULL_DISK + LOCATE, SERVED, xet=xet)
     assert ("/xorb" in requests) == xet
-    assert f"The disk of {tmp_path / 'cache'} has no room for {SERVED}: No space left" in said
+    assert f"The disk of {tmp_path / 'cache'} has no room for {SERVED}: No space left" in printed
     folder, _ = on_mock_hub(tmp_path, LOCATE, SERVED, xet=xet)
     assert Path(folder, "model.safetensors").read_bytes() == WEIGHTS
 
@@ -91,8 +91,8 @@ def test_a_local_model_asks_the_hub_for_nothing_whatever_kernel_its_config_names
     folders = [tiny.save_model(tmp_path / kind, kind) for kind in ("gpt-neo", "llama", "qwen3")]
     tiny.edit_json(folders[1] / "config.json", attn_implementation="someone/kernel")
     tiny.edit_json(folders[2] / "config.json", _attn_implementation="flash_attention_2")
-    said, requests = on_mock_hub(tmp_path, LOAD, "untrusted", *folders)
-    assert said.split() == ["GPTNeoForCausalLM", "LlamaForCausalLM", "Qwen3ForCausalLM"]
+    printed, requests = on_mock_hub(tmp_path, LOAD, "untrusted", *folders)
+    assert printed.split() == ["GPTNeoForCausalLM", "LlamaForCausalLM", "Qwen3ForCausalLM"]
     assert requests == []
 
 

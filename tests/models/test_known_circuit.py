@@ -27,7 +27,9 @@ def ranked():
                 bases["other names"].append(frame.format(*others))
                 bases["other giver"].append(frame.format(a, b, taker))
     subject = load_or_skip("openai-community/gpt2")
-    tables = {kind: al.patch(subject, own, donors, answers, "head") for kind, own in bases.items()}
+    tables = {
+        kind: al.patch(subject, base, donors, answers, "head") for kind, base in bases.items()
+    }
     return {
         kind: table.groupby(["layer", "head"]).logit_diff.mean().sort_values().index
         for kind, table in tables.items()

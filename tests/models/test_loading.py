@@ -34,13 +34,16 @@ def saved(tmp_path):
 )
 def test_a_compiled_models_keys_load(saved, rename):
     folder, model = saved
-    edit_weights(folder / "model.safetensors", lambda own: {rename(k): v for k, v in own.items()})
+    edit_weights(
+        folder / "model.safetensors", lambda weights: {rename(k): v for k, v in weights.items()}
+    )
     assert_is(load_subject(folder), model)
 
 
 def test_any_other_prefix_is_named(saved):
     edit_weights(
-        saved[0] / "model.safetensors", lambda own: {f"module.{k}": v for k, v in own.items()}
+        saved[0] / "model.safetensors",
+        lambda weights: {f"module.{k}": v for k, v in weights.items()},
     )
     with pytest.raises(InputError, match=r"It has module\.lm_head"):
         load_subject(saved[0])
@@ -170,8 +173,8 @@ def test_a_model_in_memory_is_copied_and_left_as_it_was(saved):
 
 
 def with_weight(folder, name, change):
-    def changed(own):
-        return {k: v for k, v in (own | {name: change(own[name])}).items() if v is not None}
+    def changed(weights):
+        return {k: v for k, v in (weights | {name: change(weights[name])}).items() if v is not None}
 
     edit_weights(folder / "model.safetensors", changed)
     return folder

@@ -1,4 +1,4 @@
-"""oneDNN's products against float64, whichever library this machine would pick."""
+"""oneDNN's matmuls against float64, whichever library this machine would pick."""
 
 import copy
 import gc
@@ -11,7 +11,7 @@ from transformers.pytorch_utils import Conv1D
 
 from arithlens.addition.probing.mlp_probe import fit_mlp
 from arithlens.models import matmul
-from arithlens.models.memory import collected
+from arithlens.models.memory import collecting_cycles
 from arithlens.settings.addition import Probes
 
 pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="no oneDNN")
@@ -52,7 +52,7 @@ def test_values_and_gradients_are_those_of_a_linear_layer(given, layer):
     outer = torch.randn_like(found)
     gradients = torch.autograd.grad(found, [x, *ours.parameters()], outer)
     expected = torch.autograd.grad(wanted, [wide, *exact.parameters()], outer.double())
-    torch.testing.assert_close([found, *gradients], [own.float() for own in (wanted, *expected)])
+    torch.testing.assert_close([found, *gradients], [x.float() for x in (wanted, *expected)])
 
 
 def test_gpt2s_transposed_layer_gives_the_same_and_goes_through_onednn():
@@ -68,9 +68,9 @@ def test_gpt2s_transposed_layer_gives_the_same_and_goes_through_onednn():
 def test_a_copy_uses_its_own_weights():
     layer = nn.Linear(4, 4, bias=False)
     matmul.use_onednn(layer)
-    twin = copy.deepcopy(layer)
-    nn.init.zeros_(twin.weight)
-    assert layer(torch.ones(1, 4)).any() and not twin(torch.ones(1, 4)).any()
+    copied = copy.deepcopy(layer)
+    nn.init.zeros_(copied.weight)
+    assert layer(torch.ones(1, 4)).any() and not copied(torch.ones(1, 4)).any()
 
 
 def test_a_layer_that_computes_something_else_is_left_alone():
@@ -88,12 +88,12 @@ def test_a_layer_that_computes_something_else_is_left_alone():
 
 def test_a_probes_networks_are_freed_without_a_collection():
     def layers_alive():
-        return sum(issubclass(type(own), nn.Linear) for own in gc.get_objects())
+        return sum(issubclass(type(value), nn.Linear) for value in gc.get_objects())
 
     rows = (np.random.default_rng(0).normal(size=(40, 6)), np.arange(40) % 3)
     settings = Probes(hidden=[8], dropout=0.1, learning_rate=0.01, batch=8, epochs=3, patience=3)
     fit_mlp(rows, rows, settings, 0)  # The first optimiser's imports hold on to their callers.
-    with collected():
+    with collecting_cycles():
         before = layers_alive()
         fit_mlp(rows, rows, settings, 0)
         assert layers_alive() == before

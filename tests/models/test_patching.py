@@ -52,7 +52,7 @@ def same(ours, plain, tolerance=2e-5):
 @pytest.mark.parametrize("component", COMPONENTS)
 def test_every_architecture_equals_plain_hooks(tiny_subject, component):
     agrees(tiny_subject, BASE, DONOR, ANSWERS, component, "all")
-    # At the last position, donors may be shorter, longer, or an opening of their base.
+    # At the last position, donors may be shorter, longer, or a prefix of their base.
     agrees(tiny_subject, BASE, ["1+2", "5+6, 7+8, 9", "7 is"], ANSWERS, component, "last")
 
 
@@ -77,8 +77,8 @@ def test_real_models_equal_plain_hooks(model, layers, component, request):
 
 
 @pytest.mark.parametrize("batch_tokens", [1, 40])
-def test_small_batches_and_a_shared_opening_change_nothing(digit_writer, monkeypatch, batch_tokens):
-    given = [[f"One long opening {text}" for text in own] for own in (BASE, DONOR)]
+def test_small_batches_and_a_shared_prefix_change_nothing(digit_writer, monkeypatch, batch_tokens):
+    given = [[f"One longer prefix {text}" for text in texts] for texts in (BASE, DONOR)]
     whole = al.patch(digit_writer, *given, ANSWERS, "head", "all")
     monkeypatch.setattr(digit_writer, "batch_tokens", batch_tokens)
     same(al.patch(digit_writer, *given, ANSWERS, "head", "all"), whole)
@@ -100,8 +100,8 @@ def test_a_prompt_patched_with_itself_changes_nothing_and_says_so(digit_writer, 
     np.testing.assert_allclose(table.query("example == 0").logit_diff, plain, atol=2e-5)
     assert table.recovered.isna().tolist() == (table.example != 1).tolist()
     # A mean over the prompt alone does take a pass for the last position.
-    own = al.patch(digit_writer, BASE[:1], None, ANSWERS[:1], component, mean_of=BASE[:1])
-    np.testing.assert_allclose(own.logit_diff, plain, atol=2e-5)
+    alone = al.patch(digit_writer, BASE[:1], None, ANSWERS[:1], component, mean_of=BASE[:1])
+    np.testing.assert_allclose(alone.logit_diff, plain, atol=2e-5)
 
 
 def test_all_heads_of_a_layer_together_equal_its_attention(tiny_subject):
@@ -122,11 +122,13 @@ def test_all_heads_of_a_layer_together_equal_its_attention(tiny_subject):
 def test_a_subspace_is_the_span_of_its_directions(digit_writer, rng, component, width):
     # Neither orthogonal nor independent, and of very different lengths.
     spans = {layer: rng.normal(size=(3, width)) for layer in (0, 1)}
-    directions = {i: np.vstack([own * [[1], [1e-9], [50]], own.sum(0)]) for i, own in spans.items()}
+    directions = {
+        i: np.vstack([span * [[1], [1e-9], [50]], span.sum(0)]) for i, span in spans.items()
+    }
 
-    def replace(layer, at, own, other):
+    def replace(layer, at, base, donor):
         span = torch.tensor(spans[layer]).T
-        return own + span @ torch.linalg.lstsq(span, other - own).solution
+        return base + span @ torch.linalg.lstsq(span, donor - base).solution
 
     given = BASE, DONOR, ANSWERS, component, "all"
     same(
@@ -143,7 +145,7 @@ def test_a_subspace_is_the_span_of_its_directions(digit_writer, rng, component, 
 def test_a_mean_takes_the_donors_place(digit_writer, positions, averaged):
     runs = [oracles.hooked(digit_writer, digit_writer.text.prompt(p), "mlp")[1] for p in averaged]
 
-    def replace(layer, at, own, other):
+    def replace(layer, at, base, donor):
         return torch.stack([run[layer][at] for run in runs]).mean(0)
 
     given = ANSWERS[:2], "mlp", positions

@@ -17,7 +17,7 @@ from arithlens.models.tracing import cache_argument
 from hub import DISTILGPT2
 from tiny import IDS
 
-LONG_OPENING = torch.hstack([torch.arange(10, 22).expand(3, -1), IDS])
+LONG_PREFIX = torch.hstack([torch.arange(10, 22).expand(3, -1), IDS])
 
 
 def close(a, b):
@@ -41,9 +41,9 @@ def test_input_and_contributions_add_up_to_each_output(tiny_subject):
         close(sum(states[part, layer] for part in parts), states["resid", layer])
 
 
-def test_a_shared_opening_and_a_cache_change_nothing(tiny_subject):
-    # The second opening must displace the first, which is remembered.
-    for ids in (LONG_OPENING, LONG_OPENING, LONG_OPENING + 1):
+def test_a_shared_prefix_and_a_cache_change_nothing(tiny_subject):
+    # The second prefix must displace the first, which is remembered.
+    for ids in (LONG_PREFIX, LONG_PREFIX, LONG_PREFIX + 1):
         cache = tiny_subject.prefix(ids[:, :-3])
         for _ in range(2):
             close(tiny_subject.run(ids[:, -3:], cache).final, tiny_subject.run(ids).final[:, -3:])
@@ -90,9 +90,9 @@ def test_a_patch_touches_its_own_copy_and_ends_with_its_call(tiny_subject):
 
 def test_a_pass_for_the_last_tokens_gives_those_of_a_full_pass(tiny_subject):
     read = [(part, layer) for part in ("input", *tiny_subject.components) for layer in range(2)]
-    whole = [tiny_subject.run(ids[None], read=read).states for ids in LONG_OPENING]
+    whole = [tiny_subject.run(ids[None], read=read).states for ids in LONG_PREFIX]
     for last in (1, 3, 10):
-        states = tiny_subject.run(LONG_OPENING, read=read, last=last).states
+        states = tiny_subject.run(LONG_PREFIX, read=read, last=last).states
         for key in read:
             close(states[key], torch.cat([row[key][:, -last:] for row in whole]))
 
@@ -124,10 +124,10 @@ def test_a_pass_frees_its_tensors_without_waiting_for_the_collector(digit_writer
         )
 
     def every_kind_of_pass():
-        last, cache = LONG_OPENING[:, -1:], digit_writer.prefix(LONG_OPENING[:, :-1])
+        last, cache = LONG_PREFIX[:, -1:], digit_writer.prefix(LONG_PREFIX[:, :-1])
         digit_writer.gradients(last, cache, last[:, 0])
-        digit_writer.resume(last, cache, 0, digit_writer.residuals(LONG_OPENING))
-        return digit_writer.run(LONG_OPENING, last=1).final
+        digit_writer.resume(last, cache, 0, digit_writer.residuals(LONG_PREFIX))
+        return digit_writer.run(LONG_PREFIX, last=1).final
 
     kept = every_kind_of_pass()
     assert kept.untyped_storage().nbytes() == kept.numel() * kept.element_size()
@@ -178,8 +178,8 @@ def test_fast_precision_is_bfloat16_only_where_the_cpu_has_it(monkeypatch, featu
 
 
 def test_auto_precision_halves_only_what_would_crowd_a_gpu(monkeypatch):
-    card = type("Card", (), {"total_memory": 24e9})
-    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: card)
+    gpu = type("Gpu", (), {"total_memory": 24e9})
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: gpu)
     assert devices.pick_dtype("auto", torch.device("cuda"), 10**9) == torch.float32
     assert devices.pick_dtype("auto", torch.device("cuda"), 4 * 10**9) == torch.bfloat16
     assert devices.pick_dtype("auto", torch.device("cpu"), 4 * 10**9) == torch.float32

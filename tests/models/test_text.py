@@ -21,9 +21,9 @@ def test_a_prompt_ends_at_its_own_last_token_whatever_the_tokenizer_adds(form):
     words.backend_tokenizer.post_processor = processors.TemplateProcessing(
         form, special_tokens=[("<s>", 0)]
     )
-    text, opening = Text(words, "tiny"), "<s>" * form.split().index("$A")
-    assert text.decode(text.encode(["1+2="])[0]) == opening + "1+2="
-    assert [text.decode(part) for part in text.split(["1+2="], ["3"])[0]] == [opening + "1+2=", "3"]
+    text, prefix = Text(words, "tiny"), "<s>" * form.split().index("$A")
+    assert text.decode(text.encode(["1+2="])[0]) == prefix + "1+2="
+    assert [text.decode(part) for part in text.split(["1+2="], ["3"])[0]] == [prefix + "1+2=", "3"]
 
 
 def test_padding_and_truncation_saved_with_a_tokenizer_are_not_applied(tmp_path):
@@ -32,7 +32,7 @@ def test_padding_and_truncation_saved_with_a_tokenizer_are_not_applied(tmp_path)
     words.backend_tokenizer.enable_padding(length=20)
     words.save_pretrained(tmp_path)
     text = Text(type(words).from_pretrained(tmp_path), "tiny")
-    assert [text.decode(own) for own in text.encode(["1+2+3+4=", "1"])] == ["<s>1+2+3+4=", "<s>1"]
+    assert [text.decode(ids) for ids in text.encode(["1+2+3+4=", "1"])] == ["<s>1+2+3+4=", "<s>1"]
 
 
 def test_a_template_that_writes_the_date_writes_the_same_one_on_any_day():

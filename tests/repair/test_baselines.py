@@ -23,7 +23,7 @@ def simulated(rng, linearity):
     )
 
 
-def test_a_score_that_only_echoes_a_rival_predicts_well_and_adds_nothing(rng):
+def test_a_score_that_only_echoes_a_baseline_predicts_well_and_adds_nothing(rng):
     rows = simulated(rng, lambda change, hidden, noise: np.exp(change + 0.3 * noise))
     table = baseline_table(rows).set_index("predictor")
     assert table.within["linearity"] > 0.78

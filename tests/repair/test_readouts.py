@@ -117,8 +117,10 @@ def test_the_controls_match_their_definitions(tiny_subject):
     assert readouts.ld_a["frozen-final", 0] == pytest.approx(
         float(after[top] - before[top]), abs=1e-3
     )
-    own = before.argmax()
-    assert readouts.ld_a["frozen", 0] == pytest.approx(float(after[own] - before[own]), abs=1e-3)
+    token = before.argmax()
+    assert readouts.ld_a["frozen", 0] == pytest.approx(
+        float(after[token] - before[token]), abs=1e-3
+    )
     assert readouts.ld_b["frozen-final", 0] == pytest.approx(
         float(after.max() - after[top]), abs=1e-3
     )

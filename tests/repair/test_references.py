@@ -21,9 +21,9 @@ def test_the_final_token_as_reference_matches_plain_hooks(tiny_subject):
 
 
 def test_no_corruption_shows_nothing_by_default(distilgpt2):
-    own = repair_readouts(distilgpt2, CLEAN, CLEAN)
-    assert (own.rd == 0).all()
-    assert own.agrees.all()
+    table = repair_readouts(distilgpt2, CLEAN, CLEAN)
+    assert (table.rd == 0).all()
+    assert table.agrees.all()
     assert repair_readouts(distilgpt2, CLEAN, CLEAN, reference="final").rd.min() < -1
 
 

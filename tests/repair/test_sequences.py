@@ -58,14 +58,14 @@ def test_a_custom_regime_that_leaves_the_range_is_named():
 
 
 def test_no_test_sequence_is_trained_on_and_all_stay_in_range():
-    own = corpus()
-    test = evaluation_sequences(own.sequences, 0, (own.network.terms, own.network.held_out))
-    assert len(test) == 3 * own.sequences.sequences
-    openings = [
-        {tuple(row[:3]) for row in rows} for rows in (own.training, own.validation, test.clean)
+    data = corpus()
+    test = evaluation_sequences(data.sequences, 0, (data.network.terms, data.network.held_out))
+    assert len(test) == 3 * data.sequences.sequences
+    prefixes = [
+        {tuple(row[:3]) for row in rows} for rows in (data.training, data.validation, test.clean)
     ]
-    assert sum(map(len, openings)) == len(set.union(*openings))
-    assert 0 <= own.training.min() <= own.training.max() <= 2000
+    assert sum(map(len, prefixes)) == len(set.union(*prefixes))
+    assert 0 <= data.training.min() <= data.training.max() <= 2000
 
 
 def test_adding_a_rate_leaves_the_other_rates_as_they_were():
@@ -85,20 +85,20 @@ def test_the_model_has_the_papers_size_at_the_papers_settings():
 
 @pytest.mark.parametrize("commas", [False, True])
 def test_training_and_measurement_tokenize_alike(commas):
-    own = corpus("smoke", {"sequence": {"commas": commas}})
-    values = own.training[:1]
-    inputs, targets = own.encode(values, 0, np.random.default_rng(0))
-    assert own.tokenizer().encode(render(values[0, :-1])).ids == inputs[0].tolist()
-    assert (targets[targets != IGNORED] == own.ids[values[0, 1:]]).all()
-    assert abs(np.corrcoef(own.ids, np.arange(len(own.ids)))[0, 1]) < 0.3
+    data = corpus("smoke", {"sequence": {"commas": commas}})
+    values = data.training[:1]
+    inputs, targets = data.encode(values, 0, np.random.default_rng(0))
+    assert data.tokenizer().encode(render(values[0, :-1])).ids == inputs[0].tolist()
+    assert (targets[targets != IGNORED] == data.ids[values[0, 1:]]).all()
+    assert abs(np.corrcoef(data.ids, np.arange(len(data.ids)))[0, 1]) < 0.3
 
 
 def test_tuning_corrupts_inputs_and_keeps_targets_clean():
-    own = corpus("smoke")
-    values = own.training[own.training.min(1) > 0][:20]
-    inputs, targets = own.encode(values, 50, np.random.default_rng(0))
-    assert ((inputs == own.ids[0]).sum(1) == 6).all()
-    assert (targets == own.ids[values[:, 1:]]).all()
+    data = corpus("smoke")
+    values = data.training[data.training.min(1) > 0][:20]
+    inputs, targets = data.encode(values, 50, np.random.default_rng(0))
+    assert ((inputs == data.ids[0]).sum(1) == 6).all()
+    assert (targets == data.ids[values[:, 1:]]).all()
 
 
 def test_gpt2s_single_tokens_end_at_361(distilgpt2):

@@ -21,4 +21,4 @@ def test_the_interval_of_a_difference_covers_the_truth():
         rate_difference("d", summary(a, 30), summary(b, 80))
         for a, b in zip(rng.binomial(30, 0.9, 1000), rng.binomial(80, 0.5, 1000), strict=True)
     ]
-    assert 930 <= sum(own["d_low"] <= 0.4 <= own["d_high"] for own in found) <= 970
+    assert 930 <= sum(row["d_low"] <= 0.4 <= row["d_high"] for row in found) <= 970

@@ -1,4 +1,4 @@
-"""Batches of equal length under a token budget, so that nothing is padded and memory is flat."""
+"""Batches of prompts of equal length, so that none is padded, under a budget of tokens."""
 
 import warnings
 from collections import defaultdict

@@ -24,18 +24,18 @@ class Prefix(Cache):
         self.extended: KeysAndValues | None = None
 
     def select(self, rows: Tensor) -> "Prefix":
-        """A view for a batch whose i-th row continues this cache's row `rows[i]`."""
+        """Return a view for a batch whose i-th row continues this cache's row `rows[i]`."""
         return Prefix(self.past, self.length, rows if self.rows is None else self.rows[rows])
 
     def before(self, position: int) -> "Prefix":
-        """A view of the first `position` tokens."""
+        """Return a view of the first `position` tokens."""
         past = {i: (k[:, :, :position], v[:, :, :position]) for i, (k, v) in self.past.items()}
         return Prefix(past, position, self.rows)
 
-    def side_by_side(self, tokens: Tensor, dtype: torch.dtype) -> dict[str, Tensor]:
-        """A model's arguments that make each of `tokens` [batch, count, ...] the very next one.
+    def packed_inputs(self, tokens: Tensor, dtype: torch.dtype) -> dict[str, Tensor]:
+        """Return the mask and positions that treat each of `tokens` as the next one.
 
-        Each sees the cache and itself, and none of the others.
+        `tokens` is [batch, count, ...]. Each attends to the cache and itself, and to no other.
         """
         count = tokens.shape[1]
         mask = tokens.new_zeros(count, self.length + count, dtype=dtype)
@@ -48,10 +48,8 @@ class Prefix(Cache):
     ) -> tuple[Tensor, Tensor]:
         if self.length:
             keys, values = self.past[layer_idx]
-            key_states, value_states = (
-                self._join(keys, key_states),
-                self._join(values, value_states),
-            )
+            key_states = self._join(keys, key_states)
+            value_states = self._join(values, value_states)
         if self.extended is not None:
             # A slice of a fused projection would keep the queries alive too.
             self.extended[layer_idx] = (key_states.contiguous(), value_states.contiguous())

@@ -1,4 +1,4 @@
-"""A chat template that gives the same prompt on any day, and ends where the answer begins."""
+"""Rendering a chat template so that the prompt is the same on any day and ends at the answer."""
 
 import re
 from datetime import datetime

@@ -11,14 +11,14 @@ from arithlens.models.gpus import visible_gpus
 
 @cache
 def cuda_fault() -> str | None:
-    """Why torch cannot compute on a GPU here, and the remedy. None if it can."""
+    """Return why torch cannot use a GPU here, with the remedy, or None if it can."""
     if torch.version.cuda is None and torch.version.hip is None:
         return (
             f"torch {torch.__version__} is a build for CPUs only. Install one for CUDA: in a "
             "checkout, delete .venv and run again without ARITHLENS_TORCH."
         )
     try:
-        # `is_available` hides the cause, and passes a card that the build has no kernels for.
+        # `is_available` hides the cause, and passes a GPU that the build has no kernels for.
         torch.ones(1, device="cuda").add(1).item()
     except RuntimeError as error:
         return (
@@ -31,7 +31,7 @@ def cuda_fault() -> str | None:
 
 
 def pick_device(device: str) -> torch.device:
-    """`auto` takes a GPU if one works, and warns if one is there that does not."""
+    """Return the device. `auto` takes a GPU if one works, and warns of one that does not."""
     if device == "auto":
         if cuda_fault() and visible_gpus():
             warnings.warn(
@@ -47,7 +47,7 @@ def pick_device(device: str) -> torch.device:
 
 
 def describe(device: torch.device, dtype: torch.dtype) -> tuple[str, str]:
-    """Such as `cuda (NVIDIA H100)` and `bfloat16`."""
+    """Return names for the log, such as `cuda (NVIDIA H100)` and `bfloat16`."""
     on_gpu = device.type == "cuda"
     name = torch.cuda.get_device_name(device) if on_gpu else _cpu_name()
     return f"{device.type} ({name})", str(dtype).removeprefix("torch.")
@@ -59,7 +59,7 @@ def _cpu_name() -> str:
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
-    """Whether torch multiplies bfloat16 matrices in hardware there, and does not emulate them."""
+    """Return whether the device multiplies bfloat16 matrices in hardware, without emulation."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
@@ -71,14 +71,15 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 def forbid_tf32() -> None:
-    """Keep float32 products in float32. Some containers turn TF32 on, with 10 bits of mantissa."""
+    """Keep float32 matmuls in float32. Some containers turn on TF32, with a 10-bit mantissa."""
     torch.set_float32_matmul_precision("highest")
 
 
 def pick_dtype(precision: str, device: torch.device, parameters: int) -> torch.dtype:
-    """`auto` is float32, unless the weights alone would then fill over half of a GPU.
+    """Return the dtype that a setting of `precision` stands for on this device.
 
-    `fast` is bfloat16 where that is the faster, and `auto` elsewhere.
+    `auto` is float32, or bfloat16 if the weights alone would fill over half of a GPU. `fast` is
+    bfloat16 where that is faster, and `auto` elsewhere.
     """
     if precision == "fast" and has_fast_bfloat16(device):
         return torch.bfloat16

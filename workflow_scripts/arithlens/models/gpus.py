@@ -6,10 +6,10 @@ import subprocess
 
 
 def visible_gpus() -> list[str]:
-    """The GPUs that this process may use, found without importing torch."""
+    """Return the GPUs that this process may use, without importing torch."""
     if "CUDA_VISIBLE_DEVICES" in os.environ:
         listed = os.environ["CUDA_VISIBLE_DEVICES"].split(",")
-        return [card.strip() for card in listed if card.strip() not in ("", "-1")]
+        return [gpu.strip() for gpu in listed if gpu.strip() not in ("", "-1")]
     if shutil.which("nvidia-smi") is None:
         return []
     query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]

@@ -7,14 +7,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from arithlens.models.matmul import product, takes_onednn
+from arithlens.models.matmul import linear, takes_onednn
 
 # MKL multiplies by this many rows of the unembedding at a time much faster than by all at once.
 VOCABULARY_BLOCK = 256
 
 
 class Lens:
-    """Works in float32 or better, whatever the model's own precision."""
+    """Maps states to logits, in float32 or better whatever the model's precision."""
 
     def __init__(self, norm: nn.Module, head: Any, soft_cap: float | None, scale: float) -> None:
         self.device = head.weight.device
@@ -28,9 +28,9 @@ class Lens:
         self._mean_row, self._soft_cap = self.unembedding.mean(0), soft_cap
 
     def project(self, normed: Tensor) -> Tensor:
-        """States [..., width] times the unembedding: the logits before any soft cap."""
+        """Return the logits of normalised states [..., width], before any soft cap."""
         if self.device.type != "cpu" or takes_onednn(normed):
-            return product(normed, self.unembedding, self._bias)
+            return linear(normed, self.unembedding, self._bias)
         blocks = self.unembedding.split(VOCABULARY_BLOCK)
         return self._biased(torch.cat([normed @ block.T for block in blocks], dim=-1))
 
@@ -38,11 +38,11 @@ class Lens:
         return logits if self._bias is None else logits + self._bias[tokens]
 
     def cap(self, logits: Tensor) -> Tensor:
-        """The model's soft cap, if it has one. It keeps the logits' order."""
+        """Apply the model's soft cap, if it has one. It keeps the logits' order."""
         return self._soft_cap * torch.tanh(logits / self._soft_cap) if self._soft_cap else logits
 
     def unembed(self, normed: Tensor, tokens: Tensor | None = None) -> Tensor:
-        """The logits of normalised states [..., width]: all of them, or those of `tokens`."""
+        """Return the logits of normalised states [..., width]: all, or those of `tokens`."""
         if tokens is None:
             return self.cap(self.project(normed))
         return self.cap(self._biased(normed @ self.unembedding[tokens].T, tokens))
@@ -51,12 +51,12 @@ class Lens:
         return self.unembed(self.norm(states), tokens)
 
     def logit_difference(self, states: Tensor, tokens: Tensor) -> Tensor:
-        """Each state's logit of its second token minus that of its first; `tokens` is [rows, 2]."""
+        """Return each state's logit of its second token minus its first; `tokens` is [rows, 2]."""
         logits = (self.norm(states)[:, None] * self.unembedding[tokens]).sum(-1)
         return self.cap(self._biased(logits, tokens)).diff()[:, 0]
 
     def centred_logit(self, normed: Tensor, token: Tensor) -> Tensor:
-        """One mean-centred logit per state. `token` broadcasts against `normed[..., 0]`."""
+        """Return each state's mean-centred logit. `token` broadcasts against `normed[..., 0]`."""
         if self._soft_cap is None:
             logit = (normed * (self.unembedding[token] - self._mean_row)).sum(-1)
             return logit if self._bias is None else logit + self._bias[token] - self._bias.mean()
@@ -66,18 +66,18 @@ class Lens:
 
     @cached_property
     def origin(self) -> tuple[Tensor, Tensor]:
-        """What the final norm makes of a zero state, which is its bias, and that projected."""
+        """Return the final norm of a zero state, which is the norm's bias, and its logits."""
         bias = self.norm(torch.zeros_like(self._mean_row))
         return bias, self.project(bias)
 
     @cached_property
     def _centres(self) -> bool:
-        """Whether the norm takes off the mean. Many architectures have a class of their own."""
+        """Test whether the norm subtracts the mean. Its class varies too much to tell by."""
         state = torch.linspace(-1, 1, len(self._mean_row), dtype=self.dtype, device=self.device)
         return torch.allclose(self.norm(state + 1), self.norm(state), atol=1e-3)
 
     def norm_scale(self, states: Tensor) -> Tensor:
-        """What the final norm divides each state by: [..., 1]."""
+        """Return what the final norm divides each state by: [..., 1]."""
         if self._centres:
             states = states - states.mean(-1, keepdim=True)
         names = ("variance_epsilon", "eps", "epsilon")

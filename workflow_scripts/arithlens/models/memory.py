@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def collected() -> Iterator[None]:
+def collecting_cycles() -> Iterator[None]:
     """Collect the reference cycles that the block made.
 
     nnsight ends a trace by an exception, whose frames hold the pass's tensors in a cycle. Python
@@ -27,9 +27,9 @@ def collected() -> Iterator[None]:
 
 
 def keep_few_kernels() -> None:
-    """oneDNN and torch each keep a kernel for the last 1,024 shapes multiplied, 0.6 MB together.
+    """Limit the kernels that oneDNN and torch cache, by default for 1,024 shapes at 0.6 MB each.
 
-    A pass has about ten shapes. Both read their limit once, at the first product.
+    A pass has about ten shapes. Both read their limit once, at the first matmul.
     """
     for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(name, "32")

@@ -16,7 +16,7 @@ MOST_TOKENS = 6
 
 
 def _is_spaced_script(character: str) -> bool:
-    """Scripts with capitals put spaces between words. In others, a letter may begin a new word."""
+    """Return whether a letter's script puts spaces between words, as those with capitals do."""
     return character.islower() or character.isupper()
 
 
@@ -43,9 +43,9 @@ def overruns(subject: Subject, result: Pass, answers: Mapping[int, str]) -> dict
     last token and kept its cache.
     """
     found: dict[int, str] = {}
-    # Some tokenizers drop the space that opens a text, so another token goes first.
-    lead = subject.text.encode(["0"], special=False)[0]
-    written, skipped = {key: list(lead) for key in answers}, len(subject.text.decode(lead))
+    # Some tokenizers drop a text's leading space, so another token goes first.
+    padding = subject.text.encode(["0"], special=False)[0]
+    written, skipped = {key: list(padding) for key in answers}, len(subject.text.decode(padding))
     keys, rows = list(answers), subject.tensor(list(answers))
     for _ in range(MOST_TOKENS if answers else 0):
         assert result.cache is not None

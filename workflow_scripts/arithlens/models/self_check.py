@@ -1,4 +1,4 @@
-"""What every model must show on a short input before it is studied."""
+"""Checks on a short input that every model must pass before it is studied."""
 
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
@@ -21,8 +21,8 @@ Pairs = Iterator[tuple[Tensor, Tensor]]
 
 
 def _lens(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
-    own = subject.module(input_ids=ids)
-    logits = getattr(own, "logits", own)
+    output = subject.module(input_ids=ids)
+    logits = getattr(output, "logits", output)
     if not logits.isfinite().all():
         raise InputError(
             f"{subject.name} has a NaN or an infinity in its logits. Check the weights of its "
@@ -44,11 +44,9 @@ def _norm(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
 
 
 def _sums(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
-    """Token by token, or one with a huge state would hide the others."""
-    parts, outputs = (
-        [whole.stacked(part) for part in ("input", *subject.components[1:])],
-        whole.stacked("resid"),
-    )
+    """Compare each block's output with the sum of its parts, scaled so no huge state hides any."""
+    parts = [whole.stacked(part) for part in ("input", *subject.components[1:])]
+    outputs = whole.stacked("resid")
     sizes = torch.stack([*parts, outputs]).norm(dim=-1, keepdim=True).amax(0).clamp(min=1e-20)
     for layer in range(subject.layers):
         yield (sum(parts) / sizes)[:, layer], (outputs / sizes)[:, layer]
@@ -56,10 +54,8 @@ def _sums(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
 
 def _cache(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
     for kept in (1, 2):
-        yield (
-            subject.run(ids[:, -kept:], subject.prefix(ids[:, :-kept])).final,
-            whole.final[:, -kept:],
-        )
+        cache = subject.prefix(ids[:, :-kept])
+        yield subject.run(ids[:, -kept:], cache).final, whole.final[:, -kept:]
 
 
 def _last_token(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
@@ -70,14 +66,12 @@ def _resumed(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
     cache = subject.prefix(ids[:, :-1])
     for layer in {0, max(0, subject.layers - 2)}:
         copies = whole.states["resid", layer][:, -1:].expand(-1, 3, -1)
-        yield (
-            subject.resume(ids[:, -1:], cache, layer, copies),
-            whole.final[:, -1:].expand_as(copies),
-        )
+        resumed = subject.resume(ids[:, -1:], cache, layer, copies)
+        yield resumed, whole.final[:, -1:].expand_as(copies)
 
 
 def _patched(subject: "Subject", ids: Tensor, whole: "Pass", component: str, donor: int) -> Tensor:
-    """The second row, patched at its second token in the first layer and in a middle one."""
+    """Return the second row's output, patched at its second token in two layers, one at a time."""
     assert whole.cache is not None
     layers = subject.tensor([0, subject.layers // 2])
     patches = Patches(component, 1 + 0 * layers, layers, whole.stacked(component)[donor, layers, 1])
@@ -86,7 +80,7 @@ def _patched(subject: "Subject", ids: Tensor, whole: "Pass", component: str, don
     )
 
 
-def _own_patch(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
+def _identity_patch(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
     yield _patched(subject, ids, whole, subject.components[-1], 1), whole.final[[1, 1], -1]
 
 
@@ -102,7 +96,7 @@ CHECKS: dict[str, Callable[["Subject", Tensor, "Pass"], Pairs]] = {
     "a pass from its key/value cache differs from a full pass": _cache,
     "a pass for the last token alone differs from a full pass": _last_token,
     "a pass resumed after a block differs from a full pass": _resumed,
-    "a pass patched with its own activation differs from a full pass": _own_patch,
+    "a pass patched with its own activation differs from a full pass": _identity_patch,
     "patching every head differs from patching the attention": _heads,
 }
 
@@ -122,7 +116,7 @@ def check_subject(subject: "Subject") -> None:
     with refused_as(failure("its states could not be read in a pass with a key/value cache")):
         whole = subject.run(ids, read=read, keep_cache=True)
     for fault, check in CHECKS.items():
-        # A sum has only its own rounding, and none from earlier layers.
+        # A sum has the rounding of one layer only, so it gets a tighter tolerance.
         tolerance = min(agreement_needed(subject.model_dtype), 0.02 if check is _sums else 1)
         with refused_as(failure(fault)):
             for ours, theirs in check(subject, ids, whole):

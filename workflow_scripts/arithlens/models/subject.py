@@ -25,19 +25,19 @@ from arithlens.models.loading.modules import Loaded, copy_module, load_module, l
 from arithlens.models.loading.offline import offline
 from arithlens.models.loading.sources import locate
 from arithlens.models.matmul import use_onednn
-from arithlens.models.memory import collected
+from arithlens.models.memory import collecting_cycles
 from arithlens.models.self_check import check_subject
 from arithlens.models.text import Text, Tokens
 from arithlens.models.tracing import cache_argument, eager_attention, narrow, state_of, trace_until
 from arithlens.models.training.networks import PLUS, Adder, Network
 
-# Below this many shared opening tokens, a separate pass costs more than it saves.
+# For a shared prefix shorter than this, a separate pass costs more than it saves.
 SHARED_PREFIX = 8
 
 
 @dataclass(frozen=True)
 class Pass:
-    """What one forward pass gave. All states are [batch, tokens, width], in float32 or better.
+    """The result of a forward pass. States are [batch, tokens, width], in float32 or better.
 
     `states` is keyed by (component, layer). The components are `resid`, `attention`, `mlp`,
     `head` (all heads side by side, in their own width) and `input`, which is the residual before
@@ -49,7 +49,7 @@ class Pass:
     cache: Prefix | None
 
     def stacked(self, component: str) -> Tensor:
-        """[batch, layers read, tokens, width]."""
+        """Return a component's states as [batch, layers read, tokens, width]."""
         return torch.stack(
             [state for key, state in self.states.items() if key[0] == component], dim=1
         )
@@ -77,7 +77,7 @@ class Subject(Lens):
         self._blocks = list(self._traced.get(paths.blocks))
         self.layers, self.heads, self.width = len(self._blocks), loaded.heads, head.weight.shape[1]
         self.components = ("resid", "attention") + (("mlp",) if paths.mlp else ())
-        self._opening: tuple[list[int], Prefix] = ([], Prefix())
+        self._last_prefix: tuple[list[int], Prefix] = ([], Prefix())
 
     @cached_property
     def head_width(self) -> int:
@@ -85,7 +85,7 @@ class Subject(Lens):
         return together.shape[-1] // self.heads
 
     def tokens(self, prompt: str) -> list[str]:
-        """A prompt's tokens as text, one for each of its positions."""
+        """Return a prompt's tokens as text, one for each of its positions."""
         return [self.text.decode([token]) for token in self.text.prompt(prompt)]
 
     def tensor(self, values: Sequence[Any]) -> Tensor:
@@ -102,12 +102,12 @@ class Subject(Lens):
     ) -> Pass:
         """Run `ids` [batch, tokens] after the tokens in `cache`, which is left unchanged.
 
-        With `last`, states are kept at that many closing tokens only, and work that bears on the
-        others alone is left out.
+        With `last`, states are kept at that many final tokens only, and work that affects only the
+        others is skipped.
         """
         kept = last or ids.shape[1]
         if cache is None:
-            ids, cache = self._past_opening(ids, spare=kept)
+            ids, cache = self._split_shared_prefix(ids, spare=kept)
         states: dict[tuple[str, int], Tensor] = {}
         wanted = {*read, ("resid", self.layers - 1)}
 
@@ -131,8 +131,8 @@ class Subject(Lens):
         return Pass({key: states[key] for key in read}, states["resid", self.layers - 1], extended)
 
     def prefix(self, ids: Tensor) -> Prefix:
-        """The cache after `ids` [batch, tokens]."""
-        ids, cache = self._past_opening(ids, spare=0)
+        """Return the key/value cache of `ids` [batch, tokens]."""
+        ids, cache = self._split_shared_prefix(ids, spare=0)
         if not ids.shape[1]:
             return cache
         # Nothing after the last attention bears on the cache.
@@ -142,13 +142,13 @@ class Subject(Lens):
         return extended
 
     def residuals(self, ids: Tensor, cache: Prefix | None = None) -> Tensor:
-        """[batch, layers + 1, width] at the last token: the first block's input, then outputs."""
+        """Return the last token's embedding and each block's output: [batch, layers + 1, width]."""
         keys = [("input", 0), *(("resid", layer) for layer in range(self.layers))]
         states = self.run(ids, cache, read=keys, last=1).states
         return torch.cat([states[key] for key in keys], dim=1)
 
     def last_residuals(self, prompts: Sequence[Tokens]) -> Tensor:
-        """`residuals` of each prompt, whatever their lengths."""
+        """Return the `residuals` of each prompt, whatever their lengths."""
         result = self.unembedding.new_empty(len(prompts), self.layers + 1, self.width)
 
         def work(batch: list[int]) -> None:
@@ -158,7 +158,7 @@ class Subject(Lens):
         return result
 
     def resume(self, last: Tensor, cache: Prefix, layer: int, states: Tensor) -> Tensor:
-        """The final residuals of the token `last` [batch, 1], had block `layer` given `states`.
+        """Return the final residuals of `last` [batch, 1], had block `layer` given `states`.
 
         `states` and the result are [batch, alternatives, width]. Only the later blocks are run.
         """
@@ -166,9 +166,9 @@ class Subject(Lens):
             return states
         batch, alternatives, width = states.shape
         if self.packs:
-            # Side by side in one row, alternatives share the cache instead of each copying it.
+            # Packed into one row, alternatives share the cache instead of each copying it.
             ids = last.expand(-1, alternatives)
-            layout = cache.side_by_side(states, self.model_dtype)
+            layout = cache.packed_inputs(states, self.model_dtype)
         else:
             rows = torch.arange(batch, device=self.device).repeat_interleave(alternatives)
             ids, cache, layout = last[rows], cache.select(rows), {}
@@ -184,11 +184,11 @@ class Subject(Lens):
         return final["resid", self.layers - 1].to(self.dtype).reshape(states.shape)
 
     def patched(self, ids: Tensor, cache: Prefix, inputs: Tensor, patches: Patches) -> Tensor:
-        """[patches, width]: the last token's final residual under each patch, each made alone.
+        """Return the last token's final residual under each patch alone: [patches, width].
 
         The patches are at the first of `ids` [runs, tokens], which follow `cache` and share a
-        `layout`. `inputs` [runs, layers, tokens, width] is what the plain runs gave each block.
-        Each patch is a row that joins the batch at its own layer, so one pass serves all layers.
+        `layout`. `inputs` [runs, layers, tokens, width] is each block's input in the base runs.
+        Each patch is a row that joins the batch at its layer, so one pass serves all layers.
         """
         first = int(patches.layer[0])
         ends = [0, *patches.layer.bincount(minlength=self.layers).cumsum(0).tolist()]
@@ -213,12 +213,12 @@ class Subject(Lens):
         return final["resid", self.layers - 1].to(self.dtype, copy=True)
 
     def layout(self, tokens: Tokens) -> Tokens:
-        """What the masks depend on, besides the length: in the adder, where the signs stand."""
+        """Return what the masks depend on besides the length: in the adder, the signs' places."""
         is_adder = isinstance(self.module, Adder)
         return tuple(max(token, PLUS - 1) for token in tokens) if is_adder else ()
 
     def attention_weights(self, ids: Tensor, layers: Sequence[int]) -> Tensor:
-        """[batch, layers, heads, query, key], for `layers` in rising order."""
+        """Return the weights [batch, layers, heads, query, key] of `layers`, in rising order."""
         path, weights = self.paths.projection.rpartition(".")[0], []
         is_ours = isinstance(self.module, Network)
 
@@ -235,12 +235,12 @@ class Subject(Lens):
             mixers: list[Any] = [blocks.get_submodule(f"{layer}.{path}") for layer in layers]
             weights = [mixer.weights(*given) for mixer, given in zip(mixers, weights, strict=True)]
         shape = (len(ids), self.heads, ids.shape[1], ids.shape[1])
-        if any(getattr(own, "shape", None) != shape for own in weights):
+        if any(getattr(matrix, "shape", None) != shape for matrix in weights):
             raise InputError(failure)
         return torch.stack(weights, dim=1).to(self.dtype)
 
     def gradients(self, last: Tensor, cache: Prefix, token: Tensor) -> Tensor:
-        """[batch, layers, width]: the gradient of `token`'s centred logit at each residual."""
+        """Return the gradient of `token`'s centred logit by residual: [batch, layers, width]."""
         outputs: list[Tensor] = []
 
         def visit() -> None:
@@ -260,7 +260,7 @@ class Subject(Lens):
             )
 
     def _activation(self, component: str, layer: int, tokens: int) -> Tensor:
-        """Within a trace, a view of the model's own tensor, so that writing changes the pass."""
+        """Within a trace, return a view of an activation, so that writing changes the pass."""
         block = self._blocks[layer]
         if component in ("input", "head"):
             state = (block if component == "input" else block.get(self.paths.projection)).input
@@ -278,18 +278,18 @@ class Subject(Lens):
         for block in self._blocks[:blocks]:
             block.skip(state if extra is None else (state, *[None] * extra))
 
-    def _past_opening(self, ids: Tensor, spare: int) -> tuple[Tensor, Prefix]:
-        """Split off the tokens that open every row, short of the last `spare`, as a cache.
+    def _split_shared_prefix(self, ids: Tensor, spare: int) -> tuple[Tensor, Prefix]:
+        """Split off the prefix that all rows share, short of the last `spare` tokens, as a cache.
 
-        The latest opening is remembered, since one chat template opens every batch of a job.
+        The latest prefix is remembered, since one chat template begins every batch of a job.
         """
         head = ids[:, : ids.shape[1] - spare]
         shared = head[0, : int((head == head[:1]).all(0).cumprod(0).sum())].tolist()
         if len(ids) == 1 or len(shared) < SHARED_PREFIX:
             return ids, Prefix()
-        if shared != self._opening[0]:
-            self._opening = shared, self.prefix(self.tensor([shared]))
-        return ids[:, len(shared) :], self._opening[1]
+        if shared != self._last_prefix[0]:
+            self._last_prefix = shared, self.prefix(self.tensor([shared]))
+        return ids[:, len(shared) :], self._last_prefix[1]
 
     def _trace(
         self, ids: Tensor, cache: Prefix, visit: Callable[[], object], keep_cache: bool = False
@@ -308,7 +308,7 @@ class Subject(Lens):
         return Prefix(view.extended, length) if keep_cache else None
 
     def _call(self, ids: Tensor, cache: Prefix, visit: Callable[[], object], **more: Any) -> None:
-        with collected():
+        with collecting_cycles():
             trace_until(self._traced, visit, input_ids=ids, **{self._cache_name: cache}, **more)
 
     def _require_finite(self, states: dict[tuple[str, int], Tensor]) -> None:
@@ -322,7 +322,7 @@ class Subject(Lens):
 
     @cached_property
     def _extra_outputs(self) -> int | None:
-        """How many things follow the state in a block's output; None if it is alone."""
+        """Count the values after the state in a block's output. Return None if it is no tuple."""
         outputs: list[Any] = []
         self._trace(self.tensor([[1]]), Prefix(), lambda: outputs.append(self._blocks[0].output))
         return None if isinstance(outputs[0], Tensor) else len(outputs[0]) - 1

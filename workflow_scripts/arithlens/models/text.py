@@ -13,7 +13,7 @@ Tokens = tuple[int, ...]
 
 
 def shared_prefix(*prompts: Tokens) -> int:
-    """How many tokens open all of them."""
+    """Return how many leading tokens all the prompts share."""
     return len(list(takewhile(lambda tokens: len(set(tokens)) == 1, zip(*prompts, strict=False))))
 
 
@@ -25,7 +25,7 @@ class Text:
     name: str
 
     def encode(self, texts: Sequence[str], special: bool = True) -> list[Tokens]:
-        """Pass `special=False` for a rendered chat, whose template has written any BOS itself."""
+        """Tokenize texts. Pass `special=False` for a rendered chat, which has any BOS already."""
         if not texts:
             return []
         # A clean prompt comes once for each of its corruptions.
@@ -41,24 +41,25 @@ class Text:
             raise InputError(
                 f"A text has a word or sign that {self.name} has no token for."
             ) from None
-        closing = self._closing if special else 0
-        own = (tuple(ids[: len(ids) - closing]) for ids in encoded["input_ids"])
-        tokens = dict(zip(distinct, own, strict=True))
+        appended = self._appended if special else 0
+        trimmed = (tuple(ids[: len(ids) - appended]) for ids in encoded["input_ids"])
+        tokens = dict(zip(distinct, trimmed, strict=True))
         return [tokens[text] for text in texts]
 
     @cached_property
-    def _closing(self) -> int:
-        """How many tokens the tokenizer puts after a text, such as an EOS. They are left off."""
-        whole, own = (self.tokenizer("1", add_special_tokens=s)["input_ids"] for s in (True, False))
-        for closing in range(len(whole) - len(own) + 1):
-            if own and whole[: len(whole) - closing][-len(own) :] == own:
-                return closing
+    def _appended(self) -> int:
+        """Count the tokens that the tokenizer puts after a text, such as an EOS, to drop them."""
+        whole = self.tokenizer("1", add_special_tokens=True)["input_ids"]
+        bare = self.tokenizer("1", add_special_tokens=False)["input_ids"]
+        for appended in range(len(whole) - len(bare) + 1):
+            if bare and whole[: len(whole) - appended][-len(bare) :] == bare:
+                return appended
         raise InputError(
             f"The tokenizer of {self.name} loses a prompt's last token. Name another `tokenizer`."
         )
 
     def lacks_bos(self, prompt: str) -> bool:
-        """False for a prompt that opens with the BOS already, as a rendered chat may."""
+        """Return False for a prompt that begins with the BOS already, as a rendered chat may."""
         return not (self.tokenizer.bos_token and prompt.startswith(self.tokenizer.bos_token))
 
     def prompt(self, text: str) -> Tokens:
@@ -72,7 +73,7 @@ class Text:
         return bool(self.tokenizer.chat_template)
 
     def chat(self, message: str) -> str:
-        """A user's turn and the opening of the reply, with thinking switched off."""
+        """Return a user's turn and the start of the reply, with thinking switched off."""
         if not self.can_chat:
             raise InputError(f"{self.name} has no chat template. Set chat to false.")
         return self._template.render(message)
@@ -84,10 +85,10 @@ class Text:
     def split(
         self, prompts: Sequence[str], targets: Sequence[str], special: bool = True
     ) -> list[tuple[Tokens, Tokens] | None]:
-        """Each prompt's and target's tokens as they are when the two are written together.
+        """Return each prompt's and target's tokens as they are when tokenized together.
 
-        None where one token spans the join. Bare spaces that open a target go to the prompt, so
-        that no model is credited with predicting a space.
+        An entry is None where one token spans the join. Bare spaces at the start of a target go to
+        the prompt, so that no model is credited with predicting a space.
         """
         joined = self.encode([p + t for p, t in zip(prompts, targets, strict=True)], special)
         results: list[tuple[Tokens, Tokens] | None] = []

@@ -17,7 +17,8 @@ def trace_until(traced: NNsight, visit: Callable[[], object], **inputs: object) 
 
 
 def cache_argument(model: nn.Module) -> str:
-    """transformers is renaming it, and a model's `**kwargs` would swallow the wrong name."""
+    """Return the name of the model's cache argument, since `**kwargs` would swallow a wrong one."""
+    # transformers is renaming it.
     return "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
 
 
@@ -29,7 +30,7 @@ def narrow(mlp: Any, tokens: int) -> None:
 
 
 def state_of(output: Tensor | tuple[Tensor, ...]) -> Tensor:
-    """Some modules return their state alone, and some put it first in a tuple."""
+    """Return a module's hidden state, which some return alone and some first in a tuple."""
     return output[0] if isinstance(output, tuple | list) else output
 
 

@@ -22,7 +22,7 @@ WIDEST_GROUP = 16
 
 
 def _groups(pairs: Tensor, run: Tensor) -> Tensor:
-    """`pairs` as [groups, size], as wide as can be while each group keeps to one clean run."""
+    """Reshape `pairs` to [groups, size], as wide as can be with one clean run in each group."""
     common = math.gcd(*run[pairs].bincount().tolist())
     return pairs.view(-1, max(size for size in range(1, WIDEST_GROUP + 1) if common % size == 0))
 
@@ -39,10 +39,10 @@ def linearity_table(
         gradient -= subject.gradients(comparison.last, comparison.cache, foil)
 
     def logit(final: Tensor, rows: Tensor) -> Tensor:
-        """[rows, alternatives], from their final residuals."""
+        """Return the logit under test, [rows, alternatives], from their final residuals."""
         normed = subject.norm(final)
-        own = subject.centred_logit(normed, target[rows, None])
-        return own if foil is None else own - subject.centred_logit(normed, foil[rows, None])
+        value = subject.centred_logit(normed, target[rows, None])
+        return value if foil is None else value - subject.centred_logit(normed, foil[rows, None])
 
     predicted = (gradient[run] * error).sum(-1, keepdim=True) * steps
     baseline = logit(clean[:, -1:], subject.tensor(range(len(clean))))
@@ -84,7 +84,7 @@ def linearity_test(
     targets: Sequence[str] | None = None,
     alphas: Sequence[float] = ALPHAS,
 ) -> pd.DataFrame:
-    """One row per example, layer and step size, with the `predicted` and `actual` logit change.
+    """Return the `predicted` and `actual` logit change, by example, layer and step size.
 
     `clean` and `corrupted` are lists of strings. For each of `alphas`, the last position's residual
     after the layer moves that far from the clean run's to the corrupted run's; `predicted` is first
@@ -92,9 +92,6 @@ def linearity_test(
     such as " Paris", or by default the clean run's top token.
     """
     pairs = pairs_from_text(subject, clean, corrupted, targets)
-    table = pd.concat(
-        compare(subject, pairs, lambda batch: linearity_table(subject, batch, alphas))
-    )
-    return table.drop(columns="error_length").sort_values(
-        "example", kind="stable", ignore_index=True
-    )
+    batches = compare(subject, pairs, lambda batch: linearity_table(subject, batch, alphas))
+    table = pd.concat(batches).drop(columns="error_length")
+    return table.sort_values("example", kind="stable", ignore_index=True)

@@ -19,7 +19,7 @@ LENS_TERMS = 2400
 
 
 def train_sequence(job: Job, corpus: Corpus, repeat: int, final: Path, timeline: Path) -> None:
-    """Each repeat has its own first weights and batches, and the same held-out sequences."""
+    """Train the sequence model. Repeats differ in initial weights and batches, not in data."""
     seed = of_repeat(corpus.seed, repeat)
     blueprint, tokenizer = corpus.blueprint(), corpus.tokenizer()
     network = job.place(blueprint.build(derive_seed(seed, "sequence weights")))
@@ -38,7 +38,7 @@ def measure_repair(
     alphas: list[float],
     seed: int,
 ) -> None:
-    """One model on one regime's sequences: accuracy, readouts and the linearity test."""
+    """Measure accuracy, readouts and linearity for one model on one regime's sequences."""
     subject = job.open_subject(checkpoint, loading)
     terminated = not has_single_tokens(subject.text, sequences.cap)
     prompts = sequence_prompts(load_table(sweep), terminated)
@@ -46,6 +46,6 @@ def measure_repair(
     count = max(2, LENS_TERMS // (len(sequences.families) * max(sequences.lengths)))
     apart = sequences.model_copy(update={"sequences": min(count, sequences.sequences)})
     drawn = evaluation_sequences(apart, derive_seed(seed, "lens"), trained_on)
-    lens = fit_lens(subject, subject.text.encode([render(own.tolist()) for own in drawn.clean]))
+    lens = fit_lens(subject, subject.text.encode([render(terms.tolist()) for terms in drawn.clean]))
     tables = measure_prompts(subject, prompts, alphas, terminated=terminated, lens=lens)
     save_tables(job.outputs, tables)

@@ -19,7 +19,7 @@ REFERENCES = ("layer", "final")
 
 
 def repair_difference(ld_a: Tensor, ld_b: Tensor, agrees: Tensor) -> Tensor:
-    """How far the clean token's corrupted logit is from the harder of its two references.
+    """Return how far the clean token's corrupted logit is from the harder of its two references.
 
     Positive only on over-correction: the token wins, and by a higher logit than in the clean run.
     """
@@ -27,7 +27,7 @@ def repair_difference(ld_a: Tensor, ld_b: Tensor, agrees: Tensor) -> Tensor:
 
 
 def divergence_from_output(logits: Tensor) -> Tensor:
-    """KL(last layer || layer), from [examples, layers, vocabulary]."""
+    """Return KL(last layer || layer), from logits [examples, layers, vocabulary]."""
     log_p = logits.log_softmax(-1)
     cross = (log_p @ log_p[:, -1:].exp().mT)[..., 0]
     return (cross[:, -1:] - cross).clamp(min=0)
@@ -44,16 +44,17 @@ class Reader:
 
     @property
     def readouts(self) -> list[str]:
-        return ["resid", "output", *["fitted"] * bool(self.lens), *["frozen"] * self.controls]
+        optional = {"fitted": self.lens, "frozen": self.controls}
+        return ["resid", "output", *(name for name, wanted in optional.items() if wanted)]
 
     def _views(self, states: Tensor, clean: Tensor) -> Iterator[tuple[str, Tensor, Tensor]]:
-        """Each readout, its normalised states and their logits, both [examples, layers, ...]."""
+        """Yield each readout, its normalised states and their logits: [examples, layers, ...]."""
         subject, resid = self.subject, states[:, 1:]
         read = {"output": states.diff(dim=1)}
         if self.lens:
             read["fitted"] = self.lens.forecast(resid)
-        for name, own in (read | {"resid": resid}).items():
-            normed = subject.norm(own)
+        for name, state in (read | {"resid": resid}).items():
+            normed = subject.norm(state)
             yield name, normed, (projected := subject.project(normed))
         if self.controls:
             # Dividing by the clean run's final scale stretches a normalised state about the norm's
@@ -63,30 +64,30 @@ class Reader:
             yield "frozen", bias.lerp(normed, stretch), its_logits.lerp(projected, stretch)
 
     def _stacked(self, found: dict[str, tuple[Tensor, ...]]) -> list[Tensor]:
-        """Each of the readouts' tensors, as [examples, readouts, layers, ...]."""
+        """Stack each kind of tensor over the readouts, as [examples, readouts, layers, ...]."""
         by_kind = zip(*(found[name] for name in self.readouts), strict=True)
-        return [torch.stack(own, dim=1) for own in by_kind]
+        return [torch.stack(tensors, dim=1) for tensors in by_kind]
 
     def _clean(self, states: Tensor) -> list[Tensor]:
-        """The normalised states of clean runs, and the top token of each."""
+        """Return the normalised states of clean runs, and the top token of each."""
         views = self._views(states, states)
-        return self._stacked({name: (normed, own.argmax(-1)) for name, normed, own in views})
+        return self._stacked({name: (normed, logits.argmax(-1)) for name, normed, logits in views})
 
     def _columns(
         self, corrupted: Tensor, clean: Tensor, before: Tensor, tokens: Tensor
     ) -> dict[str, Tensor]:
-        """Each [examples, references, readouts, layers], as the reference `tokens` are."""
+        """Return each measure as [examples, references, readouts, layers], as `tokens` are."""
         subject, found = self.subject, dict[str, tuple[Tensor, ...]]()
         for name, normed, projected in self._views(corrupted, clean):
-            own = projected.gather(-1, tokens[:, :, self.readouts.index(name)].mT)
+            reference = projected.gather(-1, tokens[:, :, self.readouts.index(name)].mT)
             # Comparing values costs a fraction of an argmax, and a tie goes to the clean token.
-            lead = subject.cap(projected.amax(-1, keepdim=True)) - subject.cap(own)
-            kl = torch.full_like(lead, torch.nan)
+            deficit = subject.cap(projected.amax(-1, keepdim=True)) - subject.cap(reference)
+            kl = torch.full_like(deficit, torch.nan)
             if self.controls and name in ("resid", "fitted"):
                 kl[..., 0] = divergence_from_output(subject.cap(projected))
-            found[name] = normed, lead, kl
+            found[name] = normed, deficit, kl
         after, *by_reference = self._stacked(found)
-        ld_b, kl = (own.movedim(-1, 1) for own in by_reference)
+        ld_b, kl = (values.movedim(-1, 1) for values in by_reference)
         changes = [
             subject.centred_logit(after, token) - subject.centred_logit(before, token)
             for token in tokens.unbind(1)
@@ -102,14 +103,14 @@ class Reader:
         return columns | {"kl": kl} if self.controls else columns
 
     def table(self, comparison: Comparison) -> pd.DataFrame:
-        """The first reference's readouts have bare names; others are such as `resid-final`."""
+        """Return the readouts. Those of any later reference have names such as `resid-final`."""
         logits = self.subject.layers * len(self.subject.unembedding)
         size, clean = max(1, LOGIT_BUDGET // logits), comparison.clean
         before, tops = map(torch.cat, zip(*map(self._clean, clean.split(size)), strict=True))
         choices = {"layer": tops, "final": comparison.top[:, None, None].expand_as(tops)}
         tokens = torch.stack([choices[name] for name in self.references], dim=1)
         batches = zip(comparison.run.split(size), comparison.corrupted.split(size), strict=True)
-        parts = [self._columns(own, clean[run], before[run], tokens[run]) for run, own in batches]
+        parts = [self._columns(rows, clean[run], before[run], tokens[run]) for run, rows in batches]
         columns = {
             name: torch.cat([part[name] for part in parts]).flatten(1, 2).cpu().numpy()
             for name in parts[0]

@@ -1,4 +1,4 @@
-"""What measuring on sequences asks of a model's config and tokenizer. The doctor calls these."""
+"""The doctor's checks that a model's tokenizer and context fit the sequences."""
 
 from collections.abc import Mapping
 

@@ -42,7 +42,7 @@ class Corpus:
 
     @cached_property
     def ids(self) -> np.ndarray:
-        """The token of each integer, shuffled so that ids say nothing about values."""
+        """Return the token of each integer, shuffled so that ids say nothing about values."""
         return len(SYMBOLS) + stream(self.seed, "vocabulary").permutation(self.sequences.cap + 1)
 
     def blueprint(self) -> Blueprint:
@@ -53,7 +53,7 @@ class Corpus:
         return Blueprint("arithlens_sequence", sizes | self.network.shape.model_dump())
 
     def tokenizer(self) -> Tokenizer:
-        """Reads `12, 14, 16,` as the pretrained models do, dropping commas if it has none."""
+        """Return a tokenizer for `12, 14, 16,`, which drops the commas if the model has none."""
         vocabulary = {symbol: i for i, symbol in enumerate(SYMBOLS)}
         vocabulary |= {str(value): int(token) for value, token in enumerate(self.ids)}
         tokenizer = Tokenizer(models.WordLevel(vocabulary))
@@ -83,21 +83,20 @@ class Corpus:
     def encode(
         self, values: np.ndarray, rate: int, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Inputs with `rate` percent of their terms set to zero, and the clean next terms."""
+        """Return inputs with `rate` percent of their terms set to 0, and the clean next terms."""
         shown = values[:, :-1].copy()
         order = rng.random((len(shown), shown.shape[1] - 1)).argsort(1)
         np.put_along_axis(shown, order[:, : corrupted_count(rate, shown.shape[1])], 0, axis=1)
         inputs, targets = self.ids[shown], self.ids[values[:, 1:]]
         if not self.network.commas:
             return inputs, targets
-        return _interleave(inputs, np.full_like(inputs, COMMA)), _interleave(
-            np.full_like(targets, IGNORED), targets
-        )
+        commas, no_loss = np.full_like(inputs, COMMA), np.full_like(targets, IGNORED)
+        return _interleave(inputs, commas), _interleave(no_loss, targets)
 
     def loss(
         self, network: SequenceModel, values: np.ndarray, rate: int, rng: np.random.Generator
     ) -> Tensor:
-        inputs, targets = (as_batch(own, network) for own in self.encode(values, rate, rng))
+        inputs, targets = (as_batch(ids, network) for ids in self.encode(values, rate, rng))
         states, weight = network.normed_states(inputs), network.lm_head.weight
         size = self.network.sampled_tokens
         if size is None or size >= len(weight):
@@ -109,7 +108,7 @@ class Corpus:
         return sampled_cross_entropy(states, by_value, places, sample, NEAR_MISSES)
 
     def score(self, network: SequenceModel, rate: int) -> dict[str, float]:
-        """The validation loss, and the accuracy on each sequence's last term."""
+        """Return the validation loss, and the accuracy on each sequence's last term."""
         inputs, targets = self.encode(self.validation, rate, stream(self.seed, "validation"))
         loss = right = 0.0
         for rows in np.array_split(np.arange(len(inputs)), len(inputs) // 32):
@@ -146,7 +145,7 @@ class Pretraining:
 
 @dataclass(frozen=True)
 class Tuning:
-    """Zero corruption at `corruption` percent, until the validation loss stops falling.
+    """Fine-tuning with `corruption` percent of terms set to 0, until validation loss stops falling.
 
     With `steps`, it runs for exactly that long instead, as the clean-data control does.
     """
@@ -175,7 +174,7 @@ class Tuning:
         return self.corpus.score(network, self.corruption)
 
     def best(self, history: History) -> int:
-        """The index of the last validation that was a gain."""
+        """Return the index of the last validation that improved by more than `min_gain`."""
         best = 0
         for index, record in enumerate(history):
             if record["loss"] < history[best]["loss"] - self.settings.min_gain:

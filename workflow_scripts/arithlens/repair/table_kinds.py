@@ -2,7 +2,7 @@
 
 from arithlens.spec.declarations import Table
 
-CELL = "model family regime"
+CONDITION = "model family regime"
 # What `curve_summary` says of accuracy against the rate.
 CURVE_COLUMNS, CURVE_ESTIMATES = "n rho_p tau50_note", "rho tau50 mean_accuracy early_slope"
 # An AUC or a ratio of wrong prompts to right ones rests on the fewer of the two.
@@ -10,12 +10,12 @@ CURVE_COLUMNS, CURVE_ESTIMATES = "n rho_p tau50_note", "rho tau50 mean_accuracy 
 OUTCOMES = ["n", "n_correct", "n - n_correct"]
 
 
-def accuracy(name: str, keys: str = f"{CELL} rate") -> Table:
+def accuracy(name: str, keys: str = f"{CONDITION} rate") -> Table:
     return Table(name, f"{keys} n", "accuracy", main="accuracy")
 
 
-def robustness(name: str, columns: str = "", estimates: str = "", keys: str = CELL) -> Table:
-    columns = f"{CELL} {CURVE_COLUMNS} {columns}"
+def robustness(name: str, columns: str = "", estimates: str = "", keys: str = CONDITION) -> Table:
+    columns = f"{CONDITION} {CURVE_COLUMNS} {columns}"
     return Table(name, columns, f"{CURVE_ESTIMATES} {estimates}", keys=keys)
 
 
@@ -23,25 +23,28 @@ def depth(prefix: str, more: str = "") -> list[Table]:
     return [
         Table(
             f"{prefix}_readouts",
-            f"{CELL} rate readout layer n",
+            f"{CONDITION} rate readout layer n",
             "ld_a ld_b rd agreement over_correction kl",
         ),
         Table(
             f"{prefix}_elbow",
-            f"{CELL} readout layers auc_peak n {more}",
+            f"{CONDITION} readout layers auc_peak n {more}",
             "elbow depth slope_before slope_after bend gain agreement_dip agreement_last_gain "
             "over_correction over_correction_lead auc_peak_offset",
         ),
     ]
 
 
-def curvature(prefix: str, cell: str = CELL, more: str = "") -> list[Table]:
-    """Residuals are averaged within `cell`. The tables that claims read have the columns `more`."""
-    aucs, leads = "pooled within rate_alone over_rate", "pooled within lead_pooled lead_within"
+def curvature(prefix: str, keys: str = CONDITION, more: str = "") -> list[Table]:
+    """Declare the tables of the linearity test.
+
+    Residuals are averaged within `keys`. The tables that claims read have the columns `more`.
+    """
+    aucs, gains = "pooled within rate_alone over_rate", "pooled within lead_pooled lead_within"
     return [
         Table(
             f"{prefix}_auc",
-            f"{CELL} layer n n_correct {more}",
+            f"{CONDITION} layer n n_correct {more}",
             aucs,
             sizes=dict.fromkeys(aucs.split(), OUTCOMES),
         ),
@@ -51,22 +54,22 @@ def curvature(prefix: str, cell: str = CELL, more: str = "") -> list[Table]:
             "auc",
             main="auc",
         ),
-        Table(f"{prefix}_residuals", f"{cell} correct layer alpha n", "residual", main="residual"),
+        Table(f"{prefix}_residuals", f"{keys} correct layer alpha n", "residual", main="residual"),
         Table(
-            f"{prefix}_residuals_by_rate", f"{cell} rate layer alpha n", "residual", main="residual"
+            f"{prefix}_residuals_by_rate", f"{keys} rate layer alpha n", "residual", main="residual"
         ),
         Table(
             f"{prefix}_scaling",
-            f"{CELL} n n_correct {more}",
+            f"{CONDITION} n n_correct {more}",
             "pearson exponent failure_ratio failure_ratio_within late_ratio rate_ratio",
             optional="n_correct",
             sizes=dict.fromkeys(["failure_ratio", "failure_ratio_within"], OUTCOMES),
         ),
         Table(
             f"{prefix}_rivals",
-            f"{CELL} layer predictor n n_correct {more}",
-            leads,
-            sizes=dict.fromkeys(leads.split(), OUTCOMES),
+            f"{CONDITION} layer predictor n n_correct {more}",
+            gains,
+            sizes=dict.fromkeys(gains.split(), OUTCOMES),
         ),
     ]
 

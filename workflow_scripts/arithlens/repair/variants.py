@@ -1,4 +1,4 @@
-"""The paper gives no step, so pretrained models are measured under a second one too."""
+"""The variants of a model. The paper gives no step, so pretrained models get a second one too."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from arithlens.spec.units import Unit, each_repair_model
 
 
 def each_variant(study: Study) -> Iterator[Unit]:
-    """Units `{model}`: the repair study's models, their untrained twins and their other step."""
+    """Yield the repair study's models, their random-weight controls and other-step variants."""
     yield from each_repair_model(study)
     for model in study.repair.models:
         if model != SEQUENCE and study.repair.with_other_step:

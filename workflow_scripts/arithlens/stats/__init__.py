@@ -1,0 +1,1 @@
+"""Intervals, bootstrap draws and seeded random streams, which both studies share."""

@@ -1,4 +1,4 @@
-"""An estimate's bootstrap draws as one short word, so that a table can keep them.
+"""Encoding an estimate's bootstrap draws as a short string, so that a table can keep them.
 
 A verdict on the mean of several rows needs to know how their errors move together. Rows of one
 sample share their resamples, so their draws say that.

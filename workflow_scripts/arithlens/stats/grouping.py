@@ -10,7 +10,7 @@ Row = Mapping[str, object]
 def tabulate(
     table: pd.DataFrame, keys: Sequence[str], rows: Callable[[pd.DataFrame], Iterable[Row]]
 ) -> pd.DataFrame:
-    """The rows that `rows` makes of each group, each led by the group's keys."""
+    """Return a table of the rows that `rows` makes of each group, with the group's keys first."""
     return pd.DataFrame(
         [
             {**dict(zip(keys, labels, strict=True)), **row}

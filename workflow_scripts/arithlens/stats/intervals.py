@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arithlens.stats.proportions import wilson
+from arithlens.stats.proportions import interval_columns, wilson
 from arithlens.stats.seeds import stream
 
 RESAMPLES = 500
@@ -24,13 +24,13 @@ def _counts(units: int) -> np.ndarray:
 
 
 def resample(units: ArrayLike) -> np.ndarray:
-    """[1 + RESAMPLES, rows] weights for rows labelled by unit. The first is the sample itself."""
+    """Return the bootstrap weights [1 + RESAMPLES, rows] of `units`. Row 0 is the sample itself."""
     distinct, index = np.unique(units, return_inverse=True)
     return _counts(len(distinct))[:, index] if len(index) else np.ones((1 + RESAMPLES, 0))
 
 
 def means(weights: np.ndarray, values: ArrayLike) -> np.ndarray:
-    """The mean of `values` [rows, ...] in each resample; NaN where a resample has no rows."""
+    """Return the mean of `values` [rows, ...] in each resample; NaN where it has no rows."""
     with np.errstate(invalid="ignore", divide="ignore"):
         totals = weights @ np.asarray(values, dtype=np.float64)
         result: np.ndarray = (totals.T / weights.sum(1, dtype=np.float64)).T
@@ -38,22 +38,22 @@ def means(weights: np.ndarray, values: ArrayLike) -> np.ndarray:
 
 
 def summary(name: str, draws: np.ndarray) -> dict[str, float]:
-    """The estimate `draws[0]` and its interval, as the columns `name`, `name_low`, `name_high`."""
+    """Return the estimate `draws[0]` and its interval as `name`, `name_low` and `name_high`."""
     rest = draws[1:][~np.isnan(draws[1:])]
     low, high = np.nan, np.nan
     if len(rest) and not np.isnan(draws[0]):
         # Picking draws, not interpolating between them, keeps infinite ones meaningful.
         low, high = np.quantile(rest, [0.025, 0.975], method="closest_observation")
-    return {name: float(draws[0]), f"{name}_low": float(low), f"{name}_high": float(high)}
+    return interval_columns(name, float(draws[0]), float(low), float(high))
 
 
 def _share(name: str, share: float, variance: float, units: int) -> dict[str, float]:
-    """Wilson's interval, at the number of independent trials that would have this variance."""
+    """Return Wilson's interval, at the number of independent trials with this variance."""
     low = high = np.nan
     if units and not np.isnan(share):
         varies = variance > 1e-12 and 0 < share < 1
         low, high = wilson(share, share * (1 - share) / variance if varies else units)
-    return {name: share, f"{name}_low": low, f"{name}_high": high}
+    return interval_columns(name, share, low, high)
 
 
 def share_summary(name: str, draws: np.ndarray, units: int) -> dict[str, float]:
@@ -75,24 +75,24 @@ def gain_summary(name: str, draws: np.ndarray, units: int) -> dict[str, float]:
     if units and high - low < 1e-9:
         missed = wilson(0, units)[1]
         low, high = value - missed * (1 + value), value + missed * (1 - value)
-    return {name: value, f"{name}_low": low, f"{name}_high": high}
+    return interval_columns(name, value, low, high)
 
 
 def centred(estimate: float, draws: np.ndarray) -> np.ndarray:
-    """Draws moved to lie round the estimate, for a statistic that noise biases.
+    """Return the draws shifted to lie around the estimate, for a statistic that noise biases.
 
-    A resample has its own noise on top of the sample's, so it keeps the spread but not the level.
+    A resample adds noise on top of the sample's, so it keeps the spread but not the level.
     """
     return np.asarray(np.r_[estimate, draws[1:] - np.nanmedian(draws[1:]) + estimate])
 
 
 def summaries(draws: Mapping[str, np.ndarray]) -> dict[str, float]:
-    """The `summary` of each named statistic."""
-    return {k: v for name, own in draws.items() for k, v in summary(name, own).items()}
+    """Return the `summary` of each named statistic."""
+    return {k: v for name, values in draws.items() for k, v in summary(name, values).items()}
 
 
 def unit_means(units: ArrayLike, values: ArrayLike, where: ArrayLike = True) -> np.ndarray:
-    """The mean over the rows in `where`, in each resample of all the rows' units.
+    """Return the mean over the rows in `where`, in each resample of all the rows' units.
 
     Summing within units first keeps this quick where each has many rows.
     """
@@ -107,7 +107,7 @@ def unit_means(units: ArrayLike, values: ArrayLike, where: ArrayLike = True) -> 
 
 
 def mean_summary(name: str, units: ArrayLike, values: ArrayLike) -> dict[str, float]:
-    """The mean of `values` and its 95 % interval, as a dict of `name`, `name_low` and `name_high`.
+    """Return the mean of `values` and its 95 % interval, as `name`, `name_low` and `name_high`.
 
     `units` gives each value's problem, sequence or item, so that rows which belong together do not
     narrow the interval. Values that are all 0 or 1 are a share, and get Wilson's interval. For any
@@ -122,7 +122,7 @@ def mean_summary(name: str, units: ArrayLike, values: ArrayLike) -> dict[str, fl
 
 
 def auc(weights: np.ndarray, scores: ArrayLike, positive: ArrayLike) -> np.ndarray:
-    """The chance that a positive row outscores a negative one, ties counting half, per resample."""
+    """Return, per resample, the chance that a positive row outscores a negative (ties: half)."""
     wins, pairs = auc_counts(weights, scores, positive)
     with np.errstate(invalid="ignore"):
         return wins / pairs
@@ -131,7 +131,7 @@ def auc(weights: np.ndarray, scores: ArrayLike, positive: ArrayLike) -> np.ndarr
 def auc_counts(
     weights: np.ndarray, scores: ArrayLike, positive: ArrayLike
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The (positive, negative) pairs that the positive wins, and all such pairs."""
+    """Count the (positive, negative) pairs that the positive wins, and all such pairs."""
     values, is_positive = np.asarray(scores), np.asarray(positive, dtype=bool)
     negatives = np.flatnonzero(~is_positive)
     negatives = negatives[np.argsort(values[negatives])]
@@ -145,7 +145,7 @@ def auc_counts(
 
 
 def correlation(units: ArrayLike, x: ArrayLike, y: ArrayLike) -> np.ndarray:
-    """Pearson's R over rows, in each resample of their units."""
+    """Return Pearson's R over rows, in each resample of their units."""
     a, b = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     ma, mb, maa, mbb, mab = (unit_means(units, term) for term in (a, b, a * a, b * b, a * b))
     with np.errstate(invalid="ignore", divide="ignore"):

@@ -6,6 +6,10 @@ from numpy.typing import ArrayLike
 Z = 1.959964
 
 
+def interval_columns(name: str, value: float, low: float, high: float) -> dict[str, float]:
+    return {name: value, f"{name}_low": low, f"{name}_high": high}
+
+
 def wilson(rate: float, size: float) -> tuple[float, float]:
     """Return Wilson's interval for a share `rate` of `size` independent trials."""
     centre = rate + Z**2 / (2 * size)
@@ -15,21 +19,18 @@ def wilson(rate: float, size: float) -> tuple[float, float]:
 
 
 def rate_summary(name: str, units: ArrayLike, flags: ArrayLike) -> dict[str, float]:
-    """The share of `flags` that are set, in Wilson's interval for the count of distinct `units`."""
+    """Return the share of `flags` that are set, with Wilson's interval for the distinct `units`."""
     rate = low = high = np.nan
     if n := len(np.unique(units)):
         rate = float(np.mean(np.asarray(flags)))
         low, high = wilson(rate, n)
-    return {name: rate, f"{name}_low": low, f"{name}_high": high}
+    return interval_columns(name, rate, low, high)
 
 
 def rate_difference(
     name: str, first: dict[str, float], second: dict[str, float]
 ) -> dict[str, float]:
-    """One `rate_summary` less another, in Newcombe's interval."""
+    """Return one `rate_summary` minus another, with Newcombe's interval."""
     (a, a_low, a_high), (b, b_low, b_high) = first.values(), second.values()
-    return {
-        name: a - b,
-        f"{name}_low": a - b - float(np.hypot(a - a_low, b_high - b)),
-        f"{name}_high": a - b + float(np.hypot(a_high - a, b - b_low)),
-    }
+    below, above = float(np.hypot(a - a_low, b_high - b)), float(np.hypot(a_high - a, b - b_low))
+    return interval_columns(name, a - b, a - b - below, a - b + above)

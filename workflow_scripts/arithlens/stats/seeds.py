@@ -6,7 +6,7 @@ import numpy as np
 
 
 def derive_seed(*labels: object) -> int:
-    """A 32-bit seed that depends on the labels alone, in every process and on every platform."""
+    """Return a 32-bit seed that depends on the labels alone, in any process, on any platform."""
     digest = hashlib.sha256("/".join(map(str, labels)).encode()).digest()
     return int.from_bytes(digest[:4], "little")
 
@@ -16,10 +16,10 @@ def stream(*labels: object) -> np.random.Generator:
 
 
 def fraction(*labels: object) -> float:
-    """A fixed point of [0, 1) for the labels: the same item always lands in the same split."""
+    """Hash the labels to a point of [0, 1), so that an item always lands in the same split."""
     return derive_seed(*labels) / 2**32
 
 
 def of_repeat(seed: int, repeat: int) -> int:
-    """The seed of a network that is trained again. Repeat 0 is the first, and has the study's."""
+    """Return the seed of one of a network's training runs. Repeat 0 has the study's seed."""
     return derive_seed(seed, "repeat", repeat) if repeat else seed

@@ -20,8 +20,8 @@ def test_each_filter_counts_what_it_drops(distilgpt2):
         columns=["prefix", "target"],
     )
     settings = LanguageTasks(corruptions=["dropout"], examples=100, space="target")
-    prompts, fates = language_prompts(items, "own", distilgpt2.text, settings, 0)
-    assert fates.set_index("fate").n.to_dict() == {
+    prompts, item_counts = language_prompts(items, "mine", distilgpt2.text, settings, 0)
+    assert item_counts.set_index("fate").n.to_dict() == {
         "repeated": 1,
         "spans the join": 0,
         "several tokens": 2,
@@ -34,7 +34,7 @@ def test_each_filter_counts_what_it_drops(distilgpt2):
         ["The old dogs", " are"]
     ]
     literal, _ = language_prompts(
-        items, "own", distilgpt2.text, settings.model_copy(update={"space": "prompt"}), 0
+        items, "mine", distilgpt2.text, settings.model_copy(update={"space": "prompt"}), 0
     )
     assert (literal.corrupted.str.endswith("dogs ") & (literal.target == "are")).all()
 

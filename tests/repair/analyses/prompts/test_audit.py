@@ -3,10 +3,10 @@ import pytest
 
 import oracles
 from arithlens.repair.analyses.prompts.audit import (
-    AT_FLOOR,
+    NEAR_CHANCE,
     answer_table,
     counted_accuracy,
-    is_at_floor,
+    is_near_chance,
     supported_elbows,
 )
 from arithlens.repair.analyses.prompts.preparation import user_prompts
@@ -19,8 +19,8 @@ CHANGES = pd.DataFrame({"regime": ["dropout", "typos"] * 2, "n": 20, "unchanged"
 
 
 def measured(subject, **columns):
-    rows = pd.DataFrame(columns).assign(line=lambda own: own.index + 2)
-    prompts, _ = user_prompts(rows, "own", subject, PromptTask(add_space=False), 0)
+    rows = pd.DataFrame(columns).assign(line=lambda rows: rows.index + 2)
+    prompts, _ = user_prompts(rows, "mine", subject, PromptTask(add_space=False), 0)
     return prompts, measure_prompts(subject, prompts, [1.0], answers=True)["outcomes"]
 
 
@@ -52,18 +52,21 @@ def test_without_a_target_the_measure_is_agreement(digit_writer):
 
 
 @pytest.mark.parametrize(
-    ("right", "twin", "at_floor"),
+    ("right", "control", "near_chance"),
     [(0, None, True), (1, 0, True), (8, 0, False), (8, 7, True), (20, 10, False)],
 )
-def test_no_elbow_is_given_at_the_floor(right, twin, at_floor):
+def test_no_elbow_is_given_near_chance(right, control, near_chance):
     def outcomes(count):
         return pd.DataFrame(
             {"item": range(20), "rate": 0, "correct": [i < count for i in range(20)]}
         )
 
-    assert is_at_floor(outcomes(right), None if twin is None else outcomes(twin)) == at_floor
-    [row] = supported_elbows(ELBOWS[:1], at_floor, CHANGES).itertuples()
-    assert (pd.isna(row.elbow), row.note == AT_FLOOR) == (at_floor, at_floor)
+    assert (
+        is_near_chance(outcomes(right), None if control is None else outcomes(control))
+        == near_chance
+    )
+    [row] = supported_elbows(ELBOWS[:1], near_chance, CHANGES).itertuples()
+    assert (pd.isna(row.elbow), row.note == NEAR_CHANCE) == (near_chance, near_chance)
     assert row.over_correction == 0.5
 
 

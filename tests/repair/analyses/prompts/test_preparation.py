@@ -14,24 +14,24 @@ def test_users_rows_are_spaced_rejected_or_refused_by_line(distilgpt2):
             "target": [" we", "we", "s"],
         }
     )
-    prompts, _ = user_prompts(rows, "own", distilgpt2, PromptTask(), 0)
+    prompts, _ = user_prompts(rows, "mine", distilgpt2, PromptTask(), 0)
     assert (prompts.clean + "|" + prompts.target).unique().tolist() == [
         "In Paris| we",
         "In Rome| we",
         "The cat| s",
     ]
-    prompts, fates = user_prompts(rows, "own", distilgpt2, PromptTask(add_space=False), 0)
-    assert (set(prompts["item"]), fates.lines[0]) == ({2, 3}, "4")
+    prompts, item_counts = user_prompts(rows, "mine", distilgpt2, PromptTask(add_space=False), 0)
+    assert (set(prompts["item"]), item_counts.lines[0]) == ({2, 3}, "4")
     with pytest.raises(InputError, match="line 3, has 1100 tokens"):
-        user_prompts(rows.replace("In Rome ", "word " * 1100), "own", distilgpt2, PromptTask(), 0)
+        user_prompts(rows.replace("In Rome ", "word " * 1100), "mine", distilgpt2, PromptTask(), 0)
     with pytest.raises(InputError, match="line 4: each <keep> needs"):
-        user_prompts(rows.replace("The cat", "The <keep>cat"), "own", distilgpt2, PromptTask(), 0)
+        user_prompts(rows.replace("The cat", "The <keep>cat"), "mine", distilgpt2, PromptTask(), 0)
 
 
 def test_keep_tags_never_reach_the_model(digit_writer):
     tagged = "<keep>a</KEEP> b"
     rows = pd.DataFrame({"line": [2], "clean": tagged, "corrupted": tagged + "c", "target": tagged})
-    prompts, _ = user_prompts(rows, "own", digit_writer, PromptTask(), 0)
+    prompts, _ = user_prompts(rows, "mine", digit_writer, PromptTask(), 0)
     assert prompts[["clean", "corrupted", "target"]].to_numpy().tolist() == [
         ["a b", "a b", " a b"],
         ["a b", "a bc", " a b"],

@@ -19,16 +19,16 @@ SEQUENCES = pd.DataFrame(
             "family": "constant",
             "clean": UP,
             "target": 51,
-            "rival": 100 - UP,
-            "rival_target": 49,
+            "alternative": 100 - UP,
+            "alternative_target": 49,
         },
         {
             "item": 0,
             "family": "subtract",
             "clean": 120 - UP,
             "target": 69,
-            "rival": UP + 20,
-            "rival_target": 71,
+            "alternative": UP + 20,
+            "alternative_target": 71,
         },
     ]
 )
@@ -36,11 +36,11 @@ TRIALS = trial_table(SEQUENCES, "zero", zero, 360, 0)
 
 
 @pytest.mark.parametrize("terminated", [False, True])
-def test_trials_that_share_an_opening_score_as_they_do_alone(distilgpt2, terminated):
+def test_trials_that_share_a_prefix_score_as_they_do_alone(distilgpt2, terminated):
     trials, expected = TRIALS[::5], []
     for row in trials.itertuples():
         prompt, target = distilgpt2.text.encode(
-            [render(row.shown), f" {row.target}" + "," * terminated]
+            [render(row.shown), f" {row.target}," if terminated else f" {row.target}"]
         )
         written = [token for token, _ in oracles.greedy(distilgpt2, prompt, len(target))]
         expected.append(written == list(target))
@@ -48,10 +48,10 @@ def test_trials_that_share_an_opening_score_as_they_do_alone(distilgpt2, termina
     assert right_answers(distilgpt2, trials, terminated).tolist() == expected
 
 
-def test_a_heads_rescue_is_its_patch_from_a_trial_into_the_twin(distilgpt2):
+def test_a_heads_rescue_is_its_patch_from_a_trial_into_its_counterfactual(distilgpt2):
     trials = TRIALS[TRIALS.family == "constant"]
-    own, twin = ([*terms[:-2], 0, 50] for terms in (UP, 100 - UP))
-    expected = patch(distilgpt2, [render(twin)], [render(own)], [(" 49", " 51")], "head")
+    donor, base = ([*terms[:-2], 0, 50] for terms in (UP, 100 - UP))
+    expected = patch(distilgpt2, [render(base)], [render(donor)], [(" 49", " 51")], "head")
     found = rescuing_heads(distilgpt2, trials).recovered
     assert found.tolist() == pytest.approx(expected.recovered.tolist(), abs=1e-3)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from arithlens.repair.analyses.accuracy.baselines import fit_family
-from arithlens.repair.analyses.trials.design import survival, trial_table, with_rivals
+from arithlens.repair.analyses.trials.design import survival, trial_table, with_alternatives
 from arithlens.repair.analyses.trials.rescue import rescue_table, trial_means
 from arithlens.repair.data.corruption import BUILT_IN, corrupt, zero
 from arithlens.repair.data.sequences import evaluation_sequences
@@ -20,7 +20,9 @@ def drawn(per_family=80, **changes):
         "lengths": [40],
         "sequences": 160,
     }
-    return with_rivals(evaluation_sequences(Sequences(**settings | changes), 0), per_family, CAP, 0)
+    return with_alternatives(
+        evaluation_sequences(Sequences(**settings | changes), 0), per_family, CAP, 0
+    )
 
 
 def outcomes(program, regime="zero", **changes):
@@ -86,11 +88,11 @@ def test_the_trials_show_which_terms_a_reader_needs():
     assert failed == {"one": [3], "spared": [1, 2, 3], "spoiled": [4, 6, 8]}
 
 
-def test_a_rival_ends_on_the_same_term_and_goes_on_differently():
+def test_an_alternative_ends_on_the_same_term_and_goes_on_differently():
     for row in drawn(families=["constant", "subtract", "variable"]).itertuples():
-        assert row.rival[-1] == row.clean[-1]
-        assert row.rival_target != row.target
-        assert 0 <= row.rival.min() <= row.rival.max() <= CAP
+        assert row.alternative[-1] == row.clean[-1]
+        assert row.alternative_target != row.target
+        assert 0 <= row.alternative.min() <= row.alternative.max() <= CAP
     assert drawn(families=["constant"], step=1).empty
 
 

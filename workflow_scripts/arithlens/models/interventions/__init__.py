@@ -1,0 +1,1 @@
+"""Reading a model's activations, and patching them from another run."""

@@ -1,8 +1,8 @@
-"""Every patch of some pairs of prompts, in as few tokens as causality allows.
+"""The forward passes of activation patching, run on as few tokens as causal attention allows.
 
-A pair's two plain runs share the tokens before their first difference, and serve all of its
-patches. Nothing before that difference needs a pass. A patched pass starts at its own position,
-from the base's cache, and each patch joins it at its own layer.
+A pair's two unpatched runs share the tokens before their first difference, and serve all of its
+patches. No position before that difference needs a pass. A patched pass starts at the patched
+position, from the base's cache, and each patch joins the batch at the layer that it changes.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ from arithlens.models.memory import release_freed_memory
 from arithlens.models.subject import Pass, Subject
 from arithlens.models.text import Tokens, shared_prefix
 
-# A plain run that keeps every layer at every position takes about this many times the memory.
+# A run that keeps every layer at every position takes about this many times the memory.
 KEPT_TOKENS = 8
 
 
@@ -34,10 +34,10 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Mean:
-    """[layers, tokens kept, width], and the tokens that open all the prompts that it is over."""
+    """Mean activations [layers, tokens kept, width], and the shared prefix of their prompts."""
 
     states: Tensor
-    opening: Tokens
+    prefix: Tokens
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Sweep:
     only: Mapping[int, Collection[int]] | None = None
 
     def wants(self, position: int) -> list[bool]:
-        """For each of the layers, whether it is patched at that position."""
+        """Return, for each of the layers, whether it is patched at `position`."""
         return [self.only is None or layer in self.only.get(position, ()) for layer in self.layers]
 
 
@@ -72,16 +72,16 @@ def mean_over(subject: Subject, prompts: Sequence[Tokens], sweep: Sweep) -> Mean
     return Mean(sum(totals, next(totals)) / len(prompts), prompts[0][: shared_prefix(*prompts)])
 
 
-def _changes(sweep: Sweep, own: Tensor, other: Tensor, heads: int) -> Tensor:
-    """[runs, layers, tokens, heads, head width]: each head's slice as it is when patched."""
-    own, other = (states.unflatten(-1, (heads, -1)) for states in (own, other.expand_as(own)))
+def _replacements(sweep: Sweep, base: Tensor, donor: Tensor, heads: int) -> Tensor:
+    """Return the value that each patch writes, as [runs, layers, tokens, heads, head width]."""
+    base, donor = (states.unflatten(-1, (heads, -1)) for states in (base, donor.expand_as(base)))
     if sweep.bases is None:
-        return other
+        return donor
     moved = [
-        (other[:, index] - own[:, index]) @ sweep.bases[layer].T @ sweep.bases[layer]
+        (donor[:, index] - base[:, index]) @ sweep.bases[layer].T @ sweep.bases[layer]
         for index, layer in enumerate(sweep.layers)
     ]
-    return own + torch.stack(moved, dim=1)
+    return base + torch.stack(moved, dim=1)
 
 
 class _Batch:
@@ -97,7 +97,7 @@ class _Batch:
         length = self.ids.shape[1]
         # Before these positions, the activation that would be put in is the one that is there.
         firsts = [
-            shared_prefix(pair.base, sweep.mean.opening if sweep.mean else pair.donor)
+            shared_prefix(pair.base, sweep.mean.prefix if sweep.mean else pair.donor)
             for pair in pairs
         ]
         if not sweep.every_position:
@@ -117,49 +117,45 @@ class _Batch:
         base = subject.run(
             self.ids[:, fork:], cache, read=[*read, *inputs], last=kept, keep_cache=True
         )
-        is_own_donor = all(pair.base == pair.donor for pair in pairs)
-        donor = base if is_own_donor else subject.run(donors[:, fork:], cache, read=read, last=kept)
+        same_prompts = all(pair.base == pair.donor for pair in pairs)
+        donor = base if same_prompts else subject.run(donors[:, fork:], cache, read=read, last=kept)
         assert base.cache is not None
-        self.cache, self.inputs, self.own = (
-            base.cache,
-            base.stacked("input"),
-            base.stacked(sweep.component),
-        )
-        other = sweep.mean.states[:, -kept:] if sweep.mean else donor.stacked(sweep.component)
-        self.new = _changes(sweep, self.own, other, self.heads)
+        self.cache, self.inputs = base.cache, base.stacked("input")
+        self.unpatched = base.stacked(sweep.component)
+        donated = sweep.mean.states[:, -kept:] if sweep.mean else donor.stacked(sweep.component)
+        self.replacements = _replacements(sweep, self.unpatched, donated, self.heads)
         self.base_diff, self.donor_diff = self._difference(base), self._difference(donor)
 
-    def _difference(self, plain: Pass) -> Tensor:
-        return self.subject.logit_difference(plain.final[:, -1], self.answers)
+    def _difference(self, unpatched: Pass) -> Tensor:
+        return self.subject.logit_difference(unpatched.final[:, -1], self.answers)
 
     def at(self, position: int) -> Tensor:
-        """[runs, layers, heads]: the logit difference under each patch at one position."""
+        """Return the logit difference under each patch at `position`: [runs, layers, heads]."""
         subject, token = self.subject, position - self.start
         result = self.base_diff[:, None, None].repeat(1, len(self.sweep.layers), self.heads)
         wanted = subject.tensor(self.sweep.wants(position)).bool()
         needed = ((self.firsts <= position)[:, None] & wanted)[..., None].expand_as(result)
-        cells, layers = needed.transpose(0, 1).nonzero(), subject.tensor(self.sweep.layers)
+        sites, layers = needed.transpose(0, 1).nonzero(), subject.tensor(self.sweep.layers)
         ids, cache = self.ids[:, position:], self.cache.before(position)
 
         def work(batch: list[int]) -> None:
-            index, run, head = cells[batch].T
-            values = self.own[run, index, token].unflatten(-1, (self.heads, -1))
-            values[torch.arange(len(batch), device=subject.device), head] = self.new[
-                run, index, token, head
-            ]
+            index, run, head = sites[batch].T
+            values = self.unpatched[run, index, token].unflatten(-1, (self.heads, -1))
+            rows = torch.arange(len(batch), device=subject.device)
+            values[rows, head] = self.replacements[run, index, token, head]
             patches = Patches(self.sweep.component, run, layers[index], values.flatten(1))
             final = subject.patched(ids, cache, self.inputs[:, :, token:], patches)
             result[run, index, head] = subject.logit_difference(final, self.answers[run])
 
         size = subject.batch_tokens // max(ids.shape[1], self.ids.shape[1] // CACHED_TOKENS)
-        list(in_batches(range(len(cells)), size, work))
+        list(in_batches(range(len(sites)), size, work))
         return result
 
 
 def sweep_patches(
     subject: Subject, pairs: Sequence[Contrast], sweep: Sweep
 ) -> Iterator[pd.DataFrame]:
-    """Batches of rows: example, layer, position, head, and the patched and plain differences."""
+    """Yield tables of the patched and unpatched logit differences at each example and site."""
 
     def work(examples: list[int]) -> pd.DataFrame:
         release_freed_memory()

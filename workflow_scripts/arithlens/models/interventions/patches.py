@@ -7,7 +7,7 @@ from torch import Tensor
 
 @dataclass(frozen=True)
 class Patches:
-    """Patch i puts `value[i]` in place of `component` at `layer[i]` of the plain run `run[i]`.
+    """Patch i puts `value[i]` in place of `component` at `layer[i]` of the base run `run[i]`.
 
     They are in rising order of layer.
     """

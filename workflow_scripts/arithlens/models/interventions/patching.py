@@ -65,7 +65,7 @@ def _basis(subject: Subject, directions: ArrayLike, width: int) -> Tensor:
             f"Pass directions as [count, {width}] finite numbers, not all zero. These have the "
             f"shape {list(rows.shape)}."
         )
-    # At unit length and in their own precision, only true repeats are taken for repeats.
+    # Normalised, and left in their given precision, only true duplicates are dropped.
     rows = rows[rows.any(1)]
     return subject.unembedding.new_tensor(
         orth((rows / np.linalg.norm(rows, axis=1)[:, None]).T).T.copy()
@@ -123,8 +123,8 @@ def patch(
     if not len(texts[0]) == len(texts[1]) == len(answers):
         raise InputError("Pass base, donor and answers of one length, with one entry per example.")
     pairs = [
-        _contrast(subject, i, own, answer)
-        for i, (*own, answer) in enumerate(zip(*texts, answers, strict=True))
+        _contrast(subject, i, prompts, answer)
+        for i, (*prompts, answer) in enumerate(zip(*texts, answers, strict=True))
     ]
     if layers is None and isinstance(directions, Mapping):
         layers = sorted(directions)
@@ -159,7 +159,8 @@ def patch(
             stacklevel=2,
         )
     table = table.assign(recovered=change / gap.mask(alike), gap=gap)
-    return table.drop(columns=["base_diff", "donor_diff", *["head"] * (component != "head")])
+    unused = ["base_diff", "donor_diff"]
+    return table.drop(columns=unused if component == "head" else [*unused, "head"])
 
 
 def _require_equal_lengths(pairs: Sequence[Contrast], averaged: set[int]) -> None:

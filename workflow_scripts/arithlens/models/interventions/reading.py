@@ -1,9 +1,10 @@
 """Activations and attention weights of any prompts."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from numbers import Integral
 
 import numpy as np
+from torch import Tensor
 
 from arithlens.errors import InputError
 from arithlens.models.batching import by_length
@@ -14,16 +15,16 @@ from arithlens.models.text import Tokens
 def checked_layers(subject: Subject, layers: Collection[int] | None) -> list[int]:
     if layers is None:
         return list(range(subject.layers))
-    own = list(layers) if isinstance(layers, Collection) else []
+    listed = list(layers) if isinstance(layers, Collection) else []
     if (
-        not all(isinstance(i, Integral) for i in own)
-        or not own
-        or own != sorted({*own} & {*range(subject.layers)})
+        not all(isinstance(i, Integral) for i in listed)
+        or not listed
+        or listed != sorted({*listed} & {*range(subject.layers)})
     ):
         raise InputError(
             f"layers is {layers!r}. List some of 0 to {subject.layers - 1}, in rising order."
         )
-    return [int(layer) for layer in own]
+    return [int(layer) for layer in listed]
 
 
 def check_site(subject: Subject, component: str, positions: str) -> None:
@@ -36,10 +37,10 @@ def check_site(subject: Subject, component: str, positions: str) -> None:
 
 
 def checked_texts(texts: Sequence[str], name: str) -> list[str]:
-    own = [] if isinstance(texts, str) else list(texts)
-    if not own or not all(isinstance(text, str) for text in own):
+    listed = [] if isinstance(texts, str) else list(texts)
+    if not listed or not all(isinstance(text, str) for text in listed):
         raise InputError(f"Pass {name} as a list of strings, one for each example.")
-    return own
+    return listed
 
 
 def check_room(subject: Subject, prompt: Tokens, what: str) -> None:
@@ -55,6 +56,20 @@ def encoded(subject: Subject, texts: Sequence[str], name: str) -> list[Tokens]:
     return prompts
 
 
+def for_each_prompt(
+    subject: Subject, prompts: list[Tokens], read: Callable[[Tensor], Tensor]
+) -> list[np.ndarray]:
+    """Apply `read` to batches of token ids, and return its rows in the order of `prompts`."""
+    arrays: dict[int, np.ndarray] = {}
+
+    def work(batch: list[int]) -> None:
+        rows = read(subject.tensor([prompts[index] for index in batch]))
+        arrays.update(zip(batch, rows.cpu().numpy(), strict=True))
+
+    list(by_length([len(prompt) for prompt in prompts], subject.batch_tokens, work))
+    return [arrays[index] for index in range(len(prompts))]
+
+
 def read_activations(
     subject: Subject,
     prompts: Sequence[str],
@@ -63,40 +78,28 @@ def read_activations(
     *,
     layers: Collection[int] | None = None,
 ) -> np.ndarray | list[np.ndarray]:
-    """One `component` of each of `prompts`, as `patch` names them, at `layers` (all by default).
+    """Return the activations of a `component`, as `patch` names them, for each of `prompts`.
 
-    With `positions` "last", one array [prompts, layers, width]. With "all", a list with an array
-    [layers, tokens, width] for each prompt. For heads, the width is two axes: [heads, head width].
+    `layers` defaults to all. With `positions` "last", the result is one array [prompts, layers,
+    width]. With "all", it is a list with an array [layers, tokens, width] for each prompt. For
+    heads, the width is two axes: [heads, head width].
     """
     check_site(subject, component, positions)
     tokens = encoded(subject, prompts, "prompts")
     read = [(component, layer) for layer in checked_layers(subject, layers)]
-    arrays: dict[int, np.ndarray] = {}
+    last = 1 if positions == "last" else None
 
-    def work(batch: list[int]) -> None:
-        ids = subject.tensor([tokens[index] for index in batch])
-        states = subject.run(ids, read=read, last=1 if positions == "last" else None).stacked(
-            component
-        )
-        if component == "head":
-            states = states.unflatten(-1, (subject.heads, -1))
-        arrays.update(zip(batch, states.cpu().numpy(), strict=True))
+    def activations(ids: Tensor) -> Tensor:
+        states = subject.run(ids, read=read, last=last).stacked(component)
+        return states.unflatten(-1, (subject.heads, -1)) if component == "head" else states
 
-    list(by_length([len(prompt) for prompt in tokens], subject.batch_tokens, work))
-    ordered = [arrays[index] for index in range(len(tokens))]
-    return np.stack(ordered)[:, :, 0] if positions == "last" else ordered
+    arrays = for_each_prompt(subject, tokens, activations)
+    return np.stack(arrays)[:, :, 0] if last else arrays
 
 
 def read_attention(
     subject: Subject, prompts: Sequence[str], *, layers: Collection[int] | None = None
 ) -> list[np.ndarray]:
-    """For each of `prompts`, its attention weights at `layers`: [layers, heads, query, key]."""
+    """Return the attention weights of `prompts` at `layers`, each [layers, heads, query, key]."""
     tokens, chosen = encoded(subject, prompts, "prompts"), checked_layers(subject, layers)
-    arrays: dict[int, np.ndarray] = {}
-
-    def work(batch: list[int]) -> None:
-        weights = subject.attention_weights(subject.tensor([tokens[i] for i in batch]), chosen)
-        arrays.update(zip(batch, weights.cpu().numpy(), strict=True))
-
-    list(by_length([len(prompt) for prompt in tokens], subject.batch_tokens, work))
-    return [arrays[index] for index in range(len(tokens))]
+    return for_each_prompt(subject, tokens, lambda ids: subject.attention_weights(ids, chosen))

@@ -1,4 +1,4 @@
-"""Merging a PEFT adapter into its base, with proof that the result is the tuned model."""
+"""Merging a PEFT adapter into its base, and checking that the result is the tuned model."""
 
 import warnings
 from pathlib import Path
@@ -14,7 +14,7 @@ from arithlens.models.loading.folders import ADAPTER_WEIGHTS
 from arithlens.models.loading.weights import COMPILED, agreement_needed, untie
 
 SAVED_TWICE = ".modules_to_save."
-# Ways of starting an adapter that rewrite the base's weights, which loading cannot repeat.
+# Initialisations that rewrite the base's weights, which loading cannot repeat.
 REWRITING = ("corda", "loftq", "lora_ga")
 
 
@@ -40,12 +40,12 @@ def read_adapter_config(folder: Path, name: str) -> Any:
 
 
 def _grow_vocabulary(model: Any, weights: dict[str, Tensor]) -> None:
-    """For an adapter that was trained with added tokens. It must fill their rows itself."""
+    """Resize the embeddings for an adapter's added tokens, whose rows it must fill itself."""
     tables = (model.get_input_embeddings(), model.get_output_embeddings())
     paths = [path for path, module in model.named_modules() if module in tables]
     sizes = {
-        own.shape[-1 if "embedding_A" in key else 0]
-        for key, own in weights.items()
+        weight.shape[-1 if "embedding_A" in key else 0]
+        for key, weight in weights.items()
         for path in paths
         if key.startswith(f"base_model.model.{path}.")
         and key.removeprefix(f"base_model.model.{path}.")
@@ -59,11 +59,11 @@ def _grow_vocabulary(model: Any, weights: dict[str, Tensor]) -> None:
 
 
 def attach_adapter(model: Any, folder: Path, name: str) -> Any:
-    """`model` under the adapter in `folder`, with every weight used and none left unfilled."""
+    """Return `model` with the adapter in `folder`, checking that their weights match exactly."""
     config = read_adapter_config(folder, name)
     config.inference_mode = True
     stored = load_file(folder / ADAPTER_WEIGHTS)
-    weights = {key.replace(COMPILED, ""): own for key, own in stored.items()}
+    weights = {key.replace(COMPILED, ""): weight for key, weight in stored.items()}
     # With added tokens, peft saves a wholly retrained table under two names.
     for key in [key for key in weights if SAVED_TWICE in key]:
         if torch.equal(weights[key], weights.get(key.replace(SAVED_TWICE, "."), torch.empty(0))):
@@ -75,9 +75,10 @@ def attach_adapter(model: Any, folder: Path, name: str) -> Any:
     if not lacking:
         unused = set_peft_model_state_dict(tuned, weights).unexpected_keys
     faults = {"lacks": lacking, "has no place for": unused}
-    if said := [f"{fault} the weight {min(keys)}" for fault, keys in faults.items() if keys]:
+    if named := [f"{fault} the weight {min(keys)}" for fault, keys in faults.items() if keys]:
         raise InputError(
-            f"On its base, the adapter {name} {' and '.join(said)}. Check that the base is its own."
+            f"On its base, the adapter {name} {' and '.join(named)}. Check that the base is "
+            "its own."
         )
     if not all(weight.isfinite().all() for weight in tuned.parameters()):
         raise InputError(

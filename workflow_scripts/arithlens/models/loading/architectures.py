@@ -19,7 +19,7 @@ class Architecture:
     # What multiplies each contribution before it joins the residual, and the logits.
     residual_scale: float = 1.0
     logit_scale: float = 1.0
-    # Whether its code has been read, so that the shortcuts which no short input can prove are safe.
+    # Whether its code has been read, so that speed-ups which the self-check cannot test are safe.
     is_known: bool = True
 
 

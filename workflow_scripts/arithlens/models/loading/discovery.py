@@ -1,6 +1,6 @@
 """Finding the parts of an architecture that is not in the table, by name and by one pass.
 
-What is found here is only a proposal: the check on loading decides.
+What is found here is only a proposal, which `self_check` then tests.
 """
 
 import re
@@ -27,9 +27,8 @@ REMEDY = "If it has such a part, give its path under the model's `modules`."
 
 
 def _setting(config: Any, *keys: str) -> float | None:
-    return next(
-        (own for key in keys if isinstance(own := getattr(config, key, None), int | float)), None
-    )
+    values = (getattr(config, key, None) for key in keys)
+    return next((value for value in values if isinstance(value, int | float)), None)
 
 
 def soft_cap_of(config: Any) -> float | None:
@@ -41,22 +40,20 @@ def _matching(paths: Iterable[str], *patterns: str) -> list[str]:
 
 
 def _outputs(loaded: Loaded) -> dict[str, Tensor]:
-    """Each module's output on a short input, in the order that they end; `path<` is its input."""
+    """Return each module's output on a short input, in order of finishing; `path<` is its input."""
     seen: dict[str, Tensor] = {}
 
     def record(path: str) -> Any:
         def hook(_: nn.Module, given: tuple[Any, ...], named: dict[str, Any], output: Any) -> None:
-            for key, state in (
-                (f"{path}<", next(iter([*given, *named.values()]), None)),
-                (path, state_of(output)),
-            ):
+            first_input = next(iter([*given, *named.values()]), None)
+            for key, state in ((f"{path}<", first_input), (path, state_of(output))):
                 if isinstance(state, Tensor) and state.ndim:
                     seen[key] = state.detach().double().flatten().clone()
 
         return hook
 
     modules = list(loaded.module.named_modules())[1:]
-    handles = [own.register_forward_hook(record(path), with_kwargs=True) for path, own in modules]
+    handles = [part.register_forward_hook(record(path), with_kwargs=True) for path, part in modules]
     device = next(loaded.module.parameters()).device
     try:
         loaded.module(input_ids=torch.tensor([[1, 2, 3, 4]], device=device))
@@ -67,7 +64,7 @@ def _outputs(loaded: Loaded) -> dict[str, Tensor]:
 
 
 def architecture_of(loaded: Loaded, name: str, given: Mapping[str, str]) -> Architecture:
-    """`given` holds the paths that the user has named, which are taken as they are."""
+    """Return the module paths of a model. Those `given` by the user are taken as they are."""
     if unknown := given.keys() - {*PARTS}:
         raise InputError(f"modules has no key {min(unknown)}. Its keys are {', '.join(PARTS)}.")
     if loaded.model_type in ARCHITECTURES:
@@ -85,9 +82,9 @@ def architecture_of(loaded: Loaded, name: str, given: Mapping[str, str]) -> Arch
         return [given[part]] if part in given else found
 
     lists = {
-        path: sum(weight.numel() for weight in own.parameters())
-        for path, own in loaded.module.named_modules()
-        if isinstance(own, nn.ModuleList) and f"{path}.0" in seen
+        path: sum(weight.numel() for weight in module.parameters())
+        for path, module in loaded.module.named_modules()
+        if isinstance(module, nn.ModuleList) and f"{path}.0" in seen
     }
     blocks = choices("blocks", sorted(lists, key=lambda path: -lists[path]), lists)[0]
     layers = [f"{blocks}.{i}" for i in range(len(loaded.module.get_submodule(blocks)))]  # type: ignore[arg-type]
@@ -104,7 +101,7 @@ def architecture_of(loaded: Loaded, name: str, given: Mapping[str, str]) -> Arch
     scale = _setting(config, "residual_multiplier") or 1.0
 
     def misfit(pair: tuple[str, str]) -> float:
-        """How far the two outputs are from what each block adds. Attention must come first."""
+        """Measure how far the two outputs are from what each block adds. Attention comes first."""
         total = 0.0 if inside.index(pair[0]) < inside.index(pair[1]) else torch.inf
         for layer in layers:
             first, second = (seen[f"{layer}.{path}"] for path in pair)
@@ -114,9 +111,8 @@ def architecture_of(loaded: Loaded, name: str, given: Mapping[str, str]) -> Arch
         return total
 
     attention, mlp = min(product(attentions, mlps), key=misfit)
-    logit_scale = _setting(config, "logit_scale", "lm_head_multiplier") or 1 / (
-        _setting(config, "logits_scaling") or 1
-    )
+    divisor = _setting(config, "logits_scaling") or 1
+    logit_scale = _setting(config, "logit_scale", "lm_head_multiplier") or 1 / divisor
     return Architecture(
         blocks, norm, attention, mlp, projection, True, scale, logit_scale, is_known=False
     )

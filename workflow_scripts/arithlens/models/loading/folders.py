@@ -9,7 +9,7 @@ from arithlens.errors import InputError
 from arithlens.io.checksums import Checksums
 from arithlens.io.files import read_json
 
-DESCRIPTIONS = ["*.json", "*.txt", "*.model", "*.jinja"]
+CONFIG_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
 ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 TOKENIZERS = ("tokenizer.json", "tokenizer.model", "vocab.json")
@@ -18,7 +18,7 @@ BLOCK = 2**24
 
 def model_files(folder: Path) -> list[Path]:
     """Return the files that loading a model or a tokenizer from `folder` may read."""
-    patterns = [*DESCRIPTIONS, "*.safetensors", "*.tiktoken", "additional_chat_templates/*.jinja"]
+    patterns = [*CONFIG_FILES, "*.safetensors", "*.tiktoken", "additional_chat_templates/*.jinja"]
     if any("auto_map" in read_json(folder / n) for n in ("config.json", "tokenizer_config.json")):
         patterns.append("*.py")
     files = {path for pattern in patterns for path in folder.glob(pattern)}
@@ -26,16 +26,16 @@ def model_files(folder: Path) -> list[Path]:
 
 
 def weight_names(folder: Path) -> list[str]:
-    """The files that are loaded. Any others, such as a consolidated copy, are not."""
+    """Return the weight files that are loaded, and no others, such as a consolidated copy."""
     if (folder / ADAPTER_CONFIG).is_file():
         return [ADAPTER_WEIGHTS]
     return sorted({*read_json(folder / INDEX).get("weight_map", {}).values()}) or [WEIGHTS]
 
 
 def tokenizer_folder(folder: Path) -> Path | None:
-    """A trainer saves the tokenizer once, in the folder above its checkpoint-<step> folders."""
-    places = [folder, *[folder.parent] * folder.name.startswith("checkpoint-")]
-    return next((own for own in places if any((own / n).is_file() for n in TOKENIZERS)), None)
+    """Return the folder with the tokenizer. A trainer saves it above its checkpoint folders."""
+    places = [folder, folder.parent] if folder.name.startswith("checkpoint-") else [folder]
+    return next((place for place in places if any((place / n).is_file() for n in TOKENIZERS)), None)
 
 
 def files_digest(files: Iterable[Path]) -> str:
@@ -44,7 +44,7 @@ def files_digest(files: Iterable[Path]) -> str:
 
 
 def tensors_digest(paths: Iterable[Path]) -> str:
-    """The same for the same tensors, whatever their names and however they are cut into files."""
+    """Return a hash of the tensors' values, whatever their names and their split into files."""
     digests = set()
     for path in paths:
         with path.open("rb") as file:
@@ -54,7 +54,7 @@ def tensors_digest(paths: Iterable[Path]) -> str:
             except ValueError:
                 raise InputError(f"{path} is damaged. Save or download it again.") from None
             for first, end in (
-                own["data_offsets"] for k, own in header.items() if k != "__metadata__"
+                entry["data_offsets"] for k, entry in header.items() if k != "__metadata__"
             ):
                 digest = hashlib.sha256()
                 file.seek(start + first)

@@ -7,6 +7,7 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 
@@ -21,34 +22,26 @@ UNWRITABLE = (errno.EACCES, errno.EROFS, errno.EIO)
 
 
 def download(name: str, revision: str | None, patterns: list[str]) -> Path:
-    """The snapshot's folder, which is named by its commit."""
+    """Download the files that match, and return their folder, which is named by the commit."""
     from huggingface_hub import errors, snapshot_download
     from huggingface_hub.utils import httpx
 
-    def snapshot(cached: bool) -> Path:
-        return Path(
-            snapshot_download(
-                name,
-                revision=revision,
-                allow_patterns=patterns,
-                ignore_patterns=["*/*"],
-                local_files_only=cached,
-            )
-        )
-
+    snapshot = partial(
+        snapshot_download, name, revision=revision, allow_patterns=patterns, ignore_patterns=["*/*"]
+    )
     with _explained(name, revision):
         try:
-            return snapshot(cached=False)
+            return Path(snapshot(local_files_only=False))
         except (httpx.TransportError, OSError) as error:
             # After a full disk, the cache holds only a part of what was asked for.
             if _system_error(error) not in NO_ROOM:
                 with suppress(errors.LocalEntryNotFoundError):
-                    return snapshot(cached=True)
+                    return Path(snapshot(local_files_only=True))
             raise
 
 
 def fetch_code(folders: Iterable[Path]) -> None:
-    """Download the code that a model's descriptions name in another repository, unless cached."""
+    """Download the code that a model's config files name in another repository, unless cached."""
     from huggingface_hub import try_to_load_from_cache
 
     files = [
@@ -61,7 +54,7 @@ def fetch_code(folders: Iterable[Path]) -> None:
 
 
 def remote_size(name: str, commit: str, file: str) -> int:
-    """In bytes, without downloading it."""
+    """Return a file's size in bytes, without downloading it."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     with _explained(name, commit):
@@ -93,8 +86,8 @@ def _refusal(name: str, revision: str, error: BaseException) -> str:
         error = error.__cause__
     response = getattr(error, "response", None)
     status = f" (status {response.status_code})" if response is not None else ""
-    said = " ".join((getattr(error, "server_message", None) or "").split())[:400]
-    explanation = f' The hub says: "{said}"' if said else ""
+    message = " ".join((getattr(error, "server_message", None) or "").split())[:400]
+    explanation = f' The hub says: "{message}"' if message else ""
     if isinstance(error, errors.GatedRepoError):
         return (
             f"{name} is gated{status}. Accept its licence at https://huggingface.co/{name}, "

@@ -29,7 +29,7 @@ class Loaded:
     heads: int
     # The most tokens that the model can read; None if it has no table of positions.
     context: int | None
-    # Whether a mask and positions that it is given decide alone what each token attends to.
+    # Whether attention follows only the mask and positions given, so that tokens can be packed.
     packs: bool = False
     # A Hugging Face model's text config.
     config: Any = None
@@ -37,14 +37,14 @@ class Loaded:
 
 @contextmanager
 def refused_as(failure: str) -> Iterator[None]:
-    """Libraries report a model that they cannot handle by any kind of exception."""
+    """Raise any error of the block as an InputError, since libraries raise every kind."""
     try:
         yield
     except (InputError, torch.OutOfMemoryError):
         raise
     except Exception as error:
-        said = next((line for line in reversed(str(error).splitlines()) if line.strip()), "")
-        raise InputError(f"{failure} ({type(error).__name__}: {said.strip()[:400]})") from error
+        message = next((line for line in reversed(str(error).splitlines()) if line.strip()), "")
+        raise InputError(f"{failure} ({type(error).__name__}: {message.strip()[:400]})") from error
 
 
 def without_weights(source: Source, trust_remote_code: bool) -> Any:
@@ -77,11 +77,10 @@ def load_module(
         # They are too small to gain from bfloat16, and so have one precision on every device.
         network.to(device, pick_dtype("auto" if precision == "fast" else precision, device, 0))
         heads, context = blueprint.sizes["heads"], blueprint.sizes.get("context")
-        return Loaded(
-            network, blueprint.model_type, heads, context, isinstance(network, SequenceModel)
-        )
+        packs = isinstance(network, SequenceModel)
+        return Loaded(network, blueprint.model_type, heads, context, packs)
 
-    # Seconds of imports, which jobs on the networks trained here do without.
+    # These imports take seconds, which jobs on the networks trained here are spared.
     from transformers import AutoModelForCausalLM
 
     empty = without_weights(source, trust_remote_code)
@@ -101,7 +100,7 @@ def load_module(
         )
         require_all_used(report, source.name)
         if config.model_type not in ARCHITECTURES:
-            require_as_stored(model, [folder / own for own in weight_names(folder)], source.name)
+            require_as_stored(model, [folder / name for name in weight_names(folder)], source.name)
         if source.adapter is not None:
             from arithlens.models.loading.adapters import attach_adapter, merged
 
@@ -112,7 +111,7 @@ def load_module(
 def copy_module(
     model: nn.Module, name: str, device: torch.device, precision: str, untrained_seed: int | None
 ) -> Loaded:
-    """A copy, so that the caller's model is left as it was, and can go on training."""
+    """Copy a model in memory, so that the caller's is left as it was and can go on training."""
     model = getattr(model, COMPILED[:-1], model)
     if not hasattr(model, "config"):
         raise InputError(
@@ -122,15 +121,15 @@ def copy_module(
         dtype = pick_dtype(precision, device, sum(weight.numel() for weight in model.parameters()))
         if untrained_seed is not None:
             return _described(_untrained(model.config, untrained_seed, dtype=dtype).to(device))
-        own: Any = copy.deepcopy(model).to(device)
+        copied: Any = copy.deepcopy(model).to(device)
         # Buffers stay as they are: rotary tables are in float32 whatever the model's precision.
-        for weight in own.parameters():
+        for weight in copied.parameters():
             weight.grad, weight.data = None, weight.data.to(dtype)
-        if hasattr(own, "active_peft_config"):
+        if hasattr(copied, "active_peft_config"):
             from arithlens.models.loading.adapters import merged
 
-            own = merged(own, name)
-        return _described(own)
+            copied = merged(copied, name)
+        return _described(copied)
 
 
 def _untrained(config: Any, seed: int, **options: Any) -> Any:
@@ -155,7 +154,7 @@ def context_of(config: Any) -> int | None:
     """Return the most tokens that a model with this text config can read, if there is a limit."""
     context = getattr(config, "max_position_embeddings", None)
     rotary = getattr(config, "rope_parameters", None) or {}
-    # Past this length, such a model turns even its earlier tokens by other angles.
+    # Past this length, such a model changes the rotary angles of its earlier tokens too.
     if rotary.get("rope_type") == "longrope":
         context = rotary.get("original_max_position_embeddings", context)
     return context if context and context > 0 else None
@@ -166,9 +165,8 @@ def load_text(source: Source, trust_remote_code: bool = False) -> Text:
     if read_blueprint(folder) is not None:
         from transformers import PreTrainedTokenizerFast
 
-        return Text(
-            PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json")), source.name
-        )
+        tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"))
+        return Text(tokenizer, source.name)
 
     from transformers import AutoTokenizer
 
@@ -180,6 +178,5 @@ def load_text(source: Source, trust_remote_code: bool = False) -> Text:
             "tokenizer.save_pretrained(), or name its folder or hub id as `tokenizer`."
         )
     with refused_as(f"The tokenizer of {source.name} could not be loaded."):
-        return Text(
-            AutoTokenizer.from_pretrained(found, trust_remote_code=trust_remote_code), source.name
-        )
+        tokenizer = AutoTokenizer.from_pretrained(found, trust_remote_code=trust_remote_code)
+        return Text(tokenizer, source.name)

@@ -16,7 +16,7 @@ DEVICE_DEPENDENT = ("auto", "fast")
 
 
 def _record(checkpoint: Path, asked: str) -> Path | None:
-    """A folder whose one file is named as the precision. Other weights get another folder."""
+    """Return the folder whose one file is named as the precision. Other weights get another."""
     source = read_json(checkpoint / POINTER)
     if asked not in DEVICE_DEPENDENT or not source:
         return None

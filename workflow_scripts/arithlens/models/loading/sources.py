@@ -11,7 +11,7 @@ from arithlens.io.files import FORMAT, atomically, check_format, read_json
 from arithlens.models.loading.architectures import ARCHITECTURES
 from arithlens.models.loading.folders import (
     ADAPTER_CONFIG,
-    DESCRIPTIONS,
+    CONFIG_FILES,
     INDEX,
     WEIGHTS,
     files_digest,
@@ -23,7 +23,7 @@ from arithlens.models.loading.folders import (
 from arithlens.models.loading.hub import download
 
 POINTER = "source.json"
-# How the names begin of the files, other than weights, that decide what a model computes.
+# The prefixes of the files, other than weights, that decide what a model computes.
 DECISIVE = ("config.", "adapter_config.", "tokenizer", "vocab", "merges", "chat_template")
 OTHER_BASE = "Name the model that it was tuned from, or a copy in full precision, as `base`."
 
@@ -43,12 +43,12 @@ class Source:
 
     @property
     def folders(self) -> list[Path]:
-        """The adapter's, if there is one, and then the model's."""
-        return [Path(own) for own in (self.adapter, self.folder) if own]
+        """Return the adapter's folder, if there is one, and then the model's."""
+        return [Path(path) for path in (self.adapter, self.folder) if path]
 
     def save(self, folder: Path, local: Sequence[Path] = ()) -> None:
         """Write a pointer, which can be followed only while the `local` files stay as they are."""
-        files = [own / name for own in self.folders for name in weight_names(own)]
+        files = [path / name for path in self.folders for name in weight_names(path)]
         fields, checksums = asdict(replace(self, weights=tensors_digest(files))), Checksums()
         fields["checksums"] = {
             str(path.absolute()): checksums.of_file(path)
@@ -59,23 +59,23 @@ class Source:
             partial.write_text(json.dumps({"format": FORMAT, **fields}, indent=2))
 
 
-# From a model's name and the folder of its descriptions to the whole model.
+# From a model's name and the folder of its config files to the whole model.
 Fetch = Callable[[str, Path], Source]
 
 
 def adapter_base(source: str) -> str | None:
-    """The model that a local PEFT adapter names as its base."""
+    """Return the model that a local PEFT adapter names as its base."""
     config = read_json(Path(source).expanduser() / ADAPTER_CONFIG)
     return config.get("base_model_name_or_path") or None
 
 
 def local_files(source: str, base: str | None = None, tokenizer: str | None = None) -> list[str]:
-    """The files of a local model, its base and its tokenizer; none for a hub id."""
+    """Return the files of a local model, its base and its tokenizer; none for a hub id."""
     folders = [Path(n).expanduser() for n in (source, base or adapter_base(source)) if n]
     folders = [folder for folder in folders if folder.is_dir()]
     files = [path for folder in folders for path in model_files(folder)]
     # The source may be the pointer of another run.
-    pointed = [name for own in folders for name in read_json(own / POINTER).get("checksums", ())]
+    pointed = [name for path in folders for name in read_json(path / POINTER).get("checksums", ())]
     files += filter(Path.is_file, map(Path, pointed))
     return list(map(str, dict.fromkeys([*files, *tokenizer_files(folders, tokenizer)])))
 
@@ -105,27 +105,27 @@ def locate(
     fetch = fetch or _with_weights
     if (pointer := Path(name).expanduser() / POINTER).is_file() and not base:
         source = _follow(pointer)
-    elif (folder := _descriptions(name, revision)).joinpath(ADAPTER_CONFIG).is_file():
+    elif (folder := _config_folder(name, revision)).joinpath(ADAPTER_CONFIG).is_file():
         parent = _base(name, folder, base, base_pin, fetch)
-        own = fetch(name, folder)
-        source = Source(name, f"{own.version} on {parent.version}", parent.folder, own.folder)
+        tuned = fetch(name, folder)
+        source = Source(name, f"{tuned.version} on {parent.version}", parent.folder, tuned.folder)
     elif base:
         raise InputError(f"{name} is not a PEFT adapter, so it has no base. Leave `base` out.")
     else:
         _require_causal(name, folder)
         source = fetch(name, folder)
-    return replace(source, tokenizer=str(_descriptions(tokenizer))) if tokenizer else source
+    return replace(source, tokenizer=str(_config_folder(tokenizer))) if tokenizer else source
 
 
 def is_local(name: str) -> bool:
     return Path(name).expanduser().is_dir()
 
 
-def _descriptions(name: str, revision: str | None = None) -> Path:
+def _config_folder(name: str, revision: str | None = None) -> Path:
     if not name.strip():
         raise InputError("A model's source is empty. Give a hub id or a folder.")
     if not is_local(name):
-        return download(name, revision, DESCRIPTIONS)
+        return download(name, revision, CONFIG_FILES)
     return Path(name).expanduser().resolve()
 
 
@@ -146,8 +146,8 @@ def _require_causal(name: str, folder: Path) -> None:
 def _with_weights(name: str, folder: Path) -> Source:
     files = weight_names(folder)
     if not is_local(name):
-        code = ["*.py"] * ("auto_map" in read_json(folder / "config.json"))
-        folder = download(name, folder.name, [*DESCRIPTIONS, *files, *code])
+        code = ["*.py"] if "auto_map" in read_json(folder / "config.json") else []
+        folder = download(name, folder.name, [*CONFIG_FILES, *files, *code])
     require_weights(name, folder)
     version = files_digest(model_files(folder)) if is_local(name) else folder.name
     return Source(name, version, str(folder))
@@ -169,16 +169,16 @@ def require_weights(name: str, folder: Path) -> None:
 
 def _base(adapter: str, folder: Path, base: str | None, pin: str | None, fetch: Fetch) -> Source:
     config = read_json(folder / ADAPTER_CONFIG)
-    own = config.get("base_model_name_or_path")
+    declared = config.get("base_model_name_or_path")
     if not base and is_local(adapter) and any((folder / n).is_file() for n in (WEIGHTS, INDEX)):
         raise InputError(
             f"{adapter} holds both an adapter and a whole model. For the model, move "
             f"{ADAPTER_CONFIG} away. For the adapter, name its base as `base`."
         )
-    if not (name := base or own):
+    if not (name := base or declared):
         raise InputError(f"The adapter {adapter} does not name its base. {OTHER_BASE}")
     try:
-        found = _descriptions(name, (config.get("revision") if name == own else None) or pin)
+        found = _config_folder(name, (config.get("revision") if name == declared else None) or pin)
         if (found / ADAPTER_CONFIG).is_file():
             raise InputError("It is an adapter itself. Merge that into its own base first.")
         if "quantization_config" in read_json(found / "config.json"):
@@ -213,7 +213,7 @@ def _follow(pointer: Path) -> Source:
 def changed_file(pointer: Path) -> Path | None:
     """Return a local file of the model that is gone or is not as it was when it was fetched."""
     checksums = Checksums()
-    for name, then in read_json(pointer).get("checksums", {}).items():
-        if not Path(name).is_file() or checksums.of_file(Path(name)) != then:
+    for name, recorded in read_json(pointer).get("checksums", {}).items():
+        if not Path(name).is_file() or checksums.of_file(Path(name)) != recorded:
             return Path(name)
     return None

@@ -20,12 +20,12 @@ COMPUTED = re.compile(
 
 
 def agreement_needed(dtype: torch.dtype) -> float:
-    """How far two ways to one result may differ by rounding, as a share of its length."""
+    """Return the relative error that rounding in `dtype` may put between two computations."""
     return 1e-3 if dtype.itemsize >= 4 else 0.1
 
 
 def require_all_used(report: Mapping[str, Any], name: str) -> None:
-    """`report` is the loading info of `from_pretrained`."""
+    """Refuse missing or unused weights. `report` is the loading info of `from_pretrained`."""
     unused = sorted(key for key in report["unexpected_keys"] if not COMPUTED.search(key))
     if missing := report["missing_keys"]:
         instead = f" It has {unused[0]}, which the model has no place for." if unused else ""
@@ -42,13 +42,13 @@ def require_all_used(report: Mapping[str, Any], name: str) -> None:
 
 
 def require_as_stored(model: nn.Module, files: Iterable[Path], name: str) -> None:
-    """Some architectures initialise part of a weight again after it has been loaded."""
+    """Refuse a model that changes a weight on loading, as some architectures do."""
     loaded = dict(model.named_parameters(remove_duplicate=False))
     for path in files:
         with safe_open(path, "pt") as file:
             for key in sorted(loaded.keys() & file.keys()):
-                stored, own = file.get_tensor(key).to(loaded[key].dtype), loaded[key]
-                if own.shape == stored.shape and not own.allclose(stored, 0, 0, equal_nan=True):
+                stored, now = file.get_tensor(key).to(loaded[key].dtype), loaded[key]
+                if now.shape == stored.shape and not now.allclose(stored, 0, 0, equal_nan=True):
                     raise InputError(
                         f"On loading {name}, transformers changes its weight {key}, so another "
                         "model than the one saved would be measured. Pass the model in memory."

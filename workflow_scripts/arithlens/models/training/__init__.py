@@ -1,0 +1,1 @@
+"""The small networks trained here, with their losses, training loop and checkpoints."""

@@ -71,7 +71,7 @@ def export_timeline(
 
 
 def read_timeline(folder: Path) -> list[tuple[Path, dict[str, float]]]:
-    """Each exported snapshot's folder, with its validation record."""
+    """Return each exported snapshot's folder, with its validation record."""
     history = {
         record["step"]: record for record in json.loads((folder / "history.json").read_text())
     }
@@ -91,7 +91,7 @@ def open_network(folder: Path) -> nn.Module:
 
 
 def read_blueprint(folder: Path) -> Blueprint | None:
-    """The blueprint in a folder, or None if the folder holds no network of ours."""
+    """Return the blueprint in a folder, or None if it holds no network trained here."""
     path = folder / "config.json"
     config = read_json(path)
     if config.get("model_type") not in NETWORKS:

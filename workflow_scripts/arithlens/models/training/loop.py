@@ -18,17 +18,17 @@ History = list[dict[str, float]]
 
 
 class Course(Protocol):
-    """What to train on and when to stop.
+    """A training schedule: the loss, the learning rate, the validation and when to stop.
 
-    A course keeps no state: its answers depend on the step and the history alone. That is what
-    lets an interrupted run end with the weights of an uninterrupted one.
+    It keeps no state: its answers depend on the step and the history alone. That is what lets an
+    interrupted run end with the weights of an uninterrupted one.
     """
 
     def loss(self, network: Any, step: int, history: History) -> Tensor:
-        """The loss on this step's batch."""
+        """Return the loss on this step's batch."""
 
     def rate(self, step: int, history: History) -> float:
-        """The share of the peak learning rate to use, warm-up aside."""
+        """Return the share of the peak learning rate to use, warm-up aside."""
 
     def validate(self, network: Any, history: History) -> dict[str, float]: ...
 
@@ -47,7 +47,7 @@ def train(network: nn.Module, course: Course, settings: Optimiser, folder: Path)
     optimiser, average = _adamw(network, settings), copy.deepcopy(network)
     progress = folder / "progress.safetensors"
 
-    def review(step: int) -> None:
+    def validate_and_save(step: int) -> None:
         with torch.no_grad():
             history.append({"step": step, **course.validate(average, history)})
         save_arrays(snapshot_path(folder, step), weights_of(average))
@@ -61,7 +61,7 @@ def train(network: nn.Module, course: Course, settings: Optimiser, folder: Path)
         _restore_moments(optimiser, saved)
         print(f"Resuming from step {history[-1]['step']}")
     else:
-        review(0)
+        validate_and_save(0)
 
     step = int(history[-1]["step"])
     with tqdm(desc="training", initial=step, total=settings.steps, unit="step") as bar:
@@ -77,18 +77,18 @@ def train(network: nn.Module, course: Course, settings: Optimiser, folder: Path)
                 mean.data.lerp_(weight.data, 1 / settings.average_over)
             step += 1
             if step % settings.validate_every == 0 or step == settings.steps:
-                review(step)
+                validate_and_save(step)
                 bar.set_postfix(history[-1], refresh=False)
             bar.update()
     return history
 
 
 def _can_resume(progress: Path) -> bool:
-    """Any snapshot may be exported at the end, so all must be whole."""
+    """Return whether the saved state is intact, and every snapshot, since any may be exported."""
     if not progress.exists():
         return False
     history = load_notes(progress)["history"] if is_whole(progress) else []
-    for path in [progress, *(snapshot_path(progress.parent, own["step"]) for own in history)]:
+    for path in [progress, *(snapshot_path(progress.parent, record["step"]) for record in history)]:
         if not is_whole(path):
             print(f"{path} is damaged, so training starts again.")
             return False

@@ -24,7 +24,7 @@ def _blocks(states: Tensor, targets: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
 
 
 def validation_cross_entropy(states: Tensor, weight: Tensor, targets: Tensor) -> float:
-    """The value of `head_cross_entropy`, without the work of its gradient."""
+    """Return the value of `head_cross_entropy`, without the work of its gradient."""
     counted = targets != IGNORED
     total = sum(
         functional.cross_entropy(part @ weight.T, wanted, reduction="sum")
@@ -38,54 +38,56 @@ class _HeadLoss(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, states: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
-        losses, by_states, by_weight = [], [], torch.zeros_like(weight)
+        losses, grad_states, grad_weight = [], [], torch.zeros_like(weight)
         for part, wanted in _blocks(states, targets[:, None]):
             logits = part @ weight.T
-            chances = logits.softmax(1)
-            # Going by the top token keeps the loss finite where the target's chance underflows.
-            losses.append(logits.amax(1) - chances.amax(1).log() - logits.gather(1, wanted)[:, 0])
-            by_logits = chances.scatter_(1, wanted, chances.gather(1, wanted) - 1)
-            by_states.append(by_logits @ weight)
-            by_weight.addmm_(by_logits.T, part)
-        ctx.save_for_backward(torch.cat(by_states), by_weight)
+            probs = logits.softmax(1)
+            # Using the top token keeps the loss finite where the target's probability underflows.
+            losses.append(logits.amax(1) - probs.amax(1).log() - logits.gather(1, wanted)[:, 0])
+            grad_logits = probs.scatter_(1, wanted, probs.gather(1, wanted) - 1)
+            grad_states.append(grad_logits @ weight)
+            grad_weight.addmm_(grad_logits.T, part)
+        ctx.save_for_backward(torch.cat(grad_states), grad_weight)
         return torch.cat(losses).sum()
 
     @staticmethod
-    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor, Tensor, None]:
-        by_states, by_weight = ctx.saved_tensors
-        return outer * by_states, outer * by_weight, None
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None]:
+        grad_states, grad_weight = ctx.saved_tensors
+        return grad * grad_states, grad * grad_weight, None
 
 
 def head_cross_entropy(states: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
-    """`cross_entropy(states @ weight.T, targets)`, for training over a large vocabulary."""
+    """Compute `cross_entropy(states @ weight.T, targets)` in blocks, for a large vocabulary."""
     counted = targets != IGNORED
     return _HeadLoss.apply(states[counted], weight, targets[counted]) / counted.sum()
 
 
 class _RowLogits(torch.autograd.Function):
-    """Each state's logits at its own `rows`, a column at a time: five times as fast on a CPU as
-    gathering [tokens, rows, width] weights, which overflow its cache."""
+    """Computes each state's logits at its `rows` of the weights, a column at a time.
+
+    On a CPU that is five times as fast as gathering [tokens, rows, width], which overflows a cache.
+    """
 
     @staticmethod
     def forward(ctx: Any, states: Tensor, weight: Tensor, rows: Tensor) -> Tensor:
         ctx.save_for_backward(states, weight, rows)
-        columns = rows.T.contiguous()
-        return torch.stack([(weight.index_select(0, own) * states).sum(1) for own in columns], 1)
+        logits = [(weight.index_select(0, ids) * states).sum(1) for ids in rows.T.contiguous()]
+        return torch.stack(logits, 1)
 
     @staticmethod
-    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor, Tensor, None]:
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None]:
         states, weight, rows = ctx.saved_tensors
-        by_weight = torch.zeros_like(weight)
-        for own, share in zip(rows.T.contiguous(), outer.T, strict=True):
-            by_weight.index_add_(0, own, states * share[:, None])
-        by_states = functional.embedding_bag(rows, weight, mode="sum", per_sample_weights=outer)
-        return by_states, by_weight, None
+        grad_weight = torch.zeros_like(weight)
+        for ids, scale in zip(rows.T.contiguous(), grad.T, strict=True):
+            grad_weight.index_add_(0, ids, states * scale[:, None])
+        grad_states = functional.embedding_bag(rows, weight, mode="sum", per_sample_weights=grad)
+        return grad_states, grad_weight, None
 
 
 def sampled_cross_entropy(
     states: Tensor, weight: Tensor, targets: Tensor, sample: Tensor, reach: int
 ) -> Tensor:
-    """`head_cross_entropy`, for rows of `weight` so ordered that a target's rivals lie near it.
+    """Estimate `head_cross_entropy` by sampled softmax, where likely mistakes are nearby rows.
 
     The `reach` rows on either side of a target count exactly, and the distinct random rows
     `sample` stand for all the others.

@@ -39,13 +39,13 @@ class Attention(nn.Module):
         return self.out(mixed.transpose(1, 2).flatten(2))
 
     def weights(self, x: Tensor, mask: Tensor) -> Tensor:
-        """[batch, heads, tokens, tokens]: what `forward` mixes by, which its kernel never forms."""
+        """Return the attention weights [batch, heads, tokens, tokens], which `forward` skips."""
         q, k, _ = self.qkv(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         return (q @ k.mT / q.shape[-1] ** 0.5 + mask).softmax(-1)
 
 
 def causal_mask(x: Tensor, past: int) -> Tensor:
-    """[tokens, past + tokens]: 0 where a token may look, minus infinity elsewhere."""
+    """Return the mask [tokens, past + tokens]: 0 where a token may attend, else minus infinity."""
     tokens = x.shape[1]
     return x.new_full((tokens, past + tokens), -torch.inf).triu(past + 1)
 
@@ -101,7 +101,7 @@ class SequenceModel(Network):
 
 
 def place_buckets(ids: Tensor, queries: int) -> Tensor:
-    """Which bias joins each of the last `queries` tokens to each token: [batch, queries, tokens].
+    """Return the bias bucket of the last `queries` tokens for each key: [batch, queries, tokens].
 
     Bucket 0 is for queries inside the operands, which predict nothing; 1 and 2 are the keys `+`
     and `=`. The rest number a digit's place minus the place being predicted: first for operand
@@ -170,7 +170,7 @@ class Adder(Network):
         return self._logits(x, mask[:, None], buckets, past_key_values)
 
     def answer_logits(self, ids: Tensor, present: Tensor) -> Tensor:
-        """`forward` from `=` on, for training, at a quarter of the cost.
+        """Return the logits of `forward` from `=` on, for training, at a quarter of the cost.
 
         An operand token's keys and values depend on its id alone, so each id is run once. Rows
         share one layout, and `present` [batch, tokens] hides the operands that a row lacks.

@@ -1,0 +1,1 @@
+"""The repair study's prompts: integer sequences, users' task files, and ways to corrupt them."""

@@ -20,7 +20,7 @@ def zero(terms: np.ndarray, chosen: np.ndarray, cap: int, rng: np.random.Generat
 def in_range(
     terms: np.ndarray, chosen: np.ndarray, cap: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Uniform over the integers strictly between the extremes, other than the true term."""
+    """Draw uniformly from the integers strictly between the extremes, other than the true term."""
     low, high, truth = terms.min(), terms.max(), terms[chosen]
     inside = (low < truth) & (truth < high)
     draws = rng.integers(low + 1, high - inside)
@@ -30,7 +30,7 @@ def in_range(
 def out_of_range(
     terms: np.ndarray, chosen: np.ndarray, cap: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Uniform over [0, cap] without the sequence's range. The target shows that some is left."""
+    """Draw uniformly from [0, cap] outside the sequence's range. The target always lies there."""
     low, width = terms.min(), terms.max() - terms.min() + 1
     draws = rng.integers(cap + 1 - width, size=len(chosen))
     return draws + width * (draws >= low)
@@ -73,7 +73,7 @@ def replace_terms(
 def corruption_sweep(
     sequences: pd.DataFrame, name: str, regime: Regime, rates: Sequence[int], cap: int, seed: int
 ) -> pd.DataFrame:
-    """Each sequence at each rate, with `shown` beside `clean`.
+    """Return each sequence at each rate, with the corrupted terms `shown` beside the `clean`.
 
     The stream leaves out the regime, so all regimes corrupt the same positions.
     """

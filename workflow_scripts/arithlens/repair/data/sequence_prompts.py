@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from torch import Tensor
 
-from arithlens.models.batching import by_length
+from arithlens.models.interventions.reading import for_each_prompt
 from arithlens.models.subject import Subject
 from arithlens.models.text import Text
 
@@ -18,14 +19,14 @@ def render(terms: Iterable[int]) -> str:
 
 
 def has_single_tokens(text: Text, cap: int) -> bool:
-    """Whether every integer up to the cap is one token after a comma."""
+    """Return whether every integer up to the cap is one token after a comma."""
     targets = [f" {value}" for value in range(cap + 1)]
     splits = text.split([render([1, 2])] * len(targets), targets)
     return all(split is not None and len(split[1]) == 1 for split in splits)
 
 
 def sequence_prompts(sweep: pd.DataFrame, terminated: bool) -> pd.DataFrame:
-    """A corruption sweep as prompts. Where numbers split, a comma must end them: 18 is not 180."""
+    """Return a sweep as prompts. Where numbers split, a comma must end them: 18 is not 180."""
     survivors = [
         int((clean == shown)[-RECENT - 1 : -1].sum())
         for clean, shown in zip(sweep.clean, sweep.shown, strict=True)
@@ -34,12 +35,12 @@ def sequence_prompts(sweep: pd.DataFrame, terminated: bool) -> pd.DataFrame:
         survivors=survivors,
         clean=[render(terms.tolist()) for terms in sweep.clean],
         corrupted=[render(terms.tolist()) for terms in sweep.shown],
-        target=[f" {value}" + "," * terminated for value in sweep.target],
+        target=[f" {value}," if terminated else f" {value}" for value in sweep.target],
     )
 
 
 class SweepScorer:
-    """Accuracy alone on a sweep, tokenized once for any number of copies of the trained model."""
+    """Scores a sweep, which it tokenizes once for any number of copies of the trained model."""
 
     def __init__(self, text: Text, sweep: pd.DataFrame) -> None:
         self.labels = sweep[["item", "family", "regime", "rate"]]
@@ -47,12 +48,8 @@ class SweepScorer:
         self.targets = np.array(text.encode([str(value) for value in sweep.target]))[:, 0]
 
     def outcomes(self, subject: Subject) -> pd.DataFrame:
-        emitted = np.empty_like(self.targets)
+        def top_token(ids: Tensor) -> Tensor:
+            return subject.logits(subject.run(ids, last=1).final[:, 0]).argmax(-1)
 
-        def work(batch: list[int]) -> None:
-            ids = subject.tensor([self.prompts[i] for i in batch])
-            final = subject.run(ids, last=1).final[:, 0]
-            emitted[batch] = subject.logits(final).argmax(-1).cpu().numpy()
-
-        list(by_length([len(prompt) for prompt in self.prompts], subject.batch_tokens, work))
+        emitted = np.array(for_each_prompt(subject, self.prompts, top_token))
         return self.labels.assign(correct=emitted == self.targets)

@@ -13,7 +13,7 @@ BARREN_ROUNDS = 20
 
 
 def term(family: str, start: np.ndarray, step: np.ndarray, index: np.ndarray | int) -> np.ndarray:
-    """The term at `index`, counted from 0. The arguments broadcast."""
+    """Return the term at `index`, counted from 0. The arguments broadcast."""
     if family == "subtract":
         return start - step * index
     growth = index * (index - 1) // 2 if family == "variable" else 0
@@ -21,12 +21,12 @@ def term(family: str, start: np.ndarray, step: np.ndarray, index: np.ndarray | i
 
 
 def terms(family: str, start: np.ndarray, step: np.ndarray, count: int) -> np.ndarray:
-    """[sequences, count]."""
+    """Return the first terms of each sequence: [sequences, count]."""
     return term(family, start[:, None], step[:, None], np.arange(count))
 
 
 def split_of(seed: int, family: str, start: int, step: int, held_out: float) -> str:
-    """Draws repeat, so the split belongs to the sequence and not to the draw."""
+    """Return a sequence's split, which is the same however often the sequence is drawn."""
     place = fraction(seed, "split", family, start, step)
     return "test" if place < held_out else "validation" if place < 2 * held_out else "train"
 
@@ -43,7 +43,7 @@ def draw_sequences(
     seed: int,
     split: tuple[str, float] | None = None,
 ) -> pd.DataFrame:
-    """`count` rows of family, start and step whose first `horizon` terms stay within the cap.
+    """Draw `count` rows of family, start and step whose first `horizon` terms fit under the cap.
 
     `split` is the name of a split and the held-out share; without it, any sequence will do.
     """
@@ -72,7 +72,7 @@ def draw_sequences(
 def evaluation_sequences(
     settings: Sequences, seed: int, trained_on: tuple[int, float] | None = None
 ) -> pd.DataFrame:
-    """One row per sequence: item, family, start, step, length, clean (its terms) and target.
+    """Return a row per sequence: item, family, start, step, length, clean (its terms) and target.
 
     `trained_on` is a model's training length and held-out share. Its sequences come from the test
     split and fit that length, so that they differ from the training set in nothing else.

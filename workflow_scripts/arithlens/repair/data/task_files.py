@@ -21,12 +21,12 @@ NEEDED = (
 
 @dataclass(frozen=True)
 class _Columns:
-    """The user's own name for each column that has one, in lower case."""
+    """The names that the user gave for our columns, in lower case."""
 
     named: Mapping[str, str]
 
     def among(self, names: list[str]) -> dict[str, str]:
-        """The file's name for each of our columns that it has."""
+        """Return the file's name for each of our columns that it has."""
         usual = {role: role for role in (*COLUMNS, OTHER_TARGET) if role not in self.named.values()}
         if "prefix" in self.named:
             usual = {role: role for role in usual if role == "target"}
@@ -50,31 +50,26 @@ class _Columns:
 def read_task(
     path: Path, encoding: str = "utf-8", columns: Mapping[str, str] | None = None
 ) -> pd.DataFrame:
-    """`prefix, target` or `clean, corrupted, target`, as typed, with each row's `line`.
+    """Read `prefix, target` or `clean, corrupted, target`, as typed, with each row's `line`.
 
     `target` and `corrupted_target` are empty where the file has none, and `unused` lists its other
     columns. `columns` gives the file's own names.
     """
-    own = _Columns({role: column_name(name) for role, name in (columns or {}).items()})
-    kind = FileKind(own.is_header, NEEDED, "Split it into tasks.", "give the task its `encoding`")
+    given = _Columns({role: column_name(name) for role, name in (columns or {}).items()})
+    kind = FileKind(given.is_header, NEEDED, "Split it into tasks.", "give the task its `encoding`")
     names, records = read_records(path, encoding, kind)
-    if missing := [name for name in own.named.values() if name not in names]:
+    if missing := [name for name in given.named.values() if name not in names]:
         raise InputError(f"{path} has no column {missing[0]}, only {', '.join(names)}.")
-    if len(layouts := own.layouts(names)) != 1:
+    if len(layouts := given.layouts(names)) != 1:
         fault = "is ambiguous" if layouts else f"has the columns {', '.join(names)}"
         raise InputError(f"{path} {fault}. {NEEDED}")
     read = layouts[0] | {"target"} | ({OTHER_TARGET} if "clean" in layouts[0] else set())
-    roles = {role: name for role, name in own.among(names).items() if role in read}
-    rows = [
-        {
-            "line": line,
-            **{
-                role: text_cell(cells, name, f"{path}, line {line}", role != OTHER_TARGET)
-                for role, name in roles.items()
-            },
-        }
-        for line, cells in records
-    ]
+    roles = {role: name for role, name in given.among(names).items() if role in read}
+    rows: list[dict[str, object]] = []
+    for line, cells in records:
+        rows.append({"line": line})
+        for role, name in roles.items():
+            rows[-1][role] = text_cell(cells, name, f"{path}, line {line}", role != OTHER_TARGET)
     table = pd.DataFrame(rows).reindex(
         columns=["line", *sorted(read | {OTHER_TARGET})], fill_value=""
     )

@@ -5,24 +5,26 @@ from collections.abc import Sequence
 import pandas as pd
 
 from arithlens.errors import InputError
+from arithlens.models.text import Text
 from arithlens.repair.data.words import corrupt_words, split_words, unmarked
-from arithlens.settings.repair import Corruptions
+from arithlens.settings.repair import Corruptions, PromptTask
 from arithlens.stats.seeds import stream
 
-Cell = tuple[str, int]
+# A kind of corruption, and its rate.
+Condition = tuple[str, int]
 
 
 def corrupted_prompts(
     items: pd.DataFrame,
-    cells: Sequence[Sequence[Cell]],
+    conditions: Sequence[Sequence[Condition]],
     task: str,
     settings: Corruptions,
     seed: int,
 ) -> pd.DataFrame:
-    """A prompt for each item in each of its cells. A higher rate hits the same words and more."""
+    """Return a prompt for each item and condition. A higher rate hits the same words and more."""
     rows = []
-    for (item, prefix, target), own in zip(
-        items[["prefix", "target"]].itertuples(), cells, strict=True
+    for (item, prefix, target), assigned in zip(
+        items[["prefix", "target"]].itertuples(), conditions, strict=True
     ):
         try:
             words = split_words(prefix, settings.protect_last)
@@ -32,7 +34,7 @@ def corrupted_prompts(
         if not words:
             raise InputError(f"Task {task}, line {item}: the prefix has no words.")
         ending = clean[len(clean.rstrip()) :]
-        for regime, rate in own:
+        for regime, rate in assigned:
             shown = corrupt_words(words, regime, rate, stream(seed, "words", task, item))
             rows.append((item, task, regime, rate, clean, shown + ending, target))
     return pd.DataFrame(
@@ -40,13 +42,16 @@ def corrupted_prompts(
     )
 
 
-def space_with_target(prompts: pd.DataFrame, add_space: bool) -> pd.DataFrame:
-    """Byte-pair tokens begin with their space, so a prompt's closing space moves to its target."""
+def as_model_input(prompts: pd.DataFrame, text: Text, settings: PromptTask) -> pd.DataFrame:
+    """Wrap prompts in the chat template, or else move each one's final space to its target."""
+    if settings.chat:
+        return prompts.assign(**{c: prompts[c].map(text.chat) for c in ("clean", "corrupted")})
+    # Byte-pair tokens begin with their space.
     has_target = prompts.target != ""
     moves = has_target & prompts.clean.str.endswith(" ")
     lacks = has_target & ~prompts.clean.str.contains(r"\s$") & ~prompts.target.str.match(r"\s")
     return prompts.assign(
         clean=prompts.clean.mask(moves, prompts.clean.str.removesuffix(" ")),
         corrupted=prompts.corrupted.mask(moves, prompts.corrupted.str.removesuffix(" ")),
-        target=prompts.target.mask(moves | (lacks & add_space), " " + prompts.target),
+        target=prompts.target.mask(moves | (lacks & settings.add_space), " " + prompts.target),
     )

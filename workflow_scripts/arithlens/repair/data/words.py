@@ -21,7 +21,7 @@ class Word:
 
 
 def split_words(marked: str, protect_last: int) -> list[Word]:
-    """A word that a marked span touches is protected whole."""
+    """Split a prompt into words. One that a marked span touches is protected whole."""
     pieces = MARK.split(marked)
     marks = [mark.lower() for mark in pieces[1::2]]
     if marks != ["<keep>", "</keep>"] * (len(marks) // 2):
@@ -57,7 +57,7 @@ def typo(word: str, rng: np.random.Generator) -> str:
 
 
 def corrupt_words(words: list[Word], corruption: str, rate: int, rng: np.random.Generator) -> str:
-    """Each unprotected word is hit with a chance of `rate` percent."""
+    """Corrupt each unprotected word with a chance of `rate` percent."""
     hits = rng.random(len(words)) < rate / 100
     shown: list[tuple[str, str]] = []
     for word, hit in zip(words, hits, strict=True):

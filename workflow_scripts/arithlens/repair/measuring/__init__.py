@@ -1,0 +1,1 @@
+"""Running clean prompts beside corrupted ones, to measure accuracy, readouts and linearity."""

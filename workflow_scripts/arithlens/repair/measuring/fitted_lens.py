@@ -27,12 +27,12 @@ class FittedLens:
     biases: Tensor
 
     def forecast(self, residuals: Tensor) -> Tensor:
-        """[examples, layers, width]: the last residual, as each layer's foretells it."""
+        """Predict the last residual from each layer's: [examples, layers, width]."""
         return residuals + torch.einsum("nlw,lwv->nlv", residuals, self.weights) + self.biases
 
 
 def _ridges(x: Tensor, y: Tensor, penalties: Sequence[float]) -> list[tuple[Tensor, Tensor]]:
-    """The weights and bias for each penalty, from one eigendecomposition."""
+    """Return the ridge weights and bias for each penalty, from one eigendecomposition."""
     centred = x - x.mean(0)
     variances, axes = torch.linalg.eigh((centred.T @ centred).double())
     cross = axes.T @ (centred.T @ (y - y.mean(0))).double()
@@ -41,11 +41,11 @@ def _ridges(x: Tensor, y: Tensor, penalties: Sequence[float]) -> list[tuple[Tens
         (axes / (variances.clamp(min=0) + penalty * scale) @ cross).to(x.dtype)
         for penalty in penalties
     ]
-    return [(own, y.mean(0) - x.mean(0) @ own) for own in weights]
+    return [(matrix, y.mean(0) - x.mean(0) @ matrix) for matrix in weights]
 
 
 def fit_states(states: Tensor, held: Tensor) -> FittedLens:
-    """From residuals [rows, layers, width]. The rows in `held` choose each layer's penalty."""
+    """Fit a lens to residuals [rows, layers, width]. The `held` rows choose the penalties."""
     fits = []
     for x in states.unbind(1):
         y = states[:, -1] - x
@@ -59,7 +59,7 @@ def fit_states(states: Tensor, held: Tensor) -> FittedLens:
 
 
 def fit_lens(subject: Subject, prompts: Sequence[Tokens]) -> FittedLens:
-    """Ridge regression on every position of two or more clean `prompts`."""
+    """Fit a lens by ridge regression on every position of two or more clean `prompts`."""
     read = [("resid", layer) for layer in range(subject.layers)]
 
     def work(batch: list[int]) -> tuple[Tensor, Tensor]:

@@ -32,7 +32,7 @@ TEXTS = ["clean", "corrupted", "target"]
 def teacher_forced(
     text: Text, prompts: pd.DataFrame, special: bool, joined: bool = True
 ) -> list[list[Pair]]:
-    """For each prompt, one pair per token of its target; none if a token spans the join.
+    """Return, for each prompt, one pair per token of its target; none if a token spans the join.
 
     Without `joined`, the target is tokenized on its own. An empty target is the clean top token.
     """
@@ -60,14 +60,14 @@ def teacher_forced(
             text, prompts.assign(target=prompts.foil).drop(columns="foil"), special, joined
         )
         return [
-            [replace(own, foil=other.target) for own, other in zip(*both, strict=True)]
+            [replace(pair, foil=foil.target) for pair, foil in zip(*both, strict=True)]
             for both in zip(pairs, foils, strict=True)
         ]
     return pairs
 
 
 def _choice(subject: Subject, batch: Comparison) -> dict[str, Tensor]:
-    """What each corrupted run emits, and its `margin` over the next best token."""
+    """Return the token that each corrupted run emits, and its `margin` over the next best."""
     logits, target = subject.logits(batch.corrupted[:, -1]), batch.target[batch.run]
     if batch.foil is None:
         best, tokens = logits.topk(2)
@@ -86,14 +86,12 @@ def measure_pairs(
     reader: Reader | None,
     bar: tqdm,
 ) -> dict[str, pd.DataFrame]:
-    """Tables keyed by `example`, an index into `pairs`, and `token`, an index into its target."""
+    """Return tables keyed by `example`, an index into `pairs`, and `token`, one into its target."""
 
     def measure(batch: Comparison) -> dict[str, pd.DataFrame]:
-        outcomes = _choice(subject, batch)
+        outcomes = {name: values.cpu().numpy() for name, values in _choice(subject, batch).items()}
         tables = {
-            "outcomes": pd.DataFrame(
-                {"example": batch.examples, **{k: own.cpu().numpy() for k, own in outcomes.items()}}
-            ),
+            "outcomes": pd.DataFrame({"example": batch.examples, **outcomes}),
             "linearity": linearity_table(subject, batch, alphas),
         }
         if reader:
@@ -112,13 +110,13 @@ def measure_pairs(
 
 
 def _answers(text: Text, tokens: pd.DataFrame) -> pd.DataFrame:
-    """Up to its first wrong token, a teacher-forced answer is what the model would have written."""
+    """Decode each answer up to its first wrong token, past which teacher forcing hides it."""
     wrong = ~tokens.correct
     written = tokens[wrong.groupby(tokens.example).cumsum() - wrong == 0]
     return pd.DataFrame(
         {
-            "expected": tokens.groupby("example").wanted.agg(lambda own: text.decode(own.tolist())),
-            "answer": written.groupby("example").emitted.agg(lambda own: text.decode(own.tolist())),
+            "expected": tokens.groupby("example").wanted.agg(lambda ids: text.decode(ids.tolist())),
+            "answer": written.groupby("example").emitted.agg(lambda ids: text.decode(ids.tolist())),
         }
     )
 
@@ -126,17 +124,17 @@ def _answers(text: Text, tokens: pd.DataFrame) -> pd.DataFrame:
 def _overruns(
     subject: Subject, written: Mapping[int, Tokens], targets: pd.Series
 ) -> dict[int, str]:
-    """By example, what a model adds to its target's last number or word, if anything.
+    """Return, by example, what a model adds to its target's last number or word, if anything.
 
     `written` has the tokens of each corrupted prompt and its target.
     """
-    examples = [key for key, own in written.items() if len(own) <= (subject.context or len(own))]
+    examples = [key for key, ids in written.items() if len(ids) <= (subject.context or len(ids))]
 
     def work(batch: list[int]) -> dict[int, str]:
-        own = [examples[index] for index in batch]
-        result = subject.run(subject.tensor([written[key] for key in own]), last=1, keep_cache=True)
-        found = overruns(subject, result, dict(enumerate(targets[own])))
-        return {own[row]: more for row, more in found.items()}
+        keys = [examples[index] for index in batch]
+        result = subject.run(subject.tensor([written[k] for k in keys]), last=1, keep_cache=True)
+        found = overruns(subject, result, dict(enumerate(targets[keys])))
+        return {keys[row]: more for row, more in found.items()}
 
     batches = by_length([len(written[key]) for key in examples], subject.batch_tokens, work)
     return {key: more for batch in batches for key, more in batch.items()}
@@ -147,7 +145,7 @@ def _with_endings(
 ) -> pd.DataFrame:
     """Return the outcomes with those wrong whose answer runs on, as 460 does for the target 46."""
     outcomes = outcomes.copy()
-    right = {example: own for example, own in written.items() if outcomes.correct[example]}
+    right = {example: ids for example, ids in written.items() if outcomes.correct[example]}
     for example, more in _overruns(subject, right, prompts.target).items():
         # After the prompt 5,6,7, a comma begins the next term.
         if more[0] != "," or not prompts.corrupted[example].endswith(","):
@@ -167,7 +165,7 @@ def measure_prompts(
     answers: bool = False,
     lens: FittedLens | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """`outcomes` (a row per prompt), `readouts` and `linearity`, which join on `example`.
+    """Return `outcomes` (a row per prompt), `readouts` and `linearity`, which join on `example`.
 
     A prompt is correct if every token of its target is the top one. With `terminated`, a
     target's last token only marks its end: it is scored, but not read layer by layer. With

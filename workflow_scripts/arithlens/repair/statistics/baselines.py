@@ -9,7 +9,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.preprocessing import SplineTransformer
 
 from arithlens.repair.statistics.repairability import auc_summary, within_auc
-from arithlens.repair.statistics.robustness import CELL
+from arithlens.repair.statistics.robustness import CONDITION
 from arithlens.stats.draws import draw_columns
 from arithlens.stats.grouping import Row, tabulate
 from arithlens.stats.intervals import auc, resample, summaries
@@ -22,9 +22,9 @@ Draws = dict[str, np.ndarray]
 
 
 def _combined(rows: pd.DataFrame, scores: list[str]) -> np.ndarray:
-    """Each prompt's log odds of success, fitted on other items from the rate and `scores`.
+    """Return each prompt's log odds of success, fitted on other items from the rate and `scores`.
 
-    Splines of their ranks take up any monotone bend, which would else be credited to a new score.
+    Splines of their ranks absorb any monotone bend, which would else be credited to a new score.
     """
     ranks = rows[["rate", *scores]].rank(pct=True).to_numpy()
     return np.asarray(
@@ -53,34 +53,34 @@ def _aucs(rows: pd.DataFrame, score: np.ndarray) -> Draws:
 
 
 def baseline_table(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each `predictor`'s AUC, pooled and within a rate, and the linearity score's paired lead.
+    """Return each `predictor`'s AUC, pooled and within a rate, and linearity's gain on it.
 
-    The predictor `all three` is the rivals and the rate together, on corrupted prompts. The lead
-    over it is what they gain when the linearity score joins them.
+    The gains are paired, and are the columns `lead_*`. The predictor `all three` is the baselines
+    and the rate together, on corrupted prompts. The gain on it is what they gain when the linearity
+    score joins them.
     """
 
-    def contest(rows: pd.DataFrame, name: str, own: Draws, linearity: Draws) -> Row:
-        leads = {f"lead_{kind}": linearity[kind] - own[kind] for kind in own}
+    def comparison(rows: pd.DataFrame, name: str, baseline: Draws, linearity: Draws) -> Row:
+        gains = {f"lead_{kind}": linearity[kind] - baseline[kind] for kind in baseline}
         counts = {"n": len(rows), "n_correct": int(rows.correct.sum())}
         return {
             "predictor": name,
             **counts,
-            **auc_summary("pooled", own["pooled"], rows),
-            **auc_summary("within", own["within"], rows[rows.rate > 0]),
-            **summaries(leads),
-            **draw_columns(leads, "lead_within"),
+            **auc_summary("pooled", baseline["pooled"], rows),
+            **auc_summary("within", baseline["within"], rows[rows.rate > 0]),
+            **summaries(gains),
+            **draw_columns(gains, "lead_within"),
         }
 
-    def contests(rows: pd.DataFrame) -> Iterator[Row]:
+    def comparisons(rows: pd.DataFrame) -> Iterator[Row]:
         linearity = _aucs(rows, rows.score.to_numpy())
-        yield contest(rows, "linearity", linearity, linearity)
+        yield comparison(rows, "linearity", linearity, linearity)
         for name in BASELINES:
-            yield contest(
-                rows, name.replace("_", " "), _aucs(rows, rows[name].to_numpy()), linearity
-            )
+            baseline = _aucs(rows, rows[name].to_numpy())
+            yield comparison(rows, name.replace("_", " "), baseline, linearity)
         rows = rows[rows.rate > 0]
         if _can_be_combined(rows):
-            both = (_aucs(rows, _combined(rows, own)) for own in (BASELINES, [*BASELINES, "score"]))
-            yield contest(rows, "all three", *both)
+            fits = _combined(rows, BASELINES), _combined(rows, [*BASELINES, "score"])
+            yield comparison(rows, "all three", *(_aucs(rows, fit) for fit in fits))
 
-    return tabulate(scores, [*CELL, "layer"], contests)
+    return tabulate(scores, [*CONDITION, "layer"], comparisons)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from arithlens.repair.statistics.robustness import CELL
+from arithlens.repair.statistics.robustness import CONDITION
 from arithlens.stats.draws import draw_columns
 from arithlens.stats.grouping import Row, tabulate
 from arithlens.stats.intervals import gain_summary, means, resample, share_summary, summaries
 
 MEASURES = ["ld_a", "ld_b", "rd", "agreement", "over_correction", "kl"]
 SHARES = ["agreement", "over_correction"]
-# What claims read of the elbow.
+# The columns of the elbow table that claims read.
 JUDGED = (
     "depth slope_before bend gain agreement_dip agreement_last_gain over_correction "
     "over_correction_lead auc_peak_offset"
@@ -21,7 +21,7 @@ JUDGED = (
 
 
 def _by_layer(rows: pd.DataFrame, measures: list[str]) -> dict[str, np.ndarray]:
-    """Each measure's mean per resample and layer. Rows come sorted by prompt, then layer."""
+    """Return each measure's mean per resample and layer. Rows are sorted by prompt, then layer."""
     rows = rows.assign(agreement=rows.agrees, over_correction=rows.rd > 0)
     layers = rows.layer.max() + 1
     weights = resample(rows["item"].to_numpy()[::layers])
@@ -38,7 +38,7 @@ def readout_means(readouts: pd.DataFrame) -> pd.DataFrame:
                 row |= share_summary(name, draws[name], items)
             yield row
 
-    return tabulate(readouts, [*CELL, "rate", "readout"], rows)
+    return tabulate(readouts, [*CONDITION, "rate", "readout"], rows)
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Elbow:
 
 
 def fit_elbow(curves: np.ndarray) -> Elbow:
-    """Two joined lines through each curve [curves, layers], breaking at a whole inner layer."""
+    """Fit two joined lines to each curve [curves, layers], breaking at a whole inner layer."""
     x = np.arange(curves.shape[1])
 
     def fit(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -72,7 +72,7 @@ def fit_elbow(curves: np.ndarray) -> Elbow:
 
 
 def elbow_table(readouts: pd.DataFrame, peaks: Mapping[Hashable, np.ndarray]) -> pd.DataFrame:
-    """The elbow of mean Repair Difference over all corrupted prompts. Needs three layers.
+    """Return the elbow of mean Repair Difference over all corrupted prompts. Needs three layers.
 
     `peaks` is `auc_peaks` of the same prompts, so that each resample's two layers are paired.
     """
@@ -84,7 +84,7 @@ def elbow_table(readouts: pd.DataFrame, peaks: Mapping[Hashable, np.ndarray]) ->
             return
         elbow = fit_elbow(curves["rd"])
         agreement, over = curves["agreement"], curves["over_correction"]
-        peak = peaks[tuple(group[CELL].iloc[0])]
+        peak = peaks[tuple(group[CONDITION].iloc[0])]
         draws = {
             "elbow": elbow.layer,
             "depth": (elbow.layer + 1) / layers,
@@ -110,4 +110,4 @@ def elbow_table(readouts: pd.DataFrame, peaks: Mapping[Hashable, np.ndarray]) ->
             **draw_columns(draws, JUDGED),
         }
 
-    return tabulate(readouts[readouts.rate > 0], [*CELL, "readout"], row)
+    return tabulate(readouts[readouts.rate > 0], [*CONDITION, "readout"], row)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from arithlens.repair.statistics.robustness import CELL
+from arithlens.repair.statistics.robustness import CONDITION
 from arithlens.stats.draws import draw_columns
 from arithlens.stats.grouping import Row, tabulate
 from arithlens.stats.intervals import (
@@ -23,13 +23,13 @@ from arithlens.stats.intervals import (
 
 
 def linearity_scores(linearity: pd.DataFrame) -> pd.DataFrame:
-    """One row per prompt and layer. `score` is minus the residual at a full step.
+    """Return a row per prompt and layer, whose `score` is minus the residual at a full step.
 
-    Its rivals `error_length` and `logit_change` are negated too, so that high foretells success as
-    it does in `margin`. Each is an RMS over the target's tokens.
+    The baselines `error_length` and `logit_change` are negated too, so that a high value predicts
+    success, as it does in `margin`. Each is an RMS over the target's tokens.
     """
     full = linearity[linearity.alpha == 1]
-    keys = ["example", "item", *CELL, "rate", "correct", "margin", "layer"]
+    keys = ["example", "item", *CONDITION, "rate", "correct", "margin", "layer"]
     sizes = full[["error_length"]].assign(
         score=full.actual - full.predicted, logit_change=full.actual
     )
@@ -38,7 +38,7 @@ def linearity_scores(linearity: pd.DataFrame) -> pd.DataFrame:
 
 
 def within_auc(weights: np.ndarray, rows: pd.DataFrame, score: ArrayLike) -> np.ndarray:
-    """The AUC over the pairs of a right and a wrong prompt that share a rate above 0."""
+    """Return the AUC over the pairs of a right and a wrong prompt that share a rate above 0."""
     levels = [(rows.rate == rate).to_numpy() for rate in rows.rate.unique() if rate > 0]
     wins, pairs = np.sum(
         [auc_counts(weights[:, at], np.asarray(score)[at], rows.correct[at]) for at in levels],
@@ -54,14 +54,12 @@ def auc_summary(name: str, draws: np.ndarray, rows: pd.DataFrame) -> dict[str, f
 
 
 def auc_table(scores: pd.DataFrame) -> pd.DataFrame:
-    """The AUC pooled over rates, within rates, and of the rate alone."""
+    """Return the AUC pooled over rates, within rates, and of the rate alone."""
 
     def row(group: pd.DataFrame) -> Iterator[Row]:
         weights = resample(group["item"])
-        pooled, by_rate = (
-            auc(weights, group.score, group.correct),
-            auc(weights, -group.rate, group.correct),
-        )
+        pooled = auc(weights, group.score, group.correct)
+        by_rate = auc(weights, -group.rate, group.correct)
         within = within_auc(weights, group, group.score)
         draws = {"pooled": pooled, "within": within, "over_rate": pooled - by_rate}
         yield {
@@ -74,17 +72,17 @@ def auc_table(scores: pd.DataFrame) -> pd.DataFrame:
             **draw_columns(draws, "pooled within over_rate"),
         }
 
-    return tabulate(scores, [*CELL, "layer"], row)
+    return tabulate(scores, [*CONDITION, "layer"], row)
 
 
 def auc_peaks(scores: pd.DataFrame) -> dict[Hashable, np.ndarray]:
-    """For each cell, the layer of the best pooled AUC in each resample; NaN where none has one."""
+    """Return, by condition, the layer of the best pooled AUC in each resample, or else NaN."""
     peaks: dict[Hashable, np.ndarray] = {}
-    for labels, cell in scores.groupby(CELL):
+    for labels, condition in scores.groupby(CONDITION):
         aucs = pd.DataFrame(
             {
-                layer: auc(resample(own["item"]), own.score, own.correct)
-                for layer, own in cell.groupby("layer")
+                layer: auc(resample(rows["item"]), rows.score, rows.correct)
+                for layer, rows in condition.groupby("layer")
             }
         )
         peaks[labels] = aucs.dropna(how="all").idxmax(axis=1).reindex(aucs.index).to_numpy(float)
@@ -92,7 +90,7 @@ def auc_peaks(scores: pd.DataFrame) -> dict[Hashable, np.ndarray]:
 
 
 def pairwise_auc_table(scores: pd.DataFrame) -> pd.DataFrame:
-    """Right prompts at one rate against wrong prompts at another, with the families pooled."""
+    """Return the AUC of right prompts at one rate against wrong at another, families pooled."""
 
     def rows(group: pd.DataFrame) -> Iterator[Row]:
         weights, score = resample(_units(group)), group.score.to_numpy()
@@ -114,14 +112,14 @@ def pairwise_auc_table(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _units(rows: pd.DataFrame) -> np.ndarray:
-    """Items are numbered within their family."""
+    """Return an id for each item across families, since items are numbered within their family."""
     return np.asarray(
         rows["item"] * rows.family.nunique() + pd.factorize(rows.family, sort=True)[0]
     )
 
 
 def residual_table(linearity: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """The mean of |actual - predicted| per layer, step size and `keys`."""
+    """Return the mean of |actual - predicted| per layer, step size and `keys`."""
 
     def row(group: pd.DataFrame) -> Iterator[Row]:
         yield {"n": len(group), **summary("residual", unit_means(group.unit, group.residual))}
@@ -133,7 +131,7 @@ def residual_table(linearity: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 
 
 def _failure_ratio_within(full: pd.DataFrame) -> np.ndarray:
-    """Wrong prompts' residual over right ones', where every rate weighs the same in both.
+    """Return wrong prompts' residual over right ones', with each rate weighing the same in both.
 
     A rate counts by n_wrong * n_right / n, so one with a single outcome does not count.
     """
@@ -148,7 +146,7 @@ def _failure_ratio_within(full: pd.DataFrame) -> np.ndarray:
 
 
 def scaling_table(linearity: pd.DataFrame) -> pd.DataFrame:
-    """How well first order holds on corrupted prompts, over all layers.
+    """Return how well the first-order prediction holds on corrupted prompts, over all layers.
 
     `pearson` is R between predicted and actual changes. `exponent` is the slope of log mean
     residual on log step size: 2 if second order is all that is missing. `failure_ratio` is the
@@ -157,26 +155,26 @@ def scaling_table(linearity: pd.DataFrame) -> pd.DataFrame:
     half; `rate_ratio` that of the highest rate over the lowest.
     """
 
-    def row(cell: pd.DataFrame) -> Iterator[Row]:
-        mean = partial(unit_means, cell["item"], (cell.actual - cell.predicted).abs())
-        alphas, full = np.unique(cell.alpha), cell.alpha == 1
+    def row(group: pd.DataFrame) -> Iterator[Row]:
+        mean = partial(unit_means, group["item"], (group.actual - group.predicted).abs())
+        alphas, full = np.unique(group.alpha), group.alpha == 1
         centred = np.log(alphas) - np.log(alphas).mean()
-        late, is_last = cell.layer >= cell.layer.max() / 2, cell.layer == cell.layer.max()
+        late, is_last = group.layer >= group.layer.max() / 2, group.layer == group.layer.max()
         ratios = {
-            "failure_ratio": (~cell.correct, cell.correct),
+            "failure_ratio": (~group.correct, group.correct),
             "late_ratio": (late & ~is_last, ~late),
-            "rate_ratio": (cell.rate == cell.rate.max(), cell.rate == cell.rate.min()),
+            "rate_ratio": (group.rate == group.rate.max(), group.rate == group.rate.min()),
         }
         with np.errstate(invalid="ignore", divide="ignore"):
-            curves = np.log(np.column_stack([mean(cell.alpha == alpha) for alpha in alphas]))
+            curves = np.log(np.column_stack([mean(group.alpha == alpha) for alpha in alphas]))
             draws = {
-                "pearson": correlation(cell["item"], cell.predicted, cell.actual),
-                "failure_ratio_within": _failure_ratio_within(cell[full]),
+                "pearson": correlation(group["item"], group.predicted, group.actual),
+                "failure_ratio_within": _failure_ratio_within(group[full]),
                 "exponent": curves @ centred / (centred @ centred),
                 **{name: mean(full & a) / mean(full & b) for name, (a, b) in ratios.items()},
             }
-        prompts = cell.drop_duplicates("example")
+        prompts = group.drop_duplicates("example")
         counts = {"n": len(prompts), "n_correct": int(prompts.correct.sum())}
         yield {**counts, **summaries(draws), **draw_columns(draws, " ".join(draws))}
 
-    return tabulate(linearity[linearity.rate > 0], CELL, row)
+    return tabulate(linearity[linearity.rate > 0], CONDITION, row)

@@ -10,12 +10,15 @@ from arithlens.stats.draws import draw_columns
 from arithlens.stats.grouping import Row, tabulate
 from arithlens.stats.intervals import mean_summary, means, resample, share_summary, summary
 
-CELL = ["family", "regime"]
+# The columns that name an experimental condition.
+CONDITION = ["family", "regime"]
 # The early slope is fitted to the rates up to this one.
 EARLY = 40
 
 
-def accuracy_table(outcomes: pd.DataFrame, keys: Sequence[str] = (*CELL, "rate")) -> pd.DataFrame:
+def accuracy_table(
+    outcomes: pd.DataFrame, keys: Sequence[str] = (*CONDITION, "rate")
+) -> pd.DataFrame:
     def row(group: pd.DataFrame) -> Iterator[Row]:
         yield {"n": len(group), **mean_summary("accuracy", group["item"], group.correct)}
 
@@ -23,14 +26,14 @@ def accuracy_table(outcomes: pd.DataFrame, keys: Sequence[str] = (*CELL, "rate")
 
 
 def accuracy_curves(outcomes: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The rates, and the accuracy at each in every resample of items: [resamples, rates]."""
+    """Return the rates, and the accuracy at each in every resample of items: [resamples, rates]."""
     weights, rates = resample(outcomes["item"]), np.unique(outcomes.rate)
     masks = [(outcomes.rate == rate).to_numpy() for rate in rates]
     return rates, np.column_stack([means(weights[:, at], outcomes.correct[at]) for at in masks])
 
 
 def tau50(rates: np.ndarray, accuracy: np.ndarray) -> float:
-    """The rate at which accuracy first falls to 50 %: 0 if it starts there, infinite if never."""
+    """Return the rate at which accuracy first falls to 50 %: 0 if it starts there, inf if never."""
     fallen = np.flatnonzero(accuracy <= 0.5)
     if not len(fallen):
         return np.inf
@@ -42,7 +45,7 @@ def tau50(rates: np.ndarray, accuracy: np.ndarray) -> float:
 
 
 def early_slope(rates: np.ndarray, curves: np.ndarray) -> np.ndarray:
-    """Points of accuracy per point of corruption, by least squares."""
+    """Return the points of accuracy gained per point of corruption, by least squares."""
     early = rates <= EARLY
     if early.sum() < 2:
         return np.full(len(curves), np.nan)
@@ -52,7 +55,7 @@ def early_slope(rates: np.ndarray, curves: np.ndarray) -> np.ndarray:
 
 
 def spearman(curves: np.ndarray) -> np.ndarray:
-    """The rank correlation of each curve with the rate; NaN for a flat curve."""
+    """Return the rank correlation of each curve with the rate; NaN for a flat curve."""
     order = np.arange(curves.shape[1]) - (curves.shape[1] - 1) / 2
     ranks = rankdata(curves, axis=1) - (curves.shape[1] + 1) / 2
     with np.errstate(invalid="ignore"):
@@ -78,21 +81,21 @@ def curve_summary(rates: np.ndarray, curves: np.ndarray, items: int) -> dict[str
     }
 
 
-def robustness_table(outcomes: pd.DataFrame, keys: Sequence[str] = CELL) -> pd.DataFrame:
-    def row(cell: pd.DataFrame) -> Iterator[Row]:
-        items = cell["item"].nunique()
-        yield {"n": items, **curve_summary(*accuracy_curves(cell), items)}
+def robustness_table(outcomes: pd.DataFrame, keys: Sequence[str] = CONDITION) -> pd.DataFrame:
+    def row(group: pd.DataFrame) -> Iterator[Row]:
+        items = group["item"].nunique()
+        yield {"n": items, **curve_summary(*accuracy_curves(group), items)}
 
     return tabulate(outcomes, keys, row)
 
 
 def measure_of(prompts: pd.DataFrame) -> str:
-    """With no target, a prompt is "correct" if it agrees with its clean run, right or wrong."""
+    """Name what "correct" measures. With no target, it is agreement with the clean run."""
     return "accuracy" if prompts.target.iloc[0] else "agreement"
 
 
 def uncorrupted(outcomes: pd.DataFrame) -> pd.DataFrame:
-    """The null of no corruption: at every rate, an item fares as it does at rate 0."""
-    keys = [*CELL, "item"]
+    """Return the null outcomes, in which an item fares at every rate as it does at rate 0."""
+    keys = [*CONDITION, "item"]
     clean = outcomes[outcomes.rate == 0].groupby(keys, observed=True).correct.first()
     return outcomes.drop(columns="correct").join(clean, on=keys)

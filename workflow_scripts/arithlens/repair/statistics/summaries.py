@@ -16,37 +16,38 @@ from arithlens.repair.statistics.repairability import (
     residual_table,
     scaling_table,
 )
-from arithlens.repair.statistics.robustness import CELL
+from arithlens.repair.statistics.robustness import CONDITION
 from arithlens.spec.declarations import NULL
 from arithlens.stats.seeds import stream
 
-LABELS = ["item", *CELL, "rate", "correct", "margin"]
+LABELS = ["item", *CONDITION, "rate", "correct", "margin"]
 
 
 def labelled(measured: Path, outcomes: Path) -> pd.DataFrame:
-    """Readouts or linearity, with each prompt's labels and outcome."""
+    """Load readouts or linearity, with each prompt's labels and outcome."""
     labels = load_table(outcomes).set_index("example")[LABELS]
-    return load_table(measured).join(labels.astype(dict.fromkeys(CELL, "category")), on="example")
+    labels = labels.astype(dict.fromkeys(CONDITION, "category"))
+    return load_table(measured).join(labels, on="example")
 
 
-def curvature_tables(linearity: pd.DataFrame, cell: list[str]) -> dict[str, pd.DataFrame]:
-    """Residuals are averaged within `cell`."""
+def curvature_tables(linearity: pd.DataFrame, keys: list[str]) -> dict[str, pd.DataFrame]:
+    """Return the tables of the linearity test, with residuals averaged within `keys`."""
     scores = linearity_scores(linearity)
     return {
         "auc": auc_table(scores),
         "pairwise_auc": pairwise_auc_table(scores),
-        "residuals": residual_table(linearity[linearity.rate > 0], [*cell, "correct"]),
-        "residuals_by_rate": residual_table(linearity, [*cell, "rate"]),
+        "residuals": residual_table(linearity[linearity.rate > 0], [*keys, "correct"]),
+        "residuals_by_rate": residual_table(linearity, [*keys, "rate"]),
         "scaling": scaling_table(linearity),
         "rivals": baseline_table(scores),
     }
 
 
 def curvature_nulls(linearity: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """What claims read, with the outcomes of each family dealt out among its prompts at random."""
+    """Return the null tables that claims read, with outcomes shuffled within each condition."""
     prompts, rng = linearity.drop_duplicates("example").set_index("example"), stream("outcomes")
-    dealt = prompts.groupby(CELL, observed=True).correct.transform(rng.permutation)
-    shuffled = linearity.assign(correct=linearity.example.map(dealt).astype(bool))
+    permuted = prompts.groupby(CONDITION, observed=True).correct.transform(rng.permutation)
+    shuffled = linearity.assign(correct=linearity.example.map(permuted).astype(bool))
     scores = linearity_scores(shuffled)
     return {
         f"{NULL}auc": auc_table(scores),
@@ -63,10 +64,10 @@ def depth_tables(readouts: pd.DataFrame, linearity: pd.DataFrame) -> dict[str, p
 
 
 def stacked(prefix: str, parts: Sequence[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
-    """The tables of several measurement jobs, each under its full name."""
-    return {
-        f"{NULL * name.startswith(NULL)}{prefix}_{name.removeprefix(NULL)}": pd.concat(
-            [part[name] for part in parts]
-        )
-        for name in parts[0]
-    }
+    """Concatenate the tables of several measurement jobs, each under its full name."""
+
+    def full_name(name: str) -> str:
+        null = NULL if name.startswith(NULL) else ""
+        return f"{null}{prefix}_{name.removeprefix(NULL)}"
+
+    return {full_name(name): pd.concat([part[name] for part in parts]) for name in parts[0]}

@@ -9,7 +9,7 @@ from arithlens.spec.units import Unit, is_pretrained, is_trained, model_group
 
 ROBUSTNESS = kinds.robustness("repair_robustness")
 TRAINING = kinds.robustness(
-    "repair_training", "step validation_accuracy", keys=f"{kinds.CELL} step"
+    "repair_training", "step validation_accuracy", keys=f"{kinds.CONDITION} step"
 )
 
 
@@ -48,11 +48,7 @@ ANALYSIS = Analysis(
             _each_model_group,
             [kinds.accuracy("repair_baselines", "audience baseline family regime rate")],
         ),
-        TableJob(
-            "follow_sequence_training",
-            _the_sequence_model,
-            [TRAINING],
-        ),
+        TableJob("follow_sequence_training", _the_sequence_model, [TRAINING]),
     ],
     figures=[
         Figure(

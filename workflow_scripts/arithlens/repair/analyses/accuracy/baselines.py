@@ -7,9 +7,9 @@ from arithlens.repair.data.sequences import term
 
 
 def fit_family(family: str, shown: np.ndarray) -> int:
-    """The ceiling. The last term is intact, so each other term implies a step; they vote.
+    """Predict the next term as the ceiling does: the step that most terms imply, from the last.
 
-    It is told the family, but not which terms were replaced.
+    The last term is intact. The ceiling is told the family, but not which terms were replaced.
     """
     last, index = len(shown) - 1, np.arange(len(shown) + 1)
     # Any term is start + growth + step * slope.
@@ -23,7 +23,7 @@ def fit_family(family: str, shown: np.ndarray) -> int:
 
 
 def baseline_outcomes(sweep: pd.DataFrame) -> pd.DataFrame:
-    """Outcomes of the `floor`, the last term plus the commonest step, and of the `ceiling`."""
+    """Return the outcomes of the `floor` (last term plus commonest step) and of the `ceiling`."""
     increment = sweep.target - [terms[-1] for terms in sweep.shown]
     commonest = increment.groupby([sweep.family, sweep.length]).transform(lambda s: s.mode()[0])
     fitted = [fit_family(*row) for row in zip(sweep.family, sweep.shown, strict=True)]

@@ -17,7 +17,7 @@ ANALYSIS = Analysis(
         TableJob(
             "summarise_curvature",
             each_variant,
-            [*kinds.curvature("repair", cell="model regime"), *kinds.curvature_nulls("repair")],
+            [*kinds.curvature("repair", keys="model regime"), *kinds.curvature_nulls("repair")],
         )
     ],
     figures=[

@@ -10,7 +10,7 @@ def summarise_depth(
     job: Job, outcomes: list[Path], readouts: list[Path], linearity: list[Path]
 ) -> None:
     parts = [
-        depth_tables(labelled(read, own), labelled(patched, own))
-        for own, read, patched in zip(outcomes, readouts, linearity, strict=True)
+        depth_tables(labelled(lens_file, labels), labelled(patch_file, labels))
+        for labels, lens_file, patch_file in zip(outcomes, readouts, linearity, strict=True)
     ]
     job.save_tables(stacked("repair", parts))

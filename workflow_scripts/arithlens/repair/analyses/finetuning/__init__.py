@@ -28,7 +28,7 @@ ANALYSIS = Analysis(
                     "finetune_robustness",
                     "data tuned_rate seeds steps seed_deviation",
                     "gain gain_over_control lead clean_cost",
-                    keys=f"{kinds.CELL} data tuned_rate",
+                    keys=f"{kinds.CONDITION} data tuned_rate",
                 ),
             ],
         )

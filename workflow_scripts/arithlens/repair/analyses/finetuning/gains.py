@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.repair.statistics.robustness import (
-    CELL,
+    CONDITION,
     accuracy_curves,
     accuracy_table,
     curve_summary,
@@ -21,26 +21,26 @@ COPY = ["data", "tuned_rate"]
 
 
 def finetuning_tables(outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Accuracy is averaged over seeds. Intervals resample sequences, and differences are paired."""
+    """Return the tables, averaged over seeds, with paired intervals that resample sequences."""
 
-    def rows(cell: pd.DataFrame) -> Iterator[Row]:
-        copies = dict(list(cell.groupby(COPY)))
+    def rows(condition: pd.DataFrame) -> Iterator[Row]:
+        copies = dict(list(condition.groupby(COPY)))
         curves = {copy: accuracy_curves(group) for copy, group in copies.items()}
         base = curves["none", 0][1]
-        for (data, tuned_rate), (rates, own) in curves.items():
+        for (data, tuned_rate), (rates, curve) in curves.items():
             group = copies[data, tuned_rate]
             control = curves.get(("clean", tuned_rate), curves["none", 0])[1]
-            rivals = [
+            other_rates = [
                 c.mean(1)
                 for (d, r), (_, c) in curves.items()
                 if d == "corrupted" and r != tuned_rate
             ]
             items = group["item"].nunique()
             draws = {
-                "gain": (own - base).mean(1),
-                "gain_over_control": (own - control).mean(1),
-                "lead": own.mean(1) - np.max(rivals or [base.mean(1)], axis=0),
-                "clean_cost": base[:, 0] - own[:, 0],
+                "gain": (curve - base).mean(1),
+                "gain_over_control": (curve - control).mean(1),
+                "lead": curve.mean(1) - np.max(other_rates or [base.mean(1)], axis=0),
+                "clean_cost": base[:, 0] - curve[:, 0],
             }
             # The base model differs from itself by exactly 0.
             summarise = summary if data == "none" else partial(gain_summary, units=items)
@@ -50,7 +50,7 @@ def finetuning_tables(outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
                 "seeds": group.seed.nunique(),
                 "steps": group.steps.mean(),
                 "n": items,
-                **curve_summary(rates, own, items),
+                **curve_summary(rates, curve, items),
                 "seed_deviation": group.groupby("seed").correct.mean().std(),
                 **summarise("gain", draws["gain"]),
                 **summary("gain_over_control", draws["gain_over_control"]),
@@ -60,6 +60,6 @@ def finetuning_tables(outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
             }
 
     return {
-        "finetune_accuracy": accuracy_table(outcomes, [*COPY, *CELL, "rate"]),
-        "finetune_robustness": tabulate(outcomes, CELL, rows),
+        "finetune_accuracy": accuracy_table(outcomes, [*COPY, *CONDITION, "rate"]),
+        "finetune_robustness": tabulate(outcomes, CONDITION, rows),
     }

@@ -10,7 +10,7 @@ from arithlens.repair.analyses.finetuning.gains import finetuning_tables
 
 
 def summarise_finetuning(job: Job, outcomes: list[Path], model: str) -> None:
-    """Hold one regime in memory at a time. Each seed has a file that is named for the regime."""
+    """Summarise one regime at a time, to save memory. Each seed has a file named for the regime."""
     parts = [
         finetuning_tables(
             pd.concat((_compact(path) for path in outcomes if path.name == name), ignore_index=True)

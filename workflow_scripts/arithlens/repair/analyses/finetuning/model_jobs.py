@@ -38,7 +38,7 @@ def finetune_control(
     seed: int,
     controls: Path,
 ) -> None:
-    """One run on clean data, kept at as many steps as each tuned copy took."""
+    """Tune once on clean data, and keep a checkpoint at the step count of each tuned copy."""
     steps = {folder.name: steps_of(folder) for folder in tuned}
     course = Tuning(corpus, tuner, 0, seed, max(steps.values()))
     network = job.place(open_network(checkpoint))
@@ -57,7 +57,7 @@ def score_finetuned(
     seed: int,
     outcomes: Path,
 ) -> None:
-    """The accuracy of one seed's tuned copies, their controls and the base model, in one regime."""
+    """Score one seed's tuned copies, their controls and the base model, in one regime."""
     base, prompts = job.open_subject(checkpoint, loading), load_table(sweep)
     # A tokenizer's output for a text is many times the size of the tokens that are kept.
     starts = range(0, len(prompts), CHUNK)

@@ -21,7 +21,7 @@ AUXILIARY = re.compile(r" (is|are|has|have|does|do)(?=[\s.?!,]|$)")
 
 
 def fetch_file(url: str, sha256: str, local_copies: Path | None) -> bytes:
-    """The file from anywhere under `local_copies`, or else from its address."""
+    """Return a file from anywhere under `local_copies`, or else from its address."""
     name = url.rsplit("/", 1)[1]
     if local_copies is not None:
         copy = local_copy(url, local_copies)
@@ -47,22 +47,20 @@ def fetch_file(url: str, sha256: str, local_copies: Path | None) -> bytes:
 
 
 def agreement_items(files: list[bytes]) -> pd.DataFrame:
-    """Each grammatical sentence, cut before its first auxiliary. `dropped` says why one is unfit."""
+    """Cut each grammatical sentence before its first auxiliary. `dropped` says why one is unfit."""
     items = []
     for line in b"\n".join(files).splitlines():
         if line.strip():
             sentence = json.loads(line)["sentence_good"]
-            match = AUXILIARY.search(sentence)
-            items.append(
-                (sentence[: match.start()], match[1], "")
-                if match
-                else (sentence, "", "no auxiliary")
-            )
+            if match := AUXILIARY.search(sentence):
+                items.append((sentence[: match.start()], match[1], ""))
+            else:
+                items.append((sentence, "", "no auxiliary"))
     return pd.DataFrame(items, columns=["prefix", "target", "dropped"])
 
 
 def sentence_with(passage: str, start: int, end: int) -> str:
-    """The sentence that holds `passage[start:end]`, which is marked to be kept."""
+    """Return the sentence that holds `passage[start:end]`, with that span marked to be kept."""
     cuts = [0, *(match.end() for match in SENTENCE_END.finditer(passage)), len(passage)]
     first, last = max(c for c in cuts if c <= start), min(c for c in cuts if c >= end)
     marked = f"{passage[first:start]}<keep>{passage[start:end]}</keep>{passage[end:last]}"
@@ -70,7 +68,7 @@ def sentence_with(passage: str, start: int, end: int) -> str:
 
 
 def cloze_items(files: list[bytes], context: bool = False) -> pd.DataFrame:
-    """Each question with its first reference answer; with `context`, after that one's sentence."""
+    """Return each question and its first answer; with `context`, after the answer's sentence."""
     items = []
     for article in json.loads(files[0])["data"]:
         for paragraph in article["paragraphs"]:

@@ -20,7 +20,7 @@ OTHER_NUMBER = {"is": "are", "has": "have", "does": "do", "are": "is", "have": "
 def sanity_filters(
     items: pd.DataFrame, text: Text, space: str, may_leak: bool = False
 ) -> pd.Series:
-    """For each item, the first filter that drops it, or an empty string."""
+    """Return, for each item, the first filter that drops it, or an empty string."""
     prefixes = [unmarked(prefix).rstrip() for prefix in items.prefix]
     targets = [target.strip() for target in items.target]
     splits = text.split(prefixes, [f" {target}" for target in targets])
@@ -44,26 +44,28 @@ def sanity_filters(
     dropped = items.dropped.copy() if "dropped" in items else pd.Series("", items.index)
     for reason, fails in filters.items():
         dropped[(dropped == "") & np.asarray(fails)] = reason
-    return dropped.astype(
-        pd.CategoricalDtype(list(dict.fromkeys([*sorted(set(dropped) - {*filters}), *filters])))
-    )
+    return dropped.astype(pd.CategoricalDtype([*sorted(set(dropped) - {*filters}), *filters]))
 
 
 def language_prompts(
     items: pd.DataFrame, task: str, text: Text, settings: LanguageTasks, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """At most `examples` prompts, balanced over the cells, and a count of the items by their fate.
+    """Return at most `examples` prompts, and a count of the items used and excluded, by reason.
 
-    A large task gives each item one cell; a small one gives each item as many as there is room for.
+    The prompts are balanced over the conditions, each a corruption and a rate. A large task gives
+    each item one condition, and a small one as many as there is room for.
     """
     dropped = sanity_filters(items, text, settings.space, may_leak=task == "cloze-context")
     fit = items[dropped == ""]
-    cells = list(product(settings.corruptions, settings.rates))
+    conditions = list(product(settings.corruptions, settings.rates))
     if fit.empty:
         raise InputError(f"No item of the task {task} passes the sanity filters for {text.name}.")
     used = fit.sample(min(len(fit), settings.examples), random_state=stream(seed, "items", task))
-    each = min(len(cells), settings.examples // len(used))
-    turns = [[cells[(i * each + k) % len(cells)] for k in range(each)] for i in range(len(used))]
+    each = min(len(conditions), settings.examples // len(used))
+    assigned = [
+        [conditions[(i * each + k) % len(conditions)] for k in range(each)]
+        for i in range(len(used))
+    ]
     before, after = ("", " ") if settings.space == "target" else (" ", "")
     spaced = used.assign(
         prefix=used.prefix.str.rstrip() + before, target=after + used.target.str.strip()
@@ -72,8 +74,8 @@ def language_prompts(
         "not needed": len(fit) - len(used),
         "used": len(used),
     }
-    fates = pd.DataFrame({"family": task, "fate": list(counts), "n": list(counts.values())})
-    prompts = corrupted_prompts(spaced, turns, task, settings, seed)
+    item_counts = pd.DataFrame({"family": task, "fate": list(counts), "n": list(counts.values())})
+    prompts = corrupted_prompts(spaced, assigned, task, settings, seed)
     if task == "agreement-choice":
         prompts["foil"] = after + prompts.target.str.strip().map(OTHER_NUMBER)
-    return prompts, fates
+    return prompts, item_counts

@@ -5,7 +5,7 @@ from pathlib import Path
 from arithlens.io.storage import load_table, save_table
 from arithlens.jobs.job import Job
 from arithlens.repair.analyses.language.corpora import TITLES, corpus_items
-from arithlens.repair.statistics.robustness import CELL, accuracy_table
+from arithlens.repair.statistics.robustness import CONDITION, accuracy_table
 from arithlens.repair.statistics.summaries import (
     curvature_nulls,
     curvature_tables,
@@ -23,9 +23,9 @@ def summarise_language(
     job: Job, outcomes: list[Path], linearity: list[Path], fates: list[Path]
 ) -> None:
     parts = []
-    for own, patched, items in zip(outcomes, linearity, fates, strict=True):
-        scored, rows = load_table(own), labelled(patched, own)
-        tables = curvature_tables(rows, CELL) | curvature_nulls(rows)
+    for labels, patched, items in zip(outcomes, linearity, fates, strict=True):
+        scored, rows = load_table(labels), labelled(patched, labels)
+        tables = curvature_tables(rows, CONDITION) | curvature_nulls(rows)
         clean = scored[scored.rate == 0].groupby("item").correct.first().mean()
         for name in ("auc", "scaling", "rivals"):
             tables[name]["clean_accuracy"] = clean

@@ -20,7 +20,7 @@ def measure_language(
     seed: int,
 ) -> None:
     subject, items = job.open_subject(checkpoint, loading), load_table(rows)
-    prompts, fates = language_prompts(items, task, subject.text, language, seed)
+    prompts, item_counts = language_prompts(items, task, subject.text, language, seed)
     joined = language.space == "target"
     tables = measure_prompts(subject, prompts, alphas, joined=joined, readouts=False)
-    save_tables(job.outputs, tables | {"fates": fates.assign(data=items.data[0])})
+    save_tables(job.outputs, tables | {"fates": item_counts.assign(data=items.data[0])})

@@ -1,4 +1,4 @@
-"""What a language task asks of a model's tokenizer. The doctor calls this."""
+"""The doctor's check that a model's tokenizer and context fit a language task."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +14,7 @@ EXAMPLES = Path(__file__).parents[5] / "examples"
 
 
 def measure_language(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
-    """A corpus can be checked only once it has been fetched."""
+    """Check a task's prompts against the model. A corpus that is not yet fetched is skipped."""
     task, language = wildcards["task"], study.language
     name = task.removesuffix("-choice")
     corpus = Path(study.results, "datasets", "corpora", f"{name}.parquet")

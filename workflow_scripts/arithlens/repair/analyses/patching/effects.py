@@ -12,7 +12,7 @@ VARIES = "…"
 
 
 def effect_table(patches: pd.DataFrame, tokens: pd.DataFrame, of_heads: bool) -> pd.DataFrame:
-    """What each site recovers, from the first token at which any pair differs."""
+    """Return what each site recovers, from the first token at which any pair differs."""
     rows = with_offsets(with_gaps(patches))
     rows = rows[rows.gap.abs() >= LEAST_GAP]
     if rows.empty:
@@ -21,17 +21,16 @@ def effect_table(patches: pd.DataFrame, tokens: pd.DataFrame, of_heads: bool) ->
     if not of_heads:
         rows = rows[rows.offset >= tokens.offset[tokens.differs].min()]
     effects = pooled_effects(rows, ["layer", "offset", "head"])
-    common = (tokens.groupby("offset").token.nunique() == 1) & ~tokens.groupby(
-        "offset"
-    ).differs.any()
-    names = tokens.groupby("offset").token.first().where(common, VARIES)
+    by_offset = tokens.groupby("offset")
+    common = (by_offset.token.nunique() == 1) & ~by_offset.differs.any()
+    names = by_offset.token.first().where(common, VARIES)
     # Quoted, so that a spreadsheet takes no token for a formula or a number.
     effects.insert(2, "token", effects.offset.map(names.map(repr)))
     return effects if of_heads else effects.assign(head=None)
 
 
-def pair_table(patches: pd.DataFrame, fates: pd.DataFrame) -> pd.DataFrame:
-    """The rows by their fate, with the mean size of the gap between the plain runs.
+def pair_table(patches: pd.DataFrame, excluded: pd.DataFrame) -> pd.DataFrame:
+    """Count the rows used and excluded, by reason, with the mean gap between the unpatched runs.
 
     `reversed` counts the pairs in which corruption moved the logits towards the clean answer.
     """
@@ -40,13 +39,13 @@ def pair_table(patches: pd.DataFrame, fates: pd.DataFrame) -> pd.DataFrame:
         {True: "used", False: "the two plain runs do not differ"}
     )
 
-    def row(own: pd.DataFrame) -> Iterator[Row]:
-        lines = "" if own.fate.iloc[0] == "used" else " ".join(map(str, sorted(own.example)))
+    def row(group: pd.DataFrame) -> Iterator[Row]:
+        lines = "" if group.fate.iloc[0] == "used" else " ".join(map(str, sorted(group.example)))
         yield {
-            "n": len(own),
+            "n": len(group),
             "lines": lines,
-            "reversed": int((own.gap <= -LEAST_GAP).sum()),
-            **mean_summary("gap", own.example, own.gap.abs()),
+            "reversed": int((group.gap <= -LEAST_GAP).sum()),
+            **mean_summary("gap", group.example, group.gap.abs()),
         }
 
-    return tabulate(pd.concat([run, fates]).sort_values("fate", ascending=False), ["fate"], row)
+    return tabulate(pd.concat([run, excluded]).sort_values("fate", ascending=False), ["fate"], row)

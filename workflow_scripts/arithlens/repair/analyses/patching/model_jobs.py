@@ -1,5 +1,6 @@
 """Patching one component of one model on a user's pairs."""
 
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -23,13 +24,13 @@ def patch_prompts(
     component: str,
     options: PromptTask,
 ) -> None:
-    """Heads are patched at the last position, and the other components at every position."""
+    """Patch heads at the last position, and any other component at every position."""
     subject = job.open_subject(checkpoint, loading)
     sweep = Sweep(component, component != "head", range(subject.layers))
     pairs, left_out = contrasts(subject, load_table(rows), task, options, sweep.every_position)
-    for fate in set(left_out.values()):
-        lines = [line for line in left_out if left_out[line] == fate]
-        print(f"Left out, since {fate} for {subject.name}: lines", *lines)
+    for reason in set(left_out.values()):
+        lines = [line for line in left_out if left_out[line] == reason]
+        print(f"Left out, since {reason} for {subject.name}: lines", *lines)
     if not pairs:
         raise InputError(
             f"No row of the task {task} can be patched. Give answers of one token, and for any "
@@ -41,15 +42,11 @@ def patch_prompts(
         for batch in sweep_patches(subject, chosen, sweep):
             batches.append(batch.assign(example=np.array(lines)[batch.example]))
             bar.update(batch.example.nunique())
-    tokens = pd.DataFrame(
-        [
-            (line, -back, subject.text.decode([own]), own != other)
-            for line, pair in pairs.items()
-            for back, (own, other) in enumerate(
-                zip(pair.donor[::-1], pair.base[::-1], strict=False)
-            )
-        ],
-        columns=["example", "offset", "token", "differs"],
-    )
-    fates = pd.DataFrame(left_out.items(), columns=["example", "fate"])
-    save_tables(job.outputs, {"patches": pd.concat(batches), "tokens": tokens, "fates": fates})
+    from_the_end = [
+        (line, offset, subject.text.decode([clean]), clean != corrupted)
+        for line, pair in pairs.items()
+        for offset, clean, corrupted in zip(count(0, -1), pair.donor[::-1], pair.base[::-1])
+    ]
+    tokens = pd.DataFrame(from_the_end, columns=["example", "offset", "token", "differs"])
+    excluded = pd.DataFrame(left_out.items(), columns=["example", "fate"])
+    save_tables(job.outputs, {"patches": pd.concat(batches), "tokens": tokens, "fates": excluded})

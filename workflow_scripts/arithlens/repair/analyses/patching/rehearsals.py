@@ -1,4 +1,4 @@
-"""What patching asks of a model's config and tokenizer. The doctor calls this."""
+"""The doctor's check that a task's rows can be patched, from a model's config and tokenizer."""
 
 from collections.abc import Mapping
 

@@ -10,11 +10,11 @@ from arithlens.jobs.job import Job
 from arithlens.repair.analyses.prompts.audit import (
     answer_table,
     counted_accuracy,
-    is_at_floor,
+    is_near_chance,
     supported_elbows,
 )
 from arithlens.repair.analyses.prompts.pairing import last_layer, paired_differences
-from arithlens.repair.statistics.robustness import CELL, measure_of, robustness_table
+from arithlens.repair.statistics.robustness import CONDITION, measure_of, robustness_table
 from arithlens.repair.statistics.summaries import curvature_tables, depth_tables, labelled, stacked
 from arithlens.settings.names import ModelId
 
@@ -29,21 +29,22 @@ def summarise_prompts(
     prompts: Path,
     floor: Path | None = None,
 ) -> None:
-    """`floor` has the outcomes of the model's untrained twin."""
-    own, patched = load_table(outcomes), labelled(linearity, outcomes)
-    curvature = curvature_tables(patched, CELL)
+    """Write a task's tables. `floor` holds the outcomes of the model's random-weight control."""
+    scored, patched = load_table(outcomes), labelled(linearity, outcomes)
+    curvature = curvature_tables(patched, CONDITION)
     depth = depth_tables(labelled(readouts, outcomes), patched)
     measure, items = measure_of(load_table(prompts)), load_table(fates)
-    at_floor = measure == "accuracy" and is_at_floor(own, load_table(floor) if floor else None)
-    accuracy = counted_accuracy(own, measure)
+    control = load_table(floor) if floor else None
+    near_chance = measure == "accuracy" and is_near_chance(scored, control)
+    accuracy = counted_accuracy(scored, measure)
     tables = {
         "accuracy": accuracy,
-        "robustness": robustness_table(own).assign(measure=measure),
+        "robustness": robustness_table(scored).assign(measure=measure),
         "readouts": depth["readouts"],
-        "elbow": supported_elbows(depth["elbow"], at_floor, accuracy),
+        "elbow": supported_elbows(depth["elbow"], near_chance, accuracy),
         **curvature,
         "items": items.assign(unused_columns=as_text(items.unused_columns)),
-        "answers": pd.DataFrame() if ModelId.parse(model).untrained else answer_table(own),
+        "answers": pd.DataFrame() if ModelId.parse(model).untrained else answer_table(scored),
     }
     job.save_tables(stacked("prompts", [tables]))
 
@@ -51,9 +52,9 @@ def summarise_prompts(
 def compare_prompts(
     job: Job, outcomes: list[Path], readouts: list[Path], prompts: list[Path], model: str, base: str
 ) -> None:
-    """The first of each list is the base's."""
+    """Write the paired differences from the `base` model, whose files come first in each list."""
     first, other = (
-        last_layer(*map(load_table, own)) for own in zip(outcomes, readouts, strict=True)
+        last_layer(*map(load_table, files)) for files in zip(outcomes, readouts, strict=True)
     )
     table = paired_differences(first, other)
     if table.empty:

@@ -22,9 +22,9 @@ def measure_task(
 ) -> None:
     subject, items = job.open_subject(checkpoint, loading), load_table(rows)
     given = items.drop(columns=["data", "unused", OTHER_TARGET])
-    prompts, fates = user_prompts(given, task, subject, options, seed)
-    if lines := fates.lines[0]:
+    prompts, item_counts = user_prompts(given, task, subject, options, seed)
+    if lines := item_counts.lines[0]:
         print(f"Left out, since one token spans the prompt's end and the target: lines {lines}")
     tables = measure_prompts(subject, prompts, alphas, special=not options.chat, answers=True)
-    fates = fates.assign(data=items.data[0], unused_columns=items.unused[0])
-    save_tables(job.outputs, tables | {"fates": fates, "prompts": prompts})
+    item_counts = item_counts.assign(data=items.data[0], unused_columns=items.unused[0])
+    save_tables(job.outputs, tables | {"fates": item_counts, "prompts": prompts})

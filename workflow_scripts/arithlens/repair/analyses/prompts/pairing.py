@@ -4,21 +4,21 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from arithlens.repair.statistics.robustness import CELL
+from arithlens.repair.statistics.robustness import CONDITION
 from arithlens.stats.grouping import Row, tabulate
 from arithlens.stats.intervals import gain_summary, summary, unit_means
 
 
 def last_layer(outcomes: pd.DataFrame, readouts: pd.DataFrame) -> pd.DataFrame:
-    """Each prompt's measures. They are the last layer's, so depths need not match."""
+    """Return each prompt's measures at the last layer, so that depths need not match."""
     last = readouts[(readouts.layer == readouts.layer.max()) & (readouts.readout == "resid")]
     final = last.groupby("example").agg(rd=("rd", "mean"), agreement=("agrees", "mean"))
     joined = outcomes.join(final, on="example").assign(accuracy=outcomes.correct.astype(float))
-    return joined.set_index(["item", *CELL, "rate"])[["accuracy", "rd", "agreement"]]
+    return joined.set_index(["item", *CONDITION, "rate"])[["accuracy", "rd", "agreement"]]
 
 
 def paired_differences(base: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
-    """`other` minus `base` on the prompts that both were measured on."""
+    """Return `other` minus `base`, on the prompts that both were measured on."""
 
     def rows(group: pd.DataFrame) -> Iterator[Row]:
         for measure in base:
@@ -28,4 +28,4 @@ def paired_differences(base: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
                 difference = gain_summary("difference", draws, group["item"].nunique())
             yield {"measure": measure, "n": len(group), **difference}
 
-    return tabulate((other - base).dropna().reset_index(), [*CELL, "rate"], rows)
+    return tabulate((other - base).dropna().reset_index(), [*CONDITION, "rate"], rows)

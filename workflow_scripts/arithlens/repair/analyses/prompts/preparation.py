@@ -6,7 +6,7 @@ import pandas as pd
 
 from arithlens.errors import InputError
 from arithlens.models.subject import Subject
-from arithlens.repair.data.text_tasks import corrupted_prompts, space_with_target
+from arithlens.repair.data.text_tasks import as_model_input, corrupted_prompts
 from arithlens.repair.data.words import unmarked
 from arithlens.repair.measuring.measurement import teacher_forced
 from arithlens.settings.repair import PromptTask
@@ -18,11 +18,11 @@ GIVEN = ("given", 100)
 def user_prompts(
     rows: pd.DataFrame, task: str, subject: Subject, settings: PromptTask, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Every row of a user's file at every rate, and the rows rejected. An item is a line number."""
+    """Return each row of a user's file at each rate, and the rows' counts. Items are file lines."""
     items = rows.assign(target=rows.target.map(unmarked)).set_index("line")
     if "prefix" in items:
-        cells = list(product(settings.corruptions, settings.rates))
-        prompts = corrupted_prompts(items, [cells] * len(items), task, settings, seed)
+        conditions = list(product(settings.corruptions, settings.rates))
+        prompts = corrupted_prompts(items, [conditions] * len(items), task, settings, seed)
     else:
         items = items.assign(
             clean=items.clean.map(unmarked), corrupted=items.corrupted.map(unmarked)
@@ -33,29 +33,22 @@ def user_prompts(
             ignore_index=True,
         )
 
-    # The prompts as the user would know them, before any template.
+    # The stored columns `own_*` hold the prompts as the user wrote them, before any template.
     prompts = prompts.assign(own_clean=prompts.clean, own_corrupted=prompts.corrupted)
-    if settings.chat:
-        prompts = prompts.assign(
-            clean=prompts.clean.map(subject.text.chat),
-            corrupted=prompts.corrupted.map(subject.text.chat),
-        )
-    else:
-        prompts = space_with_target(prompts, settings.add_space)
+    prompts = as_model_input(prompts, subject.text, settings)
 
     pairs = teacher_forced(subject.text, prompts, special=not settings.chat)
     for line, tokens in zip(prompts["item"], pairs, strict=True):
         for pair in tokens[-1:]:
-            subject.require_room(
-                max(len(pair.clean), len(pair.corrupted)), f"Task {task}, line {line},"
-            )
+            longest = max(len(pair.clean), len(pair.corrupted))
+            subject.require_room(longest, f"Task {task}, line {line},")
     rejected = prompts["item"][[not tokens for tokens in pairs]].unique()
     if len(rejected) == len(items):
         raise InputError(
             f"In every row of the task {task}, one token of {subject.name} spans the prompt's end "
             "and the target. End prompts at a word, and leave add_space on."
         )
-    fates = pd.DataFrame(
+    item_counts = pd.DataFrame(
         {
             "family": task,
             "fate": ["spans the join", "used"],
@@ -63,4 +56,4 @@ def user_prompts(
             "lines": [" ".join(map(str, rejected)), ""],
         }
     )
-    return prompts[~prompts["item"].isin(rejected)], fates
+    return prompts[~prompts["item"].isin(rejected)], item_counts

@@ -1,4 +1,4 @@
-"""What a user's task asks of a model's config and tokenizer. The doctor calls this."""
+"""The doctor's check that a model's tokenizer and context fit a user's task."""
 
 from collections.abc import Mapping
 

@@ -1,6 +1,7 @@
-"""Sequences corrupted at chosen places, each beside a twin whose intact terms follow another rule.
+"""Sequences corrupted at chosen places, each paired with a counterfactual.
 
-Distances count back from the last term, which is at 0 and is never changed.
+The counterfactual (`twin` in the tables) has the same corrupted terms, but its intact terms follow
+another rule. Distances count back from the last term, which is at 0 and is never changed.
 """
 
 from collections.abc import Iterator
@@ -12,17 +13,20 @@ import pandas as pd
 from arithlens.repair.data.corruption import Regime, corrupted_count, replace_terms
 from arithlens.stats.seeds import stream
 
-# Each of these single terms is corrupted with and without a twin, and the far ones without.
+# The distances at which a single term is corrupted. Only the near ones get a counterfactual.
 NEAR, FAR = range(1, 9), (12, 16, 24, 32)
-# How many closing terms are spared, or are spoiled but for the last.
+# How many final terms are left intact ("spared"), or corrupted but for the last ("spoiled").
 SPARED, SPOILED = (1, 2, 3, 4, 6, 8, 12, 16), (2, 3, 4, 6, 8)
+# The baselines that read only this many final terms.
 READERS = (2, 3, 4)
 
 
-def with_rivals(sequences: pd.DataFrame, per_family: int, cap: int, seed: int) -> pd.DataFrame:
-    """The first sequences of each family that have a `rival`, with its `rival_target`.
+def with_alternatives(
+    sequences: pd.DataFrame, per_family: int, cap: int, seed: int
+) -> pd.DataFrame:
+    """Return the first sequences of each family that have an `alternative`, and its target.
 
-    A rival is another of the sequences, moved to end on the same term, that goes on differently.
+    That is another of the sequences, shifted to end on the same term, that continues differently.
     """
     rows = []
     for length, alike in sequences.groupby("length"):
@@ -31,16 +35,15 @@ def with_rivals(sequences: pd.DataFrame, per_family: int, cap: int, seed: int) -
             moved = whole + (whole[index, -2] - whole[:, [-2]])
             fits = (moved.min(1) >= 0) & (moved.max(1) <= cap) & (moved[:, -1] != whole[index, -1])
             if fits.any():
-                rival = stream(seed, "rival", length, index).choice(moved[fits])
-                rows.append((alike.index[index], rival[:-1], rival[-1]))
-    rivals = pd.DataFrame(rows, columns=["row", "rival", "rival_target"]).set_index("row")
-    return (
-        sequences.join(rivals, how="inner").sort_values("item").groupby("family").head(per_family)
-    )
+                chosen = stream(seed, "rival", length, index).choice(moved[fits])
+                rows.append((alike.index[index], chosen[:-1], chosen[-1]))
+    found = pd.DataFrame(rows, columns=["row", "alternative", "alternative_target"])
+    paired = sequences.join(found.set_index("row"), how="inner")
+    return paired.sort_values("item").groupby("family").head(per_family)
 
 
 def _places(length: int) -> Iterator[tuple[str, int, np.ndarray, bool]]:
-    """Each test and size, which terms it corrupts, and whether it has a twin."""
+    """Yield each test and size, the terms that it corrupts, and whether it has a counterfactual."""
     distance = np.arange(length)[::-1]
     yield "clean", 0, distance < 0, False
     for size in (*NEAR, *FAR):
@@ -57,26 +60,27 @@ def _places(length: int) -> Iterator[tuple[str, int, np.ndarray, bool]]:
 def trial_table(
     sequences: pd.DataFrame, name: str, regime: Regime, cap: int, seed: int
 ) -> pd.DataFrame:
-    """Each sequence in each `test` and `size`. `source` says whose the intact terms are.
+    """Return a row for each sequence, `test` and `size`, and another for any `counterfactual`.
 
-    A place always gets the same decoy, so a trial and its twin differ in the intact terms alone.
-    `shown` opens with the terms of `stem`, which many trials share.
+    A place always gets the same wrong value, so a trial and its counterfactual differ in the intact
+    terms alone. `shown` begins with the terms of `stem`, which many trials share.
     """
     rows = []
     for row in sequences.to_dict("records"):
         clean, rng = row["clean"], stream(seed, "trial", row["family"], row["item"])
         decoys = replace_terms(clean, np.arange(len(clean) - 1), regime, cap, rng)
-        for test, size, hit, has_twin in _places(len(clean)):
-            for source in ["own", "rival"][: 1 + has_twin]:
-                intact = clean if source == "own" else row["rival"]
+        for test, size, hit, is_paired in _places(len(clean)):
+            for counterfactual in (False, True) if is_paired else (False,):
+                intact = row["alternative"] if counterfactual else clean
                 stem = decoys if test == "spared" else intact
-                trial = {"regime": name, "test": test, "size": size, "source": source}
-                rows.append(row | trial | {"shown": np.where(hit, decoys, intact), "stem": stem})
+                trial = {"test": test, "size": size, "counterfactual": counterfactual}
+                terms = {"shown": np.where(hit, decoys, intact), "stem": stem}
+                rows.append({**row, "regime": name, **trial, **terms})
     return pd.DataFrame(rows)
 
 
 def survival(terms: int, rate: int, length: int) -> float:
-    """The chance that the study's random corruption leaves the last `terms` terms intact."""
+    """Return the chance that the study's random corruption leaves the last `terms` terms intact."""
     hits = corrupted_count(rate, length)
     return comb(length - terms, hits) / comb(length - 1, hits)
 

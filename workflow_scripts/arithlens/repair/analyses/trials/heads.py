@@ -24,15 +24,15 @@ PROMPTS_AT_ONCE = 8
 
 
 def _prompts(subject: Subject, terms: pd.Series) -> list[Tokens]:
-    return subject.text.encode([render(own.tolist()) for own in terms])
+    return subject.text.encode([render(row.tolist()) for row in terms])
 
 
 def _tokens(subject: Subject, numbers: pd.Series) -> list[int]:
-    return [own[-1] for own in subject.text.encode([f"{render([1])} {n}" for n in numbers])]
+    return [tokens[-1] for tokens in subject.text.encode([f"{render([1])} {n}" for n in numbers])]
 
 
 def _effects(subject: Subject, *parts: Sequence) -> pd.DataFrame:
-    """`parts` are the bases, the donors, the bases' answers and the donors' answers."""
+    """Return each head's effect. `parts` are the bases, the donors, and the answers of each."""
     pairs = [Contrast(base, donor, (a, b)) for base, donor, a, b in zip(*parts, strict=True)]
     patches = pd.concat(sweep_patches(subject, pairs, Sweep("head", False, range(subject.layers))))
     patches = with_gaps(patches)
@@ -40,7 +40,7 @@ def _effects(subject: Subject, *parts: Sequence) -> pd.DataFrame:
 
 
 def restoring_heads(subject: Subject, sweep: pd.DataFrame) -> pd.DataFrame:
-    """Each head from the clean run, in the corrupted one: the target against the next best."""
+    """Patch each head from the clean run into the corrupted one: target against next best."""
     corrupted, targets = _prompts(subject, sweep.shown), _tokens(subject, sweep.target)
     logits = subject.logits(subject.last_residuals(corrupted)[:, -1])
     foils = logits.scatter(1, subject.tensor(targets)[:, None], -torch.inf).argmax(1).tolist()
@@ -48,31 +48,34 @@ def restoring_heads(subject: Subject, sweep: pd.DataFrame) -> pd.DataFrame:
 
 
 def rescuing_heads(subject: Subject, trials: pd.DataFrame) -> pd.DataFrame:
-    """Each head from a trial, in its twin. In both, the term before the last is corrupted."""
+    """Patch each head from a trial into its counterfactual, with the next-to-last term wrong."""
     rows = trials[(trials.test == "one") & (trials["size"] == 1)]
-    own, twin = (rows[rows.source == source] for source in ("own", "rival"))
-    answers = _tokens(subject, own.rival_target), _tokens(subject, own.target)
-    return _effects(subject, _prompts(subject, twin.shown), _prompts(subject, own.shown), *answers)
+    donors, bases = rows[~rows.counterfactual], rows[rows.counterfactual]
+    prompts = _prompts(subject, bases.shown), _prompts(subject, donors.shown)
+    answers = _tokens(subject, donors.alternative_target), _tokens(subject, donors.target)
+    return _effects(subject, *prompts, *answers)
 
 
 def _by_term(subject: Subject, sequences: pd.Series) -> Iterator[np.ndarray]:
-    """The last position's attention to each term with its comma, [layers, heads, terms].
+    """Yield the last position's attention to each term with its comma: [layers, heads, terms].
 
-    The first term is left out, since heads park their attention there, and so is the last.
+    The first term is left out, since it is an attention sink, and so is the last.
     """
     two, one = subject.text.encode([render([1, 1]), render([1])])
-    stride, texts = len(two) - len(one), [render(own.tolist()) for own in sequences]
+    stride, texts = len(two) - len(one), [render(terms.tolist()) for terms in sequences]
     for first in range(0, len(texts), PROMPTS_AT_ONCE):
         at = slice(first, first + PROMPTS_AT_ONCE)
-        for weights, own in zip(
-            read_attention(subject, texts[at]), sequences.iloc[at], strict=True
-        ):
-            inner = weights[:, :, -1, -stride * (len(own) - 1) : -stride]
+        attention = read_attention(subject, texts[at])
+        for weights, terms in zip(attention, sequences.iloc[at], strict=True):
+            inner = weights[:, :, -1, -stride * (len(terms) - 1) : -stride]
             yield inner.reshape(*inner.shape[:2], -1, stride).sum(-1)
 
 
 def attention_table(subject: Subject, sweep: pd.DataFrame) -> pd.DataFrame:
-    """`avoidance` is what the corrupted places get in the clean run, less what they get now."""
+    """Return each head's attention to the intact terms and to the corrupted ones.
+
+    `avoidance` is what the corrupted places get in the clean run, less what they get now.
+    """
     parts = []
     runs = zip(_by_term(subject, sweep.clean), _by_term(subject, sweep.shown), strict=True)
     for example, (before, after) in enumerate(runs):
@@ -84,12 +87,11 @@ def attention_table(subject: Subject, sweep: pd.DataFrame) -> pd.DataFrame:
             "avoidance": (before - after) @ hit,
         }
         columns = {"layer": layer, "head": head, **measures}
-        parts.append(
-            pd.DataFrame({k: own.flatten() for k, own in columns.items()}).assign(example=example)
-        )
+        flat = {name: values.flatten() for name, values in columns.items()}
+        parts.append(pd.DataFrame(flat).assign(example=example))
 
     def row(group: pd.DataFrame) -> Iterator[Row]:
         estimates = [mean_summary(name, group.example, group[name]) for name in measures]
-        yield {"n": len(group), **{k: v for own in estimates for k, v in own.items()}}
+        yield {"n": len(group), **{k: v for estimate in estimates for k, v in estimate.items()}}
 
     return tabulate(pd.concat(parts), HEAD, row)

@@ -6,7 +6,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from arithlens.jobs.job import Job, Loading
-from arithlens.repair.analyses.trials.design import reader_table, trial_table, with_rivals
+from arithlens.repair.analyses.trials.design import reader_table, trial_table, with_alternatives
 from arithlens.repair.analyses.trials.heads import attention_table, rescuing_heads, restoring_heads
 from arithlens.repair.analyses.trials.rescue import rescue_table, trial_means
 from arithlens.repair.analyses.trials.scoring import right_answers
@@ -29,16 +29,16 @@ def run_trials(
     seed: int,
     tuned: list[Path] | None = None,
 ) -> None:
-    """Heads are studied in the first of `regimes`, each a name and any function of the user's."""
+    """Run the trials in all `regimes` (a name and any custom function), and heads in the first."""
     cap, drawn = sequences.cap, evaluation_sequences(sequences, seed, trained_on)
-    chosen = with_rivals(drawn, per_family, cap, seed)
+    chosen = with_alternatives(drawn, per_family, cap, seed)
     parts: dict[str, list[pd.DataFrame]] = {name: [pd.DataFrame()] for name in job.tables}
     parts["repair_readers"] = [reader_table(rates, sequences.lengths)]
     if chosen.empty:
         print("All sequences go on alike, so their last term decides. Add a family or a step.")
-        job.save_tables({name: own[0] for name, own in parts.items()})
+        job.save_tables({name: frames[0] for name, frames in parts.items()})
         return
-    by_regime = [trial_table(chosen, n, regime_named(n, own), cap, seed) for n, own in regimes]
+    by_regime = [trial_table(chosen, n, regime_named(n, code), cap, seed) for n, code in regimes]
     trials, first = pd.concat(by_regime, ignore_index=True), regimes[0][0]
     sweep = corruption_sweep(chosen, first, regime_named(*regimes[0]), [rate], cap, seed)
 
@@ -61,4 +61,4 @@ def run_trials(
         for name, table in tables.items():
             table.insert(0, "tuned_rate", tuned_rate)
             parts[name].append(table)
-    job.save_tables({name: pd.concat(own) for name, own in parts.items()})
+    job.save_tables({name: pd.concat(frames) for name, frames in parts.items()})

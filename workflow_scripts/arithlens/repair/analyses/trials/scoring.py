@@ -1,4 +1,4 @@
-"""Whether a model continues each trial rightly, running the opening that trials share only once."""
+"""Scoring a model's answer to each trial, running the prefix that trials share only once."""
 
 from collections import defaultdict
 
@@ -13,9 +13,10 @@ from arithlens.repair.data.sequence_prompts import render
 
 
 def right_answers(subject: Subject, trials: pd.DataFrame, terminated: bool) -> np.ndarray:
-    """For each row of `shown`, `stem` and `target`. With `terminated`, a comma must follow."""
-    prompts, stems = ([render(own.tolist()) for own in trials[c]] for c in ("shown", "stem"))
-    splits = subject.text.split(prompts, [f" {n}" + "," * terminated for n in trials.target])
+    """Return whether each row's `target` is predicted. With `terminated`, a comma must follow."""
+    prompts, stems = ([render(terms.tolist()) for terms in trials[c]] for c in ("shown", "stem"))
+    ending = "," if terminated else ""
+    splits = subject.text.split(prompts, [f" {n}{ending}" for n in trials.target])
     if not all(splits):
         raise InputError(f"For {subject.name}, one token spans a comma and the number after it.")
     pairs = list(filter(None, splits))
@@ -32,11 +33,11 @@ def right_answers(subject: Subject, trials: pd.DataFrame, terminated: bool) -> n
                 prompt, target = pairs[index]
                 shared = shared_prefix(distinct[i], prompt[:-1])
                 alike[shared, len(prompt), len(target)].append((row, index))
-        for (shared, _, written), own in alike.items():
-            rows, indices = map(list, zip(*own, strict=True))
+        for (shared, _, written), group in alike.items():
+            rows, indices = map(list, zip(*group, strict=True))
             ids = subject.tensor([(pairs[i][0] + pairs[i][1])[shared:] for i in indices])
-            opening = cache.before(shared).select(subject.tensor(rows))
-            top = subject.logits(subject.run(ids[:, :-1], opening, last=written).final).argmax(-1)
+            prefix = cache.before(shared).select(subject.tensor(rows))
+            top = subject.logits(subject.run(ids[:, :-1], prefix, last=written).final).argmax(-1)
             right[indices] = (top == ids[:, -written:]).all(1).cpu().numpy()
 
     list(by_length([len(stem) for stem in distinct], subject.batch_tokens, work))
