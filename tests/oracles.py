@@ -31,17 +31,18 @@ def full_pass(subject, ids, layer=None, shift=None):
     return logits - logits.mean(), seen
 
 
-def lens(subject, state):
-    """What the model itself makes of a state that its last block gives."""
+def lens(subject, states):
+    """The model's centred logits if its last block gave each of `states` [..., width]."""
+    rows = states.reshape(-1, states.shape[-1])
 
     def hook(block, inputs, output):
-        first(output)[0, -1] = state
+        first(output)[:, -1] = rows
 
     handle = subject.module.get_submodule(subject.paths.blocks)[-1].register_forward_hook(hook)
-    result = subject.module(input_ids=torch.tensor([[1]]))
+    result = subject.module(input_ids=torch.tensor([[1]] * len(rows)))
     handle.remove()
-    logits = getattr(result, "logits", result)[0, -1]
-    return logits - logits.mean()
+    logits = getattr(result, "logits", result)[:, -1]
+    return (logits - logits.mean(-1, keepdim=True)).reshape(*states.shape[:-1], -1)
 
 
 def readouts(subject, clean, corrupted, reference="layer"):
@@ -50,12 +51,13 @@ def readouts(subject, clean, corrupted, reference="layer"):
         (logits, before), (_, after) = (
             full_pass(subject, subject.text.tokenizer(p).input_ids) for p in prompts
         )
+        lens_before, lens_after = (
+            lens(subject, torch.stack([torch.stack([out, out - into]) for into, out in run]))
+            for run in (before, after)
+        )
         for layer in range(len(before)):
-            for readout in ("resid", "output"):
-                was, now = (
-                    lens(subject, out - into * (readout == "output"))
-                    for into, out in (before[layer], after[layer])
-                )
+            for index, readout in enumerate(("resid", "output")):
+                was, now = lens_before[layer, index], lens_after[layer, index]
                 c = (was if reference == "layer" else logits).argmax()
                 ld_a, ld_b, agrees = (
                     float(now[c] - was[c]),

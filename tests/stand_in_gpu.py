@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from functools import cache
 
 import torch
-from torch.utils import _pytree as pytree
 from torch.utils._python_dispatch import TorchDispatchMode, return_and_correct_aliasing
 from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
 
@@ -62,32 +61,48 @@ class OnGpu(torch.Tensor):
         return _compute(func, args, kwargs or {})
 
 
+def _leaves(args, kwargs):
+    """Yield an operator's arguments, which nest one list deep. Torch's pytree is far slower."""
+    for value in (*args, *kwargs.values()):
+        yield from value if isinstance(value, list | tuple) else [value]
+
+
+def _map_only(kind, function, value):
+    if isinstance(value, list | tuple):
+        return type(value)([_map_only(kind, function, item) for item in value])
+    return function(value) if isinstance(value, kind) else value
+
+
+def _on_cpu(value):
+    return _map_only(OnGpu, lambda tensor: tensor.values_, value)
+
+
 def _require_one_device(func, args, kwargs):
     if func.overloadpacket is aten.copy_:
         return
     if func.overloadpacket in INDEXING and isinstance(args[0], OnGpu):
         args = (args[0], *args[2:])
-    for leaf in pytree.tree_leaves((args, kwargs)):
+    for leaf in _leaves(args, kwargs):
         is_left = isinstance(leaf, torch.Tensor) and not isinstance(leaf, OnGpu) and leaf.ndim
         if is_left or isinstance(leaf, torch.Generator):
             raise RuntimeError(f"Expected all tensors to be on the same device, in {func}")
 
 
 def _compute(func, args, kwargs):
-    given = any(isinstance(leaf, OnGpu) for leaf in pytree.tree_leaves((args, kwargs)))
+    given = any(isinstance(leaf, OnGpu) for leaf in _leaves(args, kwargs))
     target = kwargs.get("device")
     arrives = given if target is None else torch.device(target).type == gpu().type
     if not (given or arrives):
         return func(*args, **kwargs)
     if given:
         _require_one_device(func, args, kwargs)
-    plain_args, plain = pytree.tree_map_only(OnGpu, lambda x: x.values_, (args, kwargs))
+    plain = {name: _on_cpu(value) for name, value in kwargs.items()}
     if arrives and target is not None:
         plain["device"] = torch.device("cpu")
-    result = func(*plain_args, **plain)
+    result = func(*_on_cpu(args), **plain)
     if not arrives or (func.overloadpacket is aten.copy_ and not isinstance(args[0], OnGpu)):
         return result
-    result = pytree.tree_map_only(torch.Tensor, OnGpu, result)
+    result = _map_only(torch.Tensor, OnGpu, result)
     return return_and_correct_aliasing(func, args, kwargs, result) if given else result
 
 

@@ -60,6 +60,7 @@ def test_auto_warns_of_a_gpu_that_it_cannot_use_and_of_no_other(old_driver, monk
         assert devices.pick_device("auto").type == "cpu"
 
 
+@pytest.mark.slow
 def test_the_check_of_a_gpu_passes_on_the_stand_in(tmp_path):
     """Plain attention, a sliding window, and an adapter, which is merged before it moves."""
     models = [tiny.save_model(tmp_path / kind, kind) for kind in ("qwen3", "gemma3-multimodal")]

@@ -39,8 +39,8 @@ client.xet_get = lambda **options: xet_get(**options | {"incomplete_path": Path(
 LOAD = """
 import sys
 from arithlens.models.subject import load_subject
-for folder in sys.argv[2:]:
-    print(type(load_subject(folder, trust_remote_code=sys.argv[1] == "trusted").module).__name__)
+for folder in sys.argv[1:]:
+    print(type(load_subject(folder, trust_remote_code=folder.endswith("trusted")).module).__name__)
 """
 
 
@@ -87,21 +87,25 @@ def test_a_disk_that_fills_is_named_and_the_download_works_once_there_is_room(tm
     assert Path(folder, "model.safetensors").read_bytes() == WEIGHTS
 
 
-def test_a_local_model_asks_the_hub_for_nothing_whatever_kernel_its_config_names(tmp_path):
+@pytest.mark.slow
+def test_a_local_model_asks_the_hub_for_no_kernel_and_for_trusted_code_only_once(tmp_path):
+    """One test, since each process spends seconds on importing torch."""
+    trusted = tiny.save_model(tmp_path / "trusted", "gpt2")
+    code = {"AutoModelForCausalLM": f"{SERVED}--remote.Remote"}
+    tiny.edit_json(trusted / "config.json", auto_map=code)
+    assert on_mock_hub(tmp_path, LOAD, trusted)[0] == "Remote"
+
     folders = [tiny.save_model(tmp_path / kind, kind) for kind in ("gpt-neo", "llama", "qwen3")]
     tiny.edit_json(folders[1] / "config.json", attn_implementation="someone/kernel")
     tiny.edit_json(folders[2] / "config.json", _attn_implementation="flash_attention_2")
-    printed, requests = on_mock_hub(tmp_path, LOAD, "untrusted", *folders)
-    assert printed.split() == ["GPTNeoForCausalLM", "LlamaForCausalLM", "Qwen3ForCausalLM"]
+    printed, requests = on_mock_hub(tmp_path, LOAD, *folders, trusted)
+    assert printed.split() == [
+        "GPTNeoForCausalLM",
+        "LlamaForCausalLM",
+        "Qwen3ForCausalLM",
+        "Remote",
+    ]
     assert requests == []
-
-
-def test_trusted_code_in_another_repository_is_fetched_once(tmp_path):
-    folder = tiny.save_model(tmp_path / "model", "gpt2")
-    code = {"AutoModelForCausalLM": f"{SERVED}--remote.Remote"}
-    tiny.edit_json(folder / "config.json", auto_map=code)
-    assert on_mock_hub(tmp_path, LOAD, "trusted", folder)[0] == "Remote"
-    assert on_mock_hub(tmp_path, LOAD, "trusted", folder) == ("Remote", [])
 
 
 @pytest.mark.parametrize("trusted", [False, True])

@@ -10,7 +10,7 @@ FRAMES = [
     "After {} and {} left the office, {} passed the keys to",
     "When {} and {} reached the garden, {} threw a ball to",
 ]
-pytestmark = pytest.mark.xdist_group("gpt2")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("gpt2")]
 NAMES = ["Anna", "Paul", "Mark", "Kate", "Lisa", "Tom", "David", "Emma"]
 
 

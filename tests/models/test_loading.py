@@ -126,6 +126,7 @@ def test_of_sharded_and_consolidated_weights_one_copy_is_fetched(saved, tmp_path
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("environment", [{"HF_HUB_OFFLINE": "1"}, None])
 def test_a_cached_model_is_found_with_the_hub_out_of_reach(distilgpt2, environment):
     with hub_out_of_reach() as unreachable:

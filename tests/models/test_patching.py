@@ -67,6 +67,7 @@ def test_both_trained_networks_equal_plain_hooks(network, positions):
         agrees(subject, *TRAINED[network], component, positions, tolerance=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("component", COMPONENTS)
 @pytest.mark.parametrize(("model", "layers"), [("distilgpt2", [0, 3, 5]), ("smollm", [2, 22])])
 def test_real_models_equal_plain_hooks(model, layers, component, request):
@@ -180,6 +181,7 @@ def test_only_tokens_from_the_first_difference_on_are_run_from_their_own_layer(d
     assert run == [6 + 2 * 3 + 6, 6 + 2 * 3 + 2 * 6]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

@@ -45,6 +45,7 @@ def test_a_trained_networks_weights_mix_its_values_into_its_heads(network, promp
     np.testing.assert_allclose(mixed, heads[1], atol=1e-5)
 
 
+@pytest.mark.slow
 def test_tokens_name_the_positions(distilgpt2, digit_writer):
     assert distilgpt2.tokens("12 + 34") == ["12", " +", " 34"]
     assert digit_writer.tokens("1 a") == digit_writer.tokens("<s>1 a") == ["<s>", "1", " ", "a"]

@@ -111,6 +111,7 @@ def test_gradients_equal_finite_differences(tiny_subject):
         )
 
 
+@pytest.mark.slow
 def test_loading_leaves_the_models_own_logits_as_they_were(distilgpt2):
     stock = AutoModelForCausalLM.from_pretrained(DISTILGPT2, revision=pinned(DISTILGPT2))
     ours = distilgpt2.logits(distilgpt2.run(IDS).final)

@@ -102,6 +102,7 @@ def test_chats_do_not_think_and_have_one_bos():
     assert text.encode(["hi"])[0].count(0) == 1
 
 
+@pytest.mark.slow
 def test_a_target_is_never_a_bare_space(digit_writer, distilgpt2):
     def target(subject, prompt, answer):
         split = subject.text.split([prompt], [answer])[0]

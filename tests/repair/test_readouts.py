@@ -32,6 +32,7 @@ def test_every_architecture_matches_the_plain_implementation(tiny_subject):
 
 
 # In float32, Pythia-70M's rounding alone moves the plain implementation by more than 1e-3.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "precision"),
     [("distilbert/distilgpt2", "float32"), ("EleutherAI/pythia-70m", "float64")],
@@ -126,6 +127,7 @@ def test_the_controls_match_their_definitions(tiny_subject):
     )
 
 
+@pytest.mark.slow
 def test_a_long_target_is_scored_whole_and_read_at_each_token(distilgpt2):
     counting = "10, 11, 12, 13, 14, 15,"
     prompts = table([counting] * 3, [counting] * 3, [" 16, 17,", " 16, 19,", " 16!"])
@@ -134,6 +136,7 @@ def test_a_long_target_is_scored_whole_and_read_at_each_token(distilgpt2):
     assert tables["readouts"].groupby("example").token.nunique().tolist() == [3, 3, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("clean", "corrupted", "targets", "message"),
     [

@@ -20,6 +20,7 @@ def test_the_final_token_as_reference_matches_plain_hooks(tiny_subject):
     pd.testing.assert_frame_equal(ours, plain, atol=2e-5, rtol=0, check_dtype=False)
 
 
+@pytest.mark.slow
 def test_no_corruption_shows_nothing_by_default(distilgpt2):
     table = repair_readouts(distilgpt2, CLEAN, CLEAN)
     assert (table.rd == 0).all()

@@ -101,6 +101,7 @@ def test_tuning_corrupts_inputs_and_keeps_targets_clean():
     assert (targets == data.ids[values[:, 1:]]).all()
 
 
+@pytest.mark.slow
 def test_gpt2s_single_tokens_end_at_361(distilgpt2):
     assert has_single_tokens(distilgpt2.text, 361)
     assert not has_single_tokens(distilgpt2.text, 362)

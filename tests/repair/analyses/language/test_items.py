@@ -7,6 +7,7 @@ from arithlens.settings.repair import LanguageTasks
 from workspaces import HOME
 
 
+@pytest.mark.slow
 def test_each_filter_counts_what_it_drops(distilgpt2):
     items = pd.DataFrame(
         [
@@ -39,6 +40,7 @@ def test_each_filter_counts_what_it_drops(distilgpt2):
     assert (literal.corrupted.str.endswith("dogs ") & (literal.target == "are")).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["agreement", "cloze"])
 def test_the_shipped_tasks_fill_every_cell_evenly(distilgpt2, task):
     items = task_files.read_task(HOME / "examples" / f"{task}.csv")
@@ -48,6 +50,7 @@ def test_the_shipped_tasks_fill_every_cell_evenly(distilgpt2, task):
     assert prompts["item"].is_unique
 
 
+@pytest.mark.slow
 def test_the_second_forms_keep_the_answer_in_view_and_name_the_other_number(distilgpt2):
     settings = LanguageTasks(corruptions=["dropout"], rates=[0, 99], examples=99, space="target")
 

@@ -81,6 +81,7 @@ def test_gaps_of_opposite_signs_do_not_cancel():
     assert (counts.gap.item(), counts.reversed.item()) == (3, 2)
 
 
+@pytest.mark.slow
 def test_the_workflow_and_the_notebook_pool_alike_and_within_the_pairs_range(distilgpt2):
     sums = [(1, 2, 5), (2, 3, 1), (4, 2, 5), (5, 3, 1), (1, 3, 6), (6, 3, 2), (3, 4, 5), (2, 2, 7)]
     base, donor = ([f"{terms[0]} + {terms[k]} =" for terms in sums] for k in (2, 1))

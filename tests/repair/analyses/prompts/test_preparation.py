@@ -6,6 +6,7 @@ from arithlens.repair.analyses.prompts.preparation import user_prompts
 from arithlens.settings.repair import PromptTask
 
 
+@pytest.mark.slow
 def test_users_rows_are_spaced_rejected_or_refused_by_line(distilgpt2):
     rows = pd.DataFrame(
         {

@@ -35,6 +35,7 @@ SEQUENCES = pd.DataFrame(
 TRIALS = trial_table(SEQUENCES, "zero", zero, 360, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("terminated", [False, True])
 def test_trials_that_share_a_prefix_score_as_they_do_alone(distilgpt2, terminated):
     trials, expected = TRIALS[::5], []
@@ -48,6 +49,7 @@ def test_trials_that_share_a_prefix_score_as_they_do_alone(distilgpt2, terminate
     assert right_answers(distilgpt2, trials, terminated).tolist() == expected
 
 
+@pytest.mark.slow
 def test_a_heads_rescue_is_its_patch_from_a_trial_into_its_counterfactual(distilgpt2):
     trials = TRIALS[TRIALS.family == "constant"]
     donor, base = ([*terms[:-2], 0, 50] for terms in (UP, 100 - UP))
@@ -56,6 +58,7 @@ def test_a_heads_rescue_is_its_patch_from_a_trial_into_its_counterfactual(distil
     assert found.tolist() == pytest.approx(expected.recovered.tolist(), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_attention_is_summed_over_a_term_and_its_comma(distilgpt2):
     clean, shown = np.array([5, 6, 7, 8, 9]), np.array([0, 6, 0, 8, 9])
     table = attention_table(distilgpt2, pd.DataFrame({"clean": [clean], "shown": [shown]}))
