@@ -133,13 +133,19 @@ PARTS = {
 
 def hooked(subject, ids, component, change=lambda layer, state: None):
     """The last logits, and each layer's activation [tokens, width] after `change` has edited it."""
+    logits, seen = hooked_copies(subject, ids, 1, component, lambda i, rows: change(i, rows[0]))
+    return logits[0], [rows[0] for rows in seen]
+
+
+def hooked_copies(subject, ids, copies, component, change):
+    """`hooked` on many copies of one prompt, whose activations are [copies, tokens, width]."""
     found = subject.paths.attention, subject.paths.mlp, subject.paths.projection
     attention, mlp, projection = PARTS.get(subject.model_type, found)
     path = {"resid": "", "attention": attention, "mlp": mlp, "head": projection}[component]
     seen, handles = [], []
 
     def hook(module, inputs, output=None):
-        state = (inputs[0] if component == "head" else first(output)).view(len(ids), -1)
+        state = (inputs[0] if component == "head" else first(output)).view(copies, len(ids), -1)
         change(len(seen), state)
         seen.append(state.clone())
 
@@ -151,10 +157,10 @@ def hooked(subject, ids, component, change=lambda layer, state: None):
             else module.register_forward_hook
         )
         handles.append(register(hook))
-    result = subject.module(input_ids=torch.tensor([ids]))
+    result = subject.module(input_ids=torch.tensor([ids] * copies))
     for handle in handles:
         handle.remove()
-    return getattr(result, "logits", result)[0, -1], seen
+    return getattr(result, "logits", result)[:, -1], seen
 
 
 def patch(
@@ -176,14 +182,18 @@ def patch(
         )
         low, high = (float(logits[tokens].diff()) for logits in (base_logits, donor_logits))
         places = range(-len(ids), 0) if positions == "all" else [-1]
-        for layer, at, head in product(layers or range(subject.layers), places, range(heads)):
+        sites = list(product(layers or range(subject.layers), places, range(heads)))
 
-            def change(index, state, layer=layer, at=at, head=head, states=states):
+        def change(index, copies, sites=sites, states=states):
+            """Each copy of the prompt gets one patch."""
+            for state, (layer, at, head) in zip(copies, sites, strict=True):
                 if index == layer:
                     part = state[at].view(heads, -1)[head]
                     part[:] = replace(layer, at, part, states[layer][at].view(heads, -1)[head])
 
-            diff = float(hooked(subject, ids, component, change)[0][tokens].diff())
+        patched, _ = hooked_copies(subject, ids, len(sites), component, change)
+        for logits, (layer, at, head) in zip(patched, sites, strict=True):
+            diff = float(logits[tokens].diff())
             recovered = (diff - low) / (high - low or math.nan)
             rows.append((example, layer, len(ids) + at, head, diff, recovered, high - low))
     table = pd.DataFrame(

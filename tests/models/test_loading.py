@@ -157,6 +157,7 @@ def test_a_pointer_of_the_first_release_opens(saved, tmp_path):
     assert_is(load_subject(tmp_path), saved[1])
 
 
+@pytest.mark.slow
 def test_a_model_in_memory_is_copied_and_left_as_it_was(saved):
     folder, model = saved
     for given in (model.train(), torch.compile(model)):

@@ -46,7 +46,9 @@ def test_real_models_match_the_plain_implementation(model, precision):
     same(linearity_test(subject, *prompts), oracles.linearity(subject, *prompts), 1e-3)
 
 
-@pytest.mark.parametrize("counts", [(4, 6, 0), (17, 17, 17), (0, 0, 0)])
+@pytest.mark.parametrize(
+    "counts", [(4, 6, 0), pytest.param((17, 17, 17), marks=pytest.mark.slow), (0, 0, 0)]
+)
 def test_many_corruptions_of_one_prompt_do_not_see_each_other(digit_writer, counts):
     prompts = [
         (clean, f"{k}{clean}" if k else clean)
