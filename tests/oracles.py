@@ -31,17 +31,18 @@ def full_pass(subject, ids, layer=None, shift=None):
     return logits - logits.mean(), seen
 
 
-def lens(subject, state):
-    """What the model itself makes of a state that its last block gives."""
+def lens(subject, states):
+    """The model's centred logits if its last block gave each of `states` [..., width]."""
+    rows = states.reshape(-1, states.shape[-1])
 
     def hook(block, inputs, output):
-        first(output)[0, -1] = state
+        first(output)[:, -1] = rows
 
     handle = subject.module.get_submodule(subject.paths.blocks)[-1].register_forward_hook(hook)
-    result = subject.module(input_ids=torch.tensor([[1]]))
+    result = subject.module(input_ids=torch.tensor([[1]] * len(rows)))
     handle.remove()
-    logits = getattr(result, "logits", result)[0, -1]
-    return logits - logits.mean()
+    logits = getattr(result, "logits", result)[:, -1]
+    return (logits - logits.mean(-1, keepdim=True)).reshape(*states.shape[:-1], -1)
 
 
 def readouts(subject, clean, corrupted, reference="layer"):
@@ -50,12 +51,13 @@ def readouts(subject, clean, corrupted, reference="layer"):
         (logits, before), (_, after) = (
             full_pass(subject, subject.text.tokenizer(p).input_ids) for p in prompts
         )
+        lens_before, lens_after = (
+            lens(subject, torch.stack([torch.stack([out, out - into]) for into, out in run]))
+            for run in (before, after)
+        )
         for layer in range(len(before)):
-            for readout in ("resid", "output"):
-                was, now = (
-                    lens(subject, out - into * (readout == "output"))
-                    for into, out in (before[layer], after[layer])
-                )
+            for index, readout in enumerate(("resid", "output")):
+                was, now = lens_before[layer, index], lens_after[layer, index]
                 c = (was if reference == "layer" else logits).argmax()
                 ld_a, ld_b, agrees = (
                     float(now[c] - was[c]),
@@ -131,13 +133,19 @@ PARTS = {
 
 def hooked(subject, ids, component, change=lambda layer, state: None):
     """The last logits, and each layer's activation [tokens, width] after `change` has edited it."""
+    logits, seen = hooked_copies(subject, ids, 1, component, lambda i, rows: change(i, rows[0]))
+    return logits[0], [rows[0] for rows in seen]
+
+
+def hooked_copies(subject, ids, copies, component, change):
+    """`hooked` on many copies of one prompt, whose activations are [copies, tokens, width]."""
     found = subject.paths.attention, subject.paths.mlp, subject.paths.projection
     attention, mlp, projection = PARTS.get(subject.model_type, found)
     path = {"resid": "", "attention": attention, "mlp": mlp, "head": projection}[component]
     seen, handles = [], []
 
     def hook(module, inputs, output=None):
-        state = (inputs[0] if component == "head" else first(output)).view(len(ids), -1)
+        state = (inputs[0] if component == "head" else first(output)).view(copies, len(ids), -1)
         change(len(seen), state)
         seen.append(state.clone())
 
@@ -149,10 +157,10 @@ def hooked(subject, ids, component, change=lambda layer, state: None):
             else module.register_forward_hook
         )
         handles.append(register(hook))
-    result = subject.module(input_ids=torch.tensor([ids]))
+    result = subject.module(input_ids=torch.tensor([ids] * copies))
     for handle in handles:
         handle.remove()
-    return getattr(result, "logits", result)[0, -1], seen
+    return getattr(result, "logits", result)[:, -1], seen
 
 
 def patch(
@@ -163,25 +171,29 @@ def patch(
     component,
     positions,
     layers=None,
-    replace=lambda layer, at, own, other: other,
+    replace=lambda layer, at, base, donor: donor,
 ):
     rows, heads = [], subject.heads if component == "head" else 1
     for example, (*prompts, answer) in enumerate(zip(base, donor, answers, strict=True)):
         ids, other = (subject.text.tokenizer(prompt).input_ids for prompt in prompts)
         tokens = [subject.text.tokenizer(a, add_special_tokens=False).input_ids[0] for a in answer]
-        (own_logits, _), (other_logits, states) = (
+        (base_logits, _), (donor_logits, states) = (
             hooked(subject, i, component) for i in (ids, other)
         )
-        low, high = (float(logits[tokens].diff()) for logits in (own_logits, other_logits))
+        low, high = (float(logits[tokens].diff()) for logits in (base_logits, donor_logits))
         places = range(-len(ids), 0) if positions == "all" else [-1]
-        for layer, at, head in product(layers or range(subject.layers), places, range(heads)):
+        sites = list(product(layers or range(subject.layers), places, range(heads)))
 
-            def change(index, state, layer=layer, at=at, head=head, states=states):
+        def change(index, copies, sites=sites, states=states):
+            """Each copy of the prompt gets one patch."""
+            for state, (layer, at, head) in zip(copies, sites, strict=True):
                 if index == layer:
                     part = state[at].view(heads, -1)[head]
                     part[:] = replace(layer, at, part, states[layer][at].view(heads, -1)[head])
 
-            diff = float(hooked(subject, ids, component, change)[0][tokens].diff())
+        patched, _ = hooked_copies(subject, ids, len(sites), component, change)
+        for logits, (layer, at, head) in zip(patched, sites, strict=True):
+            diff = float(logits[tokens].diff())
             recovered = (diff - low) / (high - low or math.nan)
             rows.append((example, layer, len(ids) + at, head, diff, recovered, high - low))
     table = pd.DataFrame(

@@ -34,13 +34,16 @@ def saved(tmp_path):
 )
 def test_a_compiled_models_keys_load(saved, rename):
     folder, model = saved
-    edit_weights(folder / "model.safetensors", lambda own: {rename(k): v for k, v in own.items()})
+    edit_weights(
+        folder / "model.safetensors", lambda weights: {rename(k): v for k, v in weights.items()}
+    )
     assert_is(load_subject(folder), model)
 
 
 def test_any_other_prefix_is_named(saved):
     edit_weights(
-        saved[0] / "model.safetensors", lambda own: {f"module.{k}": v for k, v in own.items()}
+        saved[0] / "model.safetensors",
+        lambda weights: {f"module.{k}": v for k, v in weights.items()},
     )
     with pytest.raises(InputError, match=r"It has module\.lm_head"):
         load_subject(saved[0])
@@ -123,6 +126,7 @@ def test_of_sharded_and_consolidated_weights_one_copy_is_fetched(saved, tmp_path
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("environment", [{"HF_HUB_OFFLINE": "1"}, None])
 def test_a_cached_model_is_found_with_the_hub_out_of_reach(distilgpt2, environment):
     with hub_out_of_reach() as unreachable:
@@ -153,6 +157,7 @@ def test_a_pointer_of_the_first_release_opens(saved, tmp_path):
     assert_is(load_subject(tmp_path), saved[1])
 
 
+@pytest.mark.slow
 def test_a_model_in_memory_is_copied_and_left_as_it_was(saved):
     folder, model = saved
     for given in (model.train(), torch.compile(model)):
@@ -170,8 +175,8 @@ def test_a_model_in_memory_is_copied_and_left_as_it_was(saved):
 
 
 def with_weight(folder, name, change):
-    def changed(own):
-        return {k: v for k, v in (own | {name: change(own[name])}).items() if v is not None}
+    def changed(weights):
+        return {k: v for k, v in (weights | {name: change(weights[name])}).items() if v is not None}
 
     edit_weights(folder / "model.safetensors", changed)
     return folder

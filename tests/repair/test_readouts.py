@@ -32,6 +32,7 @@ def test_every_architecture_matches_the_plain_implementation(tiny_subject):
 
 
 # In float32, Pythia-70M's rounding alone moves the plain implementation by more than 1e-3.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "precision"),
     [("distilbert/distilgpt2", "float32"), ("EleutherAI/pythia-70m", "float64")],
@@ -45,7 +46,9 @@ def test_real_models_match_the_plain_implementation(model, precision):
     same(linearity_test(subject, *prompts), oracles.linearity(subject, *prompts), 1e-3)
 
 
-@pytest.mark.parametrize("counts", [(4, 6, 0), (17, 17, 17), (0, 0, 0)])
+@pytest.mark.parametrize(
+    "counts", [(4, 6, 0), pytest.param((17, 17, 17), marks=pytest.mark.slow), (0, 0, 0)]
+)
 def test_many_corruptions_of_one_prompt_do_not_see_each_other(digit_writer, counts):
     prompts = [
         (clean, f"{k}{clean}" if k else clean)
@@ -117,13 +120,16 @@ def test_the_controls_match_their_definitions(tiny_subject):
     assert readouts.ld_a["frozen-final", 0] == pytest.approx(
         float(after[top] - before[top]), abs=1e-3
     )
-    own = before.argmax()
-    assert readouts.ld_a["frozen", 0] == pytest.approx(float(after[own] - before[own]), abs=1e-3)
+    token = before.argmax()
+    assert readouts.ld_a["frozen", 0] == pytest.approx(
+        float(after[token] - before[token]), abs=1e-3
+    )
     assert readouts.ld_b["frozen-final", 0] == pytest.approx(
         float(after.max() - after[top]), abs=1e-3
     )
 
 
+@pytest.mark.slow
 def test_a_long_target_is_scored_whole_and_read_at_each_token(distilgpt2):
     counting = "10, 11, 12, 13, 14, 15,"
     prompts = table([counting] * 3, [counting] * 3, [" 16, 17,", " 16, 19,", " 16!"])
@@ -132,6 +138,7 @@ def test_a_long_target_is_scored_whole_and_read_at_each_token(distilgpt2):
     assert tables["readouts"].groupby("example").token.nunique().tolist() == [3, 3, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("clean", "corrupted", "targets", "message"),
     [

@@ -7,6 +7,7 @@ from arithlens.settings.repair import LanguageTasks
 from workspaces import HOME
 
 
+@pytest.mark.slow
 def test_each_filter_counts_what_it_drops(distilgpt2):
     items = pd.DataFrame(
         [
@@ -20,8 +21,8 @@ def test_each_filter_counts_what_it_drops(distilgpt2):
         columns=["prefix", "target"],
     )
     settings = LanguageTasks(corruptions=["dropout"], examples=100, space="target")
-    prompts, fates = language_prompts(items, "own", distilgpt2.text, settings, 0)
-    assert fates.set_index("fate").n.to_dict() == {
+    prompts, item_counts = language_prompts(items, "mine", distilgpt2.text, settings, 0)
+    assert item_counts.set_index("fate").n.to_dict() == {
         "repeated": 1,
         "spans the join": 0,
         "several tokens": 2,
@@ -34,11 +35,12 @@ def test_each_filter_counts_what_it_drops(distilgpt2):
         ["The old dogs", " are"]
     ]
     literal, _ = language_prompts(
-        items, "own", distilgpt2.text, settings.model_copy(update={"space": "prompt"}), 0
+        items, "mine", distilgpt2.text, settings.model_copy(update={"space": "prompt"}), 0
     )
     assert (literal.corrupted.str.endswith("dogs ") & (literal.target == "are")).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["agreement", "cloze"])
 def test_the_shipped_tasks_fill_every_cell_evenly(distilgpt2, task):
     items = task_files.read_task(HOME / "examples" / f"{task}.csv")
@@ -48,6 +50,7 @@ def test_the_shipped_tasks_fill_every_cell_evenly(distilgpt2, task):
     assert prompts["item"].is_unique
 
 
+@pytest.mark.slow
 def test_the_second_forms_keep_the_answer_in_view_and_name_the_other_number(distilgpt2):
     settings = LanguageTasks(corruptions=["dropout"], rates=[0, 99], examples=99, space="target")
 
