@@ -85,7 +85,7 @@ use rule analysis_job as judge_claims with:
         published_seeds=shipped(SCRIPTS / "arithlens/verdicts/published_seeds.csv"),
     output:
         verdicts=report("{root}/claims.csv", category="verdicts"),
-        cells="{root}/claim_cells.csv",
+        conditions="{root}/claim_cells.csv",
     pathvars:
         job="judge_claims",
         run="{root}",
@@ -103,7 +103,7 @@ use rule analysis_job as judge_claims with:
 use rule figure_job as write_report with:
     input:
         claims="{root}/claims.csv",
-        cells="{root}/claim_cells.csv",
+        conditions="{root}/claim_cells.csv",
         declared=lambda w: list(map(shipped, CATALOGUE.claim_files)),
         figures=lambda w: plan_of(w.root).figure_files(),
         tables=lambda w: list(map(plan_of(w.root).table_file, plan_of(w.root).tables())),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arithlens.diagnosis.numerals import NUMERAL, plain_signs, whole_number
 
-# Of a longer text only the end is read, and only for a declared result.
+# In a longer reply, only the end is read, and only a declared result ("the answer is") counts.
 MOST_CHARACTERS = 1000
 _MARKUP = re.compile(r"\\text(?:bf)?|\\[()\[\]!,]|[*$`{}\"]")
 _NUMBER = re.compile(rf"(?:(?<![\w)])-)?{NUMERAL}")
@@ -25,7 +25,7 @@ _LIST_MARK = re.compile(r"^ *[0-9][.)] +(?=[^\W\d])", re.M)
 
 
 class _Mention(NamedTuple):
-    """A number that is no part of the problem. A declared one overrules those before it."""
+    """A number in a reply that is not an operand. A declared result overrules earlier numbers."""
 
     value: int | None
     is_result: bool
@@ -33,7 +33,7 @@ class _Mention(NamedTuple):
 
 
 def read_answer(answer: object, operands: Sequence[int]) -> int | None:
-    """None unless `answer` is a whole number, or text that gives exactly one as the result."""
+    """Return the whole number that `answer` is, or gives as its only result; otherwise None."""
     if isinstance(answer, Real):
         # A larger float has lost its last digits.
         is_exact = isinstance(answer, Integral) or abs(float(answer)) < 2**53
@@ -41,13 +41,13 @@ def read_answer(answer: object, operands: Sequence[int]) -> int | None:
     if not isinstance(answer, str):
         return None
     text = answer.rpartition("</think>")[2].strip()
-    found = list(_mentions(text[-MOST_CHARACTERS:], sorted(map(abs, operands))))
-    if not found or "<think>" in text:
+    mentions = list(_mentions(text[-MOST_CHARACTERS:], sorted(map(abs, operands))))
+    if not mentions or "<think>" in text:
         return None
-    last = found[-1].value
-    is_only = len(text) <= MOST_CHARACTERS and {own.value for own in found} == {last}
-    is_declared = {own.value for own in found if own.is_declared} == {last}
-    return last if is_declared or (is_only and any(own.is_result for own in found)) else None
+    last = mentions[-1].value
+    is_only = len(text) <= MOST_CHARACTERS and {mention.value for mention in mentions} == {last}
+    is_declared = {mention.value for mention in mentions if mention.is_declared} == {last}
+    return last if is_declared or (is_only and any(m.is_result for m in mentions)) else None
 
 
 def _mentions(text: str, operands: list[int]) -> Iterator[_Mention]:

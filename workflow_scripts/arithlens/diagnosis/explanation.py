@@ -12,7 +12,7 @@ from arithlens.arithmetic.columns import NON_DIGIT, column_table, error_kind, su
 from arithlens.diagnosis.answers import read_answer
 from arithlens.diagnosis.findings import find
 from arithlens.diagnosis.numerals import fault_of, plain_signs, sum_in, whole_number
-from arithlens.diagnosis.sentences import of_answers
+from arithlens.diagnosis.sentences import about_answers
 from arithlens.errors import InputError
 from arithlens.io.user_files import MAX_ROWS
 
@@ -21,13 +21,13 @@ from arithlens.io.user_files import MAX_ROWS
 class Explanation:
     """What `explain_errors` found. Printing it gives a few plain sentences.
 
-    `verdict` is the account that fits, "undecided" or "cannot do the task", and `left` lists those
-    still in the running. `accounts` has each one's held-out `log_likelihood` per row, the `sigma`
-    and `bias` of its fit to the signed errors, and its
-    `lead` over the best of the others. `weights` has the `weight` of the second and third `column`
-    to the right, as a share of the next one's. `rows` is as in a `Trace`, and `unreadable` lists
-    the problems that have none, because their answers could not be read. `tables` has all
-    that a run of the study writes about the contest, by name.
+    `verdict` is the error model that fits, "undecided" or "cannot do the task", and `left` lists
+    the error models that are not ruled out. `accounts` has a row for each error model: its held-out
+    `log_likelihood` per digit, the `sigma` and `bias` of its fit to the signed errors, and `lead`,
+    its gain in log likelihood over the best of the others. `weights` has the `weight` of the second
+    and third `column` to the right, as a share of the next one's. `rows` is as in a `Trace`, and
+    `unreadable` lists the problems that have no rows, because their answers could not be read.
+    `tables` has, by name, every table of the model comparison that a run of the study writes.
     """
 
     verdict: str
@@ -44,7 +44,7 @@ class Explanation:
 
 
 def explain_errors(problems: Iterable[Any], answers: Iterable[Any]) -> Explanation:
-    """Which of six accounts explains a model's wrong sums, as an `Explanation`. Needs no model.
+    """Return an `Explanation` of which of six error models fits some wrong sums. Needs no model.
 
     `problems` are lists of operands, a subtracted one negative, or text such as "503 - 178".
     `answers` are what the model wrote for each, as integers or text. One that does not give exactly
@@ -59,25 +59,25 @@ def explain_errors(problems: Iterable[Any], answers: Iterable[Any]) -> Explanati
     if not 0 < len(problems) <= MAX_ROWS:
         raise InputError(f"There are {len(problems):,} problems. Pass 1 to {MAX_ROWS:,}.")
     sums = [_operands(problem, index) for index, problem in enumerate(problems)]
-    values = [read_answer(answer, own) for answer, own in zip(answers, sums, strict=True)]
+    values = [read_answer(answer, terms) for answer, terms in zip(answers, sums, strict=True)]
     most = max(map(len, sums))
-    operands = np.array([own + [0] * (most - len(own)) for own in sums], dtype=np.int64)
+    operands = np.array([terms + [0] * (most - len(terms)) for terms in sums], dtype=np.int64)
 
     rows = answer_rows(operands, values)
     tables = find(rows, operands[rows.problem])
     outcome = tables["addition_explanation"].iloc[0]
-    accounts = tables["addition_accounts"].filter(regex="^(account|log_likelihood|sigma|bias|lead)")
+    fits = tables["addition_accounts"].filter(regex="^(account|log_likelihood|sigma|bias|lead)")
     return Explanation(
         outcome.verdict,
         [name for name in outcome.left.split("; ") if name],
-        accounts.rename(columns={"lead_low": "ci_low", "lead_high": "ci_high"}),
+        fits.rename(columns={"lead_low": "ci_low", "lead_high": "ci_high"}),
         tables["addition_weights"]
         .drop(columns="n")
         .rename(columns={"weight_low": "ci_low", "weight_high": "ci_high"}),
         rows,
         [index for index, value in enumerate(values) if value is None],
         tables,
-        f"{of_answers(list(map(sum, sums)), values)} {outcome.sentences}",
+        f"{about_answers(list(map(sum, sums)), values)} {outcome.sentences}",
     )
 
 
@@ -109,19 +109,19 @@ def _operands(problem: object, index: int) -> list[int]:
 
 
 def answer_rows(operands: np.ndarray, values: Sequence[int | None]) -> pd.DataFrame:
-    """A row per digit of each readable answer, from the left and up to the first wrong one."""
+    """Return a row per digit of each readable answer, from the left up to the first wrong one."""
     lengths, tables = sum_length(operands), []
     is_read = np.array([value is not None for value in values])
     for length in np.unique(lengths).tolist():
-        own = np.flatnonzero((lengths == length) & is_read)
-        rows = column_table(operands[own], length)
-        written = "".join(str(values[index])[:length].ljust(length) for index in own.tolist())
+        problems = np.flatnonzero((lengths == length) & is_read)
+        rows = column_table(operands[problems], length)
+        written = "".join(str(values[index])[:length].ljust(length) for index in problems.tolist())
         emitted = np.frombuffer(written.encode(), np.uint8).astype(int) - ord("0")
         rows.insert(6, "emitted", np.where(emitted < 0, NON_DIGIT, emitted))
         wrong = (rows.emitted != rows.digit).to_numpy().reshape(-1, length)
-        rows["problem"] = np.repeat(own, length)
+        rows["problem"] = np.repeat(problems, length)
         # 10 is not the answer 1, so a right last digit is wrong if more follow it.
-        sizes = np.array([len(str(values[index])) for index in own.tolist()]).repeat(length)
+        sizes = np.array([len(str(values[index])) for index in problems.tolist()]).repeat(length)
         rows["runs_on"] = (sizes > length) & (rows.place == 0) & (rows.emitted == rows.digit)
         tables.append(rows[(wrong.cumsum(1) - wrong == 0).ravel()])
     rows = pd.concat(tables).sort_values("problem", kind="stable", ignore_index=True)

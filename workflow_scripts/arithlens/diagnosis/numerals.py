@@ -19,7 +19,7 @@ def plain_signs(text: str) -> str:
 
 
 def whole_number(numeral: str) -> int | None:
-    """The value of `-1,234` or `1234.0`. None for anything else, such as `1.234` or `1e5`."""
+    """Return the value of `-1,234` or `1234.0`, and None for the likes of `1.234` or `1e5`."""
     # Python refuses to convert thousands of digits, which a model in a loop can write.
     if len(numeral) > 100 or not re.fullmatch(rf"[+-]?{WHOLE}", numeral):
         return None
@@ -27,7 +27,7 @@ def whole_number(numeral: str) -> int | None:
 
 
 def terms(expression: str) -> list[int] | None:
-    """The operands of a text that matches `SUM`, a subtracted one negative."""
+    """Return the operands of a text that matches `SUM`, with a subtracted one negative."""
     found = []
     for signs, numeral in re.findall(rf"([^0-9]*)({NUMERAL})", expression):
         if (value := whole_number(numeral)) is None:
@@ -37,7 +37,10 @@ def terms(expression: str) -> list[int] | None:
 
 
 def sum_in(text: str) -> list[int] | None:
-    """The operands of `12 + 34`, `What is 1,200 - 34?` or `[12, 34]`, if that is all it asks."""
+    """Return the operands of `12 + 34`, `What is 1,200 - 34?` or `[12, 34]`.
+
+    Return None unless the text asks for exactly one sum.
+    """
     text = plain_signs(text).strip()
     if len(text) > LONGEST_PROBLEM:
         return None
@@ -54,7 +57,7 @@ def sum_in(text: str) -> list[int] | None:
 
 
 def fault_of(operands: Sequence[int]) -> str:
-    """Why a problem cannot be studied, with the remedy, or nothing."""
+    """Return why a problem cannot be studied, with the remedy, or "" if it can be."""
     if not 2 <= len(operands) <= MAX_OPERANDS:
         return f"has {len(operands)} operands. Give 2 to {MAX_OPERANDS}."
     if max(map(abs, operands)) >= 10**MAX_DIGITS:

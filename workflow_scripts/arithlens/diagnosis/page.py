@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arithlens.arithmetic.problems import expression
 from arithlens.diagnosis.comparison_figure import comparison_figure
-from arithlens.diagnosis.error_models.names import MEANINGS
+from arithlens.diagnosis.error_models.names import DESCRIPTIONS
 from arithlens.diagnosis.explanation import Explanation, explain_errors
 from arithlens.diagnosis.sum_files import read_sums
 from arithlens.errors import InputError
@@ -22,30 +22,32 @@ from arithlens.settings.figures import SCREEN_STYLE
 
 MOST_SHOWN, LONGEST_SHOWN = 50, 300
 # A page ends with this and its checksum, by which an unedited one is recognised.
-SEAL = "\n<!-- Written by arithlens explain. SHA-256 of the above: "
+CHECKSUM_COMMENT = "\n<!-- Written by arithlens explain. SHA-256 of the above: "
 
 
-def _sealed(text: bytes) -> bytes:
-    return text + f"{SEAL}{hashlib.sha256(text).hexdigest()} -->\n".encode()
+def _with_checksum(text: bytes) -> bytes:
+    return text + f"{CHECKSUM_COMMENT}{hashlib.sha256(text).hexdigest()} -->\n".encode()
 
 
-def _is_free(page: Path) -> bool:
-    """Whether writing here loses nothing: there is no file, an empty one, or an unedited page."""
+def _can_overwrite(page: Path) -> bool:
+    """Return whether `page` is absent, empty or an unedited page, so that nothing would be lost."""
     if not page.is_file():
         return not os.path.lexists(page)
     content = page.read_bytes()
-    return not content or content == _sealed(content.rpartition(SEAL.encode())[0])
+    text = content.rpartition(CHECKSUM_COMMENT.encode())[0]
+    return not content or content == _with_checksum(text)
 
 
 def explain_file(
     path: Path, page: Path, encoding: str, columns: Mapping[str, str], may_replace: bool = False
 ) -> Explanation:
-    # Which also keeps a slip from writing over the file of answers.
+    """Explain the answers in the file `path`, and write the explanation to `page`."""
+    # Requiring .html also keeps a mistyped command from overwriting the file of answers.
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         raise InputError(
             f"The page cannot be called {page}. Give a file's name that ends in .html."
         )
-    if not may_replace and not _is_free(page):
+    if not may_replace and not _can_overwrite(page):
         raise InputError(
             f"{page} is already there, and is not an unedited page of this command. Name another "
             "with --output, or add --replace."
@@ -60,7 +62,7 @@ def explain_file(
         )
     text = render_page(path.name, sums, found)
     with atomically(page) as partial:
-        partial.write_bytes(_sealed(text.encode()))
+        partial.write_bytes(_with_checksum(text.encode()))
     return found
 
 
@@ -78,9 +80,9 @@ def render_page(name: str, sums: pd.DataFrame, found: Explanation) -> str:
     return pages.get_template("page.html").render(
         name=name,
         found=found,
-        meanings=MEANINGS,
+        descriptions=DESCRIPTIONS,
         picture=base64.b64encode(picture.getvalue()).decode(),
-        accounts=found.tables["addition_accounts"].sort_values("log_likelihood", ascending=False),
+        ranked=found.tables["addition_accounts"].sort_values("log_likelihood", ascending=False),
         unreadable=unreadable.assign(
             problem=unreadable.operands.map(expression),
             answer=unreadable.answer.str[:LONGEST_SHOWN],

@@ -9,7 +9,7 @@ from arithlens.arithmetic.columns import OFF_BY_ONE
 from arithlens.diagnosis.error_models.bathtub import Bathtub, fit_with_chances
 from arithlens.stats.intervals import mean_summary
 
-# A fit rests on the tens, where the potential lies on a grid of 0.1, past this share of its rows.
+# At the tens the potential lies on a grid of 0.1. A fit is flagged if over this share is tens.
 GRID_SHARE = 0.5
 # A model cannot do a task if its accuracy over chance is below this, on enough distinct digits.
 LEAST_OVER_CHANCE, FEWEST_DIGITS = 0.2, 10
@@ -17,7 +17,7 @@ CANNOT = "cannot do the task"
 
 
 def interior(rows: pd.DataFrame) -> pd.DataFrame:
-    """Neither the leading digit nor the units, where the potential is always 0."""
+    """Return the rows other than the leading digit and the units, where the potential is 0."""
     return rows[(rows.position > 0) & (rows.place > 0)]
 
 
@@ -37,7 +37,7 @@ def accuracy_over_chance(rows: pd.DataFrame) -> float:
 
 
 def can_do_task(rows: pd.DataFrame) -> bool:
-    """If not, its errors are only what chance gives, and no error model is fitted to them."""
+    """Return whether the answers beat chance. If they do not, no error model is fitted to them."""
     return not accuracy_over_chance(rows) < LEAST_OVER_CHANCE
 
 
@@ -59,11 +59,14 @@ def fit_row(rows: pd.DataFrame) -> dict[str, object]:
 
 
 def accuracy_row(rows: pd.DataFrame) -> dict[str, object]:
-    """`digit_accuracy` is over rows up to the first error, that one included."""
+    """Return a model's accuracy by digit and by sum, and its counts of each kind of error.
+
+    `digit_accuracy` is over the rows up to each answer's first error, that one included.
+    """
     right = rows.error == "none"
     whole, errors = right.groupby(rows.problem).all(), rows[~right]
     kinds = (*OFF_BY_ONE, "other", "non_digit")
-    telling = errors if can_do_task(rows) else errors[:0]
+    informative = errors if can_do_task(rows) else errors[:0]
     return {
         "problems": len(whole),
         "n": len(rows),
@@ -71,5 +74,5 @@ def accuracy_row(rows: pd.DataFrame) -> dict[str, object]:
         "over_chance": accuracy_over_chance(rows),
         **mean_summary("whole_sums", whole.index, whole),
         **{kind: int((errors.error == kind).sum()) for kind in kinds},
-        **mean_summary("off_by_one", telling.problem, telling.error.isin(OFF_BY_ONE)),
+        **mean_summary("off_by_one", informative.problem, informative.error.isin(OFF_BY_ONE)),
     }

@@ -1,4 +1,4 @@
-"""The contest of accounts in plain words."""
+"""The comparison of error models in plain words."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,9 @@ from arithlens.arithmetic.columns import OFF_BY_ONE
 from arithlens.diagnosis.error_models.bathtub import FEWEST_ERRORS
 from arithlens.diagnosis.error_models.bins import FEWEST_IN_BIN
 from arithlens.diagnosis.error_models.lookahead import columns_read
-from arithlens.diagnosis.error_models.names import FLAT, MEANINGS
+from arithlens.diagnosis.error_models.names import DESCRIPTIONS, FLAT
 
-READS = {
+COLUMNS_READ = {
     0: "No column to the right is shown to be read.",
     1: "The model is shown to read the next column; for later ones there is no evidence.",
     2: "The model is shown to read the next two columns; for later ones there is no evidence.",
@@ -30,12 +30,12 @@ def _interval(row: pd.Series, name: str, form: str) -> str:
     return f"95 % interval {row[f'{name}_low']:{form}} to {row[f'{name}_high']:{form}}"
 
 
-def _joined(names: Sequence[str]) -> str:
-    quoted = [f'"{name}"' for name in names]
-    return f"{', '.join(quoted[:-1])} and {quoted[-1]}"
+def listed(names: Sequence[str]) -> str:
+    """Join names as in `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def of_answers(totals: Sequence[int], values: Sequence[int | None]) -> str:
+def about_answers(totals: Sequence[int], values: Sequence[int | None]) -> str:
     read = [
         (total, value) for total, value in zip(totals, values, strict=True) if value is not None
     ]
@@ -46,14 +46,12 @@ def of_answers(totals: Sequence[int], values: Sequence[int | None]) -> str:
     text = f"The model got {wrong:,} of {len(read):,} sums wrong ({percent(wrong / len(read))})"
     if other := sum(len(str(total)) != len(str(value)) for total, value in read):
         text += f", {other:,} of them with an answer of the wrong length"
-    return (
-        text
-        + "."
-        + f" Left out as unreadable: {unread:,} of {len(values):,} answers." * bool(unread)
-    )
+    if unread:
+        text += f". Left out as unreadable: {unread:,} of {len(values):,} answers"
+    return f"{text}."
 
 
-def of_errors(rows: pd.DataFrame, digits: pd.DataFrame) -> str:
+def about_errors(rows: pd.DataFrame, digits: pd.DataFrame) -> str:
     errors, what = rows.error[rows.error != "none"], "token" if (rows.width > 1).any() else "digit"
     if errors.empty:
         return ""
@@ -65,30 +63,32 @@ def of_errors(rows: pd.DataFrame, digits: pd.DataFrame) -> str:
     )
 
 
-def of_comparison(
-    accounts: pd.DataFrame, left: Sequence[str], erring: int, error_rate: float
+def about_fit(
+    table: pd.DataFrame, remaining: Sequence[str], wrong_problems: int, error_rate: float
 ) -> str:
-    if erring < FEWEST_ERRORS:
+    if wrong_problems < FEWEST_ERRORS:
         return (
             f"The cause is undecided: that takes {FEWEST_ERRORS} problems with an interior digit "
-            f"off by one, not {erring}."
+            f"off by one, not {wrong_problems}."
         )
-    if len(left) > 1:
-        return f"The cause is undecided: the errors do not separate the accounts {_joined(left)}."
-    [name] = left
-    text = f'The account that fits is "{name}": {MEANINGS[name]}.'
+    if len(remaining) > 1:
+        names = listed([f'"{name}"' for name in remaining])
+        return f"The cause is undecided: the errors do not separate the accounts {names}."
+    [name] = remaining
+    text = f'The account that fits is "{name}": {DESCRIPTIONS[name]}.'
     if name == FLAT:
         return f"{text} No other account predicts held-out errors clearly better."
-    own = accounts.set_index("account").loc[name]
-    if pd.notna(own.sigma):
-        text += f" Its noise, fitted to the signed errors, is {own.sigma:.2g} of a carry"
-        text += f", the bias {own.bias:+.3f}" * bool(own.bias)
-        text += f", and {percent(min(1, own.lapse / error_rate))} of these errors are lapses that"
+    fit = table.set_index("account").loc[name]
+    if pd.notna(fit.sigma):
+        text += f" Its noise, fitted to the signed errors, is {fit.sigma:.2g} of a carry"
+        if fit.bias:
+            text += f", the bias {fit.bias:+.3f}"
+        text += f", and {percent(min(1, fit.lapse / error_rate))} of these errors are lapses that"
         text += " it does not explain."
     return text
 
 
-def of_lookahead(weights: pd.DataFrame, cases: pd.DataFrame, digits: pd.DataFrame) -> str:
+def about_lookahead(weights: pd.DataFrame, cases: pd.DataFrame, digits: pd.DataFrame) -> str:
     second, nines, parts = weights.iloc[0], cases.iloc[1], []
     if pd.notna(second.weight):
         parts.append(
@@ -109,4 +109,4 @@ def of_lookahead(weights: pd.DataFrame, cases: pd.DataFrame, digits: pd.DataFram
             f"the time if one comes, and {percent(nines.if_none)} if none does "
             f"(n = {int(nines.n):,})."
         )
-    return " ".join([*parts, READS[columns_read(weights, cases)]] * bool(parts))
+    return " ".join([*parts, COLUMNS_READ[columns_read(weights, cases)]]) if parts else ""

@@ -27,12 +27,15 @@ SIGNS = {
     **dict.fromkeys(["-", "sub", "subtract", "subtraction", "minus"], -1),
 }
 ROLES = ("problem", *LETTERS[:-1], "operator", "answer")
-TO_NAME = "as in  columns: {problem: task, answer: reply}  or  --column problem=task"
+HOW_TO_NAME = "as in  columns: {problem: task, answer: reply}  or  --column problem=task"
 
 
 @dataclass(frozen=True)
 class _Columns:
-    """The user's own name for each column that has one, and whether answers are wanted."""
+    """Finds the columns of a header by their roles.
+
+    `named` has the user's name for some roles, and `answers` says whether answers are needed.
+    """
 
     named: Mapping[str, str]
     answers: bool
@@ -42,7 +45,7 @@ class _Columns:
         return [n for n in ([self.named[role]] if role in self.named else free) if n in names]
 
     def problem(self, names: list[str]) -> list[str]:
-        """One column that holds the whole sum, or one for each operand."""
+        """Return the one column that holds the whole sum, or a column for each operand."""
         each = (
             self._candidates(letter, (letter, f"operand_{n}", f"operand{n}"), names)
             for n, letter in enumerate(LETTERS, start=1)
@@ -57,7 +60,7 @@ class _Columns:
         return self._candidates("operator", OPERATOR, names)[:1]
 
     def answer(self, names: list[str]) -> list[str]:
-        return self._candidates("answer", ANSWER, names) * self.answers
+        return self._candidates("answer", ANSWER, names) if self.answers else []
 
     def is_header(self, names: list[str], where: str) -> bool:
         problem, answer = self.problem(names), self.answer(names)
@@ -80,33 +83,34 @@ def read_sums(
     columns: Mapping[str, str] | None = None,
     answers: bool = False,
 ) -> pd.DataFrame:
-    """Each row's `line`, its `operands` (a subtracted one negative), and perhaps its `answer`.
+    """Return each row's `line`, `operands` (a subtracted one negative) and perhaps `answer`.
 
     The sum is in a column `problem`, as in `12 + 34`, or in columns `a`, `b` and so on, perhaps
     with an `operator`. `columns` gives the file's own names for those and for `answer`.
     """
     if unknown := [role for role in columns or {} if role not in ROLES]:
         raise InputError(f"No column {unknown[0]} is read. Name one of {', '.join(ROLES)}.")
-    own = _Columns({role: column_name(name) for role, name in (columns or {}).items()}, answers)
+    roles = _Columns({role: column_name(name) for role, name in (columns or {}).items()}, answers)
     needed = (
         f"It needs a column problem, such as 12 + 34, or columns a and b"
-        f"{', and a column answer' * answers}. If yours have other names, give them, {TO_NAME}"
+        f"{', and a column answer' if answers else ''}. "
+        f"If yours have other names, give them, {HOW_TO_NAME}"
     )
-    kind = FileKind(own.is_header, needed, "Use a sample of its rows.", "give its `encoding`")
+    kind = FileKind(roles.is_header, needed, "Use a sample of its rows.", "give its `encoding`")
     names, records = read_records(path, encoding, kind)
-    if missing := [name for name in own.named.values() if name not in names]:
+    if missing := [name for name in roles.named.values() if name not in names]:
         raise InputError(f"{path} has no column {missing[0]}, only {', '.join(names)}.")
-    if not own.is_header(names, str(path)):
+    if not roles.is_header(names, str(path)):
         raise InputError(f"{path} has the columns {', '.join(names)}. {needed}")
 
-    problem, operator, answer = own.problem(names), own.operator(names), own.answer(names)
+    problem, operator, answer = roles.problem(names), roles.operator(names), roles.answer(names)
     rows = []
     for line, cells in records:
         where = f"{path}, line {line}"
         if len(problem) == 1:
-            operands = _whole(cells, problem[0], where)
+            operands = _operands_in_one_cell(cells, problem[0], where)
         else:
-            operands = _apart(cells, problem, operator, where)
+            operands = _operands_in_columns(cells, problem, operator, where)
         if fault := fault_of(operands):
             raise InputError(f"{where} {fault}")
         written = {"answer": text_cell(cells, answer[0], where, required=False)} if answers else {}
@@ -120,7 +124,7 @@ def read_sums(
     return table
 
 
-def _whole(cells: Mapping[str, object], name: str, where: str) -> list[int]:
+def _operands_in_one_cell(cells: Mapping[str, object], name: str, where: str) -> list[int]:
     cell = cells.get(name)
     text = (
         f"[{', '.join(map(str, cell))}]"
@@ -136,7 +140,7 @@ def _whole(cells: Mapping[str, object], name: str, where: str) -> list[int]:
     return operands
 
 
-def _apart(
+def _operands_in_columns(
     cells: Mapping[str, object], names: list[str], operator: list[str], where: str
 ) -> list[int]:
     operands = []

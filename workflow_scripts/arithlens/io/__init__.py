@@ -1,0 +1,1 @@
+"""Reading and writing files: stored tensors and tables, users' files, and checksums."""

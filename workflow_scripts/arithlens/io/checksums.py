@@ -10,7 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 CACHE = Path(".snakemake/arithlens-checksums.json")
-# Clocks of file systems tick as rarely as this, so a younger file could change unnoticed.
+# File timestamps can be this coarse, so a younger file could change unnoticed and is not cached.
 SETTLED_NANOSECONDS = 2 * 10**9
 
 
@@ -30,9 +30,10 @@ def files_in(folder: Path) -> dict[str, Path]:
 
 
 class Checksums:
-    """A cached checksum is used while the file's size, inode, mtime and ctime are the same.
+    """Checksums of files and folders, with a cache on disk.
 
-    Programs such as `cp -p` can set the mtime, but every write moves the ctime.
+    A cached checksum is used while the file's size, inode, mtime and ctime are the same. Programs
+    such as `cp -p` can set the mtime, but every write moves the ctime.
     """
 
     def __init__(self, cache: Path = CACHE) -> None:
@@ -61,7 +62,7 @@ class Checksums:
         if not self._is_changed:
             return
         present = {name: known for name, known in self._known.items() if Path(name).exists()}
-        # Under a name of its own, because runs in one folder may save at the same time.
+        # A unique name, because runs in one folder may save at the same time.
         partial = self._cache.with_suffix(f".{uuid4().hex}")
         with suppress(OSError):
             partial.parent.mkdir(parents=True, exist_ok=True)

@@ -13,9 +13,12 @@ from arithlens.io.files import unwritable
 KEPT = "kept"
 
 
-def set_aside(path: Path, root: Path, shelf: str = KEPT) -> Path:
-    """Move `path` to the same place under `root / shelf`, replacing nothing. Return where it is."""
-    kept = root / shelf / path.relative_to(root)
+def set_aside(path: Path, root: Path, subfolder: str = KEPT) -> Path:
+    """Move `path` to the same place under `root / subfolder`, and return its new path.
+
+    Nothing is overwritten: a name that is taken gets a suffix.
+    """
+    kept = root / subfolder / path.relative_to(root)
     while os.path.lexists(kept):
         kept = kept.with_name(f"{kept.name}.again")
     try:

@@ -8,7 +8,7 @@ from arithlens.errors import InputError
 
 
 def load_function(reference: str) -> Callable[..., Any]:
-    """The function that `my_file.py:my_function` refers to."""
+    """Return the function that a reference such as `my_file.py:my_function` names."""
     file, _, name = reference.rpartition(":")
     function = runpy.run_path(file).get(name)
     if not callable(function):

@@ -15,28 +15,31 @@ def by_table(parts: Collection[Path], names: Iterable[str]) -> dict[str, list[Pa
 
 
 def gather(parts: Iterable[Path]) -> pd.DataFrame:
-    """Empty if no part has rows."""
+    """Concatenate the parts of a table. The result is empty if no part has rows."""
     tables = [table for table in map(load_table, parts) if not table.empty]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
 def of_task(table: pd.DataFrame, shape: str) -> pd.DataFrame:
-    """The rows of one addition task. Where `task` names none, operands and digits decide."""
-    own = table.task == shape
-    if own.any() or shape.startswith(FROM_FILE):
-        return table[own]
+    """Return the rows of one addition task.
+
+    Rows whose `task` names no task are matched by their operands and digits.
+    """
+    matches = table.task == shape
+    if matches.any() or shape.startswith(FROM_FILE):
+        return table[matches]
     operands, digits, _ = drawn_shape(shape)
     named = table.task.astype("string").str.fullmatch(f"{DRAWN_SHAPE}|{FILE_SHAPE}", na=False)
     return table[~named & (table.operands == operands) & (table.digits == digits)]
 
 
 def telling_apart(table: pd.DataFrame, columns: Iterable[str]) -> list[str]:
-    """Each of `columns` that tells apart some rows which those before it do not."""
+    """Return those of `columns` that distinguish some rows which the earlier columns do not."""
     found: list[str] = []
     labels: list[tuple[str, ...]] = [()] * len(table)
     for name in columns:
         finer = [
-            (*own, str(value)) for own, value in zip(labels, table[name].tolist(), strict=True)
+            (*label, str(value)) for label, value in zip(labels, table[name].tolist(), strict=True)
         ]
         if len(set(finer)) > len(set(labels)):
             found, labels = [*found, name], finer
@@ -44,7 +47,7 @@ def telling_apart(table: pd.DataFrame, columns: Iterable[str]) -> list[str]:
 
 
 def blank_noted(table: pd.DataFrame, estimates: Iterable[str]) -> pd.DataFrame:
-    """In each row that has a `note`, the estimates and their intervals become NaN."""
+    """Return the table with NaN for `estimates` and their intervals in rows that have a `note`."""
     return table.assign(**table[table.note.isna()].filter(with_intervals(estimates)))
 
 
@@ -53,13 +56,13 @@ def draws_in(table: pd.DataFrame) -> list[str]:
 
 
 def published(table: pd.DataFrame, mains: Collection[str]) -> pd.DataFrame:
-    """The interval of each row's main estimate as `ci_low` and `ci_high`, and no draws.
+    """Return a table as published: no draws, and the main interval as `ci_low` and `ci_high`.
 
-    A figure's numbers may stack several tables, each with a main estimate of its own.
+    A figure's numbers may stack several tables, so `mains` may name several main estimates.
     """
     table = table.drop(columns=draws_in(table)).reset_index(drop=True)
     for end in ("_low", "_high"):
-        if own := [name for name in table if name in {main + end for main in mains}]:
-            table[own[0]] = table[own].bfill(axis=1)[own[0]]
-            table = table.drop(columns=own[1:]).rename(columns={own[0]: f"ci{end}"})
+        if bounds := [name for name in table if name in {main + end for main in mains}]:
+            table[bounds[0]] = table[bounds].bfill(axis=1)[bounds[0]]
+            table = table.drop(columns=bounds[1:]).rename(columns={bounds[0]: f"ci{end}"})
     return table

@@ -23,9 +23,9 @@ Record = tuple[int, dict[str, object]]
 
 @dataclass(frozen=True)
 class FileKind:
-    """How to know a kind of file's header, and what to advise when a file cannot be read."""
+    """How to recognise the header of a kind of file, and what to advise if it cannot be read."""
 
-    # Given a line's cells as names, and the line's place for a message of its own.
+    # Takes a line's cells as column names, and the file and line to cite in any error.
     is_header: Callable[[list[str], str], bool]
     needed: str
     if_too_large: str
@@ -33,7 +33,7 @@ class FileKind:
 
 
 def read_records(path: Path, encoding: str, kind: FileKind) -> tuple[list[str], list[Record]]:
-    """The file's column names, as `column_name` spells them, and its rows."""
+    """Return a file's column names, as `column_name` spells them, and its rows."""
     text = _text(path, encoding, kind)
     is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
     records = list(islice(_json(text, path) if is_json else _csv(text, path, kind), MAX_ROWS + 1))
@@ -81,7 +81,7 @@ def _text(path: Path, encoding: str, kind: FileKind) -> str:
 
 
 def _json(text: str, path: Path) -> Iterator[Record]:
-    """One object on each line, or one list of objects, whose places then count as lines."""
+    """Yield the rows of JSON Lines, or of one JSON list, whose positions then count as lines."""
 
     def parsed(written: str, line: int) -> Any:
         try:
@@ -127,7 +127,8 @@ def _csv(text: str, path: Path, kind: FileKind) -> Iterator[Record]:
     line, rows = start, []
     try:
         for cells in reader:
-            rows += [(line, cells)] * any(cell.strip() for cell in cells)
+            if any(cell.strip() for cell in cells):
+                rows.append((line, cells))
             line = start + reader.line_num
             if len(rows) > 2 * MAX_ROWS:
                 break
@@ -152,12 +153,12 @@ def _csv(text: str, path: Path, kind: FileKind) -> Iterator[Record]:
 
 
 def _find_header(lines: list[str], path: Path, kind: FileKind) -> tuple[int, str]:
-    """The header's line number and delimiter. Whatever stands above it is a title."""
+    """Return the header's line number and delimiter. Lines above it are taken for a title."""
     for number, line in enumerate(lines[:100], start=1):
         for delimiter in DELIMITERS:
             header = list(map(column_name, line.split(delimiter)))
             if kind.is_header(header, f"{path}, line {number}"):
                 return number, delimiter
     first = next((line.strip()[:80] for line in lines if line.strip()), "")
-    hint = " If it is JSON Lines, end its name in .jsonl." * first.startswith("{")
+    hint = " If it is JSON Lines, end its name in .jsonl." if first.startswith("{") else ""
     raise InputError(f"{path} has no header that fits; it begins {first!r}.{hint} {kind.needed}")

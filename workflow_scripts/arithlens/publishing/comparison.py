@@ -22,13 +22,13 @@ def _tested(folder: Path) -> pd.DataFrame:
 
 
 def compare_verdicts(run: Path, reference: Path) -> pd.DataFrame:
-    """A row for each claim and model that both could test."""
+    """Return a row for each claim and model that both runs could test."""
     ours, theirs = _tested(run).align(_tested(reference), join="inner", axis=0)
     if ours.empty:
         raise InputError(f"{run} tests no claim in a model that {reference} has.")
     is_reversed = ours.verdict.map(SIDES) * theirs.verdict.map(SIDES) < 0
     outcome = (ours.verdict == theirs.verdict).map({True: AGREED, False: CHANGED})
-    # Our own claims have one basis in any model, so a model is told by its other claims.
+    # This study's added claims have one basis in any model, so a model is judged by all its claims.
     stands_in = ours.basis.eq("stand-in") != theirs.basis.eq("stand-in")
     return pd.DataFrame(
         {
@@ -43,16 +43,16 @@ def compare_verdicts(run: Path, reference: Path) -> pd.DataFrame:
 def in_words(compared: pd.DataFrame) -> str:
     lines = []
     for outcome in (REVERSED, CHANGED):
-        if len(own := compared[compared.outcome == outcome]):
+        if len(rows := compared[compared.outcome == outcome]):
             lines += [
                 f"{outcome.capitalize()}:",
-                own.drop(columns=["outcome", "is_other_model"]).to_string(index=False),
+                rows.drop(columns=["outcome", "is_other_model"]).to_string(index=False),
                 "",
             ]
     lines += [
         f"{model} is the paper's model in one run and a stand-in in the other, so they may differ."
         for model in compared.model[compared.is_other_model].unique()
     ]
-    same, reversals = ((compared.outcome == own).sum() for own in (AGREED, REVERSED))
+    same, reversals = ((compared.outcome == name).sum() for name in (AGREED, REVERSED))
     counts = f"{same} the same, {len(compared) - same - reversals} changed, {reversals} reversed"
     return "\n".join([*lines, f"Verdicts that both runs reach: {counts}."])

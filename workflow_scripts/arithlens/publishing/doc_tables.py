@@ -17,21 +17,21 @@ def _markdown(header: list[str], rows: list[list[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
 
 
-def _mark(claims: pd.DataFrame) -> pd.Series:
+def _control_mark(claims: pd.DataFrame) -> pd.Series:
     return claims.control.notna().map({True: "†", False: ""})
 
 
 def readme_tables(claims: pd.DataFrame) -> str:
     counts = [[paper, *map(str, row)] for paper, *row in tally(claims).itertuples()]
     rows = []
-    for _, own in claims[claims.main].groupby("id", sort=False):
-        models = own.model + _mark(own)
-        by_verdict = [", ".join(models[own.verdict == verdict]) for verdict in ("holds", "differs")]
-        others = own[~own.verdict.isin(["holds", "differs", "not run"])]
+    for _, group in claims[claims.main].groupby("id", sort=False):
+        models = group.model + _control_mark(group)
+        by_verdict = [", ".join(models[group.verdict == name]) for name in ("holds", "differs")]
+        others = group[~group.verdict.isin(["holds", "differs", "not run"])]
         by_verdict.append(
             "; ".join(f"{v}: {', '.join(m)}" for v, m in others.groupby("verdict").model)
         )
-        rows.append([own.claim.iloc[0], in_how_many(own.verdict), *by_verdict])
+        rows.append([group.claim.iloc[0], in_how_many(group.verdict), *by_verdict])
     return (
         _markdown(["Claims on", *OUTCOMES], counts)
         + "\n"
@@ -48,7 +48,7 @@ def figure_table() -> str:
 
 
 def _number(value: float) -> str:
-    """Three decimals for small values, two for the rest, and no minus sign on a zero."""
+    """Format small values with three decimals and the rest with two, and zero without a sign."""
     return f"{value:z.{3 if abs(value) < 0.2 else 2}f}"
 
 
@@ -60,15 +60,15 @@ def verdict_with_value(row: pd.Series) -> str:
 
 
 def claim_table(claims: pd.DataFrame, ids: list[str]) -> str:
-    """A row per claim and a column per model that was run, with values and intervals."""
+    """Return a Markdown table with a row per claim and a column per model that was run."""
     shown = claims[claims.id.isin(ids) & (claims.verdict != "not run")]
     models = list(shown.model.unique())
     rows = []
     for name in ids:
-        if len(own := shown[shown.id == name]):
-            texts = own.apply(verdict_with_value, axis=1) + _mark(own)
-            cells = dict(zip(own.model, texts, strict=True))
-            rows.append([f"{name}. {own.claim.iloc[0]}", *(cells.get(m, "") for m in models)])
+        if len(group := shown[shown.id == name]):
+            texts = group.apply(verdict_with_value, axis=1) + _control_mark(group)
+            cells = dict(zip(group.model, texts, strict=True))
+            rows.append([f"{name}. {group.claim.iloc[0]}", *(cells.get(m, "") for m in models)])
     return _markdown(["Claim", *models], rows)
 
 

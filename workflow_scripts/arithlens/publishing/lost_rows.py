@@ -22,7 +22,7 @@ def lost_rows(old: Reference, new: Reference) -> list[str]:
             successor = new.parts.get(table, {}).get(key)
             if len(part.rows) and (not successor or _values(successor.rows) != _values(part.rows)):
                 lost[part.units[0].model].append((table, part))
-    seeded = {who.model for who in old.identities if who.seeds}
+    seeded = {identity.model for identity in old.identities if identity.seeds}
     lines = []
     for model, found in lost.items():
         rows, tables = sum(len(part.rows) for _, part in found), len({name for name, _ in found})

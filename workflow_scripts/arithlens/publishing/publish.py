@@ -36,7 +36,7 @@ OPEN_CLAIMS = Path("workflow_scripts/arithlens/verdicts", PUBLISHED_SEEDS.name)
 
 
 def job_costs(run: Path) -> pd.DataFrame:
-    """Each job's wall time, CPU time and peak memory, from Snakemake's benchmark files."""
+    """Return each job's wall time, CPU time and peak memory, from Snakemake's benchmark files."""
     folder = run / "benchmarks"
     jobs = {
         str(path.relative_to(folder).with_suffix("")): pd.read_csv(path, sep="\t")
@@ -48,15 +48,15 @@ def job_costs(run: Path) -> pd.DataFrame:
     )
 
 
-def _recipe(config: dict[str, Any], model: str, study: str) -> object:
-    """All of a config that shapes one model's tables in one study, short of the seeds."""
+def _relevant_settings(config: dict[str, Any], model: str, study: str) -> object:
+    """Return the parts of a config that affect one model's tables in one study, except `seeds`."""
     sections = ["repair", "language", "prompts"] if study == "repair" else ["addition"]
     sections += {SEQUENCE: ["sequence", "finetune"], **dict.fromkeys(ADDERS, ("adder",))}.get(
         model, []
     )
     lists, tasks = ("models", "untrained", "tasks", "local_copies"), config["addition"]["tasks"]
     return [
-        *({key: own for key, own in config[name].items() if key not in lists} for name in sections),
+        *({k: v for k, v in config[name].items() if k not in lists} for name in sections),
         config["seed"],
         config["models"].get(model),
         tasks.get(model, tasks["default"]) if study == "addition" else None,
@@ -64,7 +64,7 @@ def _recipe(config: dict[str, Any], model: str, study: str) -> object:
 
 
 def _finished(plan: Plan, files: set[str]) -> Iterator[tuple[str, str, list[tuple[str, Unit]]]]:
-    """Each study and model, with its tables' units for the seeds whose every job is done."""
+    """Yield each study and model, with its tables' units for the seeds whose every job is done."""
     for study in ("repair", "addition"):
         by_model: dict[str, list[tuple[str, Unit]]] = defaultdict(list)
         for name in plan.tables(study, with_nulls=True):
@@ -76,16 +76,19 @@ def _finished(plan: Plan, files: set[str]) -> Iterator[tuple[str, str, list[tupl
                 yield study, model, done
 
 
-def _is_worth_room(table: str, unit: Unit, catalogue: Catalogue) -> bool:
-    """Of a later seed, a twin or a second step, only what decides claims or is drawn."""
+def _should_publish(table: str, unit: Unit, catalogue: Catalogue) -> bool:
+    """Return whether to publish a unit's part of a table.
+
+    To save space, later seeds, controls and variants keep only the tables that are judged or drawn.
+    """
     if table in catalogue.judged or unit.model_id == ModelId(unit.model):
         return True
-    figures = [figure for own in catalogue.analyses.values() for figure in own.figures]
-    return any(table in own.reads and own.draws(unit) for own in figures)
+    figures = [figure for analysis in catalogue.analyses.values() for figure in analysis.figures]
+    return any(table in figure.reads and figure.draws(unit) for figure in figures)
 
 
 def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[str]:
-    """`folder` is a study's or an audit's. Returns a line on each thing that was added."""
+    """Add the finished study or audit in `folder`, and return a line on each model added."""
     record = read_json(folder / "provenance.json")
     files = set(record.pop("finished", []))
     if not files:
@@ -95,7 +98,7 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
     record["config"]["language"]["local_copies"] = None
     record = scrubbed(record)
     run = hashlib.sha256(json.dumps(record).encode()).hexdigest()[:8]
-    plan, results, said = Plan(config, catalogue), _results_of(folder), []
+    plan, results, messages = Plan(config, catalogue), _results_of(folder), []
     taken: list[tuple[str, Unit]] = []
     before = reference.models_by_table()
     for study, model, units in _finished(plan, files):
@@ -106,33 +109,34 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
             for part in reference.parts.get(name, {}).values()
             if {unit.model for unit in part.units} == {model}
         }
-        recipe = _recipe(record["config"], model, study)
-        # Seeds of two recipes are not repeats of one experiment.
-        is_other = any(
-            _recipe(reference.runs[r]["config"], model, study) != recipe for r in earlier
+        settings = _relevant_settings(record["config"], model, study)
+        # Seeds run under different settings are not repeats of one experiment.
+        settings_differ = any(
+            _relevant_settings(reference.runs[r]["config"], model, study) != settings
+            for r in earlier
         )
-        if is_other:
+        if settings_differ:
             reference.drop(model, tables)
-        taken += [(name, unit) for name, unit in units if _is_worth_room(name, unit, catalogue)]
-        seeds = _add_identities(reference, config, model, study, units, is_other)
-        how = ", in place of rows from other settings" * is_other
-        said.append(f"{model}, {study}{f', seeds {seeds}' * bool(seeds)}{how}")
+        taken += [(name, unit) for name, unit in units if _should_publish(name, unit, catalogue)]
+        seeds = _add_identities(reference, config, model, study, units, settings_differ)
+        how = ", in place of rows from other settings" if settings_differ else ""
+        messages.append(f"{model}, {study}{f', seeds {seeds}' if seeds else ''}{how}")
     faults = damaged(results)
-    for name, unit in sorted(taken, key=lambda own: plan.units[own[0]].index(own[1])):
+    for name, unit in sorted(taken, key=lambda pair: plan.units[pair[0]].index(pair[1])):
         path = results / Path(plan.parts(name, [unit])[0]).relative_to(config.results)
         if path in faults:
             raise InputError(f"{faults[path]}. Run the study again, which remakes it, and publish.")
         reference.add(name, Part([_without_folders(unit)], load_table(path), run))
     # A figure's bare name goes to its first model, so one that is replaced must keep its place.
     reference.arrange(before)
-    if not said:
+    if not messages:
         raise InputError(
             f"The last run in {folder} finished no model. Run the target `tables`, or an audit's "
             "report, with `--forcerun judge_claims`."
         )
     reference.runs.pop(run, None)
     reference.runs[run] = record
-    return said
+    return messages
 
 
 def _without_folders(unit: Unit) -> Unit:
@@ -152,26 +156,26 @@ def _add_identities(
     model: str,
     study: str,
     units: list[tuple[str, Unit]],
-    is_other: bool,
+    settings_differ: bool,
 ) -> list[int]:
-    """Returns the seeds that were added."""
+    """Record a model's identities in the reference, and return the seeds that were added."""
     seeds = sorted({unit.seed for _, unit in units} & {*config.seeds})
-    known = {(who.model, who.study): who for who in reference.identities}
+    known = {(identity.model, identity.study): identity for identity in reference.identities}
     added: list[int] = []
-    for who in identities(config, model):
-        if (who.study == "addition") == (study == "addition"):
-            before = None if is_other else known.get((model, who.study))
-            added = seeds if who.seeds else []
+    for identity in identities(config, model):
+        if (identity.study == "addition") == (study == "addition"):
+            before = None if settings_differ else known.get((model, identity.study))
+            added = seeds if identity.seeds else []
             every = sorted({*added, *(before.seeds if before else [])})
-            known[model, who.study] = who.model_copy(
-                update={"seeds": every, "source": without_folders(who.source)}
+            known[model, identity.study] = identity.model_copy(
+                update={"seeds": every, "source": without_folders(identity.source)}
             )
     reference.identities = list(known.values())
     return added
 
 
 def _reduce(path: Path) -> None:
-    """A palette loses nothing visible in a plot, and takes a third of the space."""
+    """Reduce a PNG to 256 colours, which loses nothing visible and takes a third of the space."""
     with Image.open(path) as image:
         reduced = image.convert("RGB").quantize(
             256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE
@@ -215,10 +219,10 @@ def publish(
     old = Reference.read(folder, catalogue)
     reference = Reference() if alone else Reference.read(folder, catalogue)
     costs = [pd.read_csv(folder / "jobs.csv", dtype={"run": str})] if reference.parts else []
-    said = add_run(reference, run, catalogue)
+    messages = add_run(reference, run, catalogue)
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as spare:
-        new, rebuilt = Path(spare, "new"), Path(spare, "rebuilt")
+    with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
+        new, rebuilt = Path(temporary, "new"), Path(temporary, "rebuilt")
         reference.write(new, catalogue)
         written = Reference.read(new, catalogue)
         if (lost := lost_rows(old, written)) and not may_replace:
@@ -240,4 +244,4 @@ def publish(
         text = with_tables((checkout / name).read_text(encoding="utf-8"), claims)
         with atomically(checkout / name) as partial:
             partial.write_text(text, encoding="utf-8")
-    return said + [f"in place of {line}" for line in lost]
+    return messages + [f"in place of {line}" for line in lost]

@@ -35,7 +35,7 @@ WRITTEN = ".written.json"
 
 @dataclass(frozen=True)
 class PublishedPlan(Plan):
-    """Its units are the reference's, whichever runs they came from. `study` gives the style."""
+    """A plan whose units are the reference's, from whichever run. `study` gives only the style."""
 
     reference: Reference = field(default_factory=Reference)
     folder: str = ""
@@ -48,7 +48,7 @@ class PublishedPlan(Plan):
     def units(self) -> dict[str, list[Unit]]:
         return {
             name: [
-                unit for own in self.reference.parts.get(name, {}).values() for unit in own.units
+                unit for part in self.reference.parts.get(name, {}).values() for unit in part.units
             ]
             for name in self.catalogue.writers
         }
@@ -59,6 +59,7 @@ def workers() -> ProcessPoolExecutor:
 
 
 def drawing_of(plan: Plan, panel: Panel) -> partial[None]:
+    """Return a call that draws one panel, as its Snakemake job would."""
     path, figure = Path(plan.root, "figures", panel.file), panel.figure
     given: dict[str, Any] = {
         "draw": pkgutil.resolve_name(f"{panel.package}.{figure.draw}"),
@@ -75,7 +76,7 @@ def drawing_of(plan: Plan, panel: Panel) -> partial[None]:
 
 
 def unpack(reference: Reference, study: Study, catalogue: Catalogue, folder: Path) -> Plan:
-    """Write the jobs' own files again, and from them the tables and the verdicts."""
+    """Write the jobs' parts of each table again, and from them the tables and the verdicts."""
     plan = PublishedPlan(study, catalogue, None, reference, str(folder))
     for name, parts in reference.parts.items():
         for part in parts.values():
@@ -97,11 +98,14 @@ def unpack(reference: Reference, study: Study, catalogue: Catalogue, folder: Pat
 
 
 def rebuild(reference: Reference, study: Study, catalogue: Catalogue, folder: Path) -> Path:
-    """Return the report's path. In `folder`, only what an earlier rebuild wrote is replaced."""
+    """Write the tables, verdicts, figures and report to `folder`, and return the report's path.
+
+    Only files that an earlier rebuild wrote are replaced.
+    """
     earlier = read_json(folder / WRITTEN)
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as spare:
-        _build(reference, study, catalogue, new := Path(spare))
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as temporary:
+        _build(reference, study, catalogue, new := Path(temporary))
         written = {name: checksum(path) for name, path in files_in(new).items()}
         present = files_in(folder)
         unedited = [
@@ -122,10 +126,10 @@ def _build(reference: Reference, study: Study, catalogue: Catalogue, folder: Pat
             figure.result()
 
     runs = list(reference.runs.values())
-    sources = {name: own for run in runs for name, own in run["models"].items()}
+    sources = {name: model for run in runs for name, model in run["models"].items()}
     origins = Origins(
         " and ".join(dict.fromkeys(str(run["commit"]) for run in runs)),
-        [(name, own["source"], own["version"]) for name, own in sources.items()],
+        [(name, model["source"], model["version"]) for name, model in sources.items()],
         [],
         latest_places(runs),
     )

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -50,18 +51,19 @@ class Reference:
 
     @classmethod
     def read(cls, folder: Path, catalogue: Catalogue) -> "Reference":
-        """Empty if nothing has been published there."""
+        """Read the reference in `folder`. It is empty if nothing has been published there."""
         if not (index := read_json(folder / INDEX)):
             return cls()
         check_format(index["format"], folder / INDEX)
+        runs = index["runs"]
         found = cls(
-            identities=[Identity(**own) for own in index["models"]],
-            runs={run: read_json(folder / _record(run, index["runs"])) for run in index["runs"]},
-            withdrawals=[Withdrawal(**own) for own in index.get("withdrawals", [])],
+            identities=[Identity(**fields) for fields in index["models"]],
+            runs={run: read_json(folder / _provenance_file(run, runs)) for run in runs},
+            withdrawals=[Withdrawal(**fields) for fields in index.get("withdrawals", [])],
         )
         for name, entries in index["tables"].items():
             path, main = folder / "tables" / f"{name}.csv", catalogue.table(name, INDEX).main
-            table = load_table(path).rename(columns=lambda own, main=main: _unpublished(own, main))
+            table = load_table(path).rename(columns=partial(_unpublished, main=main))
             if len(table) != (listed := sum(entry["rows"] for entry in entries)):
                 raise InputError(
                     f"{path} has {len(table)} rows, and {INDEX} lists {listed}. Restore both."
@@ -71,7 +73,7 @@ class Reference:
             found.parts[name] = {}
             for entry in entries:
                 rows, table = table[: entry["rows"]], table[entry["rows"] :]
-                units = [_unit(own, index["tasks"]) for own in entry["units"]]
+                units = [_unit(fields, index["tasks"]) for fields in entry["units"]]
                 found.parts[name][units[0].key] = Part(units, rows, entry["run"])
         return found
 
@@ -96,12 +98,12 @@ class Reference:
                 for part in parts.values()
             ]
         for run in runs:
-            (path := folder / _record(run, runs)).parent.mkdir(exist_ok=True)
+            (path := folder / _provenance_file(run, runs)).parent.mkdir(exist_ok=True)
             path.write_text(json.dumps(self.runs[run], indent=1) + "\n")
-        models = [who.model_dump() for who in self.identities]
+        models = [identity.model_dump() for identity in self.identities]
         index = {"format": FORMAT, "runs": runs, "models": models, "tasks": tasks, "tables": tables}
-        standing = [own for own in self.withdrawals if self._withdrawn_by(own, catalogue)]
-        index["withdrawals"] = [own.model_dump() for own in standing]
+        standing = [w for w in self.withdrawals if self._withdrawn_by(w, catalogue)]
+        index["withdrawals"] = [withdrawal.model_dump() for withdrawal in standing]
         # A line per part keeps the file's changes readable.
         text = (
             json.dumps(index).replace('{"run":', '\n{"run":').replace('{"claims":', '\n{"claims":')
@@ -121,9 +123,9 @@ class Reference:
     def withdrawn(self, catalogue: Catalogue) -> dict[tuple[str, str], str]:
         """Return the reason for each verdict that is withdrawn, by its claim's id and its model."""
         return {
-            verdict: own.reason
-            for own in self.withdrawals
-            for verdict in self._withdrawn_by(own, catalogue)
+            verdict: withdrawal.reason
+            for withdrawal in self.withdrawals
+            for verdict in self._withdrawn_by(withdrawal, catalogue)
         }
 
     def models_by_table(self) -> dict[str, list[str]]:
@@ -139,7 +141,7 @@ class Reference:
             self.parts[name] = dict(
                 sorted(
                     self.parts[name].items(),
-                    key=lambda own: places.get(own[1].units[0].model, len(places)),
+                    key=lambda item: places.get(item[1].units[0].model, len(places)),
                 )
             )
 
@@ -158,19 +160,20 @@ class Reference:
 
 
 def _draws_file(folder: Path, table: str) -> Path:
-    """Row by row with the table, whose published form leaves the draws out."""
+    """Return the path of a table's bootstrap draws, which are stored row by row beside it."""
     return folder / "draws" / f"{table}.parquet"
 
 
-def _record(run: str, runs: list[str]) -> str:
+def _provenance_file(run: str, runs: list[str]) -> str:
     return "provenance.json" if run == runs[-1] else f"provenance/{run}.json"
 
 
 def _unpublished(column: str, main: str | None) -> str:
+    """Return the name that a column had before `published` renamed the main interval."""
     return f"{main}{column[2:]}" if main and column in ("ci_low", "ci_high") else column
 
 
 def _unit(fields: dict[str, Any], tasks: list[dict[str, Any]]) -> Unit:
-    """A task is not checked again, since its file need not be on this machine."""
+    """Rebuild a stored unit. Its task is not validated, since the task's file may be elsewhere."""
     task = None if fields["task"] is None else Task.model_construct(**tasks[fields["task"]])
     return replace(Unit(**fields), task=task)

@@ -37,7 +37,7 @@ class ShownTable(Section):
 
 class Contents(Section):
     title: str
-    # What draws a figure again, with {file} for its path.
+    # The command that draws a figure again, with {file} for its path.
     command: str = ""
     # What each model is, and any other name to show for it.
     described: dict[str, str] = {}
@@ -49,11 +49,11 @@ class Contents(Section):
     tables: list[ShownTable] = []
 
 
-def _described(who: Identity) -> str:
-    seeds = f" ({len(who.seeds)} seeds)" if len(who.seeds) > 1 else ""
-    if who.model in NETWORKS:
-        return NETWORKS[who.model] + seeds
-    return f"the pretrained model {who.source.removesuffix(f' {who.task}')}"
+def _described(identity: Identity) -> str:
+    seeds = f" ({len(identity.seeds)} seeds)" if len(identity.seeds) > 1 else ""
+    if identity.model in NETWORKS:
+        return NETWORKS[identity.model] + seeds
+    return f"the pretrained model {identity.source.removesuffix(f' {identity.task}')}"
 
 
 def contents_of(plan: Plan, command: str, models: Sequence[Identity]) -> Contents:
@@ -61,11 +61,11 @@ def contents_of(plan: Plan, command: str, models: Sequence[Identity]) -> Content
     for analysis in plan.catalogue.analyses.values():
         figures = [
             [
-                ShownPanel(figure=own.name, file=panel.file, label=panel.label, caption=own.caption)
-                for panel in plan.panels
-                if panel.figure is own
+                ShownPanel(figure=figure.name, file=p.file, label=p.label, caption=figure.caption)
+                for p in plan.panels
+                if p.figure is figure
             ]
-            for own in analysis.figures
+            for figure in analysis.figures
         ]
         if shown := list(filter(None, figures)):
             chapters.append(
@@ -81,14 +81,14 @@ def contents_of(plan: Plan, command: str, models: Sequence[Identity]) -> Content
     return Contents(
         title=plan.only or plan.study.name,
         command=command,
-        described={who.model: _described(who) for who in models},
+        described={identity.model: _described(identity) for identity in models},
         names=plan.study.figures.names,
         models=plan.study.figures.models,
         task=addition.tasks_of(plan.only)[0].shape if plan.only in addition.models else None,
         chapters=chapters,
         tables=[
             ShownTable(title=table.title, name=table.name, shown=table.shown)
-            for table in sorted(tables, key=lambda own: own.title or "")
+            for table in sorted(tables, key=lambda table: table.title or "")
             if table.title
         ],
     )

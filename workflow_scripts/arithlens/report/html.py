@@ -24,8 +24,8 @@ from arithlens.report.model_card import model_card
 from arithlens.report.origins import Origins
 from arithlens.report.readable import readable
 from arithlens.settings.names import ModelId
-from arithlens.spec.claims import FLOOR, PAPERS, Claim
-from arithlens.verdicts.estimates import FEWEST, FEWEST_TO_REFUTE
+from arithlens.spec.claims import MIN_ACCURACY, PAPERS, Claim
+from arithlens.verdicts.estimates import MIN_SAMPLE, MIN_SAMPLE_TO_REFUTE
 from arithlens.verdicts.summary import VERDICTS, tally
 
 PAGE = Path(__file__).parent / "page"
@@ -37,9 +37,10 @@ def _base64(content: bytes) -> str:
 
 
 def _picture(path: Path) -> dict[str, Any]:
-    """WebP is far smaller than PNG. The width is capped, so a higher dpi adds nothing.
+    """Return an image's data URL and its size in pixels.
 
-    With its size known, the page does not shift as it loads, and an address lands where it should.
+    WebP is far smaller than PNG. The width is capped, so a higher dpi adds nothing. With the size
+    known, the page does not shift as it loads, and a link lands where it should.
     """
     buffer = io.BytesIO()
     with Image.open(path) as image:
@@ -74,14 +75,14 @@ def _panel(root: Path, panel: ShownPanel, command: str, downloads: Downloads) ->
     return shown | {"command": command.replace("{file}", str(path), 1)}
 
 
-def _abilities(read: Callable[[str], pd.DataFrame], model: str) -> Iterator[str]:
-    """How well a model does its tasks when nothing is amiss."""
+def _accuracies(read: Callable[[str], pd.DataFrame], model: str) -> Iterator[str]:
+    """Yield sentences on how well a model does its tasks on uncorrupted prompts."""
     if len(sums := read("addition_accuracy")) and len(sums := sums[sums.model == model]):
         first = sums.iloc[0]
         yield f"It gets {percent(first.digit_accuracy)} of digits right on {task_words(first)}."
     for name, what in (("repair_accuracy", "sequences"), ("language_accuracy", "sentences")):
-        if len(own := read(name)) and len(own := own[(own.model == model) & (own.rate == 0)]):
-            shares = own.groupby("family", sort=False).accuracy.mean()
+        if len(rows := read(name)) and len(rows := rows[(rows.model == model) & (rows.rate == 0)]):
+            shares = rows.groupby("family", sort=False).accuracy.mean()
             listed = ", ".join(f"{percent(share)} ({family})" for family, share in shares.items())
             yield f"On clean {what} it is right in {listed}."
 
@@ -116,28 +117,28 @@ def render_report(
         {
             **chapter.model_dump(),
             "figures": [
-                [_panel(root, panel, contents.command, downloads) for panel in own]
-                for own in chapter.figures
+                [_panel(root, panel, contents.command, downloads) for panel in panels]
+                for panels in chapter.figures
             ],
         }
         for chapter in contents.chapters
     ]
-    figures = {own[0]["figure"]: own[0] for chapter in chapters for own in chapter["figures"]}
+    figures = {first["figure"]: first for chapter in chapters for first, *_ in chapter["figures"]}
     for view in views:
         view["figure"] = figures.get(view["declared"].figure)
 
     for name in ("claims.csv", "claim_cells.csv"):
         downloads.add(name, (root / name).read_bytes())
-    for name in {*(claim.test.table for claim in claims), *(own.name for own in contents.tables)}:
+    for name in {*(claim.test.table for claim in claims), *(t.name for t in contents.tables)}:
         if name in paths:
             downloads.add(f"tables/{name}.csv", paths[name].read_bytes())
     titled = []
-    for own in contents.tables:
-        table = read(own.name)
-        text = as_latex(table[:TABLE_ROWS], own.name, own.title, own.shown, contents.names)
+    for entry in contents.tables:
+        table = read(entry.name)
+        text = as_latex(table[:TABLE_ROWS], entry.name, entry.title, entry.shown, contents.names)
         if len(table) <= TABLE_ROWS:
-            downloads.add(f"tables/{own.name}.tex", text.encode())
-        titled.append({**own.model_dump(), "numbers": readable(table, own.shown, TABLE_ROWS)})
+            downloads.add(f"tables/{entry.name}.tex", text.encode())
+        titled.append({**entry.model_dump(), "numbers": readable(table, entry.shown, TABLE_ROWS)})
 
     points = explorer_views(manifold("addition_points"), manifold("addition_aligned"))
     environment = Environment(
@@ -148,8 +149,10 @@ def render_report(
         origins=origins,
         card=model_card(audited) if contents.task else "",
         papers=PAPERS,
-        rules={"fewest": FEWEST, "to_refute": f"{FEWEST_TO_REFUTE:,}", "floor": percent(FLOOR)},
-        models=[(k, v, " ".join(_abilities(read, k))) for k, v in contents.described.items()],
+        min_sample=MIN_SAMPLE,
+        min_sample_to_refute=f"{MIN_SAMPLE_TO_REFUTE:,}",
+        min_accuracy=percent(MIN_ACCURACY),
+        models=[(k, v, " ".join(_accuracies(read, k))) for k, v in contents.described.items()],
         tally=tally(verdicts).to_dict("index"),
         verdicts=[name for name in VERDICTS if name in set(verdicts.verdict)],
         judged=list(verdicts.model[verdicts.verdict != "not run"].unique()),

@@ -26,10 +26,11 @@ def judge_claims(
     models: list[Identity],
     is_audit: bool,
     verdicts: Path,
-    cells: Path,
+    conditions: Path,
     published_seeds: Path = PUBLISHED_SEEDS,
     withdrawn: dict[tuple[str, str], str] | None = None,
 ) -> None:
+    """Write `claims.csv` to `verdicts`, and `claim_cells.csv` to `conditions`."""
     # Imported here to spare the jobs that gather tables a second of SciPy.
     from arithlens.verdicts.evidence import Evidence
     from arithlens.verdicts.judging import claim_tables
@@ -38,7 +39,7 @@ def judge_claims(
     evidence = Evidence(cache(lambda name: gather(files[name])), declared, models, files)
     left_open = read_left_open(published_seeds)
     tables = claim_tables(read_claims(claims), evidence, not is_audit, left_open, withdrawn)
-    for path, table in zip((verdicts, cells), tables, strict=True):
+    for path, table in zip((verdicts, conditions), tables, strict=True):
         save_table(path, table)
 
 

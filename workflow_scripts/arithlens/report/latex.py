@@ -18,7 +18,10 @@ SPECIAL = str.maketrans(
 def as_latex(
     table: pd.DataFrame, name: str, title: str, shown: str, names: Mapping[str, str]
 ) -> str:
-    """`names` are those shown for models. A table that is wider than the line is scaled to it."""
+    """Return a table as LaTeX, scaled down if it is wider than the line.
+
+    `shown` lists the columns to show, and `names` maps models to the names to show for them.
+    """
     if "model" in table:
         table = table.assign(model=table.model.replace(dict(names)))
     cells = readable(table, shown).cells

@@ -37,10 +37,10 @@ def _how_far(path: pd.Series) -> str:
 
 
 def _how_reliably(pairs: pd.DataFrame) -> list[str]:
-    """A column that is shown to change the digit may still do so only rarely."""
-    if pairs.empty or (own := pairs[(pairs.kind == "decides") & pairs.flipped.notna()]).empty:
+    """Say how often each column changes the digit, since one that does may do so only rarely."""
+    if pairs.empty or (decided := pairs[(pairs.kind == "decides") & pairs.flipped.notna()]).empty:
         return []
-    shares = (f"{percent(row.flipped)} from column {row.column}" for row in own.itertuples())
+    shares = (f"{percent(row.flipped)} from column {row.column}" for row in decided.itertuples())
     return [f"The digit follows the carry in this net share of pairs: {', '.join(shares)}."]
 
 
@@ -70,7 +70,7 @@ def _correction(method: pd.Series, name: str, plain: float) -> str:
 
 
 def model_card(rows: Rows) -> str:
-    """Empty if the model's sums were not measured."""
+    """Return the paragraph, which is empty if the model's sums were not measured."""
     if (accuracy := rows("addition_accuracy")).empty:
         return ""
     sentences = [_how_often(accuracy.iloc[0]), *rows("addition_explanation").get("sentences", [])]

@@ -24,12 +24,12 @@ class Origins:
 
 
 def origins_of(root: Path, models: Sequence[Path]) -> Origins:
-    """`models` are the folders that fetching them wrote."""
+    """Return the provenance of the results in `root`. `models` are the fetched models' folders."""
     sources = {folder.name: read_json(folder / POINTER) for folder in models}
-    alike = defaultdict(list)
+    by_weights = defaultdict(list)
     for name, source in sources.items():
-        alike[source.get("weights") or source["version"]].append(name)
-    own = audited(root, sources)
+        by_weights[source.get("weights") or source["version"]].append(name)
+    audit_models = audited(root, sources)
     return Origins(
         read_json(root / "provenance.json").get("commit"),
         [
@@ -38,15 +38,15 @@ def origins_of(root: Path, models: Sequence[Path]) -> Origins:
         ],
         [
             f"{' and '.join(names)} have the same weights. Check their sources."
-            for names in alike.values()
+            for names in by_weights.values()
             if len(names) > 1
         ],
-        ran_on(root.parents[1] if own else root, own),
+        ran_on(root.parents[1] if audit_models else root, audit_models),
     )
 
 
 def latest_places(runs: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """Several runs' `ran_on` as one. A job that ran again counts where it ran last."""
+    """Merge several runs' `ran_on`. A job that ran more than once counts where it ran last."""
     places = {
         job: (place["device"], place["precision"])
         for run in runs

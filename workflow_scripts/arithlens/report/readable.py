@@ -9,7 +9,7 @@ import pandas as pd
 from arithlens.io.tables import telling_apart
 
 MOST_COLUMNS = 8
-# Columns whose own name, with spaces for underscores, would not tell a reader what they hold.
+# Columns whose name, with spaces for underscores, would not tell a reader what they hold.
 LABELS = {
     "alpha": "Step size",
     "arrives_half": "Layer by which half has arrived",
@@ -48,10 +48,14 @@ LABELS = {
 
 @dataclass(frozen=True)
 class Readable:
-    """`cells` is all text. `alike` is what every row has; `cut` says what is left out."""
+    """A table for display.
+
+    `cells` is all text. `constants` has the label and value of columns that are the same in every
+    row, and `cut` says what is left out.
+    """
 
     cells: pd.DataFrame
-    alike: list[tuple[str, str]]
+    constants: list[tuple[str, str]]
     cut: str
 
 
@@ -60,7 +64,7 @@ def label(column: str) -> str:
 
 
 def number(value: Any) -> str:
-    """Three significant digits, but whole numbers in full, and nothing for a missing one."""
+    """Format a value: three significant digits, whole numbers in full, and "" if it is missing."""
     if pd.isna(value):
         return ""
     if isinstance(value, bool | np.bool_):
@@ -77,21 +81,22 @@ def with_interval(value: object, low: object, high: object) -> str:
 
 
 def readable(table: pd.DataFrame, shown: str = "", most_rows: int | None = None) -> Readable:
-    """The columns that `shown` lists, or else the first few that differ between rows.
+    """Format the columns that `shown` lists, or else the first few that differ between rows.
 
     `ci_low` and `ci_high` belong to the column before them.
     """
-    table, names = table.dropna(axis=1, how="all"), list(table.dropna(axis=1, how="all"))
+    table = table.dropna(axis=1, how="all")
+    names = list(table)
     bounds = {
         names[index - 1] if name == "ci_low" else name.removesuffix("_low"): name
         for index, name in enumerate(names)
         if name.endswith("_low") and f"{name[:-4]}_high" in names
     }
     bounds = {name: [low, f"{low[:-4]}_high"] for name, low in bounds.items() if name in names}
-    plain = [name for name in names if not any(name in own for own in bounds.values())]
-    alike = [name for name in plain if len(table) > 1 and table[name].nunique(dropna=False) == 1]
-    varying = [name for name in plain if name not in alike] or plain
-    # Of too many, what names a row and the estimates matter more than counts and notes.
+    plain = [name for name in names if not any(name in pair for pair in bounds.values())]
+    constants = [n for n in plain if len(table) > 1 and table[n].nunique(dropna=False) == 1]
+    varying = [name for name in plain if name not in constants] or plain
+    # If there are too many columns, keys and estimates are kept before counts and notes.
     keys = [name for name in varying if name not in bounds]
     keys = list(dict.fromkeys([*telling_apart(table[:most_rows], keys), *keys]))
     estimates = [name for name in varying if name in bounds][: max(3, MOST_COLUMNS - len(keys))]
@@ -105,12 +110,13 @@ def readable(table: pd.DataFrame, shown: str = "", most_rows: int | None = None)
         else list(map(number, head[name]))
         for name in chosen
     }
-    said = [name for name in alike if name not in chosen][:MOST_COLUMNS]
-    hidden = len([name for name in plain if name not in chosen + said])
-    cuts = [f"the first {len(head):,} of {len(table):,} rows"] * (len(head) < len(table))
-    cuts += [f"{len(chosen)} of {len(chosen) + hidden} columns"] * bool(hidden)
+    stated = [name for name in constants if name not in chosen][:MOST_COLUMNS]
+    hidden = len([name for name in plain if name not in chosen + stated])
+    cuts = [f"the first {len(head):,} of {len(table):,} rows"] if len(head) < len(table) else []
+    if hidden:
+        cuts.append(f"{len(chosen)} of {len(chosen) + hidden} columns")
     return Readable(
         pd.DataFrame(cells),
-        [(label(name), number(table[name].iloc[0])) for name in said],
+        [(label(name), number(table[name].iloc[0])) for name in stated],
         " and ".join(cuts),
     )

@@ -1,0 +1,1 @@
+"""The config's schema as pydantic models, and the checks that run before any job starts."""

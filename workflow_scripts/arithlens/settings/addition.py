@@ -40,7 +40,7 @@ Problems = Annotated[int, Field(ge=0, le=MOST_PROBLEMS)]
 STRATIFIED_ANALYSES = {"geometry", "probes", "layers", "steering"}
 MOST_DELTAS = 1000
 LAYER_ANALYSES = {"layers", "lens", "fibres"}
-# The others need problems of one shape.
+# The analyses that a task from a file can have. The others need problems of one shape.
 FILE_ANALYSES = {"lens"}
 # A task's name in paths and tables: 2x5, 2x5-subtract or file-<name>.
 SUBTRACT, FROM_FILE = "-subtract", "file-"
@@ -48,11 +48,11 @@ DRAWN_SHAPE, FILE_SHAPE = rf"\d+x\d+(?:{SUBTRACT})?", rf"{FROM_FILE}[^/]+"
 
 
 def shape_name(operands: int, digits: int, operation: Operation) -> str:
-    return f"{operands}x{digits}" + SUBTRACT * (operation == "subtract")
+    return f"{operands}x{digits}" + (SUBTRACT if operation == "subtract" else "")
 
 
 def drawn_shape(shape: str) -> tuple[int, int, Operation]:
-    """What `shape_name` was given."""
+    """Parse a name such as `2x5-subtract` into its operands, digits and operation."""
     operands, digits = map(int, shape.removesuffix(SUBTRACT).split("x"))
     return operands, digits, "subtract" if shape.endswith(SUBTRACT) else "add"
 
@@ -73,19 +73,19 @@ class Task(Section):
     columns: dict[str, str] = {}
     operation: Operation = "add"
     operands: int = Field(
-        default_factory=lambda own: 2 * (own.get("operation") == "subtract"), ge=0, le=9
+        default_factory=lambda task: 2 if task.get("operation") == "subtract" else 0, ge=0, le=9
     )
     digits: int = Field(default=0, ge=0, le=17)
     problems: Annotated[Problems, Field(gt=0)] = Field(
-        default_factory=lambda own: MOST_PROBLEMS if own.get("file") else 2000
+        default_factory=lambda task: MOST_PROBLEMS if task.get("file") else 2000
     )
-    stratified: Problems = Field(default_factory=lambda own: min(1000, own.get("problems", 0)))
-    layer_problems: Problems = Field(default_factory=lambda own: min(500, own.get("problems", 0)))
+    stratified: Problems = Field(default_factory=lambda task: min(1000, task.get("problems", 0)))
+    layer_problems: Problems = Field(default_factory=lambda task: min(500, task.get("problems", 0)))
     position: Index | None = None
     steer_raw_sum: Annotated[int, Field(ge=0, le=9)] = 3
     steer_carry: Annotated[int, Field(ge=-1, le=10_000)] | None = None
     analyses: Distinct[Analysis] = Field(
-        default_factory=lambda own: [] if own.get("file") else list(get_args(Analysis))
+        default_factory=lambda task: [] if task.get("file") else list(get_args(Analysis))
     )
     # In place of `addition.prompt`.
     prompt: Prompt | None = None
@@ -110,25 +110,25 @@ class Task(Section):
 
     @property
     def sizes(self) -> dict[str, int]:
-        """How many problems of each kind the task's analyses need."""
+        """The number of problems of each kind that the task's analyses need."""
         stratified = (
             {"stratified": self.stratified} if STRATIFIED_ANALYSES & {*self.analyses} else {}
         )
         return {"natural": self.problems, **stratified}
 
     def counts(self, untrained: bool) -> dict[str, tuple[int, int]]:
-        """For each kind of problem, how many to extract, and how many of those at every layer.
+        """Return how many problems of each kind to extract, and how many of those at every layer.
 
-        The untrained control gets only what the probes compare with.
+        The random-weight control (`untrained`) gets only those that the probes are compared on.
         """
         by_layer = self.layer_problems if LAYER_ANALYSES & {*self.analyses} else 0
         if untrained:
             needs = {
                 "natural": (by_layer, by_layer),
-                "stratified": (self.stratified * ("probes" in self.analyses), 0),
+                "stratified": (self.stratified if "probes" in self.analyses else 0, 0),
             }
             return {kind: pair for kind, pair in needs.items() if pair[0]}
-        depth = {"natural": by_layer, "stratified": by_layer * ("layers" in self.analyses)}
+        depth = {"natural": by_layer, "stratified": by_layer if "layers" in self.analyses else 0}
         return {kind: (size, depth[kind]) for kind, size in self.sizes.items()}
 
     @model_validator(mode="after")
@@ -190,7 +190,7 @@ def require_pair(operands: int, operation: Operation) -> None:
 
 
 def distinct_problems(operands: int, digits: int) -> int:
-    """The same operands in another order are the same problem."""
+    """Return the number of problems of a shape, not counting the order of their operands."""
     return comb(9 * 10 ** (digits - 1) + operands - 1, operands)
 
 
@@ -258,7 +258,7 @@ class Pilot(Section):
 
     @property
     def shapes(self) -> list[tuple[int, int]]:
-        """Operands and digits. A subtraction has two operands, whatever the grid lists."""
+        """The (operands, digits) to try. A subtraction has two operands, whatever is listed."""
         return list(product([2] if self.operation == "subtract" else self.operands, self.digits))
 
 
@@ -267,7 +267,7 @@ class ProbeTarget(Section):
     kind: Literal["classes", "numbers"] | None = None
 
 
-def _spelt_out(target: object) -> object:
+def _expand_function(target: object) -> object:
     return {"function": target} if isinstance(target, str) else target
 
 
@@ -279,7 +279,7 @@ class Addition(Section):
     split: tuple[Share, Share, Share]
     geometry: Geometry
     probes: Probes
-    probe_targets: dict[Name, Annotated[ProbeTarget, BeforeValidator(_spelt_out)]]
+    probe_targets: dict[Name, Annotated[ProbeTarget, BeforeValidator(_expand_function)]]
     correction: Correction
     pairs: Pairs = Pairs()
     swaps: Swaps = Swaps()
@@ -301,8 +301,8 @@ class Addition(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _hand_down_prompt(cls, given: Any) -> Any:
-        """A task's prompt takes the keys that it lacks from the study's."""
+    def _inherit_prompt(cls, given: Any) -> Any:
+        """Fill in the keys that a task's prompt lacks from `addition.prompt`."""
         if not isinstance(given, dict) or not isinstance(given.get("tasks"), dict):
             return given
         try:
@@ -316,8 +316,8 @@ class Addition(Section):
             return task | {"prompt": shared | task["prompt"]} if has_keys else task
 
         tasks = {
-            model: list(map(completed, own)) if isinstance(own, list) else own
-            for model, own in given["tasks"].items()
+            model: list(map(completed, listed)) if isinstance(listed, list) else listed
+            for model, listed in given["tasks"].items()
         }
         return given | {"tasks": tasks}
 

@@ -1,20 +1,20 @@
 """Pydantic's errors as one plain line each."""
 
-from difflib import get_close_matches
 from types import UnionType
 from typing import Any, get_args
 
 from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
+from arithlens.errors import did_you_mean
+
 
 def explain(error: ErrorDetails, root: type[BaseModel]) -> str:
     key = ".".join(str(part) for part in error["loc"] if "[" not in str(part))
     if error["type"] == "extra_forbidden":
         known = _keys_at(root, error["loc"][:-1])
-        near = get_close_matches(str(error["loc"][-1]), known, n=1)
-        remedy = f"Did you mean {near[0]}?" if near else f"The keys here are {', '.join(known)}."
-        return f"{key}: unknown key. {remedy}"
+        listing = f"The keys here are {', '.join(known)}."
+        return f"{key}: unknown key. {did_you_mean(str(error['loc'][-1]), known, listing)}"
     if error["type"] == "value_error":
         return ": ".join(filter(None, [key, str(error["ctx"]["error"])])) + "."
     if error["type"] == "missing":
@@ -25,6 +25,7 @@ def explain(error: ErrorDetails, root: type[BaseModel]) -> str:
 
 
 def _keys_at(root: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:
+    """Return the keys that the schema allows at a location in the config."""
     kind: Any = root
     for part in location:
         while hasattr(kind, "__metadata__"):

@@ -52,20 +52,21 @@ class Series(Origin):
     prompts: Distinct[Name] = []
 
     def models(self, name: str) -> dict[str, Checkpoint]:
-        """Each checkpoint as a model of its own, in the order of training."""
-        return {f"{name}-step-{own.step}": own for own in sorted(self.at, key=lambda c: c.step)}
+        """Return each checkpoint by its name as a model, in the order of training."""
+        ordered = sorted(self.at, key=lambda checkpoint: checkpoint.step)
+        return {f"{name}-step-{checkpoint.step}": checkpoint for checkpoint in ordered}
 
     @model_validator(mode="before")
     @classmethod
-    def _hand_down(cls, given: Any) -> Any:
+    def _inherit_origin(cls, given: Any) -> Any:
         if not isinstance(given, dict) or not isinstance(given.get("at"), list):
             return given
-        shared = {key: own for key, own in given.items() if key in Origin.model_fields}
+        shared = {key: value for key, value in given.items() if key in Origin.model_fields}
         return given | {"at": [shared | c if isinstance(c, dict) else c for c in given["at"]]}
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if len({own.step for own in self.at}) < len(self.at):
+        if len({checkpoint.step for checkpoint in self.at}) < len(self.at):
             raise ValueError("two checkpoints have one step; keep one")
         if not self.sums and not self.prompts:
             raise ValueError("measures nothing; give sums or prompts")

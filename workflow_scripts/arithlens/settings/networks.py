@@ -16,7 +16,7 @@ from arithlens.settings.base import (
     Small,
 )
 
-# Of each family.
+# How many validation sequences are drawn from each family.
 VALIDATION_SEQUENCES = 96
 
 
@@ -53,7 +53,7 @@ class SequenceNetwork(Section):
 
 
 class Tuner(Section):
-    """How one copy is tuned."""
+    """How one copy of the sequence model is fine-tuned."""
 
     share: Annotated[float, Field(gt=0, le=1)]
     patience: Count

@@ -49,7 +49,7 @@ class Normal(Section):
     deviation: NonNegative
 
     def chance(self, low: int, high: int) -> float:
-        """The probability that a rounded draw's magnitude lies in [low, high]."""
+        """Return the probability that a rounded draw's magnitude lies in [low, high]."""
         if not self.deviation:
             return float(low <= abs(round(self.mean)) <= high)
         cdf = NormalDist(self.mean, self.deviation).cdf
@@ -58,7 +58,7 @@ class Normal(Section):
 
 
 def _step(given: object) -> object:
-    """A number is a fixed step. A mapping that gives one of its two keys gets 2 for the other."""
+    """Expand a number into a fixed step, and default a missing `mean` or `deviation` to 2."""
     if isinstance(given, dict):
         return {"mean": 2, "deviation": 2} | given
     is_fixed = isinstance(given, int) and not isinstance(given, bool)
@@ -129,7 +129,7 @@ class Repair(Section):
 
     @property
     def with_other_step(self) -> Sequences | None:
-        """The pretrained models' sequences under the other reading, if that is another."""
+        """The pretrained models' sequences in the `other_step` variant, if that differs."""
         if self.other_step is None or self.other_step.step == self.pretrained.step:
             return None
         count = min(self.other_step.sequences, self.pretrained.sequences)
@@ -184,7 +184,8 @@ class PromptTask(Corruptions):
     add_space: bool = True
 
 
-def _switched(components: object) -> object:
+def _expand_components(components: object) -> object:
+    """Expand `patching: true` into the default components, and `false` into none."""
     return (["resid", "head"] if components else []) if isinstance(components, bool) else components
 
 
@@ -197,7 +198,7 @@ class Prompts(PromptTask):
     columns: dict[Column, str] = {}
     untrained: bool = True
     models: Several[Name]
-    patching: Annotated[Distinct[Component], BeforeValidator(_switched)] = []
+    patching: Annotated[Distinct[Component], BeforeValidator(_expand_components)] = []
 
     @model_validator(mode="after")
     def _file_exists(self) -> Self:

@@ -14,7 +14,7 @@ from arithlens.settings.models import Model, Series
 from arithlens.settings.names import ADDERS, NETWORKS, SEQUENCE, ModelId
 from arithlens.settings.networks import AdderNetwork, Finetuning, SequenceNetwork
 from arithlens.settings.repair import Language, Prompts, Repair
-from arithlens.settings.yaml_checks import misread_values, repeated_keys, truths_as_numbers
+from arithlens.settings.yaml_checks import booleans_as_numbers, misread_values, repeated_keys
 
 
 class Compute(Section):
@@ -46,11 +46,11 @@ class Study(Section):
         return f"results/{self.name}"
 
     def seeds_of(self, model: str) -> list[int]:
-        """A pretrained model is what it is."""
+        """Return the seeds to run: `seeds` for a network trained here, and otherwise only 0."""
         return self.seeds if model in NETWORKS else [0]
 
     def control_seed(self, model: str) -> int:
-        """Whose architecture and rows its untrained twin takes: a seed that was asked for."""
+        """Return the seed whose architecture and rows the model's random-weight control uses."""
         return min(self.seeds_of(model))
 
     def revision_of(self, model: str) -> str | None:
@@ -58,7 +58,7 @@ class Study(Section):
         return entry.revision or self.revisions.get(entry.source)
 
     def _mentions(self) -> Iterator[tuple[str, list[str], tuple[str, ...]]]:
-        """Each key that names models, with the networks trained here that it may name."""
+        """Yield each key that names models, those names, and the built-in ones that it allows."""
         yield "repair.models", self.repair.models, (SEQUENCE,)
         yield "repair.untrained", self.repair.untrained, (SEQUENCE,)
         yield "repair.trials.models", self.repair.trials.models, (SEQUENCE,)
@@ -119,7 +119,7 @@ class Study(Section):
 
 
 def validate(config: Mapping[str, Any], written: Sequence[tuple[str, str]] = ()) -> Study:
-    """The config as typed settings, or an InputError with one line per fault.
+    """Return the config as typed settings, or raise an InputError with one line per fault.
 
     `written` has the name and the YAML text of each file that the config was merged from.
     """
@@ -128,13 +128,13 @@ def validate(config: Mapping[str, Any], written: Sequence[tuple[str, str]] = ())
         study = Study.model_validate(config)
     except ValidationError as error:
         faults += [
-            explain(own, Study)
-            for own in error.errors()
-            if own["type"] != "default_factory_not_called"
+            explain(detail, Study)
+            for detail in error.errors()
+            if detail["type"] != "default_factory_not_called"
         ]
     else:
         checked = study.model_dump(mode="json")
-        faults += truths_as_numbers(config, checked)
+        faults += booleans_as_numbers(config, checked)
         faults += [fault for name, text in written for fault in misread_values(name, text, checked)]
     if faults:
         raise InputError("The config cannot be used:\n  " + "\n  ".join(dict.fromkeys(faults)))

@@ -1,15 +1,14 @@
-"""The analyses that the rule files have included, each checked as it arrives."""
+"""The catalogue of analyses that the rule files include, each checked when it is added."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from arithlens.errors import InputError
-from arithlens.spec.claims import FLOORS, Claim, check_claim, read_claims
+from arithlens.errors import InputError, did_you_mean
+from arithlens.spec.claims import ACCURACY_CHECKS, Claim, check_claim, read_claims
 from arithlens.spec.declarations import Analysis, Figure, Table, TableJob
 
 LIBRARY = Path(__file__).resolve().parents[1]
@@ -23,14 +22,14 @@ def declared_in(package: str) -> Analysis:
 
 
 def built_in() -> dict[str, Analysis]:
-    """The library's own analyses by package, for what runs without a Snakefile."""
+    """Return the built-in analyses by package, for commands that run without a Snakefile."""
     folders = [path.parent for path in sorted(LIBRARY.glob("*/analyses/*/__init__.py"))]
     packages = [".".join(folder.relative_to(LIBRARY.parent).parts) for folder in folders]
     return {package: declared_in(package) for package in packages}
 
 
 def included_by(snakefile: Path) -> "Catalogue":
-    """The library's analyses in a Snakefile's order, for what runs without Snakemake."""
+    """Return the built-in analyses that a Snakefile includes, in order, without Snakemake."""
     catalogue, text = Catalogue(), snakefile.read_text(encoding="utf-8")
     for study, name in re.findall(r'^include: "rules/(repair|addition)_(\w+)\.smk"', text, re.M):
         catalogue.add(f"arithlens.{study}.analyses.{name}", LIBRARY / study / "analyses" / name)
@@ -39,7 +38,10 @@ def included_by(snakefile: Path) -> "Catalogue":
 
 @dataclass
 class Catalogue:
-    """An analysis may use its own tables and those of any added before it."""
+    """Everything that the analyses declare, by name.
+
+    An analysis may use its own tables and those of any analysis added before it.
+    """
 
     analyses: dict[str, Analysis] = field(default_factory=dict)
     jobs: dict[str, TableJob] = field(default_factory=dict)
@@ -52,22 +54,22 @@ class Catalogue:
 
     def add(self, package: str, folder: Path) -> Analysis:
         analysis = declared_in(package)
-        _enter(self.analyses, package, analysis, "analysis")
+        _register(self.analyses, package, analysis, "analysis")
         for job in analysis.jobs:
-            _enter(self.jobs, job.name, job, "job")
+            _register(self.jobs, job.name, job, "job")
             for table in job.tables:
                 _check_table(table)
-                _enter(self.tables, table.name, table, "table")
+                _register(self.tables, table.name, table, "table")
                 self.writers[table.name] = job
         for figure in analysis.figures:
-            _enter(self.figures, figure.name, figure, "figure")
+            _register(self.figures, figure.name, figure, "figure")
             for name in figure.reads:
                 self.table(name, f"The figure {figure.name}")
         if (path := folder / "claims.yaml").is_file():
             self.claim_files.append(path)
             for claim in read_claims([path]):
-                _enter(self.claims, claim.id, claim, "claim")
-                check_claim(claim, partial(self.table, asker=f"The claim {claim.id}"))
+                _register(self.claims, claim.id, claim, "claim")
+                check_claim(claim, partial(self.table, named_by=f"The claim {claim.id}"))
                 if claim.figure not in (None, *self.figures):
                     raise InputError(
                         f"The claim {claim.id} names the figure {claim.figure}, which neither its "
@@ -76,48 +78,49 @@ class Catalogue:
         return analysis
 
     def check_titles(self, titles: bool | Mapping[str, str]) -> None:
-        """A file's name is its figure's, and perhaps a model's after it."""
+        """Refuse a key of `figures.titles` that is not `<figure>` or `<figure>_<model>`."""
         for stem in titles if isinstance(titles, Mapping) else ():
             if not any(f"{stem}_".startswith(f"{name}_") for name in self.figures):
-                near = get_close_matches(stem, self.figures, n=1)
-                remedy = f"Did you mean {near[0]}?" if near else "docs/outputs.md lists them."
+                remedy = did_you_mean(stem, self.figures, "docs/outputs.md lists them.")
                 raise InputError(f"figures.titles: there is no figure {stem}. {remedy}")
 
     def study_of(self, table: str) -> str:
-        return next(own.study for own in self.analyses.values() if self.writers[table] in own.jobs)
+        job = self.writers[table]
+        return next(analysis.study for analysis in self.analyses.values() if job in analysis.jobs)
 
     def mains(self, tables: Iterable[str]) -> list[str]:
+        """Return the name of the main estimate of each of `tables` that has one."""
         return [main for name in tables if (main := self.tables[name].main)]
 
     @property
     def judged(self) -> dict[str, Table]:
-        """The tables that decide claims: their own, their nulls', and those that show a floor."""
+        """The tables that verdicts read: those of claims, their nulls and accuracy checks."""
         names = [name for claim in self.claims.values() for name in claim.tables]
-        names += [floor.table for floor in FLOORS.values() if floor.table in self.tables]
+        names += [check.table for check in ACCURACY_CHECKS.values() if check.table in self.tables]
         return {name: self.tables[name] for name in names}
 
-    def table(self, name: str, asker: str) -> Table:
+    def table(self, name: str, named_by: str) -> Table:
+        """Return a table's declaration. If there is none, the error names `named_by`."""
         if name not in self.tables:
-            near = get_close_matches(name, self.tables, n=1)
-            remedy = f"Did you mean {near[0]}?" if near else "Include the one that writes it first."
-            raise InputError(f"{asker} names the table {name}, which no analysis has. {remedy}")
+            remedy = did_you_mean(name, self.tables, "Include the one that writes it first.")
+            raise InputError(f"{named_by} names the table {name}, which no analysis has. {remedy}")
         return self.tables[name]
 
 
-def _enter(entries: dict, name: str, entry: object, kind: str) -> None:
+def _register(entries: dict, name: str, entry: object, kind: str) -> None:
     if name in entries:
         raise InputError(f"The {kind} {name} is declared twice. Give one of them another name.")
     entries[name] = entry
 
 
-def _counted_in(table: Table, size: str) -> list[str]:
-    """The columns that a size reads."""
+def _size_columns(table: Table, size: str) -> list[str]:
+    """Return the columns used by an entry of `Table.sizes`: a column or an expression."""
     return [size] if size in table.all_columns else re.findall(r"[^\W\d]\w*", size)
 
 
 def _check_table(table: Table) -> None:
     sizes = [size for statistic in table.sizes for size in table.sizes_of(statistic)]
-    counted = [column for size in sizes for column in _counted_in(table, size)]
+    counted = [column for size in sizes for column in _size_columns(table, size)]
     for part, names, known in (
         ("main", table.main or "", table.estimates.split()),
         ("void_if_noted", table.void_if_noted, table.estimates.split()),

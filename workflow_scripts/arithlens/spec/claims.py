@@ -1,8 +1,7 @@
-"""The schema of claims files, and how the configured models relate to the papers' own."""
+"""The schema of `claims.yaml`, and how the configured models relate to the papers' models."""
 
 import ast
-from collections.abc import Callable, Iterable
-from difflib import get_close_matches
+from collections.abc import Callable, Iterable, Sequence
 from math import inf
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,23 +9,24 @@ from typing import Annotated, Any, Literal
 import yaml
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-from arithlens.errors import InputError
+from arithlens.errors import InputError, did_you_mean
 from arithlens.settings.base import Section
 from arithlens.settings.names import NETWORKS, SEQUENCE
 from arithlens.settings.study import Study
 from arithlens.spec.declarations import Table
 
-# Claims filed under any other key are a user's own.
+# The papers by their key in `claims.yaml`. Claims under any other key are a user's.
 PAPERS = {
     "repair": "Error Dynamics of Symbolic Context in Small Transformers",
     "addition": "The Shape of Addition",
 }
-# The section of a claim that the study adds to a paper's.
+# The `section` of a claim that this study makes, and the paper does not.
 OURS = "ours"
+StudyKind = Literal["trained", "pretrained", "language", "addition"]
 _FILE = TypeAdapter(dict[str, list[dict[str, Any]]])
 PAPER_SEQUENCE_MODEL = "the 1.74M-parameter sequence model"
 PAPER_PRETRAINED = ["distilbert/distilgpt2", "EleutherAI/pythia-14m", "EleutherAI/pythia-70m"]
-# The models that a claim is about, unless it names its own.
+# The models that a claim is about, unless it names others under `of`.
 PAPER_MODELS = {
     "trained": [PAPER_SEQUENCE_MODEL],
     "pretrained": PAPER_PRETRAINED,
@@ -36,7 +36,7 @@ PAPER_MODELS = {
 
 
 class Term(Section):
-    """What is subtracted. Fields left out are the test's own; `source` names another model."""
+    """The term that a test subtracts. Unset fields are the test's; `source` names another model."""
 
     statistic: str | None = None
     rows: str | None = None
@@ -44,6 +44,8 @@ class Term(Section):
 
 
 class Test(Section):
+    """A `statistic` in some `rows` of a `table`, and the range that it must lie `within`."""
+
     table: str
     statistic: str
     rows: str | None = None
@@ -51,31 +53,36 @@ class Test(Section):
     within: tuple[float, float]
     # The least and the greatest value that the statistic can take.
     limits: tuple[float, float] = (-inf, inf)
+    # Every condition (row) must pass, and not just their mean.
     every: bool = False
     # The statistic rises with its sample, as a probe's accuracy does.
     rises: bool = False
+    # Read the rows of all the model's addition tasks, and not just those of its first.
     any_task: bool = False
 
     def changed(self, **changes: object) -> "Test":
-        """Return it with other fields. Its limits are not those of another statistic."""
+        """Return a copy with `changes`. If the statistic changes, its limits are dropped."""
         if changes.keys() & {"statistic", "minus"}:
             changes["limits"] = (-inf, inf)
         return self.model_copy(update=changes)
 
 
-class Reading(Section):
-    """What another way to read the paper changes of a test."""
+class Variant(Section):
+    """The changes to a claim's test under another interpretation of the paper."""
 
     statistic: str | None = None
     rows: str | None = None
 
 
-def _spelt_out(reading: object) -> object:
-    return {"rows": reading} if isinstance(reading, str) else reading
+def _expand_rows(variant: object) -> object:
+    return {"rows": variant} if isinstance(variant, str) else variant
 
 
 class Control(Section):
-    """The claim's test with some fields changed. It `says` something if that holds, or fails."""
+    """The claim's test with some fields changed.
+
+    The sentence `says` is added to the verdict `when` that test holds, or when it fails.
+    """
 
     says: str
     when: Literal["holds", "fails"]
@@ -87,7 +94,7 @@ class Control(Section):
 
 
 class Null(Section):
-    """The claim's test where what it claims is absent. `minus: null` drops the subtraction."""
+    """The claim's test on data without the claimed effect. `minus: null` drops the subtraction."""
 
     name: str
     untrained: bool = False
@@ -97,24 +104,28 @@ class Null(Section):
     minus: Term | None = None
 
     def of(self, test: Test) -> Test:
-        """Where there is no effect, a larger sample would find none either."""
+        """Return `test` as it is run on the null, where a larger sample would find no effect."""
         changed = self.model_fields_set - {"name", "untrained"}
         changes = {name: getattr(self, name) for name in changed}
         return test.changed(**changes, rises=False)
 
 
-# A model is at the floor of a task if it gets less than this share right when nothing is amiss.
-FLOOR = 0.2
-_CLEAN = Test(table="repair_accuracy", statistic="accuracy", rows="rate == 0", within=(FLOOR, 1))
-FLOORS = {
+# A model cannot do a task if its accuracy on uncorrupted prompts is below this.
+MIN_ACCURACY = 0.2
+_PASSING = (MIN_ACCURACY, 1)
+_CLEAN = Test(table="repair_accuracy", statistic="accuracy", rows="rate == 0", within=_PASSING)
+# Where that accuracy is found, in each study.
+ACCURACY_CHECKS = {
     "trained": _CLEAN,
     "pretrained": _CLEAN,
     "language": _CLEAN.model_copy(update={"table": "language_accuracy"}),
-    "addition": Test(table="addition_accuracy", statistic="digit_accuracy", within=(FLOOR, 1)),
+    "addition": Test(table="addition_accuracy", statistic="digit_accuracy", within=_PASSING),
 }
 
 
 class Claim(Section):
+    """One entry of `claims.yaml`: what is claimed, in which models, and how it is tested."""
+
     id: str
     paper: str
     claim: str
@@ -122,15 +133,16 @@ class Claim(Section):
     paper_value: str = ""
     models: Literal["trained", "pretrained", "repair", "language", "addition", "named"] = "addition"
     of: list[str] = []
+    # The claim is a number measured in the paper's model, which no other model can test.
     number: bool = False
     test: Test
     controls: list[Control] = []
-    # Other ways to read the paper, by name. A string is the rows that the test then takes.
-    readings: dict[str, Annotated[Reading, BeforeValidator(_spelt_out)]] = {}
+    # Variants of the test, by name. A string is short for {rows: <that string>}.
+    readings: dict[str, Annotated[Variant, BeforeValidator(_expand_rows)]] = {}
     # A column of the test's table that every verdict quotes, family by family.
     beside: str | None = None
     on_null: Null | None = None
-    # It needs no right answers, or is about accuracy itself, so a task at the floor still counts.
+    # Keep tasks that the model cannot do: the claim needs no right answers, or is about accuracy.
     keeps_floor: bool = False
     main: bool = False
     # The statistic in words, and the figure that shows it.
@@ -151,25 +163,30 @@ class Claim(Section):
 
 
 class Identity(Section):
-    """A configured model in one study: what it is, and whether it ran at the paper's scale."""
+    """A configured model in one study: its source, and whether it ran at the paper's scale."""
 
     model: str
-    study: Literal["trained", "pretrained", "language", "addition"]
+    study: StudyKind
     source: str
     full_scale: bool
     task: str | None = None
-    # Only a network trained here has any.
+    # The training seeds of a network trained here. A pretrained model has none.
     seeds: list[int] = []
+
+    @property
+    def run_seeds(self) -> list[int]:
+        """The seeds under which its rows are stored: a pretrained model's are under seed 0."""
+        return self.seeds or [0]
 
 
 def read_claims(paths: Iterable[Path]) -> list[Claim]:
-    """The papers' claims in the order of their ids, then any others."""
+    """Read claims files. Return the papers' claims in the order of their ids, then any others."""
     claims = []
     for path in paths:
         try:
             papers = _FILE.validate_python(yaml.load(path.read_bytes(), yaml.CSafeLoader) or {})
             claims += [
-                Claim(**{**own, "paper": paper}) for paper in papers for own in papers[paper]
+                Claim(**{**entry, "paper": paper}) for paper in papers for entry in papers[paper]
             ]
         except (yaml.YAMLError, ValidationError) as error:
             raise InputError(f"{path} cannot be used: {error}") from None
@@ -181,20 +198,20 @@ def read_claims(paths: Iterable[Path]) -> list[Claim]:
 
 def check_claim(claim: Claim, tables: Callable[[str], Table]) -> None:
     """Refuse a claim that names a column which its table lacks."""
-    beside = [Term(statistic=name) for name in (claim.beside, "family") if claim.beside]
-    readings = [Term(**own.model_dump()) for own in claim.readings.values()]
-    _check_terms(claim, tables(claim.test.table), [claim.test, *claim.controls, *readings, *beside])
+    beside = [Variant(statistic=name) for name in (claim.beside, "family") if claim.beside]
+    terms = (claim.test, *claim.controls, *claim.readings.values(), *beside)
+    _check_terms(claim, tables(claim.test.table), terms)
     if claim.on_null:
         null = claim.on_null.of(claim.test)
         _check_terms(claim, tables(null.table), [null])
 
 
-def _check_terms(claim: Claim, table: Table, terms: list[Test | Control | Term]) -> None:
-    known = table.all_columns + ["depth"] * ("layer" in table.all_columns)
+def _check_terms(claim: Claim, table: Table, terms: Sequence[Test | Control | Variant]) -> None:
+    known = table.all_columns + (["depth"] if "layer" in table.all_columns else [])
     named = ["model", *table.keys.split()]
     if claim.models == "addition" and not claim.test.any_task:
         named += ["operands", "digits"]
-    for term in filter(None, [*terms, *(getattr(own, "minus", None) for own in terms)]):
+    for term in filter(None, [*terms, *(getattr(term, "minus", None) for term in terms)]):
         named += filter(None, [term.statistic])
         try:
             named += _columns_in(term.rows) if term.rows else []
@@ -204,8 +221,7 @@ def _check_terms(claim: Claim, table: Table, terms: list[Test | Control | Term])
             ) from None
     for name in named:
         if name not in known:
-            near = get_close_matches(name, known, n=1)
-            remedy = f"Did you mean {near[0]}?" if near else f"It has {', '.join(known)}."
+            remedy = did_you_mean(name, known, f"It has {', '.join(known)}.")
             raise InputError(
                 f"The claim {claim.id} needs the column {name}, which {table.name} lacks. {remedy}"
             )
@@ -218,40 +234,31 @@ def _columns_in(query: str) -> list[str]:
 
 
 def identities(study: Study, only: str | None = None) -> list[Identity]:
-    """Every configured model in each of its studies, or `only` one."""
+    """Return the identity of every configured model in each of its studies, or of `only` one."""
+
+    found = []
 
     def source(model: str) -> str:
         return study.models[model].source if model in study.models else model
 
-    found = []
+    def add(model: str, kind: StudyKind, name: str, full: bool, task: str | None = None) -> None:
+        seeds = study.seeds if model in NETWORKS else []
+        found.append(
+            Identity(model=model, study=kind, source=name, full_scale=full, task=task, seeds=seeds)
+        )
+
     for model in study.repair.models:
         if model == SEQUENCE:
             trained, shape = study.repair.trained, study.sequence.shape
             as_in_paper = (trained.cap, shape.layers, shape.width) == (13_000, 4, 64)
             name = PAPER_SEQUENCE_MODEL if as_in_paper else SEQUENCE
-            full = trained.sequences * len(trained.families) >= 16_000
-            found.append(Identity(model=model, study="trained", source=name, full_scale=full))
+            add(model, "trained", name, trained.sequences * len(trained.families) >= 16_000)
         else:
-            full = study.repair.pretrained.sequences >= 150
-            found.append(
-                Identity(model=model, study="pretrained", source=source(model), full_scale=full)
-            )
+            add(model, "pretrained", source(model), study.repair.pretrained.sequences >= 150)
     for model in study.language.models:
-        full = study.language.corpora and study.language.examples >= 1000
-        found.append(Identity(model=model, study="language", source=source(model), full_scale=full))
+        full_scale = study.language.corpora and study.language.examples >= 1000
+        add(model, "language", source(model), full_scale)
     for model in study.addition.models:
         task = study.addition.tasks_of(model)[0]
-        found.append(
-            Identity(
-                model=model,
-                study="addition",
-                source=f"{source(model)} {task.shape}",
-                full_scale=task.problems >= 10_000,
-                task=task.shape,
-            )
-        )
-    return [
-        who.model_copy(update={"seeds": study.seeds}) if who.model in NETWORKS else who
-        for who in found
-        if only in (None, who.model)
-    ]
+        add(model, "addition", f"{source(model)} {task.shape}", task.problems >= 10_000, task.shape)
+    return [identity for identity in found if only in (None, identity.model)]

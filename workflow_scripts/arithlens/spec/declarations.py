@@ -1,4 +1,4 @@
-"""What an analysis says about itself: its tables, the jobs that write them, and its figures.
+"""What an analysis declares: its tables, the jobs that write them, and its figures.
 
 The Snakefile reads these on hosts that have only Snakemake and pydantic. So the `__init__.py` that
 holds an analysis's declarations imports no other library.
@@ -12,13 +12,14 @@ from typing import Literal
 from arithlens.settings.study import Study
 from arithlens.spec.units import Unit, is_main
 
-# What begins the name of a table that holds another's statistics where there is no effect.
+# The prefix of a null table, which holds another table's statistics on data without the effect.
 NULL = "null_"
-# What ends the name of a column that keeps an estimate's bootstrap draws, for the verdicts alone.
+# The suffix of a column that holds an estimate's bootstrap draws. Only the verdicts read these.
 DRAWS = "_draws"
 
 
 def with_intervals(estimates: Iterable[str]) -> list[str]:
+    """Return each estimate's name, followed by those of its interval's two columns."""
     return [name + end for name in estimates for end in ("", "_low", "_high")]
 
 
@@ -27,8 +28,8 @@ class Table:
     """`tables/<name>.csv`. Each field that lists columns is one string, with spaces between them.
 
     `columns` hold plain values. Its `keys`, by default the columns before `n`, tell its rows apart
-    and name a claim's cells. Each of the `estimates` comes with `<name>_low` and `<name>_high`,
-    and perhaps the `<name>_draws` of `draw_columns`, with which a mean over rows is resampled.
+    and name a claim's conditions. Each of the `estimates` comes with `<name>_low` and
+    `<name>_high`, and perhaps the `<name>_draws` of `draw_columns`, to resample a mean over rows.
     Those named in `optional` may be absent, and those in `void_if_noted` mean nothing in a row that
     has a `note`. In published files, the interval of the estimate `main` is `ci_low` and `ci_high`.
     A table with a `title` is shown in the report and exported as LaTeX, with the columns that
@@ -51,7 +52,7 @@ class Table:
 
     @property
     def null(self) -> "Table":
-        """Its twin for claims' nulls. That is not gathered, and any column of it may be absent."""
+        """Its null table, which is not gathered into `tables/` and may lack any column."""
         return replace(self, name=NULL + self.name, title=None, optional=" ".join(self.all_columns))
 
     @property
@@ -65,7 +66,7 @@ class Table:
     @property
     def key_columns(self) -> list[str]:
         ends = {"n", *self.estimates.split()}
-        return self.keys.split() or list(takewhile(lambda own: own not in ends, self.all_columns))
+        return self.keys.split() or list(takewhile(lambda name: name not in ends, self.all_columns))
 
     @property
     def required_columns(self) -> list[str]:
@@ -79,7 +80,7 @@ class Table:
 
 
 def with_nulls(tables: Sequence[Table], names: str) -> list[Table]:
-    """The tables, and the `null` of each one that `names` lists."""
+    """Return the tables, and the null table of each one that `names` lists."""
     return [*tables, *(table.null for table in tables if table.name in names.split())]
 
 
@@ -113,7 +114,7 @@ class Figure:
     suffix: str = ".png"
 
     def draws(self, unit: Unit) -> bool:
-        """Figures show the networks of seed 0."""
+        """Return whether the figure shows `unit`. Of a trained network, only seed 0 is shown."""
         return self.keep(unit) and not unit.seed
 
 

@@ -34,7 +34,7 @@ class Panel:
 
 @dataclass(frozen=True)
 class Plan:
-    """The whole study, or with `only`, one model's audit."""
+    """The outputs of the whole study or, with `only`, of one model's audit."""
 
     study: Study
     catalogue: Catalogue
@@ -51,23 +51,27 @@ class Plan:
 
     @cached_property
     def units(self) -> dict[str, list[Unit]]:
-        """By table."""
+        """The units that write a part of each table, by the table's name."""
         return {
             name: [unit for unit in job.units(self.study) if self.only in (None, unit.model)]
             for name, job in self.catalogue.writers.items()
         }
 
     def parts(self, table: str, units: list[Unit] | None = None) -> list[str]:
-        """The jobs' files of a table. Models may share one, as they do the baselines."""
+        """Return the paths of a table's parts, one for each job that writes to it.
+
+        Several models may share a part, as they do that of the baselines.
+        """
         folder = f"{self.results}/analyses/{self.catalogue.writers[table].name}"
         keys = dict.fromkeys(unit.key for unit in (self.units[table] if units is None else units))
         return [join(folder, key, f"{table}.csv") for key in keys]
 
     def _packages(self, study: str | None) -> list[str]:
-        return [name for name, own in self.catalogue.analyses.items() if study in (None, own.study)]
+        analyses = self.catalogue.analyses
+        return [package for package in analyses if study in (None, analyses[package].study)]
 
     def tables(self, study: str | None = None, with_nulls: bool = False) -> list[str]:
-        """Those that some job of this config writes to."""
+        """Return the names of the tables that some job of this config writes to."""
         jobs = [job for name in self._packages(study) for job in self.catalogue.analyses[name].jobs]
         names = [table.name for job in jobs for table in job.tables if self.units[table.name]]
         return [name for name in names if with_nulls or not name.startswith(NULL)]
@@ -85,15 +89,18 @@ class Plan:
         return frozenset(used)
 
     def fetched(self) -> list[str]:
-        """The config's models that these results rest on."""
-        used = self.models_of([unit for own in self.units.values() for unit in own])
+        """Return the config's pretrained models that these results depend on."""
+        used = self.models_of([unit for units in self.units.values() for unit in units])
         return [name for name in self.study.models if name in used]
 
     def table_file(self, table: str) -> str:
         return f"{self.root}/tables/{table}.csv"
 
     def table_files(self, study: str | None = None) -> list[str]:
-        """With their parts, because Snakemake rebuilds a deleted file only if a target names it."""
+        """Return the paths of the tables and of their parts.
+
+        The parts are listed because Snakemake rebuilds a deleted file only if a target names it.
+        """
         return [
             f for name in self.tables(study) for f in (self.table_file(name), *self.parts(name))
         ]
@@ -112,9 +119,10 @@ class Plan:
         ]
 
     def _panels(self, package: str, figure: Figure) -> list[Panel]:
-        """The first panel of a paper's figure has its bare name, and later ones add their model's.
+        """Return a figure's files: one, or one for each model or task.
 
-        In a whole study, a paper's figure that no model feeds is still drawn, as an empty panel.
+        The first panel of a paper's figure has the figure's bare name, and later ones add their
+        model's. In a whole study, a paper's figure without data is still drawn, as an empty panel.
         """
         shown = self.study.figures.models
         kept = {
@@ -137,15 +145,16 @@ class Plan:
             is_known = package.startswith("arithlens.") or figure.each == "model"
             return Panel(package, figure, name, label, parts, models if is_known else None)
 
-        leading = next(iter(kept.values()), [])
-        numbered = figure.name.startswith(("repair_fig", "addition_fig"))
-        if figure.each and leading:
+        first_table_units = next(iter(kept.values()), [])
+        in_paper = figure.name.startswith(("repair_fig", "addition_fig"))
+        if figure.each and first_table_units:
+            labels = dict.fromkeys(_label(figure, unit) for unit in first_table_units)
             return [
-                panel(figure.name if numbered and not index else f"{figure.name}_{label}", label)
-                for index, label in enumerate(dict.fromkeys(_label(figure, u) for u in leading))
+                panel(figure.name if in_paper and not index else f"{figure.name}_{label}", label)
+                for index, label in enumerate(labels)
             ]
-        always = (numbered or not figure.reads) and not self.only
-        return [panel(figure.name, None)] if leading or always else []
+        always = (in_paper or not figure.reads) and not self.only
+        return [panel(figure.name, None)] if first_table_units or always else []
 
 
 def _label(figure: Figure, unit: Unit) -> str | None:

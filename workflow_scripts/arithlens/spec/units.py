@@ -46,7 +46,7 @@ def each_task(analysis: str | None = None) -> Callable[[Study], Iterator[Unit]]:
 
 
 def each_repair_model(study: Study) -> Iterator[Unit]:
-    """Units `{model}`: every model of the repair study, and its untrained twin if it has one."""
+    """Yield units `{model}`: every model of the repair study, and any random-weight control."""
     for model in study.repair.models:
         for seed in study.seeds_of(model):
             yield Unit(str(ModelId(model, seed)), model, seed=seed)

@@ -1,4 +1,4 @@
-"""A statistic with its 95 % interval, and how such things are subtracted, averaged and judged."""
+"""A statistic with its 95 % interval, and how estimates are subtracted, averaged and judged."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,16 +9,16 @@ from scipy.special import stdtrit
 from arithlens.stats.draws import standardised
 
 # Below this sample size a verdict is inconclusive, whatever its interval.
-FEWEST = 20
+MIN_SAMPLE = 20
 # Below this one, a statistic that rises with its sample may miss its range for that reason alone.
-FEWEST_TO_REFUTE = 2000
+MIN_SAMPLE_TO_REFUTE = 2000
 FIELDS = ["value", "low", "high", "n", "n_train"]
 Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`low` and `high` are NaN for a statistic that has no interval."""
+    """A value and its interval. `low` and `high` are NaN for a statistic that has no interval."""
 
     value: float
     low: float
@@ -40,7 +40,7 @@ class Estimate:
         return (self.low, self.high) if has_interval else (self.value, self.value)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        """Paired by their draws if both have any, and otherwise as if they were independent."""
+        """Subtract, paired by the bootstrap draws if both have any, and else as independent."""
         value, correlation, draws = self.value - other.value, 0.0, None
         if self.draws is not None and other.draws is not None:
             correlation = float(np.mean(self.draws * other.draws))
@@ -52,16 +52,17 @@ class Estimate:
 
         below = joined(self.value - self.low, other.high - other.value)
         above = joined(self.high - self.value, other.value - other.low)
-        n, n_train = _fewest([self, other])
+        n, n_train = _smallest_samples([self, other])
         return Estimate(value, value - below, value + above, n, n_train, draws)
 
     def may_rise_into(self, within: Range) -> bool:
-        """It is short of the range on a small sample. A probe's sample is its training set."""
+        """Return whether it is below the range on a small sample (a probe's training set)."""
         size = self.n if np.isnan(self.n_train) else self.n_train
-        return self.value < within[0] and size < FEWEST_TO_REFUTE
+        return self.value < within[0] and size < MIN_SAMPLE_TO_REFUTE
 
     def verdict(self, within: Range, rises: bool = False) -> str:
-        if self.n < FEWEST or (rises and self.may_rise_into(within)):
+        """Return `holds` if the interval is `within` the range, and `differs` if it is outside."""
+        if self.n < MIN_SAMPLE or (rises and self.may_rise_into(within)):
             return "inconclusive"
         low, high = self.span
         if high < within[0] or low > within[1]:
@@ -71,7 +72,7 @@ class Estimate:
         return "holds" if within[0] <= low <= high <= within[1] and not signless else "inconclusive"
 
     def falls_short_of(self, value: float, within: Range) -> bool:
-        """Whether it is out of the range, with an interval under half way from there to `value`.
+        """Return whether it is out of range, and its interval stops short of halfway to `value`.
 
         A range that asks for a sign ends at no effect (0, or 1 for a ratio). A null lies on either
         side of that by chance, so there its interval need only reach the end.
@@ -81,35 +82,39 @@ class Estimate:
         nearest = (low, high) if asks_for_sign else (self.value, self.value)
         from_below = nearest[0] <= least and high < (least + value) / 2
         from_above = nearest[1] >= most and low > (most + value) / 2
-        return not self.n < FEWEST and (from_below or from_above)
+        return not self.n < MIN_SAMPLE and (from_below or from_above)
 
 
-def _fewest(estimates: Sequence[Estimate]) -> Range:
-    n, n_train = np.fmin.reduce([(own.n, own.n_train) for own in estimates])
+def _smallest_samples(estimates: Sequence[Estimate]) -> Range:
+    n, n_train = np.fmin.reduce([(estimate.n, estimate.n_train) for estimate in estimates])
     return n, n_train
 
 
 def _deviations(estimate: Estimate) -> np.ndarray:
-    """Its draws less its value, in units in which their standard deviation is its width."""
+    """Return its draws less its value, scaled to a standard deviation of the interval's width."""
     return np.asarray((estimate.high - estimate.low) * np.asarray(estimate.draws))
 
 
-def known(estimates: Sequence[Estimate]) -> list[Estimate]:
-    return [own for own in estimates if not np.isnan(own.value)]
+def non_nan(estimates: Sequence[Estimate]) -> list[Estimate]:
+    return [estimate for estimate in estimates if not np.isnan(estimate.value)]
+
+
+def _with_width(estimates: Sequence[Estimate]) -> list[Estimate]:
+    return [estimate for estimate in non_nan(estimates) if estimate.high > estimate.low]
 
 
 def _mean_of_bounds(estimates: Sequence[Estimate]) -> Estimate:
-    """The mean's interval if the errors of all moved as one, and too wide for it otherwise."""
-    if not (valued := known(estimates)):
-        return Estimate(np.nan, np.nan, np.nan, *_fewest(estimates))
-    value, low, high = np.mean([(own.value, own.low, own.high) for own in valued], axis=0)
-    return Estimate(value, low, high, *_fewest(valued))
+    """Average the values and the bounds, which is too wide unless all errors move together."""
+    if not (valued := non_nan(estimates)):
+        return Estimate(np.nan, np.nan, np.nan, *_smallest_samples(estimates))
+    value, low, high = np.mean([(e.value, e.low, e.high) for e in valued], axis=0)
+    return Estimate(value, low, high, *_smallest_samples(valued))
 
 
 def lack_draws(estimates: Sequence[Estimate]) -> bool:
-    """Whether several have an interval with a width, and some of those no draws."""
-    varying = [own for own in known(estimates) if own.high > own.low]
-    return len(varying) > 1 and any(own.draws is None for own in varying)
+    """Return whether several estimates have an interval with a width, and some lack draws."""
+    varying = _with_width(estimates)
+    return len(varying) > 1 and any(estimate.draws is None for estimate in varying)
 
 
 def mean(estimates: Sequence[Estimate]) -> Estimate:
@@ -119,7 +124,7 @@ def mean(estimates: Sequence[Estimate]) -> Estimate:
     they `lack_draws`, it stays as it is.
     """
     middle = _mean_of_bounds(estimates)
-    varying = [own for own in known(estimates) if own.high > own.low]
+    varying = _with_width(estimates)
     if len(varying) < 2 or lack_draws(varying) or not np.isfinite(middle.high - middle.low):
         return middle
     kept = np.sum([*map(_deviations, varying)], 0).std() / sum(e.high - e.low for e in varying)
@@ -128,18 +133,19 @@ def mean(estimates: Sequence[Estimate]) -> Estimate:
 
 
 def envelope(estimates: Sequence[Estimate]) -> Estimate:
-    """Their mean, with an interval that holds all of theirs."""
-    middle, valued = _mean_of_bounds(estimates), known(estimates) or estimates
+    """Return the mean of the estimates, with an interval that contains all of theirs."""
+    middle, valued = _mean_of_bounds(estimates), non_nan(estimates) or estimates
     return replace(middle, low=min(e.low for e in valued), high=max(e.high for e in valued))
 
 
 def over_seeds(estimates: Sequence[Estimate], limits: Range) -> Estimate:
-    """Student's interval with the seed as the unit, cut at the statistic's `limits`.
+    """Return the mean over seeds with Student's interval, cut at the statistic's `limits`.
 
-    All seeds meet the same prompts, so the prompts' own sampling error does not show in their
-    spread. The interval is therefore never narrower than the mean of the seeds' own.
+    All seeds meet the same prompts, so the prompts' sampling error does not show in their spread.
+    The interval is therefore never narrower than the mean of the seeds' intervals.
     """
-    middle, values = _mean_of_bounds(estimates), np.array([own.value for own in known(estimates)])
+    middle = _mean_of_bounds(estimates)
+    values = np.array([estimate.value for estimate in non_nan(estimates)])
     if len(values) < 2:
         return middle
     if not np.isfinite(values).all():

@@ -11,7 +11,10 @@ OUTCOMES = ["holds in all", "holds in some", "mixed", *VERDICTS[1:]]
 
 
 def outcome(verdicts: pd.Series) -> str:
-    """Of the models that could test it. `mixed` is holding in one and differing in another."""
+    """Summarise a claim's verdicts over the models that could test it.
+
+    `mixed` means that it holds in one model and differs in another.
+    """
     seen = set(verdicts)
     if "holds" not in seen:
         return next(name for name in VERDICTS if name in seen)
@@ -21,14 +24,14 @@ def outcome(verdicts: pd.Series) -> str:
 
 
 def in_how_many(verdicts: pd.Series) -> str:
-    """Such as `holds in 2 of 3`, by the verdict that leads the outcome."""
+    """Return a count such as `holds in 2 of 3`, for the first of `VERDICTS` that occurs."""
     first = next(name for name in VERDICTS if name in set(verdicts))
     tested = (~verdicts.isin(UNTESTED)).sum()
     return f"{first} in {(verdicts == first).sum()} of {tested}" if tested else first
 
 
 def outcomes(claims: pd.DataFrame) -> pd.DataFrame:
-    """A row per claim. `qualified` marks one that holds somewhere, with a control against it.
+    """Return a row per claim. `qualified` marks one that holds with a control against it.
 
     The claims that the study adds to a paper's are filed apart, as `repair (ours)`.
     """
@@ -40,7 +43,7 @@ def outcomes(claims: pd.DataFrame) -> pd.DataFrame:
 
 
 def tally(claims: pd.DataFrame) -> pd.DataFrame:
-    """Claims by paper and outcome."""
+    """Count the claims by paper and outcome."""
     each = outcomes(claims)
     return pd.crosstab(each.paper, each.outcome).reindex(
         index=each.paper.unique(), columns=OUTCOMES, fill_value=0

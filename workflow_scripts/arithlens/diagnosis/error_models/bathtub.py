@@ -22,18 +22,19 @@ SPREAD = np.sinh(np.linspace(-6, 6, 41)) / np.sinh(6)
 
 
 def bathtub(potential: np.ndarray, sigma: np.ndarray | float) -> np.ndarray:
-    """The paper's chance of an off-by-one error: that of leakage plus that of hallucination."""
+    """Return the paper's chance of an off-by-one error: that of leakage plus hallucination."""
     fraction = potential % 1
     return np.asarray(ndtr(-fraction / sigma) + ndtr((fraction - 1) / sigma))
 
 
 @dataclass(frozen=True)
 class Bathtub:
-    """`sigma` is the noise level. With `bias` and `lapse` it maximises the likelihood of the rows.
+    """A fit of the rate of off-by-one errors against the carry potential.
 
-    `r2` is that fit's on bins. `sigma_ls` is the width of the paper's bare curve, by least squares
-    on the bins, and `r2_ls` its R². `r2_dense` is the same without sparse bins. With too few errors
-    all are NaN, and `note` says so.
+    `sigma` is the noise level. With `bias` and `lapse` it maximises the likelihood of the rows, and
+    `r2` is that fit's R² on bins. `sigma_ls` is the width of the paper's bare curve, by least
+    squares on the bins, and `r2_ls` its R². `r2_dense` is the same without sparse bins. With too
+    few errors all are NaN, and `note` says so.
     """
 
     n: int

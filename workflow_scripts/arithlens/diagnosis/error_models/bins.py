@@ -14,12 +14,12 @@ FEWEST_IN_BIN = 20
 
 
 def bin_of(potential: np.ndarray) -> np.ndarray:
-    """The centre of each row's bin. The nudge keeps 0.3 out of the bin that ends there."""
+    """Return the centre of each row's bin. The 1e-9 keeps 0.3 out of the bin that ends there."""
     return np.asarray((np.floor(potential / BIN_WIDTH + 1e-9) + 0.5) * BIN_WIDTH)
 
 
 def binned_rates(rows: pd.DataFrame) -> pd.DataFrame:
-    """The share of rows with `is_error` by `digits_at` and bin, beside the mean of both fits."""
+    """Return the share of rows with `is_error`, and both fits' means, by `digits_at` and bin."""
 
     def row(group: pd.DataFrame) -> Iterator[Row]:
         yield {

@@ -1,4 +1,4 @@
-"""Six accounts of whether an interior digit comes out one below, right, or one above."""
+"""Six error models of whether an interior digit comes out one too low, right, or one too high."""
 
 from dataclasses import dataclass
 
@@ -16,40 +16,40 @@ from arithlens.diagnosis.error_models.names import (
     READER,
     TRUE_WEIGHTS,
 )
-from arithlens.diagnosis.error_models.thresholds import Cells, Fit, fit_threshold, from_grid, pooled
+from arithlens.diagnosis.error_models.thresholds import Fit, Groups, fit_threshold, from_grid, pool
 from arithlens.diagnosis.scoring import interior
 
 OUTCOMES = ("leakage", "none", "hallucination")
 
 
 def signed_digits(rows: pd.DataFrame, operands: np.ndarray) -> pd.DataFrame:
-    """The interior rows that are right or off by one, with what the accounts may know of them.
+    """Return the interior rows that are right or off by one, with the error models' predictors.
 
     `operands` is [rows, operands], padded with zeros. `first`, `second` and `third` are the raw
     sums of the columns to the right, and the third also stands for all that follow it.
     """
     rows = rows.assign(row=np.arange(len(rows)))
     rows = interior(rows[rows.error.isin(OUTCOMES)])
-    own, place = operands[rows.row], rows.place.to_numpy()
-    lowest, highest = carry_bounds(own)
+    row_operands, place = operands[rows.row], rows.place.to_numpy()
+    lowest, highest = carry_bounds(row_operands)
 
     def terms(column: int) -> np.ndarray:
-        """How many operands have a digit in that column, a subtracted one counting -1."""
-        present = abs(own) >= 10 ** np.maximum(place - column, 0)[:, None]
-        return np.asarray((np.sign(own) * present).sum(1) * (place >= column))
+        """Count the operands that have a digit in that column, a subtracted one as -1."""
+        present = abs(row_operands) >= 10 ** np.maximum(place - column, 0)[:, None]
+        return np.asarray((np.sign(row_operands) * present).sum(1) * (place >= column))
 
     return pd.DataFrame(
         {
             # A problem that is asked twice is one piece of evidence.
-            "unit": pd.DataFrame(own).groupby(list(range(own.shape[1]))).ngroup(),
+            "unit": pd.DataFrame(row_operands).groupby(list(range(row_operands.shape[1]))).ngroup(),
             "outcome": pd.Index(OUTCOMES).get_indexer(rows.error),
             **{name: rows[name].to_numpy() for name in ("place", "raw_sum", "carry", "potential")},
             "width": rows.width.to_numpy(),
             "lowest": lowest,
             "highest": highest,
-            "first": raw_sum(own, place - 1),
-            "second": raw_sum(own, np.maximum(place - 2, 0)) * (place >= 2),
-            "third": (10 * carry_potential(own, np.maximum(place - 2, 0))).round(),
+            "first": raw_sum(row_operands, place - 1),
+            "second": raw_sum(row_operands, np.maximum(place - 2, 0)) * (place >= 2),
+            "third": (10 * carry_potential(row_operands, np.maximum(place - 2, 0))).round(),
             "second_terms": terms(2),
             "third_terms": terms(3),
         }
@@ -58,10 +58,10 @@ def signed_digits(rows: pd.DataFrame, operands: np.ndarray) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class ErrorModels:
-    """The digits as each account sees them."""
+    """The digits, and their `groups` under each error model that has a threshold."""
 
     digits: pd.DataFrame
-    cells: dict[str, Cells]
+    groups: dict[str, Groups]
 
     @classmethod
     def of(cls, digits: pd.DataFrame) -> "ErrorModels":
@@ -72,33 +72,36 @@ class ErrorModels:
         later = np.c_[digits.second, digits.third] / 10
         near = (digits["first"] / 10 - digits.carry).to_numpy()
         whole = (near + later @ TRUE_WEIGHTS).round(3)
-        free = np.c_[digits.carry > digits.lowest, digits.carry < digits.highest]
+        can_err = np.c_[digits.carry > digits.lowest, digits.carry < digits.highest]
         return cls(
             digits,
             {
-                BATHTUB: pooled(whole, np.ones_like(free), biases[:, :0]),
-                BIASED: pooled(whole, free, biases),
-                READER: pooled(near, free, biases),
-                FREE: pooled(near, free, np.c_[biases, later]),
+                BATHTUB: pool(whole, np.ones_like(can_err), biases[:, :0]),
+                BIASED: pool(whole, can_err, biases),
+                READER: pool(near, can_err, biases),
+                FREE: pool(near, can_err, np.c_[biases, later]),
             },
         )
 
     def fit(self, used: np.ndarray) -> dict[str, Fit]:
-        """The four accounts that have a threshold, fitted to the digits marked `used`."""
+        """Fit the four error models that have a threshold to the digits marked `used`."""
         outcome = self.digits.outcome.to_numpy()
-        counts = {name: cells.count(outcome, used) for name, cells in self.cells.items()}
+        counts = {name: groups.count(outcome, used) for name, groups in self.groups.items()}
         fits = {
-            name: from_grid(self.cells[name], counts[name]) for name in (BATHTUB, BIASED, READER)
+            name: from_grid(self.groups[name], counts[name]) for name in (BATHTUB, BIASED, READER)
         }
         # Both are special cases of free weights, so it starts from the better.
         better, weights = max(
             [(fits[BIASED], TRUE_WEIGHTS), (fits[READER], (0.0, 0.0))], key=lambda s: s[0].score
         )
         start = np.r_[better.parameters, weights]
-        return fits | {FREE: fit_threshold(self.cells[FREE], counts[FREE], start)}
+        return fits | {FREE: fit_threshold(self.groups[FREE], counts[FREE], start)}
 
     def chances(self, fits: dict[str, Fit], used: np.ndarray) -> dict[str, np.ndarray]:
-        """[digits, 3] for each account. The two that have only rates take them from `used`."""
+        """Return each error model's probabilities of the outcomes, as [digits, 3].
+
+        The two that have no threshold take their rates from the digits marked `used`.
+        """
         outcome = self.digits.outcome.to_numpy()
 
         def rates(group: np.ndarray) -> np.ndarray:
@@ -108,6 +111,6 @@ class ErrorModels:
 
         # No carry means another thing in a subtraction, where the other choice is a borrow.
         by_carry = pd.factorize(2 * self.digits.carry + (self.digits.lowest < 0))[0]
-        found = {name: fit.chances[self.cells[name].of_row] for name, fit in fits.items()}
+        found = {name: fit.chances[self.groups[name].of_row] for name, fit in fits.items()}
         found |= {FLAT: rates(np.zeros_like(outcome)), DROPPED: rates(by_carry)}
         return {name: found[name] for name in ERROR_MODELS}

@@ -1,4 +1,4 @@
-"""Scoring the accounts on held-out problems, and deciding which are left."""
+"""Scoring the error models on held-out problems, and deciding which are ruled out."""
 
 import numpy as np
 import pandas as pd
@@ -12,25 +12,25 @@ from arithlens.stats.seeds import stream
 
 FOLDS = 5
 UNDECIDED = "undecided"
-# An account can at best tie with a true one that it extends, so a tie goes to the simpler,
-# unless the ratio of their likelihoods on all digits rejects that one at this level.
+# An error model can at best tie with a true one nested in it, so a tie goes to the simpler,
+# unless a likelihood-ratio test on all digits rejects that one at this level.
 EXTENDS = {BIASED: {BATHTUB}, FREE: {BATHTUB, BIASED, READER}}
 EXTENSION_LEVEL = 0.001
-# Too little data also fails to beat a flat rate. So it is named only once no account can lead it
-# by this many nats per error, which is under a third of what knowing the true carry gives where
-# only carries are dropped.
+# Too little data also fails to beat a flat rate. So that is the verdict only once no error model
+# can gain this many nats per error over it, which is under a third of what knowing the true carry
+# gives where only carries are dropped.
 FLAT_MARGIN = 0.2
 
 
-def held_out_scores(rivals: ErrorModels) -> pd.DataFrame:
-    """[1 + resamples, accounts]: the log likelihood per digit, each scored by the other folds."""
-    unit, outcome = rivals.digits.unit.to_numpy(), rivals.digits.outcome.to_numpy()
+def held_out_scores(models: ErrorModels) -> pd.DataFrame:
+    """Return the cross-validated log likelihood per digit, as [1 + resamples, error models]."""
+    unit, outcome = models.digits.unit.to_numpy(), models.digits.outcome.to_numpy()
     sizes = np.bincount(unit)
     fold = (stream("folds", len(sizes)).permutation(len(sizes)) % FOLDS)[unit]
     scores = np.empty((len(unit), len(ERROR_MODELS)))
     for index in range(FOLDS):
         held = fold == index
-        for column, chances in enumerate(rivals.chances(rivals.fit(~held), ~held).values()):
+        for column, chances in enumerate(models.chances(models.fit(~held), ~held).values()):
             scores[held, column] = np.log(chances[held, outcome[held]])
     totals = np.column_stack([*(np.bincount(unit, score) for score in scores.T), sizes])
     sums = resample(np.arange(len(sizes))) @ totals
@@ -38,17 +38,21 @@ def held_out_scores(rivals: ErrorModels) -> pd.DataFrame:
 
 
 def error_model_table(scores: pd.DataFrame, fits: dict[str, Fit]) -> pd.DataFrame:
-    """`lead` is over the best of the other accounts, `potential_lead` the biased bathtub's."""
+    """Return each error model's fit, and two gains in held-out log likelihood.
+
+    `lead` is its gain over the best of the others, and `potential_lead` the biased bathtub's gain
+    over it.
+    """
 
     def row(name: str) -> dict[str, object]:
-        rival = scores.iloc[0].drop(name).sort_values().index[-1]
+        best_other = scores.iloc[0].drop(name).sort_values().index[-1]
         return {
             "account": name,
             "log_likelihood": scores[name][0],
             "sigma": fits[name].sigma if name in fits else np.nan,
             "bias": fits[name].bias if name in fits else np.nan,
             "lapse": fits[name].lapse if name in fits else np.nan,
-            **summary("lead", (scores[name] - scores[rival]).to_numpy()),
+            **summary("lead", (scores[name] - scores[best_other]).to_numpy()),
             **summary("potential_lead", (scores[BIASED] - scores[name]).to_numpy()),
         }
 
@@ -56,7 +60,7 @@ def error_model_table(scores: pd.DataFrame, fits: dict[str, Fit]) -> pd.DataFram
 
 
 def comparison_table(scores: pd.DataFrame) -> pd.DataFrame:
-    """Return the same comparison as the lead of the paper's bathtub over each account."""
+    """Return the gain in log likelihood of the paper's bathtub over each error model."""
     return pd.DataFrame(
         {
             "account": name,
@@ -67,22 +71,26 @@ def comparison_table(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def still_running(scores: pd.DataFrame, fits: dict[str, Fit], error_rate: float) -> list[str]:
-    """The accounts that the best does not beat, best first, less any that only extends another."""
+def not_ruled_out(scores: pd.DataFrame, fits: dict[str, Fit], error_rate: float) -> list[str]:
+    """Return the error models that the best does not clearly beat, best first.
+
+    One that adds nothing to a simpler one among them is left out.
+    """
     order = scores.iloc[0].sort_values(ascending=False).index
 
-    def most_lead(name: str, over: str) -> float:
+    def largest_gain(name: str, over: str) -> float:
         return summary("lead", (scores[name] - scores[over]).to_numpy())["lead_high"]
 
     def adds_nothing(name: str, simpler: str) -> bool:
         extra = len(fits[name].parameters) - len(fits[simpler].parameters)
         return bool(2 * (fits[name].score - fits[simpler].score) < chdtri(extra, EXTENSION_LEVEL))
 
-    left = [name for name in order if most_lead(name, order[0]) >= 0]
-    if FLAT in left and all(most_lead(name, FLAT) < FLAT_MARGIN * error_rate for name in left):
+    remaining = [name for name in order if largest_gain(name, order[0]) >= 0]
+    margin = FLAT_MARGIN * error_rate
+    if FLAT in remaining and all(largest_gain(name, FLAT) < margin for name in remaining):
         return [FLAT]
     return [
         name
-        for name in left
-        if not any(adds_nothing(name, other) for other in EXTENDS.get(name, set()) & {*left})
+        for name in remaining
+        if not any(adds_nothing(name, other) for other in EXTENDS.get(name, set()) & {*remaining})
     ]

@@ -16,30 +16,33 @@ LATER = {2: "second", 3: "third"}
 WIDEST = 2.0
 
 
-def column_weights(rivals: ErrorModels | None = None, fit: Fit | None = None) -> pd.DataFrame:
-    """With no `fit` of free weights, or no such column in any problem, a weight is NaN."""
+def column_weights(models: ErrorModels | None = None, fit: Fit | None = None) -> pd.DataFrame:
+    """Return the weights of the second and third columns to the right, with their intervals.
+
+    A weight is NaN if there is no `fit` of free weights, or no problem has that column.
+    """
     rows = []
     for column, name in LATER.items():
         weight = low = high = np.nan
-        if rivals and fit and rivals.digits[name].any():
+        if models and fit and models.digits[name].any():
             index = len(fit.parameters) + column - 4
-            weight, (low, high) = fit.parameters[index], _profile_interval(rivals, fit, index)
+            weight, (low, high) = fit.parameters[index], _profile_interval(models, fit, index)
         rows.append({"column": column, "weight": weight, "weight_low": low, "weight_high": high})
     return pd.DataFrame(rows)
 
 
-def _profile_interval(rivals: ErrorModels, fit: Fit, index: int) -> tuple[float, float]:
-    """The values of one parameter at which refitting the others loses little likelihood.
+def _profile_interval(models: ErrorModels, fit: Fit, index: int) -> tuple[float, float]:
+    """Return the 95 % profile-likelihood interval of the parameter `index`.
 
     Unlike a standard error, this stays honest for a model with hardly any noise. It is widened if
     whole problems vary more than independent digits would.
     """
-    cells, digits = rivals.cells[FREE], rivals.digits
-    outcome, cell = digits.outcome.to_numpy(), cells.of_row
-    counts = cells.count(outcome, np.ones(len(digits), dtype=bool))
-    direction = np.linalg.inv(curvature(cells, counts, fit)[1])[index]
-    pulls = (direction @ slopes(cells, fit))[outcome, cell] / fit.chances[cell, outcome]
-    variance = np.square(np.bincount(digits.unit, pulls)).sum()
+    groups, digits = models.groups[FREE], models.digits
+    outcome, group = digits.outcome.to_numpy(), groups.of_row
+    counts = groups.count(outcome, np.ones(len(digits), dtype=bool))
+    direction = np.linalg.inv(curvature(groups, counts, fit)[1])[index]
+    influence = (direction @ slopes(groups, fit))[outcome, group] / fit.chances[group, outcome]
+    variance = np.square(np.bincount(digits.unit, influence)).sum()
     cutoff = Z * np.sqrt(max(1, variance / direction[index]))
 
     def end(sign: int) -> float:
@@ -52,7 +55,7 @@ def _profile_interval(rivals: ErrorModels, fit: Fit, index: int) -> tuple[float,
             nearest = min(found, key=lambda known: abs(known - shift))
             start = found[nearest] + sign * (shift - nearest) * direction / direction[index]
             start[:3] = found[nearest][:3]
-            refit = fit_threshold(cells, counts, start, index)
+            refit = fit_threshold(groups, counts, start, index)
             found[shift] = refit.parameters
             return float(np.sqrt(2 * max(0, fit.score - refit.score)) - cutoff)
 
@@ -67,10 +70,10 @@ def _profile_interval(rivals: ErrorModels, fit: Fit, index: int) -> tuple[float,
 
 
 def open_cases(digits: pd.DataFrame) -> pd.DataFrame:
-    """Where nearer columns leave a carry open: how often it is written, by whether it comes.
+    """Return how often a carry is written, by whether one is due, where one column decides it.
 
     The second column decides where the first sums to 9, and the third where both do. In a
-    subtraction they sum to 0, and the carry is a borrow. This needs no account of the errors.
+    subtraction they sum to 0, and the carry is a borrow. This assumes no error model.
     """
     sign, modulus = np.where(digits.lowest < 0, -1, 1), 10**digits.width
     nearer = {1: 0 * digits["first"], 2: digits["first"], 3: 10 * digits["first"] + digits.second}
@@ -81,8 +84,9 @@ def open_cases(digits: pd.DataFrame) -> pd.DataFrame:
         comes = sign * (digits.carry - settled)
         written = comes + sign * (digits.outcome - 1)
         # Where the digit's own column passes the carry on, the digit before it gives it away.
-        own = digits.raw_sum + settled
-        is_open = ((seen + sign) // unit != settled) & (own // modulus == (own + sign) // modulus)
+        column_sum = digits.raw_sum + settled
+        absorbs_carry = column_sum // modulus == (column_sum + sign) // modulus
+        is_open = ((seen + sign) // unit != settled) & absorbs_carry
         kept = is_open & (digits.place >= column) & comes.isin([0, 1]) & written.isin([0, 1])
         if_none, if_one = (
             rate_summary(name, digits.unit[kept & where], written[kept & where])
@@ -94,7 +98,10 @@ def open_cases(digits: pd.DataFrame) -> pd.DataFrame:
 
 
 def columns_read(weights: pd.DataFrame, cases: pd.DataFrame) -> int:
-    """How many columns in a row are shown to count: by its weight, or else by its open cases."""
+    """Return how many successive columns the model is shown to read.
+
+    The evidence for a column is its weight or, if it has none, its row of `open_cases`.
+    """
     evidence = weights.set_index("column").weight_low.combine_first(
         cases.set_index("column").difference_low
     )

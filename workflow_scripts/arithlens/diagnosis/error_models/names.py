@@ -1,8 +1,8 @@
-"""The six accounts of a model's errors, for tables, sentences and figures."""
+"""The names of the six error models, for tables, sentences and figures."""
 
 FLAT, BATHTUB, BIASED = "flat rate", "bathtub", "biased bathtub"
 READER, DROPPED, FREE = "one-column reader", "dropped carries", "free weights"
-MEANINGS = {
+DESCRIPTIONS = {
     FLAT: "the errors have nothing to do with the carry",
     BATHTUB: "the model estimates everything to the right with noise, and errs near a threshold",
     BIASED: "the model estimates everything to the right with noise and a bias, and writes only "
@@ -11,10 +11,10 @@ MEANINGS = {
     DROPPED: "the model drops or invents carries at fixed rates, however near a threshold is",
     FREE: "the model judges the carry from the next columns, with weights of its own",
 }
-ERROR_MODELS = tuple(MEANINGS)
+ERROR_MODELS = tuple(DESCRIPTIONS)
 # The weights of the second and third columns in the true potential.
 TRUE_WEIGHTS = (0.1, 0.01)
 
 
-def column_of(account: str) -> str:
-    return account.replace(" ", "_").replace("-", "_")
+def column_of(error_model: str) -> str:
+    return error_model.replace(" ", "_").replace("-", "_")

@@ -61,7 +61,7 @@ class Counts:
 
     @cached_property
     def outcomes(self) -> tuple[np.ndarray, np.ndarray]:
-        """How many rows at each potential are wrong, and how many right."""
+        """The numbers of wrong rows and of right rows at each potential."""
         return np.bincount(self.index, self.is_error), np.bincount(self.index, ~self.is_error)
 
     def loss(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
@@ -118,13 +118,13 @@ class NoiseFit:
         return replace(self, parameters=found.x * scale, loss=float(found.fun))
 
     def _design_effect(self, units: np.ndarray) -> float:
-        """How many times more σ varies because the rows of a unit err together."""
+        """Return the factor by which σ's variance grows because a unit's rows err together."""
         counts = self.counts
         chance, gradient = _chances(counts.potentials, self.parameters)
         scores = gradient[:, counts.index] / (chance[counts.index] - ~counts.is_error)
-        pulls = np.linalg.pinv(scores @ scores.T)[0] @ scores
-        together = np.square(np.bincount(np.unique(units, return_inverse=True)[1], pulls)).sum()
-        return float(max(1, together / max(pulls @ pulls, 1e-300)))
+        influence = np.linalg.pinv(scores @ scores.T)[0] @ scores
+        together = np.square(np.bincount(np.unique(units, return_inverse=True)[1], influence)).sum()
+        return float(max(1, together / max(influence @ influence, 1e-300)))
 
     def sigma_interval(self, units: np.ndarray) -> tuple[float, float]:
         """Return the 95 % profile-likelihood interval, for rows labelled by independent `units`."""
@@ -158,5 +158,6 @@ def fit_noise(potential: np.ndarray, is_error: np.ndarray) -> NoiseFit:
             np.array([np.log(sigma), bias, np.log(lapse), outer, outer])
             for sigma, bias, outer in product(np.geomspace(0.005, 0.6, 8), BIAS_GRID, (0, 1))
         ]
-        fits.append(NoiseFit(counts, min(starts, key=lambda own: counts.loss(own)[0])).refined())
+        best = min(starts, key=lambda start: counts.loss(start)[0])
+        fits.append(NoiseFit(counts, best).refined())
     return min(fits, key=lambda fit: fit.loss)

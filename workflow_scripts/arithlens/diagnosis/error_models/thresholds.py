@@ -21,15 +21,16 @@ LEAST_STEP, MOST_STEPS = 0.005, 60
 
 
 @dataclass(frozen=True)
-class Cells:
-    """Digits that an account cannot tell apart, pooled.
+class Groups:
+    """Groups of digits that an error model cannot tell apart, and so fits together.
 
-    `gap` is the perceived potential less the true carry, before any feature shifts it. `free`
-    [cells, 2] says whether the carry can come out lower, and higher. `of_row` is each digit's cell.
+    `gap` is the perceived potential less the true carry, before any feature shifts it. `can_err`
+    [groups, 2] says whether the carry can come out too low, and too high. `of_row` is each digit's
+    group.
     """
 
     gap: np.ndarray
-    free: np.ndarray
+    can_err: np.ndarray
     features: np.ndarray
     of_row: np.ndarray
 
@@ -38,16 +39,19 @@ class Cells:
         return flat.reshape(-1, 3).astype(float)
 
 
-def pooled(gap: np.ndarray, free: np.ndarray, features: np.ndarray) -> Cells:
-    table = pd.DataFrame(np.c_[gap, free, features])
+def pool(gap: np.ndarray, can_err: np.ndarray, features: np.ndarray) -> Groups:
+    table = pd.DataFrame(np.c_[gap, can_err, features])
     of_row = table.groupby(list(table)).ngroup().to_numpy()
     first = np.unique(of_row, return_index=True)[1]
-    return Cells(gap[first], free[first], features[first], of_row)
+    return Groups(gap[first], can_err[first], features[first], of_row)
 
 
 @dataclass(frozen=True)
 class Fit:
-    """`score` is the log likelihood with the priors, and `chances` is [cells, 3]."""
+    """A fitted error model.
+
+    `score` is the log likelihood plus the log prior, and `chances` is [groups, 3].
+    """
 
     parameters: np.ndarray
     score: float
@@ -63,21 +67,22 @@ class Fit:
 
     @property
     def lapse(self) -> float:
-        """Of both sides together."""
+        """The rate of errors that ignore the potential, in both directions together."""
         return float(softmax(np.r_[self.parameters[1:3], 0])[:2].sum())
 
 
-def _parts(cells: Cells, parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """Sigma; the lapses below and above, and their remainder; and z [cells, 2] of each side."""
+def _parts(groups: Groups, parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    """Return σ, the rates of lapsing low, lapsing high and neither, and z-scores [groups, 2]."""
     sigma = LEAST_SIGMA + np.exp(parameters[0])
-    gap = cells.gap + cells.features @ parameters[FIRST_FEATURE:]
+    gap = groups.gap + groups.features @ parameters[FIRST_FEATURE:]
     return sigma, softmax(np.r_[parameters[1:3], 0]), np.c_[-gap, gap - 1] / sigma
 
 
 def _prior(parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """Its logarithm, gradient and curvature: half a digit of each outcome, and wide normals.
+    """Return the log prior, its gradient and its curvature.
 
-    It weighs about as much as one digit, and settles what the digits leave open.
+    The prior is half a digit of each outcome, and wide normals. It weighs about as much as one
+    digit, and settles what the digits leave open.
     """
     lapses = softmax(np.r_[parameters[1:3], 0])
     precision = np.r_[0.25, 0, 0, np.ones(len(parameters) - FIRST_FEATURE)]
@@ -88,67 +93,67 @@ def _prior(parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
     return (np.log(lapses).sum() - precision @ distance**2) / 2, gradient, curvature
 
 
-def evaluate(cells: Cells, counts: np.ndarray, parameters: np.ndarray) -> Fit:
-    _, lapses, z = _parts(cells, parameters)
-    sides = lapses[:2] + lapses[2] * ndtr(z) * cells.free
+def evaluate(groups: Groups, counts: np.ndarray, parameters: np.ndarray) -> Fit:
+    _, lapses, z = _parts(groups, parameters)
+    sides = lapses[:2] + lapses[2] * ndtr(z) * groups.can_err
     chances = np.c_[sides[:, 0], 1 - sides[:, 0] - sides[:, 1], sides[:, 1]].clip(1e-12)
     return Fit(parameters, float(np.vdot(counts, np.log(chances)) + _prior(parameters)[0]), chances)
 
 
-def slopes(cells: Cells, fit: Fit) -> np.ndarray:
-    """[3, parameters, cells]: how the chance of each outcome moves with each parameter."""
-    sigma, lapses, z = _parts(cells, fit.parameters)
-    density = lapses[2] * cells.free * np.exp(-(z**2) / 2) / (np.sqrt(2 * np.pi) * sigma)
+def slopes(groups: Groups, fit: Fit) -> np.ndarray:
+    """Return the derivatives of the outcomes' probabilities, as [3, parameters, groups]."""
+    sigma, lapses, z = _parts(groups, fit.parameters)
+    density = lapses[2] * groups.can_err * np.exp(-(z**2) / 2) / (np.sqrt(2 * np.pi) * sigma)
     found = np.empty((3, len(fit.parameters), len(z)))
     for side, (outcome, sign) in enumerate([(0, -1), (2, 1)]):
         found[outcome, 0] = -density[:, side] * z[:, side] * (sigma - LEAST_SIGMA)
         found[outcome, 1:3] = lapses[:2, None] * (
             np.eye(2)[side, :, None] - fit.chances[:, outcome]
         )
-        found[outcome, FIRST_FEATURE:] = sign * density[:, side] * cells.features.T
+        found[outcome, FIRST_FEATURE:] = sign * density[:, side] * groups.features.T
     found[1] = -found[0] - found[2]
     return found
 
 
-def curvature(cells: Cells, counts: np.ndarray, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
-    """The score's gradient, and its Fisher information."""
+def curvature(groups: Groups, counts: np.ndarray, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+    """Return the gradient of the score, and the Fisher information."""
     _, gradient, information = _prior(fit.parameters)
     sizes = counts.sum(1)
-    for slope, count, chance in zip(slopes(cells, fit), counts.T, fit.chances.T, strict=True):
+    for slope, count, chance in zip(slopes(groups, fit), counts.T, fit.chances.T, strict=True):
         gradient += slope @ (count / chance)
         information += (slope * (sizes / chance)) @ slope.T
     return gradient, information
 
 
 def fit_threshold(
-    cells: Cells, counts: np.ndarray, start: np.ndarray, fixed: int | None = None
+    groups: Groups, counts: np.ndarray, start: np.ndarray, fixed: int | None = None
 ) -> Fit:
-    """Fisher scoring from `start`, which a contest's dozens of fits need for its speed.
+    """Maximise the score from `start`, holding the parameter `fixed` at its value.
 
-    The parameter `fixed` keeps its value.
+    This uses Fisher scoring for its speed: a model comparison needs dozens of fits.
     """
-    fit, moved = evaluate(cells, counts, start), np.arange(len(start)) != fixed
+    fit, moved = evaluate(groups, counts, start), np.arange(len(start)) != fixed
     for _ in range(MOST_STEPS):
-        gradient, information = curvature(cells, counts, fit)
+        gradient, information = curvature(groups, counts, fit)
         step = np.zeros_like(start)
         step[moved] = np.linalg.solve(information[np.ix_(moved, moved)], gradient[moved])
         step /= max(1, abs(step).max())
-        tries = (evaluate(cells, counts, fit.parameters + step / 3**k) for k in range(8))
+        tries = (evaluate(groups, counts, fit.parameters + step / 3**k) for k in range(8))
         last, fit = fit, next((found for found in tries if found.score > fit.score), fit)
         if fit.score - last.score < LEAST_STEP:
             break
     return fit
 
 
-def from_grid(cells: Cells, counts: np.ndarray) -> Fit:
-    """The best of a coarse grid, refined. Little noise and much noise can both be local optima."""
+def from_grid(groups: Groups, counts: np.ndarray) -> Fit:
+    """Fit from the best start on a coarse grid: little and much noise can both be local optima."""
     below, right, above = counts.sum(0) + 1
-    size = FIRST_FEATURE + cells.features.shape[1]
+    size = FIRST_FEATURE + groups.features.shape[1]
     odds = np.log([below, above]) - np.log(2 * right)
     biases = BIAS_GRID if size > FIRST_FEATURE else [0.0]
     starts = [
         np.r_[np.log(sigma), odds, bias, np.zeros(size)][:size]
         for sigma, bias in product(SIGMA_GRID, biases)
     ]
-    best = max(starts, key=lambda start: evaluate(cells, counts, start).score)
-    return fit_threshold(cells, counts, best)
+    best = max(starts, key=lambda start: evaluate(groups, counts, start).score)
+    return fit_threshold(groups, counts, best)
