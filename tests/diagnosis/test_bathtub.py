@@ -41,7 +41,7 @@ def test_the_interval_covers_sigma_and_is_as_wide_as_it_varies(operands, sigma, 
 
 def test_asking_each_problem_nine_times_does_not_narrow_the_interval():
     once = sigma_coverage.simulate(2, 0.1, 0.05, 0)
-    first, repeated = fit_bathtub(*once), fit_bathtub(*(own.repeat(9) for own in once))
+    first, repeated = fit_bathtub(*once), fit_bathtub(*(array.repeat(9) for array in once))
     widths = [fit.sigma_high - fit.sigma_low for fit in (first, repeated)]
     assert widths[1] == pytest.approx(widths[0], rel=0.2)
 
@@ -67,7 +67,7 @@ def test_the_papers_curve_is_scored_with_and_without_sparse_bins():
 def test_the_interval_of_r2_covers_how_it_varies_between_samples(lapse):
     """It errs on the wide side where the curve is the truth, and noise is all that is left."""
     samples = (simulate(0.1, lapse, 2000, seed) for seed in range(80))
-    fits = [summary("r2_ls", Bins(*own, 0).least_squares(np.arange(2000))[1]) for own in samples]
+    fits = [summary("r2_ls", Bins(*rows, 0).least_squares(np.arange(2000))[1]) for rows in samples]
     low, value, high = (np.array([f[f"r2_ls{e}"] for f in fits]) for e in ("_low", "", "_high"))
     assert ((low < value) & (value < high) & (high <= 1)).all()
     assert 0.8 < np.mean(high - low) / (2 * 1.96 * value.std(ddof=1)) < 2

@@ -33,7 +33,7 @@ def fitted(folder, count, digits):
 
 
 def drawn(files, name):
-    [figure] = [own for own in ANALYSIS.figures if own.name == name]
+    [figure] = [figure for figure in ANALYSIS.figures if figure.name == name]
     draw = getattr(figures, figure.draw.partition(":")[2])
     return draw(Tables({table: files[table] for table in figure.reads}))[0]
 
@@ -42,8 +42,8 @@ def test_a_subtraction_keeps_its_own_bounds_in_tables_and_figures(tmp_path):
     files = fitted(tmp_path, 2000, 6)
     tables = {name: pd.read_csv(path) for name, [path] in files.items()}
     assert tables["addition_explanation"].verdict[0] == "biased bathtub"
-    rivals = tables["addition_rivals"].set_index("account")
-    assert rivals.bathtub_lead_high["biased bathtub"] < 0
+    gains = tables["addition_rivals"].set_index("account")
+    assert gains.bathtub_lead_high["biased bathtub"] < 0
 
     # Nothing lies below a borrow, or above none.
     bins = tables["addition_signed_bins"].query("n > 100")

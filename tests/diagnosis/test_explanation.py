@@ -39,7 +39,7 @@ def test_a_threshold_and_its_second_weight_are_recovered(operands, bias, weights
         (perceiver([1, 0.3], 0.05, -0.15), "free weights"),
     ],
 )
-def test_the_account_that_made_the_errors_is_named(carrier, verdict):
+def test_the_error_model_that_made_the_errors_is_named(carrier, verdict):
     found = explained(carrier, 2000)
     assert (found.verdict, found.left) == (verdict, [verdict])
     assert f'"{verdict}"' in str(found)
@@ -107,7 +107,7 @@ def test_too_few_answers_are_undecided_however_often_they_are_repeated():
         assert found.accounts.lead.isna().all() and "undecided" in str(found)
 
 
-def test_accounts_that_the_errors_do_not_separate_are_both_left():
+def test_error_models_that_the_errors_do_not_separate_are_both_left():
     found = explained(perceiver(POTENTIAL, 0.25, 0.1), 250)
     assert found.verdict == "undecided"
     assert {"biased bathtub", "one-column reader"} <= {*found.left}
@@ -206,14 +206,14 @@ def test_ten_thousand_problems_take_seconds():
 def test_the_command_explains_the_example_without_torch(tmp_path):
     code = "import sys; from arithlens.cli import main; main(); assert 'torch' not in sys.modules"
     command = [sys.executable, "-c", code, "explain", HOME / "examples/sums.csv"]
-    said = subprocess.check_output(
+    output = subprocess.check_output(
         [*command, "-o", tmp_path / "why.html"], cwd=HOME / "workflow_scripts", text=True
     )
     table = pd.read_csv(HOME / "examples/sums.csv", dtype=str)
     written = table.answer.str.extract(r"^(?:\d+ \+ \d+ = )?(\d+)\.?$")[0].dropna()
     totals = table.problem.map(lambda text: sum(map(int, text.split("+"))))[written.index]
     counted = f"{(written.astype(int) != totals).sum()} of {len(written)} sums wrong"
-    assert counted in said and counted in (tmp_path / "why.html").read_text()
+    assert counted in output and counted in (tmp_path / "why.html").read_text()
 
 
 def carry_chain(later, carry, possible, rng):

@@ -33,10 +33,10 @@ def test_only_a_pass_against_a_failure_is_a_reversal(tmp_path, monkeypatch, caps
         "X6": ("holds", "depends", "changed"),
         "X7": ("not testable", "holds", None),
     }
-    run = saved(tmp_path / "run", {name: own[0] for name, own in cases.items()} | {"X8": "holds"})
+    run = saved(tmp_path / "run", {name: case[0] for name, case in cases.items()} | {"X8": "holds"})
     other = saved(tmp_path / "other", {name: cases[name][1] for name in reversed(cases)})
     compared = compare_verdicts(run, other).set_index("id")
-    assert compared.outcome.to_dict() == {name: own[2] for name, own in cases.items() if own[2]}
+    assert compared.outcome.to_dict() == {name: case[2] for name, case in cases.items() if case[2]}
     assert compared.reference["X2"] == "differs: 0.50 (0.25 to 0.75)"
     assert ended(monkeypatch, run, other) == 1
     assert "1 the same, 3 changed, 2 reversed" in capsys.readouterr().out

@@ -52,8 +52,10 @@ def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(re
         (tmp_path / name).write_text(text)
     # Two figures are enough to show that they come out as the run's did.
     drawn, catalogue = ("repair_fig01", "addition_fig05"), included_by(HOME / "Snakefile")
-    for name, own in catalogue.analyses.items():
-        catalogue.analyses[name] = replace(own, figures=[f for f in own.figures if f.name in drawn])
+    for name, analysis in catalogue.analyses.items():
+        catalogue.analyses[name] = replace(
+            analysis, figures=[f for f in analysis.figures if f.name in drawn]
+        )
     reference = tmp_path / "results/reference"
     (notes := reference / "tables/notes.txt").parent.mkdir(parents=True)
     notes.write_text("Mine.")
@@ -138,7 +140,7 @@ def test_no_folder_of_the_authors_disk_is_published(results, tmp_path):
 
 
 def test_every_figure_gets_the_rows_that_it_had_in_the_run():
-    """In the full study, where a model shares its baselines with its untrained twin."""
+    """In the full study, where a model shares its baselines with its random-weight control."""
     reference = Reference.read(HOME / "results/reference", CATALOGUE)
     published = PublishedPlan(study("full"), CATALOGUE, None, reference, "results/full")
     ours, theirs = (
@@ -166,17 +168,21 @@ def test_a_later_seed_joins_the_first_and_other_settings_replace_both(results, t
     assert models("addition_accuracy") == ["adder-early", "adder-converged", renamed[1]]
     assert models("addition_bathtub_bins") == ["adder-early", "adder-converged"]
     assert [run["config"]["seeds"] for run in reference.runs.values()] == [[0], [3]]
-    assert {who.model: who.seeds for who in reference.identities}["adder-converged"] == [0, 3]
+    assert {identity.model: identity.seeds for identity in reference.identities}[
+        "adder-converged"
+    ] == [0, 3]
 
     def wider(config):
         only_the_converged_adder(config, [0])
         config["adder"]["shape"]["width"] = 64
 
-    [said] = add_run(reference, another_run(results, tmp_path / "b", wider), CATALOGUE)
-    assert said.endswith("in place of rows from other settings")
+    [message] = add_run(reference, another_run(results, tmp_path / "b", wider), CATALOGUE)
+    assert message.endswith("in place of rows from other settings")
     assert models("addition_accuracy") == ["adder-early", "adder-converged"]
     assert models("repair_accuracy") == ["sequence", "distilgpt2"]
-    assert {who.model: who.seeds for who in reference.identities}["adder-converged"] == [0]
+    assert {identity.model: identity.seeds for identity in reference.identities}[
+        "adder-converged"
+    ] == [0]
 
 
 def test_a_replaced_model_keeps_its_place_and_so_its_figures_names(results, tmp_path):
@@ -189,13 +195,13 @@ def test_a_replaced_model_keeps_its_place_and_so_its_figures_names(results, tmp_
     add_run(reference, results, CATALOGUE)
     before = {name: list(parts) for name, parts in reference.parts.items()}
     later = another_run(results, tmp_path / "a", only_a_wider_sequence_model)
-    [said] = add_run(reference, later, CATALOGUE)
-    assert said.endswith("in place of rows from other settings")
+    [message] = add_run(reference, later, CATALOGUE)
+    assert message.endswith("in place of rows from other settings")
     assert (before["repair_elbow"][0], before["repair_elbow"][-1]) == ("sequence", "distilgpt2")
     assert {name: list(parts) for name, parts in reference.parts.items()} == before
 
 
-def test_of_a_twin_or_a_second_step_only_what_is_judged_or_drawn_is_kept(tmp_path):
+def test_of_a_control_or_a_variant_only_what_is_judged_or_drawn_is_kept(tmp_path):
     config = study("full", {"seeds": [0], "repair": {"untrained": ["distilgpt2"]}})
     plan = Plan(config, CATALOGUE)
     files = [part for name in plan.tables(with_nulls=True) for part in plan.parts(name)]
@@ -235,16 +241,16 @@ def test_the_committed_verdicts_follow_from_the_committed_tables(tmp_path):
     folder = HOME / "results/reference"
     reference = Reference.read(folder, CATALOGUE)
     reference.parts = {
-        name: own for name, own in reference.parts.items() if name in CATALOGUE.judged
+        name: parts for name, parts in reference.parts.items() if name in CATALOGUE.judged
     }
     unpack(reference, study(), CATALOGUE, tmp_path)
     for name in ("claims.csv", "claim_cells.csv"):
-        pd.testing.assert_frame_equal(*(pd.read_csv(own / name) for own in (tmp_path, folder)))
+        pd.testing.assert_frame_equal(*(pd.read_csv(root / name) for root in (tmp_path, folder)))
     claims = pd.read_csv(folder / "claims.csv").query("verdict != 'not run' and id != 'A85'")
     assert claims.null_test.notna().all() and not claims.null_test.str.contains("not run").any()
 
 
-def test_every_seed_names_a_claims_cells_alike():
+def test_every_seed_names_a_claims_conditions_alike():
     """Or they would not be set beside each other, and each would pass for a single seed's."""
     cells = pd.read_csv(HOME / "results/reference/claim_cells.csv").fillna({"cell": ""})
     names = cells.groupby(["id", "model", "reading", "seed"]).cell.agg(frozenset)
@@ -268,7 +274,7 @@ def test_each_published_run_has_the_full_presets_settings_and_all_fit_in_25_mb()
         part["seeds"] = [seed for seed in study("full").seeds if seed in config["seeds"]]
         assert validate(config) == study("full", part)
     assert set(pd.read_csv(folder / "jobs.csv", dtype={"run": str}).run) == set(reference.runs)
-    seeds = {tuple(who.seeds) for who in reference.identities if who.seeds}
+    seeds = {tuple(identity.seeds) for identity in reference.identities if identity.seeds}
     assert seeds == {tuple(study("full").seeds)}
     assert sum(path.stat().st_size for path in folder.rglob("*")) < 25e6
 
@@ -287,5 +293,5 @@ def test_a_job_counts_once_and_where_it_last_ran():
         return {"device": device, "precision": "float32", "jobs": list(jobs)}
 
     runs = [[place("cpu", "a", "b")], [place("cpu", "c"), place("cuda", "b")], []]
-    merged = latest_places([{"ran_on": own} for own in runs])
+    merged = latest_places([{"ran_on": places} for places in runs])
     assert merged == [place("cpu", "a", "c"), place("cuda", "b")]

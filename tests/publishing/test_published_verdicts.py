@@ -45,18 +45,18 @@ def test_random_weights_fail_the_test_of_a_bend(claims):
 
 
 def test_the_control_of_the_bathtub_reads_the_comparison_of_error_models(claims):
-    accounts = pd.read_csv(FOLDER / "tables/addition_accounts.csv")
-    scores = accounts.drop_duplicates(["model", "account"]).set_index(["model", "account"])
+    table = pd.read_csv(FOLDER / "tables/addition_accounts.csv")
+    scores = table.drop_duplicates(["model", "account"]).set_index(["model", "account"])
     for model in ("smollm2", "smollm2-360m", "smollm2-1.7b"):
-        own = scores.log_likelihood[model]
-        assert own["one-column reader"] > own["bathtub"]
+        likelihood = scores.log_likelihood[model]
+        assert likelihood["one-column reader"] > likelihood["bathtub"]
         assert claims.value["A09", model] == pytest.approx(
-            own["bathtub"] - own["flat rate"], abs=1e-5
+            likelihood["bathtub"] - likelihood["flat rate"], abs=1e-5
         )
         assert "one column ahead" in claims.control["A09", model]
 
 
-def test_a_claim_that_needs_no_right_answer_has_a_value_at_the_floor(claims):
+def test_a_claim_that_needs_no_right_answer_has_a_value_where_the_model_cannot_do_the_task(claims):
     scaling = pd.read_csv(FOLDER / "tables/language_scaling.csv")
     papers = scaling.query("family in ['agreement', 'cloze']")
     assert papers.clean_accuracy.max() < 0.2

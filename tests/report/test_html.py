@@ -22,7 +22,7 @@ SCREENS = {
     "phone": {"viewport": {"width": 390, "height": 800}, "has_touch": True, "color_scheme": "dark"},
 }
 on_both = pytest.mark.parametrize("page", SCREENS, indirect=True)
-CLAIMS = read_claims(HOME.glob("workflow_scripts/arithlens/*/*/claims.yaml"))
+CLAIMS = read_claims(HOME.glob("workflow_scripts/arithlens/*/analyses/*/claims.yaml"))
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def saved(page, button):
 @on_both
 def test_it_opens_with_each_paper_and_fits_its_screen(page, address, results):
     page.goto(address)
-    sections = page.locator("main > section").evaluate_all("all => all.map(own => own.id)")
+    sections = page.locator("main > section").evaluate_all("all => all.map(el => el.id)")
     assert sections[:4] == ["repair-in-brief", "addition-in-brief", "models", "verdicts"]
     brief = page.locator("#addition-in-brief")
     expect(brief.locator(".source a")).to_have_attribute("href", re.compile("arxiv.org"))
@@ -70,7 +70,7 @@ def test_it_opens_with_each_paper_and_fits_its_screen(page, address, results):
     for chip in page.locator("summary > .chip, .findings .chip").all_text_contents():
         assert re.fullmatch(r"\w+ in \d+ of \d+|not testable|not run", chip)
 
-    page.evaluate("document.querySelectorAll('details').forEach(own => own.open = true)")
+    page.evaluate("document.querySelectorAll('details').forEach(el => el.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     page.locator("#origins").scroll_into_view_if_needed()
     for link in page.locator("nav a").all():
@@ -84,8 +84,8 @@ def test_it_opens_with_each_paper_and_fits_its_screen(page, address, results):
 @on_both
 def test_claims_and_figures_link_to_each_other_and_back_retraces(page, address):
     page.goto(f"{address}#R18")
-    targets = page.locator("a[href^='#']").evaluate_all("all => all.map(own => own.hash.slice(1))")
-    ids = page.locator("[id]").evaluate_all("all => all.map(own => own.id)")
+    targets = page.locator("a[href^='#']").evaluate_all("all => all.map(el => el.hash.slice(1))")
+    ids = page.locator("[id]").evaluate_all("all => all.map(el => el.id)")
     assert set(targets) <= set(ids) and len(ids) == len(set(ids))
 
     claim = page.locator("#R18")
@@ -116,7 +116,7 @@ def test_filters_are_kept_in_the_address_and_give_way_to_a_link(page, address, r
     }.items():
         page.locator("#filters").get_by_label(name).select_option(value)
     for _ in range(2):
-        shown = page.locator(".claim:visible").evaluate_all("all => all.map(own => own.id)")
+        shown = page.locator(".claim:visible").evaluate_all("all => all.map(el => el.id)")
         assert shown == wanted != []
         page.goto(page.url)
     page.locator(".findings a[href='#R01']").click()
@@ -152,7 +152,10 @@ def test_an_interval_is_drawn_where_its_numbers_put_it(page, address, results):
     band, line = (
         page.locator(f"#A01 .{name}").first.bounding_box() for name in ("range", "interval")
     )
-    ends = [0.7 + 0.3 * (line["x"] + own - band["x"]) / band["width"] for own in (0, line["width"])]
+    ends = [
+        0.7 + 0.3 * (line["x"] + offset - band["x"]) / band["width"]
+        for offset in (0, line["width"])
+    ]
     assert ends == pytest.approx([row.ci_low.item(), row.ci_high.item()], abs=0.01)
 
 

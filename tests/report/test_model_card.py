@@ -44,7 +44,7 @@ def test_a_card_says_what_was_not_tested():
 
 
 @pytest.mark.parametrize(
-    ("changes", "said"),
+    ("changes", "expected"),
     [
         ({}, "up to two columns away, of three tested"),
         ({}, "by layer 24 (of 0 to 31). The heads that matter most there are L24H3."),
@@ -54,8 +54,8 @@ def test_a_card_says_what_was_not_tested():
         ({"arrives_half": np.nan}, "Patching did not show"),
     ],
 )
-def test_a_card_says_how_far_and_where(changes, said):
-    assert said in card(accuracy=[ACCURACY], carry_summary=[PATH | changes])
+def test_a_card_says_how_far_and_where(changes, expected):
+    assert expected in card(accuracy=[ACCURACY], carry_summary=[PATH | changes])
 
 
 def test_a_card_says_how_rarely_a_far_column_changes_the_digit():
@@ -65,8 +65,8 @@ def test_a_card_says_how_rarely_a_far_column_changes_the_digit():
         {"kind": "decides", "column": 2, "flipped": 0.12},
         {"kind": "decides", "column": 3, "flipped": np.nan},
     ]
-    said = card(accuracy=[ACCURACY], carry_summary=[PATH], pairs=pairs)
-    assert "pairs: 75 % from column 1, 12 % from column 2. In patching" in said
+    text = card(accuracy=[ACCURACY], carry_summary=[PATH], pairs=pairs)
+    assert "pairs: 75 % from column 1, 12 % from column 2. In patching" in text
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_an_interval_stands_beside_its_value_and_what_all_rows_share_is_said_onc
         "n": ["12,000", "40", "7"],
         "Repair Difference": ["-0.123 (-0.2 to 0)", "250 (240 to 260)", "inf"],
     }
-    assert (shown.alike, shown.cut) == ([("Model", "m")], "")
+    assert (shown.constants, shown.cut) == ([("Model", "m")], "")
 
 
 def test_what_is_cut_is_counted():
@@ -64,8 +64,8 @@ def test_the_references_tables_compile_and_fit_a_column(tmp_path):
         if table.title and (path := HOME / f"results/reference/tables/{table.name}.csv").exists():
             parts.append(as_latex(load_table(path), table.name, table.title, table.shown, names))
     assert len(parts) > 10
-    opening = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"
-    (tmp_path / "paper.tex").write_text(opening + "\\clearpage\n".join(parts) + r"\end{document}")
+    preamble = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "paper.tex").write_text(preamble + "\\clearpage\n".join(parts) + r"\end{document}")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-2000:]

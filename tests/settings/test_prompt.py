@@ -68,9 +68,9 @@ def test_a_tasks_prompt_takes_its_other_keys_from_the_studys():
         SHAPE | {"digits": 4, "prompt": {"reply": "It is "}},
         SHAPE | {"digits": 5, "prompt": "{expression} -> "},
     ]
-    own = addition(prompt={"instruction": "Add {expression}."}, tasks={"default": tasks})
-    plain, partial, text = map(own.prompt_of, own.tasks["default"])
-    assert plain == own.prompt_of(None) == own.prompt != PAPER_PROMPT
+    settings = addition(prompt={"instruction": "Add {expression}."}, tasks={"default": tasks})
+    plain, partial, text = map(settings.prompt_of, settings.tasks["default"])
+    assert plain == settings.prompt_of(None) == settings.prompt != PAPER_PROMPT
     assert (partial.instruction, partial.reply) == ("Add {expression}.", "It is ")
     assert (text.reply, text.chat) == ("{expression} -> ", False)
 
@@ -84,10 +84,10 @@ def test_a_tasks_prompt_is_checked_with_the_keys_that_it_takes():
 
 
 def test_settings_that_are_left_out_are_the_default_studys():
-    own = study().addition
-    assert (own.pairs, own.swaps) == (Pairs(), Swaps())
-    required = own.correction.model_dump(include={"max_delta", "delta_step", "strengths"})
-    assert type(own.correction)(**required) == own.correction
+    settings = study().addition
+    assert (settings.pairs, settings.swaps) == (Pairs(), Swaps())
+    required = settings.correction.model_dump(include={"max_delta", "delta_step", "strengths"})
+    assert type(settings.correction)(**required) == settings.correction
 
 
 def test_a_prompt_that_stops_before_the_space_is_pointed_out():

@@ -8,7 +8,7 @@ import yaml
 from snakemake.utils import update_config
 
 from arithlens.errors import InputError
-from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.settings.study import validate
 from workspaces import HOME, Workspace, study
 
@@ -45,7 +45,7 @@ def from_file(**changes):
         ({"repair": {"trained": {"lengths": [51]}}}, "trained on 50 terms"),
         ({"repair": {"rates": [10, 20]}}, r"repair\.rates: needs 0"),
         ({"repair": {"regimes": ["zeros"]}}, "regimes names 'zeros'"),
-        ({"repair": {"custom_regimes": {"own": "absent.py:f"}}}, r"absent\.py does not exist"),
+        ({"repair": {"custom_regimes": {"mine": "absent.py:f"}}}, r"absent\.py does not exist"),
         (task(digits=1, problems=200), "too few distinct problems of 2x1: 45"),
         (task(steer_carry=1), "2 operands never carry 2"),
         (task(position=4), "no position 4"),
@@ -69,8 +69,8 @@ def from_file(**changes):
         ({"name": "reference"}, "holds the published run"),
         ({"name": "../elsewhere"}, "is not a name"),
         (
-            {"prompts": {"own": {"file": "absent.csv", "models": ["gpt2"]}}},
-            r"prompts\.own: file absent\.csv",
+            {"prompts": {"mine": {"file": "absent.csv", "models": ["gpt2"]}}},
+            r"prompts\.mine: file absent\.csv",
         ),
     ],
 )
@@ -88,8 +88,10 @@ def test_text_that_yaml_or_the_command_line_leaves_is_read_as_its_type():
 
 @pytest.mark.parametrize("presets", [[], ["smoke"], ["full"], ["paper"]])
 def test_every_hub_model_is_pinned_to_a_commit(presets):
-    own = study(*presets)
-    assert all(re.fullmatch("[0-9a-f]{40}", own.revision_of(model)) for model in own.models)
+    settings = study(*presets)
+    assert all(
+        re.fullmatch("[0-9a-f]{40}", settings.revision_of(model)) for model in settings.models
+    )
 
 
 @pytest.mark.parametrize(
@@ -114,10 +116,10 @@ def test_a_bad_config_stops_the_workflow_without_a_traceback(tmp_path):
 
 def test_qwens_states_stay_under_20_gb_in_the_paper_preset():
     layers, width, total = 36, 2560, 0
-    for own in study("paper").addition.tasks["qwen3-4b"][:1]:
+    for first_task in study("paper").addition.tasks["qwen3-4b"][:1]:
         for untrained in (False, True):
-            for problems, at_every_layer in own.counts(untrained).values():
-                rows = own.digits + 1
+            for problems, at_every_layer in first_task.counts(untrained).values():
+                rows = first_task.digits + 1
                 total += (
                     4
                     * rows
@@ -171,15 +173,19 @@ def test_what_yaml_would_silently_misread_is_refused(text, message):
 
 def test_what_is_read_as_typed_passes(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    for name in ("t.csv", "own.py"):
+    for name in ("t.csv", "mine.py"):
         (tmp_path / name).touch()
-    own = written(
+    settings = written(
         "name: 2024\nseed: 07\nadder: {anneal_at: 0.90}\nsequence: {sequences: 30_000}\n"
         "prompts: {a: &task {file: ~/t.csv, models: [gpt2]}, b: {<<: *task, models: [smollm2]}}\n"
-        "addition: {probe_targets: {a: '~/own.py:f'}}"
+        "addition: {probe_targets: {a: '~/mine.py:f'}}"
     )
-    assert (own.name, own.seed, own.prompts["b"].file) == ("2024", 7, tmp_path / "t.csv")
-    assert own.addition.probe_targets["a"].function == f"{tmp_path}/own.py:f"
+    assert (settings.name, settings.seed, settings.prompts["b"].file) == (
+        "2024",
+        7,
+        tmp_path / "t.csv",
+    )
+    assert settings.addition.probe_targets["a"].function == f"{tmp_path}/mine.py:f"
     assert written('name: "1.10"').name == "1.10"
 
 
@@ -213,12 +219,12 @@ def test_other_sizes_follow_the_one_that_is_given():
 def test_a_model_has_sums_differences_and_a_file_side_by_side(tmp_path):
     (file := tmp_path / "My sums (2).csv").touch()
     tasks = [TASK, {"digits": 3, "operation": "subtract"}, {"file": str(file)}]
-    own = study({"addition": {"tasks": {"smollm2": tasks}}})
-    added, subtracted, read = own.addition.tasks["smollm2"]
+    settings = study({"addition": {"tasks": {"smollm2": tasks}}})
+    added, subtracted, read = settings.addition.tasks["smollm2"]
     assert [added.shape, subtracted.shape, read.shape] == ["2x3", "2x3-subtract", "file-My-sums-2"]
     assert (added.steered_carry, subtracted.steered_carry) == (0, -1)
     assert (subtracted.analyses, read.analyses) == (added.analyses, [])
-    assert validate(own.model_dump(mode="json")) == own
+    assert validate(settings.model_dump(mode="json")) == settings
 
 
 def test_checkpoints_take_what_they_lack_from_their_run():
@@ -229,7 +235,8 @@ def test_checkpoints_take_what_they_lack_from_their_run():
     }
     models = study({"checkpoints": {"run": run}}).checkpoints["run"].models("run")
     assert [
-        (name, own.step, own.source, own.revision, own.chat) for name, own in models.items()
+        (name, settings.step, settings.source, settings.revision, settings.chat)
+        for name, settings in models.items()
     ] == [
         ("run-step-0", 0, "b", None, False),
         ("run-step-9", 9, "org/a", "r", False),

@@ -23,15 +23,15 @@ def test_without_corruption_every_rate_has_the_clean_accuracy():
     assert (row.mean_accuracy, row.early_slope, row.tau50) == (0.75, 0, np.inf)
 
 
-def test_errors_dealt_out_keep_their_number_and_lose_their_bathtub():
+def test_shuffled_errors_keep_their_number_and_lose_their_bathtub():
     rows = simulated_rows(noisy)
-    dealt = errors_dealt_out(rows)
-    assert dealt.error.value_counts().to_dict() == rows.error.value_counts().to_dict()
+    shuffled = errors_dealt_out(rows)
+    assert shuffled.error.value_counts().to_dict() == rows.error.value_counts().to_dict()
     real, null = (
-        find(own, operands_of(own.expression))["addition_rivals"]
+        find(sample, operands_of(sample.expression))["addition_rivals"]
         .set_index("account")
         .loc["flat rate"]
-        for own in (rows, dealt)
+        for sample in (rows, shuffled)
     )
     assert real.bathtub_lead_low > 0.05 and null.bathtub_lead_low < 0
 
@@ -43,7 +43,7 @@ def test_two_of_nine_random_wrong_digits_are_off_by_one():
     assert null["off_by_one"] == pytest.approx(2 / 9, abs=0.03)
 
 
-def test_a_reader_of_the_potential_beats_its_rivals_but_not_on_their_own_draws():
+def test_a_reader_of_the_potential_beats_other_error_models_but_not_on_errors_drawn_from_them():
     def biased(rows):
         seen = rows.potential + np.random.default_rng(0).normal(0.03, 0.05, len(rows))
         return np.floor(seen).clip(0, 2)
@@ -53,10 +53,11 @@ def test_a_reader_of_the_potential_beats_its_rivals_but_not_on_their_own_draws()
     real = find(rows, operands)
     nulls = null_tables(rows, operands, real["addition_accounts"])
     leads = [
-        own["addition_accounts"].set_index("account").potential_lead_low for own in (real, nulls)
+        tables["addition_accounts"].set_index("account").potential_lead_low
+        for tables in (real, nulls)
     ]
     assert len(leads[1]) == 3 and (leads[1] <= 0).all() and (leads[0][leads[1].index] > 0).all()
-    opened = [own["addition_open_carries"].query("column == 2") for own in (real, nulls)]
+    opened = [tables["addition_open_carries"].query("column == 2") for tables in (real, nulls)]
     assert opened[1].difference_low.item() < 0 < opened[0].difference_low.item()
 
 

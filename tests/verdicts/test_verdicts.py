@@ -21,26 +21,26 @@ from workspaces import HOME, study
 
 CATALOGUE = included_by(HOME / "Snakefile")
 MODELS = [
-    Identity(model="own", study="pretrained", source="org/own", full_scale=False),
+    Identity(model="base", study="pretrained", source="org/base", full_scale=False),
     Identity(model="other", study="pretrained", source="org/other", full_scale=True),
 ]
 INSIDE, OUTSIDE, ASTRIDE = (1.5, 1.4, 1.6), (3, 2.9, 3.1), (2, 1, 3)
 
 
-def table_of(cells):
-    return pd.DataFrame(cells, columns=["model", "family", "x", "x_low", "x_high"])
+def table_of(data):
+    return pd.DataFrame(data, columns=["model", "family", "x", "x_low", "x_high"])
 
 
 def both(table, test=None, models=MODELS, more=None, declared=None, judging=None, **fields):
     """The two tables for a claim that `x` is within [1, 2]."""
     tables = {"t": table if isinstance(table, pd.DataFrame) else table_of(table), **(more or {})}
     plain = {
-        name: " ".join(c for c in own if not c.endswith(("_low", "_high", "_draws")) and c != "x")
-        for name, own in tables.items()
+        name: " ".join(c for c in frame if not c.endswith(("_low", "_high", "_draws")) and c != "x")
+        for name, frame in tables.items()
     }
     kinds = {name: Table(name, plain[name], "x", **(declared or {})) for name in tables}
     test = {"table": "t", "statistic": "x", "within": (1, 2), **(test or {})}
-    usual = {"paper": "repair", "of": ["org/own"], "models": models[0].study, "section": "1"}
+    usual = {"paper": "repair", "of": ["org/base"], "models": models[0].study, "section": "1"}
     claim = Claim(id="X", claim="c", test=test, **usual | fields)
     return claim_tables([claim], Evidence(tables.get, kinds, models), **(judging or {}))
 
@@ -49,7 +49,7 @@ def judged(*arguments, **options):
     return both(*arguments, **options)[0].set_index("model")
 
 
-def own(*arguments, **options):
+def first(*arguments, **options):
     return judged(*arguments, **options).iloc[0]
 
 
@@ -75,22 +75,22 @@ def by_seed(*estimates, family="a"):
     ],
 )
 def test_an_interval_against_its_range(estimate, verdict):
-    rows = judged([("own", "a", *estimate)])
-    assert rows.verdict.to_dict() == {"own": verdict, "other": "not run"}
-    assert rows.basis.to_dict() == {"own": "smaller scale", "other": "stand-in"}
+    rows = judged([("base", "a", *estimate)])
+    assert rows.verdict.to_dict() == {"base": verdict, "other": "not run"}
+    assert rows.basis.to_dict() == {"base": "smaller scale", "other": "stand-in"}
 
 
 def test_another_models_number_is_not_testable_in_a_stand_in():
-    cells = [(model, "a", *INSIDE) for model in ("own", "other")]
-    rows = judged(cells, number=True, of=["org/own", "org/absent"])
+    data = [(model, "a", *INSIDE) for model in ("base", "other")]
+    rows = judged(data, number=True, of=["org/base", "org/absent"])
     assert rows.verdict.tolist() == ["holds", "not testable", "not run"]
     assert "within the paper's range" in rows.note["other"]
-    assert judged(cells).verdict["other"] == "holds"
+    assert judged(data).verdict["other"] == "holds"
 
 
 def test_no_effect_at_all_does_not_show_a_sign():
-    assert own([("own", "a", 0, 0, 0)], {"within": (0, 1)}).verdict == "inconclusive"
-    assert own([("own", "a", 0, 0, 0)], {"within": (0, 0.1)}).verdict == "holds"
+    assert first([("base", "a", 0, 0, 0)], {"within": (0, 1)}).verdict == "inconclusive"
+    assert first([("base", "a", 0, 0, 0)], {"within": (0, 0.1)}).verdict == "holds"
 
 
 @pytest.mark.parametrize(
@@ -102,18 +102,18 @@ def test_no_effect_at_all_does_not_show_a_sign():
         ([OUTSIDE, (2.1, 1.9, 2.3)], "differs", "differs"),
     ],
 )
-def test_a_mean_never_stands_for_cells_that_disagree(estimates, plain, every):
-    cells = [("own", family, *e) for family, e in zip("ab", estimates, strict=True)]
-    assert [own(cells, {"every": e}).verdict for e in (False, True)] == [plain, every]
+def test_a_mean_never_stands_for_conditions_that_disagree(estimates, plain, every):
+    data = [("base", family, *e) for family, e in zip("ab", estimates, strict=True)]
+    assert [first(data, {"every": e}).verdict for e in (False, True)] == [plain, every]
 
 
-def test_the_note_counts_and_names_the_cells():
-    cells = [("own", "a", *INSIDE), ("own", "b", *ASTRIDE), ("own", "c", *OUTSIDE)]
-    said = "Depends on the cell: of 3, it holds in 1 (a) and differs in 1 (c)."
-    assert own(cells).note.startswith(said)
+def test_the_note_counts_and_names_the_conditions():
+    data = [("base", "a", *INSIDE), ("base", "b", *ASTRIDE), ("base", "c", *OUTSIDE)]
+    expected = "Depends on the cell: of 3, it holds in 1 (a) and differs in 1 (c)."
+    assert first(data).note.startswith(expected)
 
 
-def test_what_a_seed_measured_does_not_name_its_cells():
+def test_what_a_seed_measured_does_not_name_its_conditions():
     """A word that happens to tell the rows apart differs from seed to seed."""
     rows = [
         (model, size, found, *INSIDE)
@@ -125,8 +125,8 @@ def test_what_a_seed_measured_does_not_name_its_cells():
     assert each.groupby("seed").cell.agg(list).tolist() == [["size 0", "size 1"]] * 2
 
 
-def test_cells_are_named_by_the_declared_keys_and_rows_alike_in_them_are_refused():
-    table = table_of([("own", "a", *INSIDE), ("own", "b", *OUTSIDE)])
+def test_conditions_are_named_by_the_declared_keys_and_rows_alike_in_them_are_refused():
+    table = table_of([("base", "a", *INSIDE), ("base", "b", *OUTSIDE)])
     table.insert(1, "slope", [0.3, 0.4])
     _, each = both(table, declared={"keys": "model family"})
     assert each.cell.tolist() == ["a", "b"]
@@ -134,17 +134,17 @@ def test_cells_are_named_by_the_declared_keys_and_rows_alike_in_them_are_refused
         both(table.rename(columns={"slope": "n"}))
 
 
-def test_a_difference_pairs_like_cells_and_adds_their_intervals_in_quadrature():
-    cells = [("own", "a", 2, 1.7, 2.3), ("own", "b", 9, 8.7, 9.3)]
-    cells += [("other", "b", 7.5, 7.1, 7.9), ("other", "a", 0.5, 0.1, 0.9)]
-    rows, each = both(cells, {"minus": {"source": "org/other"}})
+def test_a_difference_pairs_like_conditions_and_adds_their_intervals_in_quadrature():
+    data = [("base", "a", 2, 1.7, 2.3), ("base", "b", 9, 8.7, 9.3)]
+    data += [("other", "b", 7.5, 7.1, 7.9), ("other", "a", 0.5, 0.1, 0.9)]
+    rows, each = both(data, {"minus": {"source": "org/other"}})
     assert rows.loc[0, ["value", "ci_low", "ci_high"]].tolist() == pytest.approx([1.5, 1, 2])
-    assert each.query("model == 'own'").set_index("cell").value.to_dict() == {"a": 1.5, "b": 1.5}
+    assert each.query("model == 'base'").set_index("cell").value.to_dict() == {"a": 1.5, "b": 1.5}
 
 
 def test_one_row_is_set_against_each_of_several():
-    cells = [("own", "all", 5, 5, 5), ("own", "a", 3.5, 3.5, 3.5), ("own", "b", 5, 5, 5)]
-    row = own(cells, {"rows": "family == 'all'", "minus": {"rows": "family != 'all'"}})
+    data = [("base", "all", 5, 5, 5), ("base", "a", 3.5, 3.5, 3.5), ("base", "b", 5, 5, 5)]
+    row = first(data, {"rows": "family == 'all'", "minus": {"rows": "family != 'all'"}})
     assert (row.verdict, row.value) == ("depends", 0.75)
 
 
@@ -160,7 +160,7 @@ def test_with_several_seeds_the_seed_is_the_unit():
 
 
 def test_seeds_that_agree_do_not_narrow_the_interval_of_their_shared_prompts():
-    row = own(by_seed(ASTRIDE, ASTRIDE, ASTRIDE), models=network(0, 1, 2))
+    row = first(by_seed(ASTRIDE, ASTRIDE, ASTRIDE), models=network(0, 1, 2))
     assert (row.verdict, row.ci_low, row.ci_high) == ("inconclusive", 1, 3)
 
 
@@ -176,7 +176,7 @@ def test_seeds_that_agree_do_not_narrow_the_interval_of_their_shared_prompts():
 )
 def test_the_seeds_interval_ends_where_the_statistic_does(values, within, limits, verdict):
     table, models = by_seed(*((v, v - 0.001, v + 0.001) for v in values)), network(0, 1, 2)
-    row = own(table, {"within": within, "limits": limits}, models=models)
+    row = first(table, {"within": within, "limits": limits}, models=models)
     student = stats.t.interval(0.95, 2, np.mean(values), stats.sem(values))
     assert row.verdict == verdict and tuple(np.clip(student, *limits)) != student
     assert [row.ci_low, row.ci_high] == pytest.approx(np.clip(student, *limits))
@@ -186,21 +186,21 @@ def resampled(values):
     """A row for each column of `values`, whose rows are items."""
     draws = [unit_means(range(len(values)), column) for column in values.T]
     return pd.DataFrame(
-        {"model": "own", "family": f"f{k}"} | summary("x", own) | draw_columns({"x": own}, "x")
-        for k, own in enumerate(draws)
+        {"model": "base", "family": f"f{k}"} | summary("x", row) | draw_columns({"x": row}, "x")
+        for k, row in enumerate(draws)
     )
 
 
 @pytest.mark.parametrize("shared", [0, 0.5, 1])
-def test_the_mean_over_cells_is_itself_resampled(rng, shared):
-    """`shared` is the correlation of an item's values in two cells."""
+def test_the_mean_over_conditions_is_itself_resampled(rng, shared):
+    """`shared` is the correlation of an item's values in two conditions."""
     noise = shared**0.5 * rng.normal(size=(400, 1)) + (1 - shared) ** 0.5 * rng.normal(
         size=(400, 9)
     )
     table = resampled(1.5 + noise)
-    row, width = own(table), 2 * 1.96 * np.sqrt((shared + (1 - shared) / 9) / 400)
+    row, width = first(table), 2 * 1.96 * np.sqrt((shared + (1 - shared) / 9) / 400)
     assert row.ci_high - row.ci_low == pytest.approx(width, rel=0.15) and pd.isna(row.note)
-    without = own(table.drop(columns="x_draws"))
+    without = first(table.drop(columns="x_draws"))
     assert without.ci_high - without.ci_low == pytest.approx(2 * 1.96 / 20, rel=0.15)
     assert "wider than one of 95 %" in without.note
 
@@ -208,31 +208,31 @@ def test_the_mean_over_cells_is_itself_resampled(rng, shared):
 @pytest.mark.parametrize("correlation", [-0.8, 0, 0.8])
 def test_a_difference_of_rows_with_draws_is_paired(rng, correlation):
     values = rng.multivariate_normal([2, 0.5], [[1, correlation], [correlation, 1]], 400)
-    row = own(resampled(values), {"rows": "family == 'f0'", "minus": {"rows": "family == 'f1'"}})
+    row = first(resampled(values), {"rows": "family == 'f0'", "minus": {"rows": "family == 'f1'"}})
     width = 2 * 1.96 * np.sqrt((2 - 2 * correlation) / 400)
     assert row.ci_high - row.ci_low == pytest.approx(width, rel=0.2)
 
 
 def test_a_claim_depends_on_the_seed_if_one_holds_and_another_differs():
-    row = own(by_seed(INSIDE, INSIDE, OUTSIDE), models=network(0, 1, 2))
+    row = first(by_seed(INSIDE, INSIDE, OUTSIDE), models=network(0, 1, 2))
     assert row.verdict == "depends"
     assert row.note.startswith("Depends on the seed: of 3, it holds in 2 (seed 0; seed 1) and diff")
 
 
 def test_a_verdict_from_one_seed_says_so_and_a_pretrained_model_has_none():
-    lone = own(by_seed(INSIDE, (np.nan,) * 3), models=network(0, 1))
+    lone = first(by_seed(INSIDE, (np.nan,) * 3), models=network(0, 1))
     assert (lone.verdict, lone.seeds, lone.note) == ("holds", 1, "From one seed.")
-    assert pd.isna(own([("own", "a", *INSIDE)])[["seeds", "note"]]).all()
+    assert pd.isna(first([("base", "a", *INSIDE)])[["seeds", "note"]]).all()
 
 
-def test_a_claim_depends_on_the_reading_if_one_holds_and_another_differs():
-    cells = [("own", "a", *INSIDE), ("own", "b", *OUTSIDE), ("own-other-step", "a", *ASTRIDE)]
-    rows, each = both(cells, {"rows": "family == 'a'"}, readings={"final": "family == 'b'"})
+def test_a_claim_depends_on_the_variant_if_one_holds_and_another_differs():
+    data = [("base", "a", *INSIDE), ("base", "b", *OUTSIDE), ("base-other-step", "a", *ASTRIDE)]
+    rows, each = both(data, {"rows": "family == 'a'"}, readings={"final": "family == 'b'"})
     assert (rows.verdict[0], rows.value[0]) == ("depends", 1.5)
     assert "the reading: of 3, it holds in 1 (main) and differs in 1 (final)" in rows.note[0]
     assert rows.readings[0] == "Final: differs (3). Other step: inconclusive (2)."
     assert each.reading.tolist() == ["main", "final", "other step"]
-    assert own(cells, {"rows": "family == 'a'"}).verdict == "holds"
+    assert first(data, {"rows": "family == 'a'"}).verdict == "holds"
 
 
 @pytest.mark.parametrize(
@@ -250,37 +250,37 @@ def test_a_claim_depends_on_the_reading_if_one_holds_and_another_differs():
 )
 def test_a_claim_holds_only_if_its_null_is_shown_to_fail(real, null, verdict):
     on_null = {"name": "shuffled labels", "table": "null_t"}
-    more = {"null_t": table_of([("own", "a", *null)])}
-    rows, each = both([("own", "a", *real)], more=more, on_null=on_null)
+    more = {"null_t": table_of([("base", "a", *null)])}
+    rows, each = both([("base", "a", *real)], more=more, on_null=on_null)
     assert rows.verdict[0] == verdict
     assert rows.null_test[0].startswith("Shuffled labels: ") and f"({null[0]})" in rows.null_test[0]
     assert each.set_index("reading").value.to_dict() == {"main": real[0], "on the null": null[0]}
 
 
-def test_a_model_borrows_an_untrained_twin_or_says_that_its_null_was_not_run():
-    on_null, cells = {"name": "random weights", "untrained": True}, [("own", "a", *INSIDE)]
-    lone = own(cells, on_null=on_null)
+def test_a_model_borrows_a_random_weight_control_or_says_that_its_null_was_not_run():
+    on_null, data = {"name": "random weights", "untrained": True}, [("base", "a", *INSIDE)]
+    lone = first(data, on_null=on_null)
     assert (lone.verdict, lone.null_test) == ("inconclusive", "Random weights: not run.")
     adder = Identity(model="adder", study="addition", source="a", full_scale=False, task="2x2")
     models = [MODELS[0], adder, MODELS[1]]
-    row = own([*cells, ("other-untrained", "a", *INSIDE)], models=models, on_null=on_null)
+    row = first([*data, ("other-untrained", "a", *INSIDE)], models=models, on_null=on_null)
     assert (row.verdict, row.null_test) == (
         "uninformative",
         "Random weights, in other: holds (1.5).",
     )
 
 
-def test_a_pretrained_model_borrows_the_twin_of_its_own_kind_first():
-    cells = [("own", "a", *INSIDE), ("sequence-untrained", "a", *INSIDE)]
-    cells += [("other-untrained", "a", *OUTSIDE)]
+def test_a_pretrained_model_borrows_the_control_of_its_own_kind_first():
+    data = [("base", "a", *INSIDE), ("sequence-untrained", "a", *INSIDE)]
+    data += [("other-untrained", "a", *OUTSIDE)]
     models = [MODELS[0], *network(0), MODELS[1]]
-    row = own(cells, models=models, on_null={"name": "random weights", "untrained": True})
+    row = first(data, models=models, on_null={"name": "random weights", "untrained": True})
     assert (row.verdict, row.null_test) == ("holds", "Random weights, in other: differs (3).")
 
 
 @pytest.mark.parametrize(("n", "verdict"), [(19, "inconclusive"), (20, "differs")])
 def test_too_little_data_is_never_a_refutation(n, verdict):
-    assert own(table_of([("own", "a", *OUTSIDE)]).assign(n=n)).verdict == verdict
+    assert first(table_of([("base", "a", *OUTSIDE)]).assign(n=n)).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -293,49 +293,51 @@ def test_too_little_data_is_never_a_refutation(n, verdict):
     ],
 )
 def test_a_task_that_the_model_cannot_do_tests_nothing(clean, keeps_floor, verdict):
-    floors = pd.DataFrame({"model": "own", "family": ["a", "b"], "rate": 0, "accuracy": clean})
+    floors = pd.DataFrame({"model": "base", "family": ["a", "b"], "rate": 0, "accuracy": clean})
     more = {"repair_accuracy": pd.concat([floors, floors.assign(rate=50, accuracy=0)])}
-    row = own([("own", "a", *INSIDE), ("own", "b", *OUTSIDE)], more=more, keeps_floor=keeps_floor)
+    row = first(
+        [("base", "a", *INSIDE), ("base", "b", *OUTSIDE)], more=more, keeps_floor=keeps_floor
+    )
     assert row.verdict == verdict
     assert ("1 of 2 cells are left out" in row.note) == (verdict == "holds")
 
 
-@pytest.mark.parametrize(("untrained", "said"), [(1.5, ["Random weights too."]), (9, [])])
-def test_a_control_that_explains_the_effect_is_said(untrained, said):
-    cells = [("own", "a", *INSIDE), ("own-untrained", "a", *[untrained] * 3)]
+@pytest.mark.parametrize(("untrained", "expected"), [(1.5, ["Random weights too."]), (9, [])])
+def test_a_control_that_explains_the_effect_is_said(untrained, expected):
+    data = [("base", "a", *INSIDE), ("base-untrained", "a", *[untrained] * 3)]
     control = {"says": "Random weights too.", "when": "holds", "untrained": True}
-    assert judged(cells, controls=[control]).control.dropna().tolist() == said
+    assert judged(data, controls=[control]).control.dropna().tolist() == expected
 
 
 def test_a_statistic_never_borrows_anothers_interval():
-    row = own(table_of([("own", "a", *OUTSIDE)]).assign(y=1.5), {"statistic": "y"})
+    row = first(table_of([("base", "a", *OUTSIDE)]).assign(y=1.5), {"statistic": "y"})
     assert row.verdict == "holds" and np.isnan(row.ci_low)
 
 
 @pytest.mark.parametrize(("note", "verdict"), [(None, "differs"), ("flat", "inconclusive")])
 def test_a_sigma_without_a_curve_settles_nothing(note, verdict):
     table = pd.DataFrame(
-        {"model": "own", "k": [4, 5], "x": [0.1, 0.001], "r2": 0, "note": [None, note]}
+        {"model": "base", "k": [4, 5], "x": [0.1, 0.001], "r2": 0, "note": [None, note]}
     )
     rises = {"rows": "k == 5", "minus": {"rows": "k == 4"}, "within": (0, 1)}
     fits = {"statistic": "r2", "rows": "k == 5"}
-    found = [own(table, test, declared={"void_if_noted": "x"}).verdict for test in (rises, fits)]
+    found = [first(table, test, declared={"void_if_noted": "x"}).verdict for test in (rises, fits)]
     assert found == [verdict, "differs"]
 
 
 @pytest.mark.parametrize(
     ("tasks", "shape", "value"),
     [
-        (["2x5", "2x5-subtract", "file-own"], "2x5", 1),
-        (["2x5", "2x5-subtract", "file-own"], "2x5-subtract", 2),
-        (["2x5", "2x5-subtract", "file-own"], "file-own", 6),
-        (["2x5-subtract", "file-own", None], "2x5", 6),
+        (["2x5", "2x5-subtract", "file-base"], "2x5", 1),
+        (["2x5", "2x5-subtract", "file-base"], "2x5-subtract", 2),
+        (["2x5", "2x5-subtract", "file-base"], "file-base", 6),
+        (["2x5-subtract", "file-base", None], "2x5", 6),
     ],
 )
 def test_tasks_of_one_size_are_judged_apart(tasks, shape, value):
     table = pd.DataFrame({"model": "m", "operands": 2, "digits": 5, "task": tasks, "x": [1, 2, 6]})
-    who = Identity(model="m", study="addition", source="m", full_scale=False, task=shape)
-    assert own(table, models=[who]).value == value
+    model = Identity(model="m", study="addition", source="m", full_scale=False, task=shape)
+    assert first(table, models=[model]).value == value
 
 
 @pytest.mark.parametrize(
@@ -354,21 +356,21 @@ def test_a_summary_says_in_how_many_models(verdicts, expected, count):
 
 def test_the_projects_claims_are_whole_and_the_paper_preset_runs_their_models():
     present = identities(study("paper"))
-    claims = read_claims(HOME.glob("workflow_scripts/arithlens/*/*/claims.yaml"))
+    claims = read_claims(HOME.glob("workflow_scripts/arithlens/*/analyses/*/claims.yaml"))
     assert len({claim.id for claim in claims}) == len(claims)
     assert sum(claim.is_the_papers for claim in claims) == 84
     assert [claim.id for claim in claims if not claim.measures] == []
     assert [claim.paper for claim in claims if claim.main] == ["repair"] * 6 + ["addition"] * 6
     assert [claim.id for claim in claims if not claim.on_null] == ["A85"]
     assert {model for claim in claims for model in claim.paper_models} <= {
-        who.source for who in present
+        model.source for model in present
     }
-    assert all(who.full_scale for who in present)
+    assert all(model.full_scale for model in present)
 
 
 def test_a_users_own_claim_is_not_about_the_papers_models():
     rows = judged([("other", "a", *INSIDE)], paper="mine", number=True, of=["org/absent"])
-    assert rows.verdict.to_dict() == {"own": "not run", "other": "holds"}
+    assert rows.verdict.to_dict() == {"base": "not run", "other": "holds"}
     assert set(rows.basis) == {"your own claim"}
 
 
@@ -394,11 +396,14 @@ def test_a_misspelt_column_is_refused_wherever_a_claim_names_it(fields):
 
 
 def test_a_verdict_gives_the_smallest_sample_and_training_set_that_it_rests_on():
-    table = pd.DataFrame({"model": "own", "k": [1, 2, 3], "x": [3, 1, 1.5], "n": [200, 22, 90]})
+    table = pd.DataFrame({"model": "base", "k": [1, 2, 3], "x": [3, 1, 1.5], "n": [200, 22, 90]})
     table, test = table.assign(n_wrong=7, n_train=[600, 60, 270]), {"rows": "k != 2"}
     less = test | {"minus": {"rows": "k == 2"}}
-    assert [own(table, t)[["n", "n_train"]].tolist() for t in (test, less)] == [[90, 270], [22, 60]]
-    assert own(table, test, declared={"sizes": {"x": "n_wrong"}}).n == 7
+    assert [first(table, t)[["n", "n_train"]].tolist() for t in (test, less)] == [
+        [90, 270],
+        [22, 60],
+    ]
+    assert first(table, test, declared={"sizes": {"x": "n_wrong"}}).n == 7
 
 
 @pytest.mark.parametrize(
@@ -430,7 +435,7 @@ def test_a_verdict_gives_the_smallest_sample_and_training_set_that_it_rests_on()
 def test_a_statistic_of_a_few_errors_is_not_judged_on_all_the_rows(table, statistic, counts, n):
     declared = CATALOGUE.tables[table]
     values = dict(zip(with_intervals([statistic]), INSIDE, strict=True))
-    rows = pd.DataFrame([{"model": "own", **counts, **values}])
+    rows = pd.DataFrame([{"model": "base", **counts, **values}])
     test = {"table": table, "statistic": statistic, "within": (1, 2)}
     claim = Claim(id="X", claim="c", test=test, paper="repair", models="pretrained", section="1")
     verdict = claim_tables([claim], Evidence({table: rows}.get, {table: declared}, MODELS))[0].iloc[
@@ -451,21 +456,21 @@ def test_a_statistic_of_a_few_errors_is_not_judged_on_all_the_rows(table, statis
     ],
 )
 def test_a_small_sample_cannot_refute_by_falling_short_if_the_value_rises(x, sizes, verdict):
-    table = table_of([("own", "a", x, x - 0.1, x + 0.1)]).assign(**sizes, chance=0.1)
-    row = own(table, {"rises": True}, on_null={"name": "chance", "statistic": "chance"})
+    table = table_of([("base", "a", x, x - 0.1, x + 0.1)]).assign(**sizes, chance=0.1)
+    row = first(table, {"rises": True}, on_null={"name": "chance", "statistic": "chance"})
     assert (row.verdict, row.null_test) == (verdict, "Chance: differs (0.1).")
     assert ("rises with the sample" in str(row.note)) == (verdict == "inconclusive")
-    assert own(table).verdict == ("holds" if x == 1.5 else "differs")
+    assert first(table).verdict == ("holds" if x == 1.5 else "differs")
 
 
 def test_a_verdict_quotes_the_column_that_its_claim_sets_beside_it():
-    table = pd.DataFrame({"model": "own", "family": ["a", "b"], "x": 1.5, "clean": [0.25, 0.75]})
-    assert own(table, beside="clean").note.endswith("Clean: a 0.25, b 0.75.")
+    table = pd.DataFrame({"model": "base", "family": ["a", "b"], "x": 1.5, "clean": [0.25, 0.75]})
+    assert first(table, beside="clean").note.endswith("Clean: a 0.25, b 0.75.")
 
 
 def test_a_claim_that_the_study_adds_is_not_counted_as_the_papers():
-    rows = both([("own", "a", *INSIDE)], section="ours")[0]
-    assert rows.model.tolist() == ["own", "other"]
+    rows = both([("base", "a", *INSIDE)], section="ours")[0]
+    assert rows.model.tolist() == ["base", "other"]
     assert set(rows.basis) == {"our own claim"}
     assert tally(rows)["holds in all"].to_dict() == {"repair (ours)": 1}
 
@@ -479,8 +484,8 @@ def test_a_claim_that_the_study_adds_is_not_counted_as_the_papers():
     ],
 )
 def test_the_null_of_a_sign_lies_either_side_of_zero_and_must_be_small(null, verdict):
-    more, on_null = {"null_t": table_of([("own", "a", *null)])}, {"name": "n", "table": "null_t"}
-    row = own([("own", "a", 0.4, 0.3, 0.5)], {"within": (0, 1)}, more=more, on_null=on_null)
+    more, on_null = {"null_t": table_of([("base", "a", *null)])}, {"name": "n", "table": "null_t"}
+    row = first([("base", "a", 0.4, 0.3, 0.5)], {"within": (0, 1)}, more=more, on_null=on_null)
     assert row.verdict == verdict
 
 
@@ -490,7 +495,7 @@ def test_one_seed_does_not_decide_what_the_published_seeds_leave_open(estimate):
     rows = both(by_seed(estimate), models=network(0), judging=judging)[0]
     assert rows.verdict[0] == "inconclusive" and rows.note[0].endswith("seeds disagree.")
     assert tally(rows).inconclusive["repair"] == 1
-    several = own(by_seed(*[estimate] * 3), models=network(0, 1, 2), judging=judging)
+    several = first(by_seed(*[estimate] * 3), models=network(0, 1, 2), judging=judging)
     assert several.verdict == ("holds" if estimate == INSIDE else "differs")
 
 
@@ -501,15 +506,15 @@ def test_the_package_lists_claims_on_which_the_published_seeds_disagree():
 
 
 def test_a_withdrawn_verdict_gives_its_reason_and_no_number():
-    rows, each = both([("own", "a", *INSIDE)], judging={"withdrawn": {("X", "own"): "A fault."}})
+    rows, each = both([("base", "a", *INSIDE)], judging={"withdrawn": {("X", "base"): "A fault."}})
     assert (rows.verdict[0], rows.note[0]) == ("withdrawn", "A fault.")
     assert pd.isna(rows.value[0]) and each.empty
     assert in_how_many(rows.verdict) == "withdrawn"
 
 
-def test_a_reading_may_take_another_statistic():
-    table = table_of([("own", "a", *INSIDE)]).assign(y=5)
-    row = own(table, readings={"sparse": {"statistic": "y"}})
+def test_a_variant_may_take_another_statistic():
+    table = table_of([("base", "a", *INSIDE)]).assign(y=5)
+    row = first(table, readings={"sparse": {"statistic": "y"}})
     assert (row.verdict, row.readings) == ("depends", "Sparse: differs (5).")
 
 
@@ -533,16 +538,16 @@ def test_a_claim_that_was_not_run_says_what_it_lacked(test, files, reason):
     )
     tables = {"t": rows.assign(x=1.5), "u": pd.DataFrame()}
     declared = {name: Table(name, "model operands digits", "x") for name in tables}
-    who = Identity(model="m", study="addition", source="m", full_scale=False, task="2x5")
+    model = Identity(model="m", study="addition", source="m", full_scale=False, task="2x5")
     test = {"table": "t", "statistic": "x", "within": (1, 2)} | test
-    evidence = Evidence(tables.get, declared, [who], {"u": list(map(Path, files))})
+    evidence = Evidence(tables.get, declared, [model], {"u": list(map(Path, files))})
     row = claim_tables([Claim(id="X", paper="mine", claim="c", test=test)], evidence)[0].iloc[0]
     assert row.verdict == "not run" and reason in row.note
 
 
 @pytest.mark.parametrize(("over_chance", "verdict"), [(0.02, "not testable"), (0.3, "holds")])
-def test_digits_that_are_right_by_chance_do_not_lift_a_model_off_the_floor(over_chance, verdict):
-    who = Identity(model="own", study="addition", source="m", full_scale=False)
-    accuracy = pd.DataFrame([{"model": "own", "digit_accuracy": 0.4, "over_chance": over_chance}])
-    row = own([("own", "a", *INSIDE)], models=[who], more={"addition_accuracy": accuracy})
+def test_digits_that_are_right_by_chance_do_not_count_as_doing_the_task(over_chance, verdict):
+    model = Identity(model="base", study="addition", source="m", full_scale=False)
+    accuracy = pd.DataFrame([{"model": "base", "digit_accuracy": 0.4, "over_chance": over_chance}])
+    row = first([("base", "a", *INSIDE)], models=[model], more={"addition_accuracy": accuracy})
     assert row.verdict == verdict
