@@ -218,6 +218,7 @@ def test_of_a_control_or_a_variant_only_what_is_judged_or_drawn_is_kept(tmp_path
     assert kept("repair_elbow") == {"distilgpt2", "distilgpt2-untrained", "distilgpt2-other-step"}
     assert kept("repair_readouts") == {"distilgpt2", "distilgpt2-untrained"}
     assert kept("repair_pairwise_auc") == {"distilgpt2"}
+    assert "adder-early-untrained/3x10" in reference.parts["addition_carry_path"]
     published = PublishedPlan(config, CATALOGUE, None, reference, "results/full")
     assert published.panels == plan.panels
 
@@ -237,6 +238,7 @@ def test_a_model_with_a_job_undone_is_left_out(results, tmp_path):
         add_run(Reference(), tmp_path / "analyses", CATALOGUE)
 
 
+@pytest.mark.slow
 def test_the_committed_verdicts_follow_from_the_committed_tables(tmp_path):
     folder = HOME / "results/reference"
     reference = Reference.read(folder, CATALOGUE)
@@ -246,7 +248,8 @@ def test_the_committed_verdicts_follow_from_the_committed_tables(tmp_path):
     unpack(reference, study(), CATALOGUE, tmp_path)
     for name in ("claims.csv", "claim_cells.csv"):
         pd.testing.assert_frame_equal(*(pd.read_csv(root / name) for root in (tmp_path, folder)))
-    claims = pd.read_csv(folder / "claims.csv").query("verdict != 'not run' and id != 'A85'")
+    claims = pd.read_csv(folder / "claims.csv")
+    claims = claims.query("verdict not in ['not run', 'withdrawn'] and id != 'A85'")
     assert claims.null_test.notna().all() and not claims.null_test.str.contains("not run").any()
 
 

@@ -79,9 +79,11 @@ def _finished(plan: Plan, files: set[str]) -> Iterator[tuple[str, str, list[tupl
 def _should_publish(table: str, unit: Unit, catalogue: Catalogue) -> bool:
     """Return whether to publish a unit's part of a table.
 
-    To save space, later seeds, controls and variants keep only the tables that are judged or drawn.
+    To save space, later seeds and the repair study's controls and variants keep only the tables
+    that are judged or drawn.
     """
-    if table in catalogue.judged or unit.model_id == ModelId(unit.model):
+    is_plain = unit.model_id == ModelId(unit.model)
+    if table in catalogue.judged or is_plain or (unit.task and not unit.seed):
         return True
     figures = [figure for analysis in catalogue.analyses.values() for figure in analysis.figures]
     return any(table in figure.reads and figure.draws(unit) for figure in figures)
