@@ -1,11 +1,19 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import sigma_coverage
 from arithlens.addition.bathtub import fit_bathtub
 from arithlens.diagnosis.error_models.bathtub import Bins, bathtub
 from arithlens.errors import InputError
 from arithlens.stats.intervals import summary
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_blas_thread():
+    """The optimiser makes many tiny BLAS calls, whose threads wait for a busy core."""
+    with threadpool_limits(1):
+        yield
 
 
 def simulate(sigma, lapse, n=60_000, seed=0):
@@ -18,7 +26,8 @@ def simulate(sigma, lapse, n=60_000, seed=0):
 @pytest.mark.parametrize("lapse", [0, 0.01])
 @pytest.mark.parametrize("sigma", [0.02, 0.05, 0.25])
 def test_sigma_is_recovered(sigma, lapse):
-    fit = fit_bathtub(*simulate(sigma, lapse))
+    # Resampling 2,000 problems is far quicker than resampling each of 60,000 rows.
+    fit = fit_bathtub(*simulate(sigma, lapse), problem=np.arange(60_000) // 30)
     assert fit.sigma == pytest.approx(sigma, rel=0.1)
     # At 0.25 the tub has no floor left, so lapses are hard to tell from noise.
     assert fit.lapse == pytest.approx(lapse, abs=0.02 if sigma > 0.1 else 0.002)
@@ -33,6 +42,7 @@ def test_a_bias_and_the_want_of_impossible_carries_do_not_move_sigma(sigma, bias
     assert [fit.sigma, fit.bias] == pytest.approx([sigma, bias], abs=0.006)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("operands", "sigma", "bias"), [(2, 0.05, 0.1), (3, 0.2, 0)])
 def test_the_interval_covers_sigma_and_is_as_wide_as_it_varies(operands, sigma, bias):
     found = sigma_coverage.coverage(operands, sigma, bias)
@@ -48,15 +58,15 @@ def test_asking_each_problem_nine_times_does_not_narrow_the_interval():
 
 def test_the_papers_curve_is_scored_with_and_without_sparse_bins():
     """Two operands seldom make a potential near 0 or 2, where only the curve has errors."""
-    potential, is_error, _ = sigma_coverage.simulate(2, 0.1, 0, 0, problems=10_000)
-    fit, index = fit_bathtub(potential, is_error), np.floor(potential * 20 + 1e-9).astype(int)
-    sizes = np.bincount(index)
+    potential, is_error, problem = sigma_coverage.simulate(2, 0.1, 0, 0, problems=10_000)
+    fit = fit_bathtub(potential, is_error, problem)
+    index = np.floor(potential * 20 + 1e-9).astype(int)
+    sizes, widths = np.bincount(index), np.linspace(0.02, 0.2, 181)
+    curves = np.array([np.bincount(index, bathtub(potential, w)) / sizes for w in widths])
 
     def best_r2(kept):
         rates = (np.bincount(index, is_error) / sizes)[kept]
-        widths = np.linspace(0.02, 0.2, 181)
-        curves = [(np.bincount(index, bathtub(potential, w)) / sizes)[kept] for w in widths]
-        return 1 - np.square(curves - rates).mean(1).min() / rates.var()
+        return 1 - np.square(curves[:, kept] - rates).mean(1).min() / rates.var()
 
     expected = [best_r2(sizes >= 20), best_r2(sizes >= 400)]
     assert [fit.r2_ls, fit.r2_dense] == pytest.approx(expected, abs=0.002)

@@ -50,6 +50,15 @@ def address(results):
     return (results / "report.html").as_uri()
 
 
+@pytest.fixture(scope="module")
+def without_explorer(results, tmp_path_factory):
+    """The address of a copy without the explorer's scripts, which take most of the time to load."""
+    path = tmp_path_factory.mktemp("page") / "report.html"
+    text = (results / "report.html").read_text()
+    path.write_text(text[: text.index('<script id="views"')])
+    return path.as_uri()
+
+
 def saved(page, button):
     with page.expect_download() as download:
         button.click()
@@ -125,8 +134,8 @@ def test_filters_are_kept_in_the_address_and_give_way_to_a_link(page, address, r
 
 
 @on_both
-def test_what_is_cut_is_said_and_can_be_saved_whole(page, address, results):
-    page.goto(address)
+def test_what_is_cut_is_said_and_can_be_saved_whole(page, without_explorer, results):
+    page.goto(without_explorer)
     figure, file = page.locator("#repair_fig09 .panel").first, results / "figures/repair_fig09.csv"
     expect(figure.locator("code")).to_have_text(
         "./run results/smoke/figures/repair_fig09.png --force --configfile presets/smoke.yaml"
@@ -146,8 +155,8 @@ def test_what_is_cut_is_said_and_can_be_saved_whole(page, address, results):
     assert r"\toprule" in saved(page, table.get_by_text("Save as LaTeX")).path().read_text()
 
 
-def test_an_interval_is_drawn_where_its_numbers_put_it(page, address, results):
-    page.goto(f"{address}#A01")
+def test_an_interval_is_drawn_where_its_numbers_put_it(page, without_explorer, results):
+    page.goto(f"{without_explorer}#A01")
     row = pd.read_csv(results / "claims.csv").query("id == 'A01' and model == 'adder-early'")
     band, line = (
         page.locator(f"#A01 .{name}").first.bounding_box() for name in ("range", "interval")

@@ -1,7 +1,7 @@
 """The schema of `claims.yaml`, and how the configured models relate to the papers' models."""
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from math import inf
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -199,14 +199,14 @@ def read_claims(paths: Iterable[Path]) -> list[Claim]:
 def check_claim(claim: Claim, tables: Callable[[str], Table]) -> None:
     """Refuse a claim that names a column which its table lacks."""
     beside = [Variant(statistic=name) for name in (claim.beside, "family") if claim.beside]
-    terms = (claim.test, *claim.controls, *claim.readings.values(), *beside)
-    _check_terms(claim, tables(claim.test.table), terms)
+    variants = claim.readings.values()
+    _check_terms(claim, tables(claim.test.table), [claim.test, *claim.controls, *variants, *beside])
     if claim.on_null:
         null = claim.on_null.of(claim.test)
         _check_terms(claim, tables(null.table), [null])
 
 
-def _check_terms(claim: Claim, table: Table, terms: Sequence[Test | Control | Variant]) -> None:
+def _check_terms(claim: Claim, table: Table, terms: list[Test | Control | Variant]) -> None:
     known = table.all_columns + (["depth"] if "layer" in table.all_columns else [])
     named = ["model", *table.keys.split()]
     if claim.models == "addition" and not claim.test.any_task:
