@@ -22,7 +22,7 @@ SCREENS = {
     "phone": {"viewport": {"width": 390, "height": 800}, "has_touch": True, "color_scheme": "dark"},
 }
 on_both = pytest.mark.parametrize("page", SCREENS, indirect=True)
-CLAIMS = read_claims(HOME.glob("workflow_scripts/arithlens/*/*/claims.yaml"))
+CLAIMS = read_claims(HOME.glob("workflow_scripts/arithlens/*/analyses/*/claims.yaml"))
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +50,15 @@ def address(results):
     return (results / "report.html").as_uri()
 
 
+@pytest.fixture(scope="module")
+def without_explorer(results, tmp_path_factory):
+    """The address of a copy without the explorer's scripts, which take most of the time to load."""
+    path = tmp_path_factory.mktemp("page") / "report.html"
+    text = (results / "report.html").read_text()
+    path.write_text(text[: text.index('<script id="views"')])
+    return path.as_uri()
+
+
 def saved(page, button):
     with page.expect_download() as download:
         button.click()
@@ -59,7 +68,7 @@ def saved(page, button):
 @on_both
 def test_it_opens_with_each_paper_and_fits_its_screen(page, address, results):
     page.goto(address)
-    sections = page.locator("main > section").evaluate_all("all => all.map(own => own.id)")
+    sections = page.locator("main > section").evaluate_all("all => all.map(el => el.id)")
     assert sections[:4] == ["repair-in-brief", "addition-in-brief", "models", "verdicts"]
     brief = page.locator("#addition-in-brief")
     expect(brief.locator(".source a")).to_have_attribute("href", re.compile("arxiv.org"))
@@ -70,7 +79,7 @@ def test_it_opens_with_each_paper_and_fits_its_screen(page, address, results):
     for chip in page.locator("summary > .chip, .findings .chip").all_text_contents():
         assert re.fullmatch(r"\w+ in \d+ of \d+|not testable|not run", chip)
 
-    page.evaluate("document.querySelectorAll('details').forEach(own => own.open = true)")
+    page.evaluate("document.querySelectorAll('details').forEach(el => el.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     page.locator("#origins").scroll_into_view_if_needed()
     for link in page.locator("nav a").all():
@@ -84,8 +93,8 @@ def test_it_opens_with_each_paper_and_fits_its_screen(page, address, results):
 @on_both
 def test_claims_and_figures_link_to_each_other_and_back_retraces(page, address):
     page.goto(f"{address}#R18")
-    targets = page.locator("a[href^='#']").evaluate_all("all => all.map(own => own.hash.slice(1))")
-    ids = page.locator("[id]").evaluate_all("all => all.map(own => own.id)")
+    targets = page.locator("a[href^='#']").evaluate_all("all => all.map(el => el.hash.slice(1))")
+    ids = page.locator("[id]").evaluate_all("all => all.map(el => el.id)")
     assert set(targets) <= set(ids) and len(ids) == len(set(ids))
 
     claim = page.locator("#R18")
@@ -116,7 +125,7 @@ def test_filters_are_kept_in_the_address_and_give_way_to_a_link(page, address, r
     }.items():
         page.locator("#filters").get_by_label(name).select_option(value)
     for _ in range(2):
-        shown = page.locator(".claim:visible").evaluate_all("all => all.map(own => own.id)")
+        shown = page.locator(".claim:visible").evaluate_all("all => all.map(el => el.id)")
         assert shown == wanted != []
         page.goto(page.url)
     page.locator(".findings a[href='#R01']").click()
@@ -125,8 +134,8 @@ def test_filters_are_kept_in_the_address_and_give_way_to_a_link(page, address, r
 
 
 @on_both
-def test_what_is_cut_is_said_and_can_be_saved_whole(page, address, results):
-    page.goto(address)
+def test_what_is_cut_is_said_and_can_be_saved_whole(page, without_explorer, results):
+    page.goto(without_explorer)
     figure, file = page.locator("#repair_fig09 .panel").first, results / "figures/repair_fig09.csv"
     expect(figure.locator("code")).to_have_text(
         "./run results/smoke/figures/repair_fig09.png --force --configfile presets/smoke.yaml"
@@ -146,13 +155,16 @@ def test_what_is_cut_is_said_and_can_be_saved_whole(page, address, results):
     assert r"\toprule" in saved(page, table.get_by_text("Save as LaTeX")).path().read_text()
 
 
-def test_an_interval_is_drawn_where_its_numbers_put_it(page, address, results):
-    page.goto(f"{address}#A01")
+def test_an_interval_is_drawn_where_its_numbers_put_it(page, without_explorer, results):
+    page.goto(f"{without_explorer}#A01")
     row = pd.read_csv(results / "claims.csv").query("id == 'A01' and model == 'adder-early'")
     band, line = (
         page.locator(f"#A01 .{name}").first.bounding_box() for name in ("range", "interval")
     )
-    ends = [0.7 + 0.3 * (line["x"] + own - band["x"]) / band["width"] for own in (0, line["width"])]
+    ends = [
+        0.7 + 0.3 * (line["x"] + offset - band["x"]) / band["width"]
+        for offset in (0, line["width"])
+    ]
     assert ends == pytest.approx([row.ci_low.item(), row.ci_high.item()], abs=0.01)
 
 
