@@ -4,6 +4,7 @@ PROBLEMS = {
     kind: f"{OUT}/datasets/problems/{{model}}/{{shape}}/{kind}.parquet"
     for kind in ("natural", "stratified")
 }
+ROWS = {kind: f"{OUT}/rows/{{model}}/{{shape}}/{kind}.parquet" for kind in PROBLEMS}
 STATES = f"{OUT}/activations/{{model}}/{{shape}}"
 UNTRAINED_STATES = f"{OUT}/controls/{{model}}/{{shape}}"
 
@@ -63,6 +64,8 @@ use rule model_job as extract_states with:
         problems=list(PROBLEMS.values()),
     output:
         states=directory(STATES),
+        natural_rows=ROWS["natural"],
+        stratified_rows=ROWS["stratified"],
     pathvars:
         job="extract_states/{model}/{shape}",
     priority: 7
@@ -84,7 +87,7 @@ use rule model_job as extract_untrained with:
     input:
         checkpoint=model_folder,
         problems=list(PROBLEMS.values()),
-        trained=STATES,
+        trained_rows=list(ROWS.values()),
     output:
         states=directory(UNTRAINED_STATES),
     pathvars:

@@ -3,7 +3,7 @@ ERRORS = analysis("arithlens.addition.analyses.errors")
 
 use rule analysis_job as fit_errors with:
     input:
-        states=STATES,
+        natural_rows=ROWS["natural"],
     output:
         **ERRORS.tables("fit_errors"),
     pathvars:

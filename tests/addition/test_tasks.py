@@ -11,6 +11,7 @@ from arithlens.addition.analyses.errors.pilot import recommendation
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.jobs import build_problems, read_problems
 from arithlens.addition.model_jobs import extract_states
+from arithlens.addition.scored_rows import load_rows
 from arithlens.arithmetic.problems import operands_of
 from arithlens.errors import InputError
 from arithlens.io.storage import load_table
@@ -44,8 +45,9 @@ def extract(folder, words, counts):
     model, job = tiny.save_model(folder / "model", "llama", words), job_in(folder, "file-own")
     storage = Storage(layers="all", components=["resid"], shard_problems=10)
     files = list(job.outputs.values())
-    extract_states(job, model, Loading(), files, counts, storage, PAPER_PROMPT, folder / "states")
-    return folder / "states"
+    outputs = [folder / name for name in ("states", "rows.parquet", "stratified_rows.parquet")]
+    extract_states(job, model, Loading(), files, counts, storage, PAPER_PROMPT, *outputs)
+    return outputs
 
 
 def saved(folder, shape, columns="", own=None, **inputs):
@@ -77,12 +79,19 @@ def test_a_file_is_cut_to_its_first_distinct_problems(tmp_path, capsys):
     assert "asked as + 0 (in 1 of them)" in capsys.readouterr().out
 
 
-def test_a_files_tables_give_its_most_operands_and_digits(tmp_path):
+def test_a_files_rows_are_those_of_its_states_and_both_give_its_most_operands_and_digits(tmp_path):
     read(tmp_path, ["1 + 2", "1 + 2 + 3", "50000 - 7"])
-    states = extract(tmp_path, tiny.grouping_tokenizer(), {"natural": (1000, 0)})
-    table = saved(tmp_path, "file-own", states=states)
-    assert table.iloc[0].tolist() == ["mine", 3, 5, "file-own", 1]
+    states, rows, stratified = extract(tmp_path, tiny.grouping_tokenizer(), {"natural": (1000, 0)})
+    others = {"checkpoint": tmp_path / "model", "file": tmp_path / "own.csv", "list": [rows]}
+    others["problems"] = tmp_path / "natural.parquet"
+    for inputs in ({"states": states}, {"any_name": rows}):
+        table = saved(tmp_path, "file-own", **others, **inputs)
+        assert table.iloc[0].tolist() == ["mine", 3, 5, "file-own", 1]
     assert subject_of(table) == "mine, your problems (own)"
+    assert saved(tmp_path, "file-own", **others)[["operands", "digits"]].isna().all(axis=None)
+
+    assert load_rows(rows).equals(Activations(states / "natural").rows)
+    assert load_rows(stratified).empty
 
 
 def test_merged_digits_are_refused_before_states_are_stored_for_other_analyses(tmp_path):
@@ -134,8 +143,10 @@ def test_a_file_is_its_jobs_input_and_memory_follows_each_models_precision(tmp_p
     shown = "".join(f"\nprint('loads {m}', loading('{m}')['precision'])" for m in models)
     workspace.overlay((tmp_path / "Snakefile").read_text() + shown + "\n", "Snakefile")
     targets = [f"results/default/activations/{name}/file-own" for name in models]
+    targets.append("results/default/analyses/fit_errors/half/file-own/addition_accuracy.csv")
     output = workspace.run("-n", *targets, "--configfile", workspace.overlay(overlay)).stdout
     assert re.search(r"rule read_problems:\s+input: own.csv", output)
+    assert re.search(r"rule fit_errors:\s+input: \S+/rows/half/file-own/natural.parquet\n", output)
     for name, precision, size in (
         ("half", "bfloat16", 2),
         ("single", "float32", 4),

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from arithlens.addition.migration import upgrade_store
 from arithlens.errors import DamagedFile, InputError
-from arithlens.io.storage import load_arrays, load_notes, load_table
+from arithlens.io.storage import MANIFEST, load_arrays, load_notes, load_table
 from arithlens.settings.names import ModelId
 
-MANIFEST = "manifest.safetensors"
 EVERY_PROBLEM = ("final", "normed", "digit_logits")
 
 
@@ -46,12 +46,11 @@ class Activations:
         for path in self.folder.glob("shard-*.safetensors"):
             self._file(f"{path.stem}.parquet")
         shards = {path: load_table(path) for path in sorted(self.folder.glob("shard-*.parquet"))}
+        notes, shards = upgrade_store(self.notes, shards)
         found = {problem for rows in shards.values() for problem in rows.problem.unique()}
-        # Earlier releases stored no count, so there only a gap shows.
-        if lost := {*range(self.notes.get("problems", max(found, default=0) + 1))} - found:
+        if lost := {*range(notes["problems"])} - found:
             raise DamagedFile(self.folder, f"it lacks shard-{min(lost):07d}")
-        # Earlier releases stored no width.
-        return {path: rows.assign(width=rows.get("width", 1)) for path, rows in shards.items()}
+        return shards
 
     @property
     def rows(self) -> pd.DataFrame:

@@ -11,15 +11,14 @@ import pandas as pd
 from arithlens.addition.decoding.lookahead import ColumnProbe, column_policy
 from arithlens.addition.decoding.loop import decode, plain
 from arithlens.addition.decoding.policies import dual_stream_policy, probed
+from arithlens.addition.migration import PROBES_VERSION, upgrade_probes
 from arithlens.addition.probing.probe import Probe
-from arithlens.addition.task.prompting import EXAMPLE, SumFormat, checked, digit_anchors
+from arithlens.addition.task.prompting import EXAMPLE, SumFormat, digit_anchors
+from arithlens.arithmetic.problems import checked
 from arithlens.errors import InputError
 from arithlens.io.storage import load_arrays, load_notes, save_arrays
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Prompt
-
-# Version 1, whose files name none, holds the dual-stream probes alone.
-VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ class Corrector:
         save_arrays(
             path,
             arrays,
-            version=VERSION,
+            version=PROBES_VERSION,
             ahead=self.ahead,
             subtracts=self.subtracts,
             delta=self.delta,
@@ -119,16 +118,12 @@ def load_corrector(path: str | Path) -> Corrector:
     """The `Corrector` saved at `path`: results/<name>/probes/<model>/<task>.safetensors."""
     if not Path(path).is_file():
         raise InputError(f"{path} does not exist. Build it with: ./run {path}")
-    notes, arrays = load_notes(Path(path)), load_arrays(Path(path))
+    notes = load_notes(Path(path))
     if "delta" not in notes:
         raise InputError(
             f"{path} holds no probes: {notes.get('note', 'it is another kind of file')}."
         )
-    if notes.get("version", 1) not in range(1, VERSION + 1):
-        raise InputError(
-            f"{path} holds probes of version {notes['version']}, and this release reads up to "
-            f"{VERSION}. Open it with the release of arithlens that wrote it."
-        )
+    notes, arrays = upgrade_probes(notes, Path(path)), load_arrays(Path(path))
     raw_sum, potential = (Probe.from_arrays(arrays, name) for name in ("raw_sum", "potential"))
     return Corrector(
         raw_sum,
@@ -140,8 +135,8 @@ def load_corrector(path: str | Path) -> Corrector:
         Prompt.model_construct(**notes["prompt"]),
         arrays["anchors"],
         Probe.from_arrays(arrays, "column") if "column.classes" in arrays else None,
-        notes.get("ahead", False),
-        notes.get("subtracts", False),
-        notes.get("asked"),
-        notes.get("helps", True),
+        notes["ahead"],
+        notes["subtracts"],
+        notes["asked"],
+        notes["helps"],
     )

@@ -1,9 +1,10 @@
-"""Training the adder, and the stored states that the addition study's analyses share."""
+"""Training the adder, and the rows and states that the addition study's analyses share."""
 
 import shutil
 from pathlib import Path
 
 from arithlens.addition.activations import Activations
+from arithlens.addition.scored_rows import load_rows, save_rows
 from arithlens.addition.shards import extract_shards
 from arithlens.addition.task.adder_training import (
     AdderCourse,
@@ -41,20 +42,29 @@ def extract_states(
     storage: Storage,
     prompt: Prompt,
     states: Path,
-    trained: Path | None = None,
+    natural_rows: Path | None = None,
+    stratified_rows: Path | None = None,
+    trained_rows: list[Path] | None = None,
 ) -> None:
-    """Store a model's states on one task, or an untrained twin's at the rows of `trained`."""
-    subject, files = job.open_subject(checkpoint, loading), {path.stem: path for path in problems}
+    """Store a model's states on one task and, from the same forward passes, its scored rows.
+
+    A random-weight control is read at `trained_rows`, so it has states and no rows of its own.
+    """
+    subject = job.open_subject(checkpoint, loading)
+    drawn = {path.stem: load_table(path) for path in problems}
+    trained = {path.stem: load_rows(path).groupby("problem").size() for path in trained_rows or []}
     if "stratified" in counts or any(by_layer for _, by_layer in counts.values()):
         # The analyses that ask for these need a token per digit, so fail before the long part.
         _ = SumFormat.of(subject, prompt).digit_tokens
     for kind, (count, layer_problems) in counts.items():
-        drawn, row_counts = load_table(files[kind])[:count], None
-        if trained is not None:
-            row_counts = Activations(trained / kind).rows.groupby("problem").size().tolist()
+        folder, row_counts = job.scratch / kind, trained[kind].tolist() if trained else None
         extract_shards(
-            subject, drawn, layer_problems, storage, prompt, job.scratch / kind, row_counts
+            subject, drawn[kind][:count], layer_problems, storage, prompt, folder, row_counts
         )
+    if natural_rows and stratified_rows:
+        rows = {kind: Activations(job.scratch / kind).rows for kind in counts}
+        for kind, path in (("natural", natural_rows), ("stratified", stratified_rows)):
+            save_rows(path, rows.get(kind, rows["natural"][:0]), drawn[kind])
     states.parent.mkdir(parents=True, exist_ok=True)
     # A copy of this job from a killed run may have finished in the meantime.
     shutil.rmtree(states, ignore_errors=True)

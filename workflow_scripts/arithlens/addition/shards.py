@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from arithlens.addition.activations import MANIFEST
 from arithlens.addition.extraction import stored_states, trace_addition
 from arithlens.addition.task.prompting import SumFormat, digit_anchors
-from arithlens.arithmetic.problems import problems_of
-from arithlens.io.storage import is_whole, save_arrays, save_table
+from arithlens.arithmetic.problems import problems_of, task_size
+from arithlens.io.storage import MANIFEST, is_whole, save_arrays, save_table
 from arithlens.models.memory import release_freed_memory
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Prompt, Storage
@@ -62,8 +61,7 @@ def extract_shards(
         folder / MANIFEST,
         {"anchors": anchors},
         model=subject.name,
-        operands=max(map(len, operands)),
-        digits=len(str(max(abs(n) for problem in operands for n in problem))),
+        **task_size(operands),
         depth=subject.layers,
         layers=layers,
         components=sorted({part for part, _ in stored}),

@@ -34,6 +34,12 @@ def operands_of(expressions: Iterable[str]) -> np.ndarray:
     return np.array([own + [0] * (most - len(own)) for own in problems], dtype=np.int64)
 
 
+def task_size(problems: Sequence[Sequence[int]]) -> dict[str, int]:
+    """Return the most `operands` that any problem has, and the most `digits` of any operand."""
+    lengths = (len(str(abs(n))) for problem in problems for n in problem)
+    return {"operands": max(map(len, problems), default=0), "digits": max(lengths, default=0)}
+
+
 def checked(problems: Sequence[Sequence[int]]) -> list[list[int]]:
     """Problems as lists of Python integers."""
     if not len(problems):

@@ -17,6 +17,8 @@ from arithlens.io.files import FORMAT, atomically, check_format
 # Columns that hold what users named, which may look like a number: 007, 1e3.
 NAME_COLUMNS = ("model", "base", "family", "regime", "target")
 TEXT_COLUMNS = ("clean", "corrupted", "answer", "unused_columns", "cell", "id")
+# The file that holds the notes of a folder of shards.
+MANIFEST = "manifest.safetensors"
 
 
 def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], **notes: Any) -> None:
@@ -47,9 +49,18 @@ def is_whole(path: Path) -> bool:
     return True
 
 
+def raw_notes(path: Path) -> dict[str, Any]:
+    """Return the notes of a Parquet table or a tensor file, without checking their format."""
+    with _reading(path):
+        if path.suffix == ".parquet":
+            return dict(pd.read_parquet(path, columns=[]).attrs)
+        with safe_open(path, "numpy") as file:
+            return dict(json.loads((file.metadata() or {}).get("arithlens", "{}")))
+
+
 def load_notes(path: Path) -> dict[str, Any]:
-    with _reading(path), safe_open(path, "numpy") as file:
-        notes: dict[str, Any] = json.loads((file.metadata() or {}).get("arithlens", "{}"))
+    """Return the notes that a file was saved with, refusing any other format than the current."""
+    notes = raw_notes(path)
     check_format(notes.pop("format", None), path)
     return notes
 
@@ -74,6 +85,13 @@ def save_table(path: Path, table: pd.DataFrame) -> None:
             table.to_parquet(partial, index=False)
         else:
             table.to_csv(partial, index=False, float_format="%.6g")
+
+
+def save_noted_table(path: Path, table: pd.DataFrame, **notes: Any) -> None:
+    """Write a Parquet table whose `attrs` hold the format's version and the `notes`."""
+    table = table.copy(deep=False)
+    table.attrs = {"format": FORMAT, **notes}
+    save_table(path, table)
 
 
 def save_tables(paths: Mapping[str, Path], tables: Mapping[str, pd.DataFrame]) -> None:

@@ -137,16 +137,20 @@ class Job:
         return {NULL + name: own for name, own in tables.items() if NULL + name in self.tables}
 
     def _size(self, shape: str) -> tuple[int | None, int | None]:
-        """Operands and digits. For a file, the most of each, which its stored states record."""
-        from arithlens.addition.activations import MANIFEST
-        from arithlens.io.storage import load_notes
+        """Return a task's operands and digits.
+
+        For a task from a file they are the most of each, from the notes of a named input, such as
+        its scored rows or its states. Without such an input they are unknown.
+        """
+        from arithlens.io.storage import MANIFEST, raw_notes
 
         if not shape.startswith(FROM_FILE):
             return drawn_shape(shape)[:2]
-        if "states" not in self.inputs:
-            return None, None
-        notes = load_notes(self.inputs["states"] / "natural" / MANIFEST)
-        return notes["operands"], notes["digits"]
+        for path in (path for path in self.inputs.values() if isinstance(path, Path)):
+            for file in [path] if path.suffix == ".parquet" else path.glob(f"*/{MANIFEST}"):
+                if {"operands", "digits"} <= (notes := raw_notes(file)).keys():
+                    return notes["operands"], notes["digits"]
+        return None, None
 
 
 def _require(what: str, found: list[str], required: list[str], allowed: list[str]) -> None:

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from arithlens.addition.activations import MANIFEST, Activations
+from arithlens.addition.activations import Activations
 from arithlens.addition.analyses.probes.custom import custom_probe_table
 from arithlens.addition.analyses.probes.layers import layer_probe_table, lens_table
 from arithlens.addition.probing.probe import fit_linear
-from arithlens.io.storage import save_arrays, save_table
+from arithlens.io.storage import MANIFEST, save_arrays, save_table
 from simulated import MLP
 
 LAYERS, COMPONENTS = [0, 1, 2], ["attention", "resid"]

@@ -10,7 +10,6 @@ from torch import Tensor
 
 from arithlens.addition.task.number_tokens import RULER, Groups, find_groups
 from arithlens.arithmetic.columns import NON_DIGIT
-from arithlens.arithmetic.problems import checked as checked
 from arithlens.arithmetic.problems import expression
 from arithlens.errors import InputError
 from arithlens.models.batching import by_length
