@@ -1,7 +1,7 @@
 PROBES = analysis("arithlens.addition.analyses.probes")
 
 
-# MLP probes need torch, but no card.
+# MLP probes need torch, but no GPU.
 use rule model_job as probe_final with:
     input:
         states=STATES,
@@ -54,8 +54,11 @@ use rule analysis_job as probe_lens with:
 use rule analysis_job as probe_custom with:
     input:
         states=STATES,
-        untrained=lambda w: [UNTRAINED_STATES.format(**w)]
-        * ("natural" in task_of(w).counts(untrained=True)),
+        untrained=lambda w: (
+            [UNTRAINED_STATES.format(**w)]
+            if "natural" in task_of(w).counts(untrained=True)
+            else []
+        ),
     output:
         **PROBES.tables("probe_custom"),
     pathvars:
@@ -66,7 +69,7 @@ use rule analysis_job as probe_custom with:
         job=PROBES.job(
             "probe_custom",
             lambda w: dict(
-                own=STUDY.addition.probe_targets[w.target],
+                definition=STUDY.addition.probe_targets[w.target],
                 _code=users_code(STUDY.addition.probe_targets[w.target].function),
                 seed=STUDY.seed,
             ),

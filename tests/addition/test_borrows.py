@@ -63,7 +63,7 @@ def test_steering_goes_from_a_borrow_to_none(borrowing, digit_writer):
 def test_figures_draw_borrows(borrowing):
     rows, (dots, lines) = borrowing[0], Figure().subplots(2)
     by_class(dots, rows.assign(umap_x=0, umap_y=0), "carry", errors=False)
-    assert sum(len(own.get_offsets()) for own in dots.collections) == len(rows)
+    assert sum(len(points.get_offsets()) for points in dots.collections) == len(rows)
     threads(lines, possible_carries(rows))
     # Only the trajectory T0 is broken, between the digits 9 and 0.
     steps = [np.diff(line.get_xydata(), axis=0).tolist() for line in lines.lines]

@@ -63,8 +63,8 @@ def test_the_adders_training_pass_equals_its_plain_pass(monkeypatch):
     fast = network.answer_logits
     monkeypatch.setattr(network, "answer_logits", lambda *given: seen.extend(given) or fast(*given))
     logits, answers = random_sums(network, np.array([2, 5, 3]), 4, np.random.default_rng(0))
-    for ids, present, own, answer in zip(*seen, logits, answers, strict=True):
-        torch.testing.assert_close(network(ids[present][None])[0, -5:], own)
+    for ids, present, expected, answer in zip(*seen, logits, answers, strict=True):
+        torch.testing.assert_close(network(ids[present][None])[0, -5:], expected)
         question = "".join("0123456789+="[token] for token in ids[present]).split("=")[0]
         assert sum(map(int, question.split("+"))) == int("".join(map(str, answer.tolist())))
 
@@ -109,11 +109,11 @@ def test_stored_states_load_by_model_and_layer(results, adder):
         load_states(results, "adder")
 
 
-def test_a_component_needs_a_layer_and_the_untrained_twin_opens(results):
+def test_a_component_needs_a_layer_and_the_random_weight_control_opens(results):
     with pytest.raises(InputError, match="Pass a layer with the component mlp"):
         load_states(results, "adder-early", component="mlp")
-    (rows, states), (twin_rows, twin) = (
+    (rows, states), (control_rows, control) = (
         load_states(results, name, 1) for name in ("adder-early", "adder-early-untrained")
     )
-    assert rows.digit.tolist() == twin_rows.digit.tolist()
-    assert states.shape == twin.shape and not np.allclose(states, twin)
+    assert rows.digit.tolist() == control_rows.digit.tolist()
+    assert states.shape == control.shape and not np.allclose(states, control)

@@ -29,7 +29,7 @@ def test_the_interval_covers_the_mean_over_fits_and_is_not_much_too_wide(spread,
         scores = rng.normal(0.5, 0.17, PROBLEMS) + rng.normal(0, spread, (FITS, 1))
         scores += rng.normal(0, 0.12, scores.shape)
         alone.append(summary("score", every @ scores[0]))
-        rows.append(widened(alone[-1], [{"score": shared @ own[:SHARED]} for own in scores]))
+        rows.append(widened(alone[-1], [{"score": shared @ fit[:SHARED]} for fit in scores]))
     before, after = pd.DataFrame(alone), pd.DataFrame(rows)
     covers = "score_low < 0.5 < score_high"
     assert after.eval(covers).mean() > 0.91
@@ -54,9 +54,10 @@ def test_decoded_scores_are_the_first_fits_and_widen_only_where_fits_differ(digi
     def scores(*shares):
         fits = [
             Fitted(
-                {"a": failing(0.3), f"b {own}": failing(own)}, {"same": "a", "tuned": f"b {own}"}
+                {"a": failing(0.3), f"b {share}": failing(share)},
+                {"same": "a", "tuned": f"b {share}"},
             )
-            for own in shares
+            for share in shares
         ]
         return method_scores(form, problems, fits, decode_fits(digit_writer, form, problems, fits))
 

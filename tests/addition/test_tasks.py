@@ -50,9 +50,9 @@ def extract(folder, words, counts):
     return outputs
 
 
-def saved(folder, shape, columns="", own=None, **inputs):
+def saved(folder, shape, columns="", values=None, **inputs):
     job = job_in(folder, shape, [Table("t", f"model operands digits n {columns}")], **inputs)
-    job.save_tables({"t": pd.DataFrame([{"n": 1} | (own or {})])})
+    job.save_tables({"t": pd.DataFrame([{"n": 1} | (values or {})])})
     return load_table(job.outputs["t"])
 
 

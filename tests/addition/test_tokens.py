@@ -168,12 +168,12 @@ def test_fixed_groups_are_found_from_either_end(from_left, widths, rng):
 def test_gpt2s_rows_judge_the_text_that_it_generates(distilgpt2):
     problems = natural_problems(2, 1, 12, 0).tolist()
     rows, words = trace_addition(distilgpt2, problems, layers=[]).rows, distilgpt2.text.tokenizer
-    for (a, b), (_, own) in zip(problems, rows.groupby("problem"), strict=True):
+    for (a, b), (_, group) in zip(problems, rows.groupby("problem"), strict=True):
         ids = torch.tensor([words.encode(f"{a} + {b} =")])
         made = distilgpt2.module.generate(ids, max_new_tokens=3, do_sample=False)
         written = re.match(r" ?(\d+)", words.decode(made[0, ids.shape[1] :]))[1]
-        assert written.startswith("".join(map(str, own.emitted)))
-        assert (own.error == "none").all() == (written == str(a + b))
+        assert written.startswith("".join(map(str, group.emitted)))
+        assert (group.error == "none").all() == (written == str(a + b))
 
 
 def test_what_needs_ten_digit_tokens_names_the_remedy(distilgpt2):

@@ -95,8 +95,8 @@ def test_subtractions_are_the_pairs_of_addition_with_the_larger_first():
 def test_stratified_subtractions_fill_each_borrow_and_digit_equally():
     problems = stratified_problems(2, 5, 400, 2, 0, "subtract").tolist()
     assert {len(str(a + b)) for a, b in problems} == {5}
-    cells = Counter((a % 100 < -b % 100, str(a + b)[2]) for a, b in problems)
-    assert list(cells.values()) == [20] * 20
+    strata = Counter((a % 100 < -b % 100, str(a + b)[2]) for a, b in problems)
+    assert list(strata.values()) == [20] * 20
 
 
 def test_the_papers_example_and_a_padded_sum():
@@ -129,7 +129,7 @@ def test_problems_are_distinct_in_any_order():
         natural_problems(2, 1, 200, 0)
 
 
-def test_stratified_cells_are_equal():
+def test_strata_are_equal():
     problems = stratified_problems(3, 10, 3000, 4, 0)
     sums = [str(total) for total in problems.sum(1)]
     assert {len(total) for total in sums} == {11}

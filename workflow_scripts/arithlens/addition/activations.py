@@ -33,7 +33,7 @@ class Activations:
 
     @cached_property
     def anchors(self) -> np.ndarray:
-        """The unembedding rows of the ten digits."""
+        """Return the unembedding rows of the ten digits."""
         if not len(anchors := load_arrays(self.folder / MANIFEST)["anchors"]):
             raise InputError(
                 f"The tokenizer of {self.notes['model']} merges digits, and only the analysis of "
@@ -57,7 +57,7 @@ class Activations:
         return pd.concat(self._shards.values(), ignore_index=True)
 
     def read(self, name: str, position: int | None = None) -> tuple[pd.DataFrame, np.ndarray]:
-        """The rows that have the state `name`, at one position or all, and that state."""
+        """Return the rows that have the state `name`, at one position or all, and that state."""
         tables, arrays = [], []
         for path, rows in self._shards.items():
             if name in EVERY_PROBLEM or rows.problem.iloc[0] < self.notes["layer_problems"]:
@@ -76,19 +76,19 @@ def load_states(
     task: str | None = None,
     problems: str = "natural",
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """The rows and [rows, width] states that the results folder `run` stored for `model`.
+    """Return the rows and [rows, width] states that the results folder `run` stored for `model`.
 
     Rows are as in a `Trace`, with each problem's `expression` and `split`. Without a `layer`, the
     states are the final ones after the norm, for every problem. `component` is resid, attention or
     mlp. `task` is "3x10", "2x5-subtract", "file-<name>" or the like, needed if the model has
-    several; `problems` is natural or stratified. `model` followed by -untrained is its twin with
-    random weights, at the same rows.
+    several; `problems` is natural or stratified. `model` followed by -untrained is its
+    random-weight control, at the same rows.
     """
     if layer is None and component != "resid":
         raise InputError(f"Pass a layer with the component {component}. The final state has none.")
     model_id = ModelId.parse(model)
-    kept = "controls" if model_id.untrained else "activations"
-    folder = _choose(Path(run) / kept, str(model_id.trained), "model")
+    store = "controls" if model_id.untrained else "activations"
+    folder = _choose(Path(run) / store, str(model_id.trained), "model")
     folder = _choose(_choose(folder, task, "task"), problems, "problems")
     stored = Activations(folder)
     if layer is None:

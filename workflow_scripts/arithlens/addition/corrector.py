@@ -49,9 +49,9 @@ class Corrector:
         problems: Sequence[Sequence[int]],
         method: Literal["best", "dual stream"] = "best",
     ) -> list[int | None]:
-        """Each problem's sum as the model writes it when corrected, under the probes' own prompt.
+        """Return each problem's sum as the corrected model writes it, under the probes' prompt.
 
-        It is None if the model wrote no digit, or more than digits, as in 1.5 or 1,000.
+        A sum is None if the model wrote no digit, or more than digits, as in 1.5 or 1,000.
 
         `method` is "best", that row of Table 6, or "dual stream", the paper's check with the tuned
         tolerance. A file that holds only the second uses it for both.
@@ -115,7 +115,7 @@ class Corrector:
 
 
 def load_corrector(path: str | Path) -> Corrector:
-    """The `Corrector` saved at `path`: results/<name>/probes/<model>/<task>.safetensors."""
+    """Load the `Corrector` saved at `path`: results/<name>/probes/<model>/<task>.safetensors."""
     if not Path(path).is_file():
         raise InputError(f"{path} does not exist. Build it with: ./run {path}")
     notes = load_notes(Path(path))

@@ -88,7 +88,7 @@ def _forced(
     read: Read,
     row_counts: Sequence[int] | None,
 ) -> Iterator[Part]:
-    """A row per token of the true answer."""
+    """Yield a row per token of the true answer, by teacher forcing."""
 
     def work(batch: list[int], ids: Tensor) -> Part:
         numbers = [form.answer(problems[index]) for index in batch]
@@ -125,9 +125,9 @@ def _forced(
 def _decoded(
     subject: Subject, form: SumFormat, problems: list[list[int]], read: Read
 ) -> Iterator[Part]:
-    """A row per token that the model writes, for as long as its text begins the true answer."""
-    seen = form.encode([form.render(problem) for problem in problems])
-    left = {index: form.answer(problem) for index, problem in enumerate(problems)}
+    """Yield a row per token that the model writes, for as long as it follows the true answer."""
+    contexts = form.encode([form.render(problem) for problem in problems])
+    remaining = {index: form.answer(problem) for index, problem in enumerate(problems)}
 
     def step(prompts: list[Tokens]) -> tuple[Pass, Tensor, Tensor, list[int]]:
         result = subject.run(subject.tensor(prompts), read=read, last=1)
@@ -136,21 +136,23 @@ def _decoded(
         return result, normed, best[:, 0] - best[:, 1], top[:, 0].tolist()
 
     def work(batch: list[int]) -> Part:
-        own = [going[index] for index in batch]
-        result, normed, margin, tokens = step([seen[index] for index in own])
+        indices = [active[index] for index in batch]
+        result, normed, margin, tokens = step([contexts[index] for index in indices])
         # The answer may open with a space, within its first token or before it.
         pieces = list(map(form.text_of, tokens))
         keep = [not (is_first and piece == " ") for piece in pieces]
-        texts = [_digits(piece.removeprefix(" " * is_first)) for piece in pieces]
-        room = np.array([len(left[index]) for index in own])
-        width = np.clip(list(map(len, texts)), 1, room)
-        rows = token_table(np.array([problems[index] for index in own]), room - width, width)
-        rows.insert(0, "problem", own)
+        texts = [_digits(piece.removeprefix(" " if is_first else "")) for piece in pieces]
+        digits_left = np.array([len(remaining[index]) for index in indices])
+        width = np.clip(list(map(len, texts)), 1, digits_left)
+        rows = token_table(
+            np.array([problems[index] for index in indices]), digits_left - width, width
+        )
+        rows.insert(0, "problem", indices)
         states = _kept_states(subject, form, result, normed, subject.tensor([keep]).T == 1)
 
-        after = [(*seen[index], token) for index, token in zip(own, tokens, strict=True)]
-        runs_on = np.zeros(len(own), dtype=bool)
-        if whole := [k for k, index in enumerate(own) if texts[k] == left[index]]:
+        after = [(*contexts[index], token) for index, token in zip(indices, tokens, strict=True)]
+        runs_on = np.zeros(len(indices), dtype=bool)
+        if whole := [k for k, index in enumerate(indices) if texts[k] == remaining[index]]:
             ended = subject.run(subject.tensor([after[k] for k in whole]), last=1, keep_cache=True)
             for row, more in overruns(
                 subject, ended, dict(enumerate(texts[k] for k in whole))
@@ -158,14 +160,17 @@ def _decoded(
                 runs_on[whole[row]] = True
                 # Where the model chooses the cuts, further digits count as part of its last token.
                 texts[whole[row]] += _digits(more)
-        for index, ids, text, is_row in zip(own, after, texts, keep, strict=True):
-            is_right = not is_row or (text and left[index].startswith(text))
-            seen[index], left[index] = ids, left[index].removeprefix(text) if is_right else ""
+        for index, ids, text, is_row in zip(indices, after, texts, keep, strict=True):
+            is_right = not is_row or (text and remaining[index].startswith(text))
+            contexts[index], remaining[index] = (
+                ids,
+                remaining[index].removeprefix(text) if is_right else "",
+            )
         return rows.assign(text=texts, runs_on=runs_on, margin=margin.cpu().numpy())[keep], states
 
     is_first = True
-    while going := [index for index, digits in left.items() if digits]:
-        lengths, kinds = [len(seen[i]) for i in going], [len(problems[i]) for i in going]
+    while active := [index for index, digits in remaining.items() if digits]:
+        lengths, kinds = [len(contexts[i]) for i in active], [len(problems[i]) for i in active]
         yield from by_length(lengths, subject.batch_tokens, work, kinds)
         is_first = False
 
@@ -174,10 +179,11 @@ def _digits(piece: str) -> str:
     return piece if piece.isascii() and piece.isdigit() else ""
 
 
-def _judged(rows: pd.DataFrame) -> pd.DataFrame:
-    """A token with more or fewer digits than its row is wrong, whatever its value.
+def _scored(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add each row's `emitted` value and its kind of `error`.
 
-    So is a last token after which the number goes on.
+    A token with more or fewer digits than its row is wrong, whatever its value. So is a last token
+    after which the number goes on.
     """
     texts, width = rows.pop("text").tolist(), rows.pop("width").to_numpy()
     emitted = np.array([int(text[: MAX_DIGITS + 1]) if text else NON_DIGIT for text in texts])
@@ -208,7 +214,7 @@ def trace_addition(
     prompt: Prompt | str | Mapping[str, object] = PAPER_PROMPT,
     row_counts: Sequence[int] | None = None,
 ) -> Trace:
-    """What a model writes for `problems` such as [[123, 392, 136]], and its states, as a `Trace`.
+    """Return a `Trace` of a model's answers and states on `problems` such as [[123, 392, 136]].
 
     A negative operand is subtracted: [503, -178]. The result must be 0 or more.
 
@@ -237,7 +243,7 @@ def trace_addition(
     tables, arrays = zip(*parts, strict=True)
     rows = pd.concat(tables, ignore_index=True)
     order = np.argsort(rows.problem.to_numpy(), kind="stable")
-    rows = _judged(rows.iloc[order].reset_index(drop=True))
+    rows = _scored(rows.iloc[order].reset_index(drop=True))
     if form.groups is not None and not form.padded and row_counts is None:
         _warn_of_missing_space(rows, form.render(problems[0]))
     # Popping frees each batch's copy as soon as it has been joined.

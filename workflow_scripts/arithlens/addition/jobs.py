@@ -14,7 +14,7 @@ from arithlens.settings.addition import drawn_shape
 def build_problems(
     job: Job, shape: str, sizes: dict[str, int], position: int, split: list[float], seed: int
 ) -> None:
-    """A task's natural problems, and its stratified ones if any of its analyses needs them."""
+    """Draw a task's natural problems, and its stratified ones if any analysis needs them."""
     operands, digits, operation = drawn_shape(shape)
     drawn = {
         "natural": natural_problems(operands, digits, sizes["natural"], seed, operation),
@@ -24,7 +24,10 @@ def build_problems(
         drawn["stratified"] = stratified_problems(
             operands, digits, sizes["stratified"], position, seed, operation
         )
-    save_tables(job.outputs, {kind: problem_table(own, split, seed) for kind, own in drawn.items()})
+    save_tables(
+        job.outputs,
+        {kind: problem_table(problems, split, seed) for kind, problems in drawn.items()},
+    )
 
 
 def read_problems(
@@ -36,7 +39,7 @@ def read_problems(
     split: list[float],
     seed: int,
 ) -> None:
-    """The first `count` distinct problems of a user's file.
+    """Save the first `count` distinct problems of a user's file.
 
     A model answers a repeat as it did before, so counting it again would only narrow the intervals.
     """
@@ -48,5 +51,6 @@ def read_problems(
         print(f"An operand of 0 has no sign, so it is asked as + 0 (in {zeros:,} of them).")
     tables = {"natural": taken, "stratified": []}
     save_tables(
-        job.outputs, {kind: problem_table(own, split, seed) for kind, own in tables.items()}
+        job.outputs,
+        {kind: problem_table(problems, split, seed) for kind, problems in tables.items()},
     )

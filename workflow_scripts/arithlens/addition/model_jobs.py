@@ -23,7 +23,7 @@ from arithlens.stats.seeds import derive_seed, of_repeat
 
 
 def train_adder(job: Job, adder: AdderNetwork, seed: int, repeat: int, timeline: Path) -> None:
-    """Keeps an under-converged checkpoint, a converged one and a timeline."""
+    """Train the adder, and keep an under-converged checkpoint, a converged one and a timeline."""
     seed = of_repeat(seed, repeat)
     blueprint, tokenizer = adder_blueprint(adder), adder_tokenizer()
     network = job.place(blueprint.build(derive_seed(seed, "adder weights")))

@@ -10,13 +10,13 @@ Nodes = dict[tuple[int, int], np.ndarray]
 
 
 def possible_carries(rows: pd.DataFrame) -> range:
-    """The carries that the rows' problems allow. With a subtraction they start below 0."""
+    """Return the carries that the rows' problems allow. With a subtraction they start below 0."""
     least, greatest = carry_bounds(operands_of(rows.expression))
     return range(least.min(), greatest.max() + 1)
 
 
 def stable_nodes(rows: pd.DataFrame, states: np.ndarray) -> Nodes:
-    """The centroid of the correct rows at each (raw sum mod 10, carry)."""
+    """Return the centroid of the correct rows at each (raw sum mod 10, carry)."""
     right = rows.reset_index(drop=True).query("error == 'none'")
     return {
         (t, c): states[group.index].mean(0)

@@ -22,12 +22,12 @@ def _format(study: Study, subject: Subject, model: str, task: Task | None = None
     return SumFormat.of(subject, prompt.model_copy(update={"chat": prompt.chat and entry.chat}))
 
 
-def _drawn(operands: int, digits: int, operation: Operation) -> list[list[int]]:
+def _sample_problems(operands: int, digits: int, operation: Operation) -> list[list[int]]:
     count = min(SAMPLE, distinct_problems(operands, digits))
     return natural_problems(operands, digits, count, 0, operation).tolist()
 
 
-def _ask(subject: Subject, form: SumFormat, problems: Sequence[Sequence[int]]) -> None:
+def _check_context(subject: Subject, form: SumFormat, problems: Sequence[Sequence[int]]) -> None:
     whole = form.encode([form.render(problem) + form.answer(problem) for problem in problems])
     subject.require_room(max(map(len, whole)) - 1, "A sum with its prompt")
 
@@ -39,9 +39,9 @@ def extract_states(study: Study, subject: Subject, wildcards: Mapping[str, str])
         listed = read_sums(task.file, encoding=task.encoding, columns=task.columns).operands
         taken = list(dict.fromkeys(map(tuple, listed)))[: task.problems]
         by_length = sorted(taken, key=lambda problem: len(str(problem)))
-        _ask(subject, form, [min(taken, key=min), *by_length[-SAMPLE:]])
+        _check_context(subject, form, [min(taken, key=min), *by_length[-SAMPLE:]])
     else:
-        _ask(subject, form, _drawn(task.operands, task.digits, task.operation))
+        _check_context(subject, form, _sample_problems(task.operands, task.digits, task.operation))
     counts = task.counts(untrained=False)
     if "stratified" in counts or any(by_layer for _, by_layer in counts.values()):
         _ = form.digit_tokens
@@ -55,10 +55,10 @@ def read_digits(study: Study, subject: Subject, wildcards: Mapping[str, str]) ->
 
 def score_checkpoint(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
     if sums := study.checkpoints[wildcards["series"]].sums:
-        problems = _drawn(sums.operands, sums.digits, sums.operation)
-        _ask(subject, _format(study, subject, wildcards["model"]), problems)
+        problems = _sample_problems(sums.operands, sums.digits, sums.operation)
+        _check_context(subject, _format(study, subject, wildcards["model"]), problems)
 
 
 def run_pilot(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
     pilot, form = study.addition.pilot, _format(study, subject, wildcards["model"])
-    _ask(subject, form, _drawn(*max(pilot.shapes), pilot.operation))
+    _check_context(subject, form, _sample_problems(*max(pilot.shapes), pilot.operation))

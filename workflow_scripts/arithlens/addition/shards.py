@@ -26,7 +26,10 @@ def extract_shards(
     folder: Path,
     row_counts: Sequence[int] | None = None,
 ) -> None:
-    """Every layer for the first `layer_problems`, the final state for all. Resumes by shard."""
+    """Store the final state of every problem, and all layers of the first `layer_problems`.
+
+    Shards that are already complete in `folder` are kept, so an interrupted job resumes.
+    """
     form, operands = SumFormat.of(subject, prompt), problems_of(problems.expression)
     anchors = digit_anchors(subject, form) if form.has_digit_tokens else np.empty(0, np.float32)
     stored = stored_states(

@@ -20,22 +20,22 @@ def _unit(place: np.ndarray | int) -> np.ndarray:
 def raw_sum(
     operands: np.ndarray, place: np.ndarray | int, width: np.ndarray | int = 1
 ) -> np.ndarray:
-    """Of the `width` columns that end at the place, read as one."""
+    """Return the sum without carry of the `width` columns that end at the place, read as one."""
     return np.asarray((np.sign(operands) * (abs(operands) // _unit(place) % _unit(width))).sum(-1))
 
 
 def carry_potential(operands: np.ndarray, place: np.ndarray | int) -> np.ndarray:
-    """Everything to the right of the place, in units of that place."""
+    """Return the sum of everything to the right of the place, in units of that place."""
     return np.asarray(np.fmod(operands, _unit(place)).sum(-1) / _unit(place)[..., 0])
 
 
 def carry(operands: np.ndarray, place: np.ndarray | int) -> np.ndarray:
-    """The floor of the potential."""
+    """Return the carry that the place receives, which is the floor of its potential."""
     return np.asarray(np.fmod(operands, _unit(place)).sum(-1) // _unit(place)[..., 0])
 
 
 def carry_bounds(operands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The least and the greatest carry that a column of each problem can receive.
+    """Return the least and the greatest carry that a column of each problem can receive.
 
     An operand of 0 counts for nothing, so padding with zeros leaves them as they are.
     """
@@ -43,7 +43,7 @@ def carry_bounds(operands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def lookahead_carry(operands: np.ndarray, place: np.ndarray, columns: int) -> np.ndarray:
-    """The carry as it seems to a reader of only the next `columns` columns."""
+    """Return the carry as it seems to a reader of only the next `columns` columns."""
     return carry(operands - np.fmod(operands, _unit(np.maximum(place - columns, 0))), place)
 
 
@@ -52,7 +52,7 @@ def sum_length(operands: np.ndarray) -> np.ndarray:
 
 
 def error_kind(digit: np.ndarray, emitted: np.ndarray, width: np.ndarray | int = 1) -> np.ndarray:
-    """`none`; `leakage` or `hallucination` (one down or up); `other`; `non_digit`.
+    """Label each digit `none`, `leakage` (one down), `hallucination` (up), `other` or `non_digit`.
 
     Values of `width` digits wrap round, so that 0 is one up from 9, and 000 from 999.
     """
@@ -63,7 +63,7 @@ def error_kind(digit: np.ndarray, emitted: np.ndarray, width: np.ndarray | int =
 
 
 def token_table(operands: np.ndarray, place: np.ndarray, width: np.ndarray) -> pd.DataFrame:
-    """A row per row of `operands`, for the `width` digits of its sum that end at `place`."""
+    """Return a row per problem, for the `width` digits of its sum that end at `place`."""
     total, length = operands.sum(1), sum_length(operands)
     return pd.DataFrame(
         {
@@ -83,7 +83,7 @@ def token_table(operands: np.ndarray, place: np.ndarray, width: np.ndarray) -> p
 def column_table(
     operands: np.ndarray, written: int, widths: Sequence[int] | None = None
 ) -> pd.DataFrame:
-    """A row per problem and digit, for sums written with `written` digits.
+    """Return a row per problem and digit, for sums written with `written` digits.
 
     Position 0 is the sum's first digit, so a zero of padding before it has a negative position.
     With `widths`, a row is a token of so many digits, and has the position of its last.

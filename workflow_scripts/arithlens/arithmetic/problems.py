@@ -1,4 +1,4 @@
-"""Sums and differences: drawn uniformly, or with every (carry, digit) cell equally full."""
+"""Sums and differences: drawn uniformly, or stratified by (carry, digit)."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,8 +13,8 @@ from arithlens.settings.addition import Operation, distinct_problems
 from arithlens.stats.seeds import fraction, stream
 
 DRAWS_PER_ROUND = 20_000
-# Stratifying fills the cells that turn up at least this often in uniform draws.
-RAREST_CELL = 5e-4
+# Stratifying fills the strata that turn up at least this often in uniform draws.
+RAREST_STRATUM = 5e-4
 ROUNDS = 400
 MAX_OPERANDS, MAX_DIGITS = 9, 17
 
@@ -28,10 +28,10 @@ def problems_of(expressions: Iterable[str]) -> list[list[int]]:
 
 
 def operands_of(expressions: Iterable[str]) -> np.ndarray:
-    """[problems, operands]. One with fewer operands than the rest is padded with zeros."""
+    """Return a [problems, operands] array. A problem with fewer operands is padded with zeros."""
     problems = problems_of(expressions)
     most = max(map(len, problems), default=0)
-    return np.array([own + [0] * (most - len(own)) for own in problems], dtype=np.int64)
+    return np.array([problem + [0] * (most - len(problem)) for problem in problems], dtype=np.int64)
 
 
 def task_size(problems: Sequence[Sequence[int]]) -> dict[str, int]:
@@ -41,7 +41,7 @@ def task_size(problems: Sequence[Sequence[int]]) -> dict[str, int]:
 
 
 def checked(problems: Sequence[Sequence[int]]) -> list[list[int]]:
-    """Problems as lists of Python integers."""
+    """Return the problems as lists of Python integers, refusing any that cannot be studied."""
     if not len(problems):
         raise InputError("There are no problems. Pass a list such as [[123, 392, 136]].")
     for index, problem in enumerate(problems):
@@ -81,7 +81,7 @@ def _too_few(operands: int, digits: int, count: int, kind: str) -> InputError:
 def natural_problems(
     operands: int, digits: int, count: int, seed: int, operation: Operation = "add"
 ) -> np.ndarray:
-    """[count, operands], each operand of exactly `digits` digits, no two alike in any order.
+    """Draw [count, operands] numbers of exactly `digits` digits, no two rows alike in any order.
 
     A subtraction takes the smaller from the larger, of the same pairs that addition draws.
     """
@@ -103,9 +103,10 @@ def commonest_length(operands: int, digits: int, operation: Operation = "add") -
 def stratified_problems(
     operands: int, digits: int, count: int, position: int, seed: int, operation: Operation = "add"
 ) -> np.ndarray:
-    """Sums of the commonest length, whose cells at `position` differ in size by one at most.
+    """Draw sums of the commonest length, evenly over the (carry, digit) strata at `position`.
 
-    Cells take turns, so the first so many problems are stratified too.
+    Strata differ in size by one at most. They take turns, so the first so many problems are
+    stratified too.
     """
     length = commonest_length(operands, digits, operation)
     place = length - 1 - position
@@ -113,19 +114,19 @@ def stratified_problems(
         raise InputError(
             f"Most sums of this task have {length} digits, so no position {position}. Lower it."
         )
-    cells: dict[int, dict[tuple[int, ...], list[int]]] = {}
+    strata: dict[int, dict[tuple[int, ...], list[int]]] = {}
     for draws in _draws(operands, digits, operation, stream(seed, "stratified", operands, digits)):
         draws = draws[sum_length(draws) == length]
         labels = 10 * carry(draws, place) + draws.sum(1) // 10**place % 10
-        if not cells:
+        if not strata:
             common = Counter(labels.tolist()).items()
-            cells = {cell: {} for cell, n in sorted(common) if n >= RAREST_CELL * len(draws)}
-        each = -(-count // len(cells))
-        for cell, found in cells.items():
-            for problem in draws[labels == cell][: each - len(found)].tolist():
+            strata = {label: {} for label, n in sorted(common) if n >= RAREST_STRATUM * len(draws)}
+        per_stratum = -(-count // len(strata))
+        for label, found in strata.items():
+            for problem in draws[labels == label][: per_stratum - len(found)].tolist():
                 found.setdefault(tuple(sorted(problem)), problem)
-        if all(len(found) == each for found in cells.values()):
-            grid = np.array([list(found.values()) for found in cells.values()])
+        if all(len(found) == per_stratum for found in strata.values()):
+            grid = np.array([list(found.values()) for found in strata.values()])
             return grid.swapaxes(0, 1).reshape(-1, operands)[:count]
     raise _too_few(operands, digits, count, "stratified problems")
 
@@ -133,7 +134,7 @@ def stratified_problems(
 def problem_table(
     problems: np.ndarray | list[list[int]], shares: Sequence[float], seed: int
 ) -> pd.DataFrame:
-    """Each problem's `expression` and `split`. The split ignores the operands' order."""
+    """Return each problem's `expression` and `split`. The split ignores the operands' order."""
     places = [fraction(seed, "problem", *sorted(problem)) for problem in problems]
     split = np.array(["train", "validation", "test"])[np.digitize(places, np.cumsum(shares[:2]))]
     return pd.DataFrame({"expression": list(map(expression, problems)), "split": split})

@@ -33,7 +33,7 @@ def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], **notes: Any) -> N
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
-    """The libraries' errors name no file."""
+    """Turn a reader's error into one that names the file, which the libraries' errors do not."""
     try:
         yield
     except (SafetensorError, ValueError) as error:
@@ -41,7 +41,7 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def is_whole(path: Path) -> bool:
-    """Whether a stored file is there and opens."""
+    """Return whether a stored file is there and opens."""
     try:
         load_notes(path) if path.suffix == ".safetensors" else load_table(path)
     except (DamagedFile, OSError):
@@ -66,20 +66,20 @@ def load_notes(path: Path) -> dict[str, Any]:
 
 
 def load_arrays(path: Path, *names: str) -> dict[str, np.ndarray]:
-    """The named arrays, or all of them. Arrays that are not named are not read."""
+    """Return the named arrays, or all of them. Arrays that are not named are not read."""
     load_notes(path)
     with safe_open(path, "numpy") as file:
         return {name: file.get_tensor(name) for name in names or file.keys()}
 
 
 def as_text(cells: pd.Series) -> pd.Series:
-    """With an apostrophe before any cell that a spreadsheet would run as a formula."""
+    """Put an apostrophe before any cell that a spreadsheet would run as a formula."""
     is_formula = cells.str.match(r"\s*[-+=@]") & ~cells.str.fullmatch(r"\s*[-+]?[\d.]+")
     return cells.mask(is_formula, "'" + cells)
 
 
 def save_table(path: Path, table: pd.DataFrame) -> None:
-    """Parquet for measurements; CSV, to six significant digits, for what people read."""
+    """Write a table as Parquet, or for people to read as CSV with six significant digits."""
     with atomically(path) as partial:
         if path.suffix == ".parquet":
             table.to_parquet(partial, index=False)

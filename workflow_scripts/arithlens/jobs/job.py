@@ -54,9 +54,10 @@ class Job:
 
     @cached_property
     def scratch(self) -> Path:
-        """A folder that outlives a kill, but not a change of settings, code, inputs or precision.
+        """Return a folder for unfinished work, which survives a kill.
 
-        A precision can depend on the machine, so open the model first.
+        A change of settings, code, inputs or precision empties it. A precision can depend on the
+        machine, so open the model first.
         """
         stamp = repr((self.stamp, sorted(precision for _, precision in self.ran_on)))
         folder = self.scratches / hashlib.sha256(stamp.encode()).hexdigest()[:16]
@@ -68,7 +69,7 @@ class Job:
         return folder
 
     def open_subject(self, checkpoint: Path, loading: Loading | None = None) -> "Subject":
-        """The model in a folder, on this job's device, in the run's precision for that model."""
+        """Load the model in a folder onto this job's device, in the run's precision for it."""
         from arithlens.models.devices import describe, forbid_tf32
         from arithlens.models.loading.run_precision import record_precision, recorded_precision
         from arithlens.models.subject import load_subject
@@ -87,19 +88,19 @@ class Job:
             del subject
             gc.collect()
             subject = load_subject(checkpoint, precision=agreed, **options)
-        self._note(subject.device, subject.model_dtype)
+        self._record_device(subject.device, subject.model_dtype)
         return subject
 
     def place(self, network: "torch.nn.Module") -> "torch.nn.Module":
-        """A network to be trained, on this job's device."""
+        """Move a network that is to be trained to this job's device."""
         from arithlens.models.devices import forbid_tf32, pick_device
 
         forbid_tf32()
         weight = next(network.to(pick_device(self.device)).parameters())
-        self._note(weight.device, weight.dtype)
+        self._record_device(weight.device, weight.dtype)
         return network
 
-    def _note(self, device: "torch.device", dtype: "torch.dtype") -> None:
+    def _record_device(self, device: "torch.device", dtype: "torch.dtype") -> None:
         from arithlens.models.devices import describe
 
         if (where := describe(device, dtype)) not in self.ran_on:
@@ -124,17 +125,19 @@ class Job:
             leading["operands"], leading["digits"] = self._size(self.wildcards["shape"])
             leading["task"] = self.wildcards["shape"]
         for name, table in tables.items():
-            own = table.reset_index(drop=True)
+            rows = table.reset_index(drop=True)
             # A table may have a column `task` of its own.
-            lead = {key: value for key, value in leading.items() if key != "task" or key not in own}
-            whole = pd.DataFrame(lead | labels, own.index).join(own)
-            if len(whole):
-                _require(f"the columns of {name}", list(whole), *self.tables[name])
-            save_table(self.outputs[name], whole)
+            columns = {
+                key: value for key, value in leading.items() if key != "task" or key not in rows
+            }
+            labelled = pd.DataFrame(columns | labels, rows.index).join(rows)
+            if len(labelled):
+                _require(f"the columns of {name}", list(labelled), *self.tables[name])
+            save_table(self.outputs[name], labelled)
 
     def as_nulls(self, tables: Mapping[str, "pd.DataFrame"]) -> dict[str, "pd.DataFrame"]:
-        """Those whose `null` the job is declared to write, under that name."""
-        return {NULL + name: own for name, own in tables.items() if NULL + name in self.tables}
+        """Return those `tables` whose `null` the job is declared to write, under that name."""
+        return {NULL + name: table for name, table in tables.items() if NULL + name in self.tables}
 
     def _size(self, shape: str) -> tuple[int | None, int | None]:
         """Return a task's operands and digits.
@@ -158,8 +161,8 @@ def _require(what: str, found: list[str], required: list[str], allowed: list[str
         "lack": [name for name in required if name not in found],
         "have the undeclared": [name for name in found if name not in allowed],
     }
-    said = " and ".join(
+    message = " and ".join(
         f"{fault} {', '.join(map(str, names))}" for fault, names in faults.items() if names
     )
-    if said:
-        raise InputError(f"As this job wrote them, {what} {said}. Correct it or its ANALYSIS.")
+    if message:
+        raise InputError(f"As this job wrote them, {what} {message}. Correct it or its ANALYSIS.")

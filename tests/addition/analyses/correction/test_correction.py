@@ -30,9 +30,9 @@ def answers(steps):
     return steps.chosen.astype(str).groupby(steps.problem).sum().to_dict()
 
 
-def check(own, raw_sum, potential, delta, operands=3):
+def check(emitted, raw_sum, potential, delta, operands=3):
     return rules.dual_stream(
-        np.array([own]), np.array([raw_sum]), np.array([potential]), delta, range(operands)
+        np.array([emitted]), np.array([raw_sum]), np.array([potential]), delta, range(operands)
     )[0]
 
 
@@ -49,13 +49,15 @@ def test_true_streams_without_tolerance_make_every_digit_right(adder):
     assert [int(answer) for answer in answers(steps).values()] == [
         sum(problem) for problem in PROBLEMS
     ]
-    assert (steps.own != steps.chosen).any()
+    assert (steps.emitted != steps.chosen).any()
 
 
 @given(DIGIT, DIGIT, st.floats(-1, 9), st.integers(2, 5))
-def test_a_huge_tolerance_changes_exactly_what_no_carry_explains(own, raw_sum, potential, operands):
-    explained = any((raw_sum + carry) % 10 == own for carry in range(operands))
-    assert (check(own, raw_sum, potential, 100, operands) == own) == explained
+def test_a_huge_tolerance_changes_exactly_what_no_carry_explains(
+    emitted, raw_sum, potential, operands
+):
+    explained = any((raw_sum + carry) % 10 == emitted for carry in range(operands))
+    assert (check(emitted, raw_sum, potential, 100, operands) == emitted) == explained
 
 
 def test_the_check_near_a_threshold_and_below_zero():
@@ -76,9 +78,9 @@ def test_many_policies_in_batches_equal_one_at_a_time_without_a_cache(model, req
     subject = request.getfixturevalue(model)
     form = SumFormat.of(subject, PAPER_PROMPT)
     shifts = {
-        "plain": lambda own: own,
-        "odd up": lambda own: (own + own % 2) % 10,
-        "all up": lambda own: (own + 1) % 10,
+        "plain": lambda digit: digit,
+        "odd up": lambda digit: (digit + digit % 2) % 10,
+        "all up": lambda digit: (digit + 1) % 10,
     }
     steps = run(
         subject,
@@ -106,7 +108,7 @@ def test_reprompting_takes_the_models_second_try(digit_writer):
         run(digit_writer, {"again": doubt_all}, PROBLEMS[:4]).query("index == 0").itertuples()
     ):
         problem = PROBLEMS[row.problem]
-        text = f"{form.render(problem)}{row.own}\nThat step looks incorrect. "
+        text = f"{form.render(problem)}{row.emitted}\nThat step looks incorrect. "
         text += f"Let's re-do just this step: {' + '.join(map(str, problem))} = "
         token, _ = next(oracles.greedy(digit_writer, form.encode([text])[0], 1))
         assert row.chosen == form.digit_tokens.index(token)
@@ -140,8 +142,8 @@ def test_true_streams_make_every_digit_of_a_difference_right(digit_writer):
 
 
 def test_a_borrow_is_a_carry_of_minus_one():
-    def checked(own, potential, delta):
-        return rules.dual_stream(*map(np.array, (own, 3, potential)), delta, range(-1, 1))
+    def checked(emitted, potential, delta):
+        return rules.dual_stream(*map(np.array, (emitted, 3, potential)), delta, range(-1, 1))
 
     assert [checked(2, 0.05, 0), checked(2, 0.05, 0.1), checked(4, 1.2, 9)] == [3, 2, 3]
     chosen = rules.weighed(
@@ -165,14 +167,14 @@ def test_steering_at_strength_zero_is_the_plain_model(adder):
 
 def test_scores_of_a_worked_example():
     truth = ["579", "1000", "042", "77"]
-    own, chosen = ["589", "10", "042", "770"], ["579", "10", "052", "770"]
+    emitted, chosen = ["589", "10", "042", "770"], ["579", "10", "052", "770"]
     rows = [
         ("fix", p, i, int(a), int(b))
         for p in range(4)
-        for i, (a, b) in enumerate(zip(own[p], chosen[p], strict=True))
+        for i, (a, b) in enumerate(zip(emitted[p], chosen[p], strict=True))
     ]
     steps = with_truth(
-        pd.DataFrame(rows, columns=["policy", "problem", "index", "own", "chosen"]), truth
+        pd.DataFrame(rows, columns=["policy", "problem", "index", "emitted", "chosen"]), truth
     )
     row = score_table(steps, truth, ["fix"]).iloc[0]
     assert (row.true_digits, row.steps, row.own_wrong, row.own_right) == (11, 10, 1, 8)
@@ -191,9 +193,9 @@ def test_scores_of_a_worked_example():
 def test_the_share_of_wrong_digits_removed_is_net_of_those_spoilt():
     written = {"plain": "0000678", "fix": "1234679"}
     rows = [
-        (name, 0, i, int(d), int(d)) for name, own in written.items() for i, d in enumerate(own)
+        (name, 0, i, int(d), int(d)) for name, text in written.items() for i, d in enumerate(text)
     ]
-    steps = pd.DataFrame(rows, columns=["policy", "problem", "index", "own", "chosen"])
+    steps = pd.DataFrame(rows, columns=["policy", "problem", "index", "emitted", "chosen"])
     scores = score_table(with_truth(steps, ["1234678"]), ["1234678"], list(written))
     assert scores.errors_removed.tolist() == pytest.approx([0, 3 / 4])
 

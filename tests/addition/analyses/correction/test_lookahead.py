@@ -1,4 +1,4 @@
-"""The column probe and its rivals, on states whose content is known."""
+"""The column probe and its baselines, on states whose content is known."""
 
 import json
 from dataclasses import replace
@@ -71,9 +71,9 @@ def test_reading_ahead_equals_whole_passes_over_each_draft(model, request, rng):
         return softmax(probe.scores(subject.norm(state).numpy()))
 
     revised = 0
-    for number, own in steps.groupby("problem"):
+    for number, group in steps.groupby("problem"):
         text = form.render(problems[number])
-        for index, chosen in enumerate(own.chosen):
+        for index, chosen in enumerate(group.chosen):
             now = belief(text)
             expected = draft = np.bincount((raw_sum + carry) % 10, now).argmax()
             if not (form.padded and index == 2):
@@ -98,7 +98,7 @@ def test_only_a_small_margin_is_overruled():
     assert policy(step, np.arange(2)).tolist() == [7, 4]
 
 
-def test_the_operands_only_rival_sees_its_column_and_three_more():
+def test_the_operands_only_baseline_sees_its_column_and_three_more():
     seen = baselines.operand_digits(np.array([[98765, -43210]] * 2), np.array([4, 1]))
     assert seen.reshape(2, -1, 10).argmax(-1).tolist() == [
         [9, 4, 8, 3, 7, 2, 6, 1],
@@ -177,7 +177,7 @@ def test_a_corrector_that_only_did_harm_leaves_the_sums_as_they_are(small_adder,
     replace(load_corrector(RELEASED / "probes.safetensors"), helps=False).save(path)
     form = SumFormat.of(small_adder, PAPER_PROMPT)
     steps = pd.concat(decode(small_adder, form, problems, {"plain": plain}))
-    written = steps.own.astype(str).groupby(steps.problem).sum().astype(int).tolist()
+    written = steps.emitted.astype(str).groupby(steps.problem).sum().astype(int).tolist()
     opened = load_corrector(path)
     assert opened.sums(small_adder, problems) == written
     assert opened.sums(small_adder, problems, "dual stream") != written
@@ -220,8 +220,8 @@ def test_a_saved_corrector_of_differences_writes_what_its_row_scores(
     assert opened.sums(digit_writer, test, "dual stream") != opened.sums(digit_writer, test)
     right = sum(
         a == b
-        for own, problem in zip(written, test, strict=True)
-        for a, b in zip(own, str(sum(problem)), strict=False)
+        for text, problem in zip(written, test, strict=True)
+        for a, b in zip(text, str(sum(problem)), strict=False)
     )
     assert table6.token_accuracy["best"] == pytest.approx(right / table6.true_digits["best"])
     assert tables["addition_transfer"].groupby("tested_digits").questions.max().to_dict() == {

@@ -29,7 +29,7 @@ from simulated import noisy, simulated_rows
         ),
     ],
 )
-def test_the_account_that_made_the_errors_wins(account, perceived_carry):
+def test_the_error_model_that_made_the_errors_wins(account, perceived_carry):
     rows = simulated_rows(perceived_carry)
     tables = find(rows, operands_of(rows.expression))
     rivals, accounts = (
@@ -77,7 +77,7 @@ def test_a_thin_bathtub_says_what_it_left_out():
 
 
 @pytest.mark.parametrize(
-    ("advice", "said", "key"),
+    ("advice", "expected", "key"),
     [
         (
             ["rests on the tens", "suitable"],
@@ -97,12 +97,12 @@ def test_a_thin_bathtub_says_what_it_left_out():
         (["too few", "too few"], "harder one", {"pilot": {"operands": [3], "digits": [9]}}),
     ],
 )
-def test_the_pilot_ends_with_a_config_to_run(advice, said, key):
+def test_the_pilot_ends_with_a_config_to_run(advice, expected, key):
     table = pd.DataFrame(
         {"operands": 2, "digits": [3, 5], "digit_accuracy": [0.9, 0.7], "advice": advice}
     )
     text = recommendation(table.assign(problems_for_200_errors=[300.0, 900.0]), "mine")
-    assert said in text
+    assert expected in text
     assert yaml.safe_load(text.splitlines()[-1]) == {"addition": key}
 
 

@@ -32,8 +32,8 @@ def test_a_swap_equals_plain_hooks(tiny_subject, rng):
     plain = [oracles.full_pass(tiny_subject, prompt) for prompt in prompts]
     for name, basis in {"fibres": spaces.bases["fibres"], "whole": np.eye(32)}.items():
         for index, row in enumerate(found[found.subspace == name].itertuples()):
-            (logits, own), (donors, other) = plain[index], plain[index ^ 1]
-            difference = (other[0][1] - own[0][1]).numpy() / spaces.unit
+            (logits, states), (donors, other) = plain[index], plain[index ^ 1]
+            difference = (other[0][1] - states[0][1]).numpy() / spaces.unit
             shift = torch.tensor(spaces.unit * (basis.T @ basis @ difference))
             after = oracles.full_pass(tiny_subject, prompts[index], 0, shift)[0]
             pair = tokens[digits[[index, index ^ 1]]]
@@ -52,7 +52,7 @@ def test_a_fitted_subspace_holds_a_planted_code_and_a_random_one_its_ranks_share
     assert ranks == {"raw_sum": 9, "digit": 9, "fibres": 29, "potential": 39, "clock": 6}
     difference = codes[3] - codes[7]
     kept = pd.DataFrame(
-        {key: own @ difference / (difference @ difference) for key, own in changes.items()}
+        {key: change @ difference / (difference @ difference) for key, change in changes.items()}
         for changes in (spaces.changes(difference, rng) for _ in range(50))
     ).mean()
     assert kept["digit", "recovered"] > 0.97
@@ -78,12 +78,12 @@ def test_shares_survive_gaps_of_either_sign_and_differences_are_paired(rng):
         [3, 20, 0],
         [32, 20, 1],
     ]
-    leads = ["over_random_low", "over_random_alike_high", "over_clock", "over_clock_at_rank"]
-    assert table.loc["fibres", leads].tolist() == pytest.approx([0.7, 0.5, 0.4, 0.2])
+    differences = ["over_random_low", "over_random_alike_high", "over_clock", "over_clock_at_rank"]
+    assert table.loc["fibres", differences].tolist() == pytest.approx([0.7, 0.5, 0.4, 0.2])
 
 
 def test_pairs_share_a_context_and_no_problem(planted):
-    rows = planted[0].assign(problem=lambda own: own.problem // 3, tokens=lambda own: own.index % 2)
+    rows = planted[0].assign(problem=lambda t: t.problem // 3, tokens=lambda t: t.index % 2)
     pairs = matched_pairs(rows, 200, 0)
     first, second = (pairs[side::2].reset_index(drop=True) for side in (0, 1))
     assert len(pairs) == pairs.problem.nunique() == 400

@@ -1,4 +1,4 @@
-"""The contest of accounts, on states built to have a known shape."""
+"""The comparison of hypotheses, on states built to have a known shape."""
 
 import numpy as np
 import pytest
@@ -20,7 +20,7 @@ def rows(request):
     return interior(table).reset_index(drop=True)
 
 
-def contest(rows, states):
+def compared(rows, states):
     return variance_table(rows, [(0, states.astype(np.float32))], 0).set_index("account")
 
 
@@ -31,7 +31,7 @@ def with_noise(signal, rng):
 
 def test_planted_fibres_win(rows, rng):
     basins, fibres = rng.normal(size=(10, WIDTH)), rng.normal(size=(10, 3, WIDTH))
-    found = contest(rows, with_noise(basins[rows.digit] + fibres[rows.digit, rows.carry], rng))
+    found = compared(rows, with_noise(basins[rows.digit] + fibres[rows.digit, rows.carry], rng))
     assert found.explained["fibres"] == pytest.approx(0.5, abs=0.03)
     assert found.over_clock_low["fibres"] > 0.1
     assert found.over_clock_at_rank_low["fibres"] > 0.05
@@ -41,14 +41,14 @@ def test_planted_fibres_win(rows, rng):
 
 def test_a_planted_clock_wins_and_is_not_taken_for_fibres(rows, rng):
     hands = np.exp(2j * np.pi * np.outer(rows.raw_sum + rows.potential, [1 / 10, 1 / 5, 1 / 2]))
-    found = contest(rows, with_noise(hands.view(float) @ rng.normal(size=(6, WIDTH)), rng))
+    found = compared(rows, with_noise(hands.view(float) @ rng.normal(size=(6, WIDTH)), rng))
     assert found.explained["clock"] == pytest.approx(0.5, abs=0.03)
     assert (found.over_clock_high.drop("clock") < 0).all()
     assert found.unique.drop("clock").abs().max() < 0.01
 
 
 def test_on_noise_none_wins_whatever_its_size(rows, rng):
-    found = contest(rows, rng.normal(size=(len(rows), WIDTH)))
+    found = compared(rows, rng.normal(size=(len(rows), WIDTH)))
     assert found[["explained", "at_rank", "over_clock", "unique"]].abs().max(axis=None) < 0.01
 
 
@@ -57,10 +57,10 @@ def test_the_token_the_place_and_a_huge_dimension_explain_nothing(rows, rng):
     rows = rows.assign(previous=rows.digit.where(rng.random(len(rows)) < 0.7, rows.previous))
     tokens, places = 5 * rng.normal(size=(2, 10, WIDTH))
     states = tokens[rows.previous] + places[rows.place] + rng.normal(size=(len(rows), WIDTH))
-    assert contest(rows, states).explained.abs().max() < 0.01
+    assert compared(rows, states).explained.abs().max() < 0.01
 
     states[:, 0] = 1000 * rows.digit
-    digit = contest(rows, states).loc["digit"]
+    digit = compared(rows, states).loc["digit"]
     assert digit.explained == pytest.approx(1 / WIDTH, abs=0.01)
     assert digit.unscaled > 0.99
 

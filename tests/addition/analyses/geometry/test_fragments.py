@@ -48,5 +48,5 @@ def test_a_helix_gets_no_fibres(planted, rng):
     rows = planted[0]
     turns = np.exp(2j * np.pi * np.outer(rows.raw_sum + rows.potential, [1 / 10, 1 / 40]))
     states = turns.view(float) + rng.normal(0, 0.05, (len(rows), 4))
-    before, after = (purity(rows, own, "carry") for own in (states, pooled_states(rows, states)))
+    before, after = (purity(rows, each, "carry") for each in (states, pooled_states(rows, states)))
     assert after < before + 0.03

@@ -33,9 +33,9 @@ def test_the_alignment_is_umaps_own():
 def test_anchors_that_are_nearly_alike_each_land_in_their_own_basin(rng):
     from arithlens.addition.analyses.geometry.projections import with_anchors
 
-    digits, own = np.arange(300) % 10, rng.normal(size=(10, 40))
-    states = 20 * rng.normal(size=40) + own[digits] + rng.normal(0, 0.3, (300, 40))
+    digits, basins = np.arange(300) % 10, rng.normal(size=(10, 40))
+    states = 20 * rng.normal(size=40) + basins[digits] + rng.normal(0, 0.3, (300, 40))
     points = np.column_stack([digits, -digits]) + rng.normal(0, 0.01, (300, 2))
-    placed = with_anchors(points, states, 20 * rng.normal(size=40) + own)
+    placed = with_anchors(points, states, 20 * rng.normal(size=40) + basins)
     assert (placed[:300] == points).all()
     assert placed[300:, 0].round().tolist() == list(range(10))

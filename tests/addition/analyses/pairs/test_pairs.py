@@ -30,8 +30,8 @@ def column_sum(problem, place):
 def carried(problem, place):
     """As at school, from the right."""
     carry = 0
-    for own in range(place):
-        carry = (column_sum(problem, own) + carry) // 10
+    for column in range(place):
+        carry = (column_sum(problem, column) + carry) // 10
     return carry
 
 
@@ -42,7 +42,7 @@ def test_pairs_differ_in_one_column_and_keep_the_earlier_digits(operands, operat
     for pairs in kinds:
         assert len(pairs.base) >= 8
         for base, donor in zip(pairs.base.tolist(), pairs.donor.tolist(), strict=True):
-            texts = [[str(n)[::-1] for n in own] for own in (base, donor)]
+            texts = [[str(n)[::-1] for n in side] for side in (base, donor)]
             changed = {
                 at
                 for one, other in zip(*texts, strict=True)
@@ -56,7 +56,7 @@ def test_pairs_differ_in_one_column_and_keep_the_earlier_digits(operands, operat
             if pairs.kind == "decides":
                 assert carried(donor, place) == carried(base, place) + 1
             if pairs.kind == "decides" and operands == 2:
-                between = {column_sum(base, place - own) for own in range(1, pairs.column)}
+                between = {column_sum(base, place - k) for k in range(1, pairs.column)}
                 assert between <= {9 if operation == "add" else 0}
 
 
@@ -71,9 +71,9 @@ def reader(place, weights, noise=0.0):
     def read(problems):
         seen = np.array(
             [
-                column_sum(own, place)
-                + sum(w * column_sum(own, place - 1 - j) for j, w in enumerate(weights)) / 10
-                for own in problems.tolist()
+                column_sum(problem, place)
+                + sum(w * column_sum(problem, place - 1 - j) for j, w in enumerate(weights)) / 10
+                for problem in problems.tolist()
             ]
         )
         distance = (np.arange(10) + 0.5 - seen[:, None] + 5) % 10 - 5
@@ -127,9 +127,9 @@ def test_the_path_equals_plain_hooks(model, digit_writer):
 
     def gap(index, side, component="resid", change=lambda layer, state: None):
         problem, lower = side[index].tolist(), gaps.pairs.base[index].tolist()
-        own = int(str(sum(lower))[-1 - place])
+        right = int(str(sum(lower))[-1 - place])
         logits, states = oracles.hooked(subject, ids(problem), component, change)
-        tokens = [form.digit_tokens[own], form.digit_tokens[(own + 1) % 10]]
+        tokens = [form.digit_tokens[right], form.digit_tokens[(right + 1) % 10]]
         return float(logits[tokens].diff()), states
 
     base, donor = gaps.pairs.base, gaps.pairs.donor
@@ -153,7 +153,7 @@ def test_the_path_equals_plain_hooks(model, digit_writer):
     offsets = path.groupby("role").offset.first()
     for number, owner in enumerate(("first", "second")):
         statements = [""] if model == "adder" else [" in the question", " in the reply"]
-        found = [offsets[f"{owner} operand's next column{own}"] for own in statements]
+        found = [offsets[f"{owner} operand's next column{where}"] for where in statements]
         assert found == sorted(found)
         tokens = {subject.text.decode([ids(problem)[offset - 1]]) for offset in found}
         assert tokens == {str(problem[number])[-place]}
@@ -162,10 +162,10 @@ def test_the_path_equals_plain_hooks(model, digit_writer):
 def test_the_summary_reads_the_layers_and_heads_off_the_path():
     kinds, place = drawn(2, "add")
     pairs = pairs_table(measure_gaps(kinds, place, reader(place, (1, 0, 0))), place)
-    cells = [("resid", "last token", layer, np.nan, s) for layer, s in enumerate([0, 0.2, 0.6, 1])]
-    cells += [("resid", "a digit", 0, np.nan, 0.5), ("mlp", "last token", 3, np.nan, 0.4)]
-    cells += [("head", "last token", 2, head, s) for head, s in ((1, 0.2), (10, 0.7), (3, 0.05))]
-    path = pd.DataFrame(cells, columns=["component", "role", "layer", "head", "recovered"])
+    sites = [("resid", "last token", layer, np.nan, s) for layer, s in enumerate([0, 0.2, 0.6, 1])]
+    sites += [("resid", "a digit", 0, np.nan, 0.5), ("mlp", "last token", 3, np.nan, 0.4)]
+    sites += [("head", "last token", 2, head, s) for head, s in ((1, 0.2), (10, 0.7), (3, 0.05))]
+    path = pd.DataFrame(sites, columns=["component", "role", "layer", "head", "recovered"])
     path = path.assign(n=9, recovered_low=path.recovered - 0.1, recovered_high=path.recovered + 0.1)
     row = carry_summary(pairs, path, 4).iloc[0]
     assert [row.arrives_from, row.arrives_half, row.arrives_by, row.top_mlp] == [1, 2, 3, 3]

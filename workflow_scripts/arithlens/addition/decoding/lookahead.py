@@ -1,7 +1,7 @@
 """The best corrector found here: a digit's carry is read one token after the digit.
 
 A model sees the next column only dimly while it writes a digit, and clearly once it is about to
-write that column's own. So a draft of the digit is fed in, and the carry is read from that state.
+write that column. So a draft of the digit is fed in, and the carry is read from that state.
 """
 
 from collections.abc import Iterator
@@ -24,12 +24,12 @@ CARRIES = 20
 
 
 def column_classes(rows: pd.DataFrame) -> pd.Series:
-    """One label for a column's whole raw sum and the carry that it receives."""
+    """Return one label for a column's whole raw sum and the carry that it receives."""
     return rows.raw_sum * CARRIES + rows.carry
 
 
-def _by(labels: np.ndarray, count: int) -> np.ndarray:
-    """[classes, count]: a product with it sums the probabilities that share a label."""
+def _summing_matrix(labels: np.ndarray, count: int) -> np.ndarray:
+    """Return the [classes, count] matrix that sums the probabilities which share a label."""
     return np.asarray(np.eye(count)[labels % count])
 
 
@@ -45,30 +45,30 @@ class ColumnProbe:
 
     def digit(self, states: np.ndarray) -> np.ndarray:
         chances, raw_sum, carry = self._belief(states)
-        return np.asarray(chances @ _by(raw_sum + carry, 10))
+        return np.asarray(chances @ _summing_matrix(raw_sum + carry, 10))
 
     def raw_sum(self, states: np.ndarray) -> np.ndarray:
         chances, raw_sum, _ = self._belief(states)
-        return np.asarray(chances @ _by(raw_sum, 10))
+        return np.asarray(chances @ _summing_matrix(raw_sum, 10))
 
     def carry_out(self, states: np.ndarray) -> np.ndarray:
-        """What the column hands to the one on its left, modulo 10."""
+        """Return the belief about the carry that the column passes to its left, modulo 10."""
         chances, raw_sum, carry = self._belief(states)
-        return np.asarray(chances @ _by((raw_sum + carry) // 10, 10))
+        return np.asarray(chances @ _summing_matrix((raw_sum + carry) // 10, 10))
 
 
 def likeliest_digit(raw_sum: np.ndarray, carry: np.ndarray) -> np.ndarray:
-    """From beliefs [rows, 10] about each, modulo 10."""
+    """Return the likeliest digit, given [rows, 10] beliefs about raw sum and carry modulo 10."""
     belief = sum(carry[:, [c]] * np.roll(raw_sum, c, axis=1) for c in range(10))
     return np.asarray(np.argmax(belief, axis=1))
 
 
 def column_policy(subject: Subject, form: SumFormat, column: ColumnProbe, ahead: bool) -> Policy:
-    """The probe's digit; with `ahead`, as revised by the state that follows it."""
+    """Return a policy that writes the probe's digit, with `ahead` revised by the next state."""
     digits = subject.tensor(form.digit_tokens)
 
     def following(step: Step, rows: np.ndarray, draft: np.ndarray) -> Iterator[tuple[Any, Any]]:
-        """The state after each draft, and whether the answer goes on from there."""
+        """Return the state after each draft, and whether the answer goes on from there."""
         cache = step.cache.select(subject.tensor(rows.tolist()))
         final = subject.run(digits[subject.tensor(draft.tolist())][:, None], cache).final[:, 0]
         after = subject.norm(final)

@@ -24,19 +24,20 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Step:
-    """The moment before digit number `index`, for every distinct answer so far."""
+    """The state of decoding before digit number `index`, for every distinct answer so far."""
 
     index: int
     operands: np.ndarray
     written: np.ndarray
     normed: np.ndarray
     digit_logits: np.ndarray
+    # The digit that the model itself would write.
     own: np.ndarray
     cache: Prefix
     _shared: dict[object, Any] = field(default_factory=dict)
 
     def once(self, read: Callable[[np.ndarray], T]) -> T:
-        """`read(normed)`, computed once however many policies ask."""
+        """Return `read(normed)`, computed once however many policies ask."""
         if read not in self._shared:
             self._shared[read] = read(self.normed)
         return self._shared[read]
@@ -48,7 +49,7 @@ class Step:
         digits: np.ndarray,
         run: Callable[[np.ndarray, np.ndarray], Iterable[T]],
     ) -> list[T]:
-        """`run(rows, digits)`, on only those pairs of a row and a digit that no policy has run."""
+        """Return `run(rows, digits)`, running only the (row, digit) pairs that are new."""
         known, keys = self._shared.setdefault(name, {}), (10 * rows + digits).tolist()
         if new := [key for key in keys if key not in known]:
             known.update(zip(new, run(*np.divmod(new, 10)), strict=True))
@@ -69,7 +70,7 @@ def decode(
     problems: Sequence[Sequence[int]],
     policies: Mapping[str, Policy],
 ) -> Iterator[pd.DataFrame]:
-    """Batches of rows: policy, problem, index, the model's `own` digit and the `chosen` one.
+    """Yield batches of rows: policy, problem, index, the `emitted` digit and the `chosen` one.
 
     A language model's answer ends when its top token is not a digit, or one digit past the
     longest that any such sum has. All of its rows have `runs_on` set if the number goes on from
@@ -91,25 +92,31 @@ def decode(
             assert result.cache is not None
             normed = subject.norm(result.final[:, 0])
             logits = subject.unembed(normed)
-            own = form.as_digits(logits.argmax(-1))
+            emitted = form.as_digits(logits.argmax(-1))
             state, digit_logits = (x.float().cpu().numpy() for x in (normed, logits[:, digits]))
             step = Step(
-                written.shape[1], operands[problem], written, state, digit_logits, own, result.cache
+                written.shape[1],
+                operands[problem],
+                written,
+                state,
+                digit_logits,
+                emitted,
+                result.cache,
             )
 
             if step.index and not form.padded:
-                stopped = np.flatnonzero(own == NON_DIGIT).tolist()
+                stopped = np.flatnonzero(emitted == NON_DIGIT).tolist()
                 ended = {k: "".join(map(str, written[k])) for k in stopped}
                 at = np.isin(row, list(overruns(subject, result, ended)))
                 runs_on[policy[at], problem[row[at]]] = True
 
-            policy, row = policy[own[row] != NON_DIGIT], row[own[row] != NON_DIGIT]
+            policy, row = policy[emitted[row] != NON_DIGIT], row[emitted[row] != NON_DIGIT]
             chosen = np.empty_like(row)
             for number in np.unique(policy):
                 chosen[policy == number] = policies[names[number]](step, row[policy == number])
             records.append(
                 np.column_stack(
-                    [policy, problem[row], np.full(len(row), step.index), own[row], chosen]
+                    [policy, problem[row], np.full(len(row), step.index), emitted[row], chosen]
                 )
             )
 
@@ -120,7 +127,7 @@ def decode(
             cache = result.cache.select(subject.tensor(parent.tolist()))
             tokens = digits[subject.tensor(digit.tolist())][:, None]
         table = pd.DataFrame(
-            np.vstack(records), columns=["policy", "problem", "index", "own", "chosen"]
+            np.vstack(records), columns=["policy", "problem", "index", "emitted", "chosen"]
         )
         return table.assign(
             runs_on=runs_on[table.policy, table.problem],

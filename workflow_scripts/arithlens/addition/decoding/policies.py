@@ -16,7 +16,7 @@ Stream = Callable[[Step], np.ndarray]
 
 
 def dual_stream(
-    own: np.ndarray, raw_sum: np.ndarray, potential: np.ndarray, delta: float, carries: range
+    emitted: np.ndarray, raw_sum: np.ndarray, potential: np.ndarray, delta: float, carries: range
 ) -> np.ndarray:
     """Keep a digit that some carry within `delta` of the potential explains; else recompute it.
 
@@ -26,8 +26,8 @@ def dual_stream(
         np.floor(potential + d).clip(carries[0], carries[-1]).astype(int)
         for d in (-delta, 0, delta)
     )
-    implied = carries[0] + (own - raw_sum - carries[0]) % 10
-    return np.where((low <= implied) & (implied <= high), own, (raw_sum + likeliest) % 10)
+    implied = carries[0] + (emitted - raw_sum - carries[0]) % 10
+    return np.where((low <= implied) & (implied <= high), emitted, (raw_sum + likeliest) % 10)
 
 
 def weighed(
@@ -38,7 +38,7 @@ def weighed(
     trust: float,
     carries: range,
 ) -> np.ndarray:
-    """The digit that is likeliest when the probes' belief is multiplied by the model's own.
+    """Return the likeliest digit when the probes' belief is multiplied by the model's.
 
     `raw_sums` are [rows, 10] probabilities; the potential is uncertain by `spread`; the model's
     probabilities are raised to the power `trust`.
@@ -52,7 +52,7 @@ def weighed(
 
 
 def _carries(step: Step) -> range:
-    """The problems of one task share their signs, and so their possible carries."""
+    """Return the possible carries, which the problems of one task share, as they do their signs."""
     least, greatest = columns.carry_bounds(step.operands[0])
     return range(least, greatest + 1)
 
@@ -62,7 +62,7 @@ def probed(probe: Probe) -> Stream:
 
 
 def true_place(form: SumFormat, step: Step) -> np.ndarray:
-    """The place of the column being written, counting from the left."""
+    """Return the place of the column being written, from the true answer's length."""
     length = np.array([len(form.answer(problem)) for problem in step.operands.tolist()])
     return np.asarray((length - 1 - step.index).clip(0))
 

@@ -38,7 +38,7 @@ class Experiment:
     def of(
         cls, rows: pd.DataFrame, labels: pd.Series, balance: pd.Series | None, seed: int
     ) -> "Experiment":
-        """With `balance`, its classes are cut to one size before the rows are split by problem."""
+        """Split the rows by problem. With `balance`, its classes are first cut to one size."""
         used = labels.index.to_numpy()
         if balance is not None:
             groups = [
@@ -62,7 +62,7 @@ class Experiment:
         return self.splits[2]
 
     def shuffled(self, seed: int) -> "Experiment":
-        """Training and validation labels dealt out at random; test labels stay true."""
+        """Return a copy with shuffled training and validation labels. Test labels stay true."""
         labels, rng = self.labels.copy(), stream(seed, "shuffle")
         for split in self.splits[:2]:
             labels[split] = rng.permutation(labels[split].to_numpy())
@@ -73,7 +73,10 @@ class Experiment:
         return fit(training, validation)
 
     def hits(self, probe: Probe, states: np.ndarray, at: np.ndarray) -> np.ndarray:
-        """A regression is right if its floor is, after clipping to the labels' range."""
+        """Return whether the probe is right at each of the rows `at`.
+
+        A regression is right if its floor is, after clipping to the labels' range.
+        """
         truth, guess = self.labels[at].to_numpy(), probe.predict(states[at])
         if is_continuous(truth):
             return np.asarray(
@@ -89,12 +92,12 @@ class Experiment:
 
     @property
     def errors(self) -> np.ndarray:
-        """All wrong test rows that have a label, whether or not balancing kept them."""
-        own = self.rows.loc[self.labels.index]
-        return own.index[(own.split == "test") & (own.error != "none")].to_numpy()
+        """Return all wrong test rows that have a label, whether or not balancing kept them."""
+        labelled = self.rows.loc[self.labels.index]
+        return labelled.index[(labelled.split == "test") & (labelled.error != "none")].to_numpy()
 
     def draws(self, probe: Probe, states: np.ndarray) -> dict[str, np.ndarray]:
-        """The probe's `accuracy` and `on_errors` in each resample of the problems."""
+        """Return the probe's `accuracy` and `on_errors` in each resample of the problems."""
         return {
             name: unit_means(self.rows.problem[at], self.hits(probe, states, at))
             for name, at in (("accuracy", self.test), ("on_errors", self.errors))
@@ -108,7 +111,7 @@ class Experiment:
         seed: int,
         probe: Probe | None = None,
     ) -> dict[str, object]:
-        """Test accuracy, with the commonest class's share and three controls.
+        """Return the test accuracy, with the commonest class's share and three controls.
 
         `on_errors` is over all wrong test rows, where copying the emitted digit is no help. Pass
         the `probe` if it has been fitted already.

@@ -18,8 +18,10 @@ FEWEST_STEPS = 8
 
 
 class Dropout(nn.Dropout):
-    """Decides four units by each random number. On a CPU, drawing one for each takes as long as
-    a probe's matrix products."""
+    """Dropout that decides four units by each random number.
+
+    On a CPU, drawing a number for each unit takes as long as a probe's matmuls.
+    """
 
     def forward(self, x: Tensor) -> Tensor:
         if not self.training:
@@ -38,7 +40,7 @@ def _network(width: int, outputs: int, settings: Probes) -> nn.Sequential:
 
 
 def fit_mlp(training: Labelled, validation: Labelled, settings: Probes, seed: int) -> Probe:
-    """Keeps the epoch with the best validation accuracy, or for a regression the least error."""
+    """Fit an MLP, keeping the epoch with the best validation accuracy or least squared error."""
     scaler = StandardScaler().fit(training[0])
     x, held_x = (
         torch.from_numpy(scaler.transform(states)).float() for states, _ in (training, validation)
@@ -79,4 +81,4 @@ def fit_mlp(training: Labelled, validation: Labelled, settings: Probes, seed: in
     layers = [
         (m.weight.detach().numpy(), m.bias.detach().numpy()) for m in kept if isinstance(m, Linear)
     ]
-    return Probe.behind(scaler, layers, classes)
+    return Probe.with_scaler(scaler, layers, classes)

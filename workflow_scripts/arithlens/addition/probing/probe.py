@@ -22,7 +22,7 @@ class Probe:
     classes: np.ndarray
 
     @classmethod
-    def behind(
+    def with_scaler(
         cls,
         scaler: StandardScaler,
         layers: list[tuple[np.ndarray, np.ndarray]],
@@ -43,7 +43,7 @@ class Probe:
         return self.classes[scores.argmax(1)] if len(self.classes) else scores[:, 0]
 
     def probabilities(self, states: np.ndarray, classes: int) -> np.ndarray:
-        """[rows, classes], with zeros for classes that training never saw.
+        """Return [rows, classes] probabilities, with zeros for classes that training never saw.
 
         A label is its column's index, so a negative one counts from the end.
         """
@@ -74,18 +74,20 @@ def is_continuous(labels: np.ndarray) -> bool:
 
 
 def fit_linear(training: Labelled, validation: Labelled, *, seed: int = 0) -> Probe:
-    """Logistic or ridge regression on standardised states. It uses no validation rows or seed."""
+    """Fit a logistic or ridge regression on standardised states, ignoring validation and seed."""
     states, labels = training
     scaler = StandardScaler().fit(states)
     if is_continuous(labels):
         ridge = RidgeCV(np.logspace(-2, 4, 7)).fit(scaler.transform(states.astype(float)), labels)
-        return Probe.behind(scaler, [(ridge.coef_[None], np.array([ridge.intercept_]))], NO_CLASSES)
+        return Probe.with_scaler(
+            scaler, [(ridge.coef_[None], np.array([ridge.intercept_]))], NO_CLASSES
+        )
     classes = np.unique(labels)
     if len(classes) == 1:
-        return Probe.behind(scaler, [(np.zeros((1, states.shape[1])), np.zeros(1))], classes)
+        return Probe.with_scaler(scaler, [(np.zeros((1, states.shape[1])), np.zeros(1))], classes)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model = LogisticRegression(max_iter=300, tol=1e-3).fit(scaler.transform(states), labels)
     weight, bias = model.coef_, model.intercept_
     if len(classes) == 2:
         weight, bias = np.vstack([-weight, weight]) / 2, np.r_[-bias, bias] / 2
-    return Probe.behind(scaler, [(weight, bias)], classes)
+    return Probe.with_scaler(scaler, [(weight, bias)], classes)

@@ -30,18 +30,18 @@ def with_refits(fit: SeededFit, count: int, seed: int) -> list[Fit]:
 def fit_margin(*probes: Sequence[np.ndarray]) -> float:
     """Return the 95 % margin that the random start adds to a score, from several fits' draws.
 
-    A probe's fits meet the same problems and resamples. They differ partly by their luck on those
-    problems, which the bootstrap has counted already, so that part of their variance is taken off.
-    The variances of several `probes` are pooled.
+    A probe's fits meet the same problems and resamples. They differ partly by sampling noise on
+    those problems, which the bootstrap has counted already, so that part of their variance is taken
+    off. The variances of several `probes` are pooled.
     """
     squares, freedom = 0.0, 0
     for draws in probes:
-        fits = np.array([own for own in draws if not np.isnan(own[0])])
+        fits = np.array([fit for fit in draws if not np.isnan(fit[0])])
         if len(fits) > 1:
             shifts = fits[:, 1:] - fits[:, :1]
             shifts = shifts[:, ~np.isnan(shifts).any(0)]
-            luck = shifts.var(0, ddof=1).mean() if shifts.size else 0.0
-            squares += (len(fits) - 1) * (fits[:, 0].var(ddof=1) - luck)
+            sampling = shifts.var(0, ddof=1).mean() if shifts.size else 0.0
+            squares += (len(fits) - 1) * (fits[:, 0].var(ddof=1) - sampling)
             freedom += len(fits) - 1
     return float(stdtrit(freedom, 0.975) * np.sqrt(squares / freedom)) if squares > 0 else 0.0
 
@@ -65,6 +65,6 @@ def widened(
     """
     result = {**row, "fits": len(fits)}
     for name in fits[0]:
-        margin = fit_margin([own[name] for own in fits])
+        margin = fit_margin([draws[name] for draws in fits])
         result |= wider_interval(row, name, margin, (least or {}).get(name, 0))
     return result

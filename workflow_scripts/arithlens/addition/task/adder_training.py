@@ -35,7 +35,7 @@ def adder_blueprint(settings: AdderNetwork) -> Blueprint:
 def random_sums(
     network: Adder, counts: np.ndarray, digits: int, rng: np.random.Generator
 ) -> tuple[Tensor, Tensor]:
-    """The logits and true digits of the answers to fresh problems, one per operand count."""
+    """Return the logits and true digits of the answers to new problems, one per operand count."""
     used = np.arange(counts.max())[::-1] < counts[:, None]
     operands = rng.integers(10**digits, size=used.shape) * used
     places = 10 ** np.arange(digits, -1, -1)
@@ -51,9 +51,10 @@ def random_sums(
 
 @dataclass(frozen=True)
 class AdderCourse:
-    """Short operands until `advance_at`; all lengths until `anneal_at`; then the judged task alone.
+    """The adder's curriculum.
 
-    That last stage has a falling rate. Kept on every operand count, the model stalls near 98 %.
+    It has short operands until `advance_at`, all lengths until `anneal_at`, and then the judged
+    task alone, with a falling rate. Kept on every operand count, the model stalls near 98 %.
     """
 
     settings: AdderNetwork
@@ -80,7 +81,7 @@ class AdderCourse:
         return max(FINAL_RATE, 1 - (step - start) / self.settings.anneal_steps)
 
     def validate(self, network: Adder, history: History) -> dict[str, float]:
-        """Teacher-forced accuracy over all digits, at the judged operand count."""
+        """Return the teacher-forced accuracy over all digits, at the judged operand count."""
         scores = {}
         lengths = {"short_accuracy": SHORT_DIGITS, "accuracy": self.settings.digits}
         for name, digits in lengths.items():
@@ -100,7 +101,7 @@ def _reached(history: History, score: str, level: float) -> float | None:
 
 
 def choose_checkpoints(history: History, settings: AdderNetwork) -> dict[str, int]:
-    """The steps of the early checkpoint, nearest the middle of its range, and the converged one."""
+    """Return the step nearest the middle of the range `early`, and the converged step."""
     low, high = settings.early
     # Only until annealing does the model keep up all of its operand counts.
     last_mixed = _reached(history, "accuracy", settings.anneal_at) or history[-1]["step"]

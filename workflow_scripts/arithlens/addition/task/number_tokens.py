@@ -20,14 +20,14 @@ SAMPLES = [
 
 @dataclass(frozen=True)
 class Groups:
-    """`tokens` has the token of every string of up to `size` digits."""
+    """A fixed way of cutting numbers. `tokens` has that of every string of up to `size` digits."""
 
     size: int
     from_left: bool
     tokens: dict[str, int]
 
     def widths(self, digits: int) -> list[int]:
-        """How many of a number's digits each of its tokens holds."""
+        """Return how many of a number's digits each of its tokens holds."""
         widths = [min(self.size, digits - start) for start in range(0, digits, self.size)]
         return widths if self.from_left else widths[::-1]
 
@@ -42,19 +42,22 @@ class Groups:
 
 
 def find_groups(encode: Callable[[Sequence[str]], list[Tokens]], prompt: str) -> Groups | None:
-    """None if the cuts of a number after `prompt` depend on its digits, or reach into `prompt`."""
-    (opening,) = encode([prompt])
+    """Return how a tokenizer cuts the numbers that follow `prompt`.
+
+    It is None if the cuts depend on the number's digits, or reach into `prompt`.
+    """
+    (prefix,) = encode([prompt])
 
     def after(numbers: Sequence[str]) -> list[Tokens]:
         wholes = encode([prompt + number for number in numbers])
-        return [own[len(opening) :] if own[: len(opening)] == opening else () for own in wholes]
+        return [ids[len(prefix) :] if ids[: len(prefix)] == prefix else () for ids in wholes]
 
     size = len(RULER) // max(1, len(after([RULER])[0]))
     if not 1 <= size <= LARGEST_GROUP:
         return None
-    pieces = ["".join(own) for n in range(1, size + 1) for own in product("0123456789", repeat=n)]
+    pieces = ["".join(d) for n in range(1, size + 1) for d in product("0123456789", repeat=n)]
     tokens = {
-        text: own[0] for text, own in zip(pieces, after(pieces), strict=True) if len(own) == 1
+        text: ids[0] for text, ids in zip(pieces, after(pieces), strict=True) if len(ids) == 1
     }
     if len(set(tokens.values())) < len(pieces):
         return None

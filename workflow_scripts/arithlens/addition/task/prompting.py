@@ -38,7 +38,7 @@ class SumFormat:
         return self.prompt.chat and self.text.can_chat
 
     def render(self, operands: Sequence[int]) -> str:
-        """A closing space is left to the model if its tokenizer joins that to the number."""
+        """Return a problem's prompt, less a closing space that the tokenizer joins to numbers."""
         whole = self._filled(operands)
         return whole.removesuffix(" ") if self._joins_space else whole
 
@@ -71,7 +71,7 @@ class SumFormat:
 
     @cached_property
     def groups(self) -> Groups | None:
-        """How every answer is cut into tokens; None if that depends on its digits."""
+        """Return how every answer is cut into tokens, or None if that depends on its digits."""
         return find_groups(self.encode, self._filled(EXAMPLE))
 
     @cached_property
@@ -88,7 +88,7 @@ class SumFormat:
 
     @cached_property
     def digit_tokens(self) -> Tokens:
-        """The tokens of 0 to 9, once it is shown that no two digits ever share one."""
+        """Return the tokens of 0 to 9, refusing a tokenizer in which two digits can share one."""
         if self.groups is not None and self.has_digit_tokens:
             return self.groups.encode("0123456789")
         remedy = (
@@ -107,7 +107,7 @@ class SumFormat:
         )
 
     def text_of(self, token: int) -> str:
-        """With any space that it begins with, which some tokenizers drop from a text's first."""
+        """Return a token's text with any leading space, which some tokenizers drop at the start."""
         return self.text.decode([*self._zero, token]).removeprefix(self.text.decode(self._zero))
 
     @cached_property
@@ -120,7 +120,7 @@ class SumFormat:
 
 
 def digit_anchors(subject: Subject, form: SumFormat) -> np.ndarray:
-    """[10, width]: the unembedding rows of the digits."""
+    """Return the [10, width] unembedding rows of the digits."""
     return subject.unembedding[list(form.digit_tokens)].float().cpu().numpy()
 
 

@@ -1,4 +1,4 @@
-"""Correcting digits as they are written: the dual-stream check and its rivals."""
+"""Correcting digits as they are written: the dual-stream check and its baselines."""
 
 from arithlens.spec.declarations import Analysis, Figure, Table, TableJob
 from arithlens.spec.units import each_task

@@ -14,7 +14,7 @@ COLUMNS_SEEN = 3
 
 
 def fit_bias(digit_logits: np.ndarray, digits: np.ndarray) -> np.ndarray:
-    """The ten numbers which, added to the logits, make the true digits likeliest."""
+    """Return the ten numbers which, added to the logits, make the true digits likeliest."""
     counts = np.bincount(digits, minlength=10)
 
     def loss(bias: np.ndarray) -> tuple[float, np.ndarray]:
@@ -31,7 +31,7 @@ def bias_policy(bias: np.ndarray) -> Policy:
 
 
 def margin_policy(digit: Stream, margin: float) -> Policy:
-    """The probe's digit where the model's two best are less than `margin` logits apart."""
+    """Return a policy that takes the probe's digit where the model's margin is under `margin`."""
 
     def policy(step: Step, rows: np.ndarray) -> np.ndarray:
         second, best = np.sort(step.digit_logits[rows])[:, -2:].T
@@ -41,14 +41,14 @@ def margin_policy(digit: Stream, margin: float) -> Policy:
 
 
 def operand_digits(operands: np.ndarray, place: np.ndarray) -> np.ndarray:
-    """The operands' digits at and to the right of each row's place, one-hot and side by side."""
+    """Return the operands' digits at and right of each row's place, one-hot and side by side."""
     places = (place[:, None] - np.arange(1 + COLUMNS_SEEN))[..., None]
     digits = np.where(places < 0, 0, abs(operands)[:, None] // 10 ** places.clip(0) % 10)
     return np.asarray(np.eye(10, dtype=np.float32)[digits].reshape(len(operands), -1))
 
 
 def operands_policy(form: SumFormat, column: ColumnProbe) -> Policy:
-    """A probe that sees no state of the model, and is told which column is being written."""
+    """Return the policy of a probe that sees no state, and is told which column is written."""
     return lambda step, rows: column.digit(
         operand_digits(step.operands[rows], true_place(form, step)[rows])
     ).argmax(1)

@@ -16,7 +16,7 @@ from arithlens.stats.seeds import stream
 
 @dataclass(frozen=True)
 class Shuffled(Activations):
-    """The model's digits and logits stay with their rows, and the states are dealt out."""
+    """A store with shuffled states. The model's digits and logits stay with their rows."""
 
     @cached_property
     def _states(self) -> tuple[pd.DataFrame, np.ndarray]:
@@ -28,15 +28,13 @@ class Shuffled(Activations):
 
 
 def stored_scores(stored: Activations, methods: Methods) -> pd.DataFrame:
-    """By setting, on the test rows up to each sum's first error, which needs no decoding."""
+    """Score each setting on the stored test rows, which needs no decoding."""
     (rows, states), (_, logits) = stored.read("normed"), stored.read("digit_logits")
     test = rows[rows.split == "test"]
-    policies = {name: own for name, own in methods.policies.items() if not AHEAD.get(name)}
+    policies = {name: rule for name, rule in methods.policies.items() if not AHEAD.get(name)}
     chosen = stored_choices(test, states, logits, policies)
-    labels = test[["digit", "position"]].assign(
-        problem=test.problem.factorize()[0], own=test.emitted
-    )
-    steps = pd.concat(labels.assign(policy=name, chosen=own) for name, own in chosen.items())
+    labels = test[["digit", "position", "emitted"]].assign(problem=test.problem.factorize()[0])
+    steps = pd.concat(labels.assign(policy=name, chosen=digits) for name, digits in chosen.items())
     # Of the answers, the scores of single digits need only the lengths.
     lengths = (labels.position >= 0).groupby(labels.problem).sum()
     return score_table(steps, ["1" * max(1, length) for length in lengths], list(chosen))

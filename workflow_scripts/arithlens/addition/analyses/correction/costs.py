@@ -12,18 +12,18 @@ GIVEN = {
 
 
 def with_costs(table: pd.DataFrame) -> pd.DataFrame:
-    """Adds, by each row's `setting`, its forward `passes` per digit and what it is `given`.
+    """Add, by each row's `setting`, its forward `passes` per digit and what it is `given`.
 
     The operand probe reads no state, but the model's pass still says where the answer ends.
     Re-prompting's passes depend on how many digits are doubted, so they must be in the table.
     """
-    passes = (1 + table.setting.map(lambda own: AHEAD.get(own, False))).astype(float)
+    passes = (1 + table.setting.map(lambda setting: AHEAD.get(setting, False))).astype(float)
     passes = passes.mask(table.setting == "re-prompting", table.get("passes"))
     return table.assign(passes=passes, given=table.setting.map(GIVEN))
 
 
 def labels(table: pd.DataFrame) -> pd.Series:
-    """Each method's name, with whatever it takes beyond one pass and the model's own states."""
+    """Return each method's name, with whatever it takes beyond one pass and the model's states."""
 
     def label(row: pd.Series) -> str:
         if pd.notna(row.get("given")):

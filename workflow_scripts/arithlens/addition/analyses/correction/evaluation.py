@@ -18,7 +18,7 @@ from arithlens.addition.probing.refits import widened
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.models.subject import Subject
 
-# What costs passes of its own gets the first so many problems of its split, or a share if more.
+# A method that costs extra passes gets the first so many problems of its split, or a share if more.
 REPROMPTED, COSTLY_SHARE = 80, 0.1
 REPROMPTING = "re-prompting"
 Problems = Sequence[Sequence[int]]
@@ -41,29 +41,29 @@ def first_problems(problems: Problems, count: int) -> Problems:
 
 
 def refitted(problems: int) -> int:
-    """How many of the problems refits decode: half, up to 100, or a fifth if that is more."""
+    """Return how many problems refits decode: half, up to 100, or a fifth if that is more."""
     return max(min(-(-problems // 2), 100), problems // 5)
 
 
 def decode_fits(
     subject: Subject, form: SumFormat, problems: Problems, fits: Sequence[Fitted]
 ) -> list[pd.DataFrame]:
-    """Each fit's steps, with the true digits. They decode together, and share what they agree on.
+    """Return each fit's steps, with the true digits. The fits share the passes that they agree on.
 
     Refits get only the first problems, and so does re-prompting.
     """
-    settings, policies, reach = {}, {}, {}
+    settings, policies, counts = {}, {}, {}
     for number, fit in enumerate(fits):
         for setting, policy in fit.policies.items():
             key = f"{number}: {setting}"
-            own = first_problems(problems, REPROMPTED) if setting == REPROMPTING else problems
+            subset = first_problems(problems, REPROMPTED) if setting == REPROMPTING else problems
             settings[key], policies[key] = setting, policy
-            reach[key] = refitted(len(own)) if number else len(own)
+            counts[key] = refitted(len(subset)) if number else len(subset)
     batches = []
     with tqdm(total=len(problems), desc="decoding", unit="problem") as bar:
-        for first, end in pairwise(sorted({0, *reach.values()})):
-            going = {key: policy for key, policy in policies.items() if reach[key] >= end}
-            for batch in decode(subject, form, problems[first:end], going):
+        for first, end in pairwise(sorted({0, *counts.values()})):
+            active = {key: policy for key, policy in policies.items() if counts[key] >= end}
+            for batch in decode(subject, form, problems[first:end], active):
                 batches.append(batch.assign(problem=batch.problem + first))
                 bar.update(batch.problem.nunique())
     steps = with_truth(pd.concat(batches), list(map(form.answer, problems)))
@@ -80,12 +80,12 @@ def _scores(
     answers, shared = list(map(form.answer, problems)), refitted(len(problems))
     scores = score_table(steps[0], answers, list(fits[0].policies)).to_dict("index")
     draws = [
-        score_draws(own, answers[:shared], list(fit.policies))
-        for fit, own in zip(fits, steps, strict=True)
+        score_draws(fit_steps, answers[:shared], list(fit.policies))
+        for fit, fit_steps in zip(fits, steps, strict=True)
     ]
     rows = {}
     for method, setting in fits[0].settings.items():
-        by_fit = [own[fit.settings[method]] for fit, own in zip(fits, draws, strict=True)]
+        by_fit = [each[fit.settings[method]] for fit, each in zip(fits, draws, strict=True)]
         rows[method] = {"setting": setting, **widened(scores[setting], by_fit, LEAST)}
     return pd.DataFrame.from_dict(rows, orient="index")
 
@@ -93,7 +93,7 @@ def _scores(
 def method_scores(
     form: SumFormat, problems: Problems, fits: Sequence[Fitted], steps: Sequence[pd.DataFrame]
 ) -> pd.DataFrame:
-    """A row per `method`: the first fit's scores, in intervals that the others' spread widens."""
+    """Return the first fit's scores by `method`, in intervals widened by the spread of all fits."""
     methods = list(fits[0].settings)
     others = [method for method in methods if method != REPROMPTING]
     table = _scores(form, problems, [fit.only(others) for fit in fits], steps)

@@ -53,15 +53,15 @@ COSTS = "passes|given|fits"
 
 
 def best_setting(accuracy: pd.Series, delta: str) -> str:
-    """Of those that a corrector can hold. A tie goes to the paper's check, at `delta`.
+    """Return the most accurate of the settings that a corrector can hold.
 
-    It is `plain` if every method does harm.
+    A tie goes to the paper's check, at `delta`. It is `plain` if every method does harm.
     """
     return str(accuracy.reindex([delta, *AHEAD, "plain"]).idxmax())
 
 
 def settings_by_method(methods: Methods, best: str, reprompts: bool = False) -> dict[str, str]:
-    """The setting of each row of Table 6. A `best` that is a tolerance means the tuned one."""
+    """Return the setting of each row of Table 6. A `best` that is a tolerance is the tuned one."""
     return {
         "original": "plain",
         **({REPROMPTING: REPROMPTING} if reprompts else {}),
@@ -81,7 +81,7 @@ def settings_by_method(methods: Methods, best: str, reprompts: bool = False) -> 
 def blind_table(
     subject: Subject, form: SumFormat, folder: Path, settings: Correction, fit: Fit
 ) -> pd.DataFrame:
-    """Tables 6 and 3 in one, from probes that can have learnt nothing of a row."""
+    """Return Tables 6 and 3 in one, from probes that are fitted on shuffled states."""
     stored = Shuffled(folder)
     if (methods := fit_methods(subject, form, stored, settings, fit)) is None:
         return pd.DataFrame()
@@ -91,7 +91,7 @@ def blind_table(
 
 
 def other_lengths(corrector: Corrector, count: int, seed: int) -> dict[int, Problems]:
-    """Problems whose operands have one digit fewer, and one more."""
+    """Draw problems whose operands have one digit fewer, and one more."""
     operands, found = corrector.operands, {}
     operation: Operation = "subtract" if corrector.subtracts else "add"
     for digits in (corrector.digits - 1, corrector.digits + 1):
@@ -104,7 +104,7 @@ def other_lengths(corrector: Corrector, count: int, seed: int) -> dict[int, Prob
 def _fitted(
     subject: Subject, form: SumFormat, fits: list[Methods], best: str, doubts: list[bool]
 ) -> list[Fitted]:
-    """Every method and oracle, and each of the first fit's tolerances under its own name."""
+    """Return each fit's methods and oracles, and the first fit's tolerances under their names."""
     found: list[Fitted] = []
     for methods in fits:
         digit, log = probed(methods.probes["truth"]), None if found else doubts
@@ -124,9 +124,10 @@ def correction_study(
     fit: SeededFit,
     seed: int = 0,
 ) -> tuple[Corrector, dict[str, pd.DataFrame]] | None:
-    """None if some split has too few rows to fit or score a probe.
+    """Fit, tune and score every method, and return the best corrector with the tables.
 
-    The corrector and all estimates are those of the first fit. The others only widen intervals.
+    It is None if some split has too few rows to fit or score a probe. The corrector and all
+    estimates are those of the first fit. The others only widen intervals.
     """
     fits: list[Methods] = []
     for each in with_refits(fit, settings.fits, seed):
@@ -141,12 +142,12 @@ def correction_study(
     )
 
     def scored(problems: Problems, fitted: list[Fitted], names: Iterable[str]) -> pd.DataFrame:
-        fitted = [own.only(names) for own in fitted]
+        fitted = [one.only(names) for one in fitted]
         return method_scores(form, problems, fitted, decode_fits(subject, form, problems, fitted))
 
     # Stored states never follow a wrong draft, so only decoding can say whether to read ahead.
     tried = {name: name for name in (*deltas, *AHEAD, "plain")}
-    candidates = [Fitted(own.policies, tried) for own in fits]
+    candidates = [Fitted(methods.policies, tried) for methods in fits]
     validation = scored(first_problems(held, VALIDATED), candidates, tried)
     best = best_setting(validation.token_accuracy, delta)
     corrector = Corrector(
@@ -176,14 +177,14 @@ def correction_study(
         for digits, problems in other_lengths(corrector, settings.transfer_problems, seed).items()
     }
     transfer = pd.concat(
-        own.reset_index().assign(tested_digits=digits, fitted=digits == corrector.digits)
-        for digits, own in sorted(by_length.items())
+        table.reset_index().assign(tested_digits=digits, fitted=digits == corrector.digits)
+        for digits, table in sorted(by_length.items())
     )
     sweep = pd.concat(
-        own.loc[list(deltas)]
+        table.loc[list(deltas)]
         .filter(regex="^(token|question)_accuracy|^questions|^setting")
         .assign(delta=list(deltas.values()), split=split)
-        for split, own in (("validation", validation), ("test", scores))
+        for split, table in (("validation", validation), ("test", scores))
     ).merge(stored_sweep(stored, fits))
     sweep["chosen"] = sweep.pop("setting") == delta
     return corrector, {

@@ -27,15 +27,16 @@ from arithlens.stats.intervals import share_summary, unit_means
 PAPER_DELTAS = (0.0, 0.05, 0.1)
 # The weighed rule's choices of how far to trust the model's own probabilities.
 TRUSTS = (0.0, 0.25, 0.5, 1.0, 2.0)
-# The small-margin rival's choices, in logits.
+# The small-margin baseline's choices, in logits.
 MARGINS = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 
 
 @dataclass(frozen=True)
 class Methods:
-    """`policies` are named by setting, and `tuned` gives each tuned method's setting.
+    """One fit of every correction method.
 
-    `deltas` are the tolerances by setting, and `settled` says which act as no limit does.
+    `policies` are named by setting, and `tuned` gives each tuned method's setting. `deltas` are the
+    tolerances by setting, and `settled` says which act as no limit does.
     """
 
     probes: dict[str, Probe]
@@ -53,7 +54,7 @@ def fit_methods(
     fit: Fit,
     first: Methods | None = None,
 ) -> Methods | None:
-    """None if some split has too few rows to fit or score a probe.
+    """Fit and tune every method, or return None if some split has too few rows for a probe.
 
     A refit is given the `first` fit. It shares that one's linear probe, which has no random start,
     and has a policy for each of its tolerances too.
@@ -61,12 +62,12 @@ def fit_methods(
     (rows, states), (_, logits) = stored.read("normed"), stored.read("digit_logits")
     labels = {name: TARGETS[name](rows) for name in ("raw_sum", "potential", "truth")}
     experiments = {
-        name: Experiment.of(rows, own, None, 0)
-        for name, own in (labels | {"column": column_classes(rows)}).items()
+        name: Experiment.of(rows, target, None, 0)
+        for name, target in (labels | {"column": column_classes(rows)}).items()
     }
     if not experiments["truth"].possible:
         return None
-    probes = {name: own.fit(fit, states) for name, own in tqdm(experiments.items(), "fitting")}
+    probes = {name: each.fit(fit, states) for name, each in tqdm(experiments.items(), "fitting")}
     linear = first.probes["linear"] if first else experiments["truth"].fit(fit_linear, states)
     seen = baselines.operand_digits(operands_of(rows.expression), rows.place.to_numpy())
     training, held, _ = experiments["truth"].splits
@@ -93,16 +94,16 @@ def fit_methods(
     def checks(deltas: Mapping[str, float]) -> dict[str, Policy]:
         return {name: rules.dual_stream_policy(raw_sum, potential, d) for name, d in deltas.items()}
 
-    tuned = {name: most_right(on("validation", own), rows.digit) for name, own in choices.items()}
+    tuned = {name: most_right(on("validation", grid), rows.digit) for name, grid in choices.items()}
     deltas, settled, tuned["dual stream, tuned"] = tune_tolerance(
-        [*settings.deltas, *PAPER_DELTAS], lambda own: on("validation", checks(own)), rows.digit
+        [*settings.deltas, *PAPER_DELTAS], lambda grid: on("validation", checks(grid)), rows.digit
     )
 
     column = ColumnProbe(probes["column"])
     policies = {
         "plain": plain,
         **checks(deltas | (first.deltas if first else {})),
-        **{tuned[method]: own[tuned[method]] for method, own in choices.items()},
+        **{tuned[method]: grid[tuned[method]] for method, grid in choices.items()},
         **{name: column_policy(subject, form, column, ahead) for name, ahead in AHEAD.items()},
         "replacement": rules.replacement_policy(digit),
         "true carry": rules.dual_stream_policy(raw_sum, rules.true_potential(form), 0),
@@ -118,21 +119,21 @@ def fit_methods(
 
 
 def stored_sweep(stored: Activations, fits: Sequence[Methods]) -> pd.DataFrame:
-    """The first fit's `digit_accuracy` on the stored rows, by tolerance and `split`."""
+    """Return the first fit's `digit_accuracy` on the stored rows, by tolerance and `split`."""
     (rows, states), (_, logits) = stored.read("normed"), stored.read("digit_logits")
     table, deltas = [], fits[0].deltas
     for split in ("validation", "test"):
-        own = rows[rows.split == split]
+        held = rows[rows.split == split]
         chosen = [
-            stored_choices(own, states, logits, {name: fit.policies[name] for name in deltas})
+            stored_choices(held, states, logits, {name: fit.policies[name] for name in deltas})
             for fit in fits
         ]
         for name in deltas:
-            draws = [unit_means(own.problem, each[name] == own.digit) for each in chosen]
+            draws = [unit_means(held.problem, each[name] == held.digit) for each in chosen]
             row = {"setting": name, "split": split, "settled": fits[0].settled[name]}
             table.append(
                 widened(
-                    row | share_summary("digit_accuracy", draws[0], own.problem.nunique()),
+                    row | share_summary("digit_accuracy", draws[0], held.problem.nunique()),
                     [{"digit_accuracy": each} for each in draws],
                 )
             )

@@ -23,7 +23,7 @@ SHOWN = {"its own digit": 0, "a planted digit": 1}
 def second_try(
     subject: Subject, form: SumFormat, step: Step, rows: np.ndarray, first: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The top token as a digit, and the digits' logits, after the digits `first` and the note."""
+    """Return the top token as a digit, and the digits' logits, after `first` and the note."""
     notes = [
         f"{digit}\n"
         + REPROMPT.format(
@@ -71,7 +71,7 @@ def reprompting_policy(
 def note_table(
     subject: Subject, form: SumFormat, problems: Sequence[Sequence[int]], index: int
 ) -> pd.DataFrame:
-    """What the note does to digit number `index` of each answer.
+    """Measure what the note does to digit number `index` of each answer.
 
     A model that repeats its first try changes nothing, just as one that never saw the note would.
     A planted first try tells them apart: only the first model follows it.
@@ -79,23 +79,23 @@ def note_table(
     found = []
 
     def observe(step: Step, rows: np.ndarray) -> np.ndarray:
-        own = step.own[rows]
+        emitted = step.own[rows]
         for name, offset in SHOWN.items() if step.index == index else ():
-            shown = (own + offset) % 10
+            shown = (emitted + offset) % 10
             second, logits = second_try(subject, form, step, rows, shown)
             outcomes = {
-                "changed": (second != own) & (second != NON_DIGIT),
+                "changed": (second != emitted) & (second != NON_DIGIT),
                 "repeated": second == shown,
                 "no_digit": second == NON_DIGIT,
                 "logit_shift": (logits - step.digit_logits[rows]).std(1),
             }
             found.append(pd.DataFrame({"first_try": name, **outcomes}))
-        return own
+        return emitted
 
     list(decode(subject, form, problems, {"observe": observe}))
     table = []
-    for name, own in pd.concat(found).groupby("first_try") if found else ():
-        table.append({"first_try": name, "n": len(own)})
-        for outcome in own.columns[1:]:
-            table[-1] |= mean_summary(outcome, np.arange(len(own)), own[outcome])
+    for name, group in pd.concat(found).groupby("first_try") if found else ():
+        table.append({"first_try": name, "n": len(group)})
+        for outcome in group.columns[1:]:
+            table[-1] |= mean_summary(outcome, np.arange(len(group)), group[outcome])
     return pd.DataFrame(table)

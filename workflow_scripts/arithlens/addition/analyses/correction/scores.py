@@ -32,7 +32,7 @@ LEAST = dict.fromkeys(GAINS, -1.0) | {"errors_removed": -np.inf}
 
 
 def with_truth(steps: pd.DataFrame, answers: Sequence[str]) -> pd.DataFrame:
-    """Adds the true `digit` (NaN past the answer's end) and its `position` in the unpadded sum."""
+    """Add the true `digit` (NaN past the answer's end) and its `position` in the unpadded sum."""
     truth = pd.DataFrame(
         [
             (problem, index, int(digit), index - len(answer) + len(str(int(answer))))
@@ -45,20 +45,20 @@ def with_truth(steps: pd.DataFrame, answers: Sequence[str]) -> pd.DataFrame:
 
 
 def problem_counts(steps: pd.DataFrame, answers: Sequence[str]) -> pd.DataFrame:
-    """One policy's counts per problem. Padding counts towards whole answers only."""
+    """Return one policy's counts per problem. Padding counts towards whole answers only."""
     counted = steps.position >= 0
-    right, own_right = steps.chosen == steps.digit, steps.own == steps.digit
+    right, was_right = steps.chosen == steps.digit, steps.emitted == steps.digit
     flags = pd.DataFrame(
         {
             "written": True,
             "matching": right & np.logical_not(steps.get("runs_on", False)),
             "right": counted & right,
             "steps": ~(steps.position < 0),
-            "modified": ~(steps.position < 0) & (steps.chosen != steps.own),
-            "own_wrong": counted & ~own_right,
-            "repaired": counted & ~own_right & right,
-            "own_right": counted & own_right,
-            "kept": counted & own_right & right,
+            "modified": ~(steps.position < 0) & (steps.chosen != steps.emitted),
+            "own_wrong": counted & ~was_right,
+            "repaired": counted & ~was_right & right,
+            "own_right": counted & was_right,
+            "kept": counted & was_right & right,
         }
     )
     counts = flags.groupby(steps.problem).sum().reindex(range(len(answers)), fill_value=0)
@@ -87,35 +87,35 @@ def _counts(
 
 def _draws(counts: Mapping[str, pd.DataFrame], problems: int) -> dict[str, dict[str, np.ndarray]]:
     weights = resample(np.arange(problems)).astype(float)
-    draws = {name: _shares(own, weights) for name, own in counts.items()}
-    for own in draws.values():
-        for gain, (metric, rival) in GAINS.items():
-            if rival in draws:
-                own[gain] = own[metric] - draws[rival][metric]
+    draws = {name: _shares(table, weights) for name, table in counts.items()}
+    for scores in draws.values():
+        for gain, (metric, baseline) in GAINS.items():
+            if baseline in draws:
+                scores[gain] = scores[metric] - draws[baseline][metric]
         if "plain" in draws:
-            before, after = (1 - each["token_accuracy"] for each in (draws["plain"], own))
-            own["errors_removed"] = 1 - after / np.where(before > 0, before, np.nan)
+            before, after = (1 - each["token_accuracy"] for each in (draws["plain"], scores))
+            scores["errors_removed"] = 1 - after / np.where(before > 0, before, np.nan)
     return draws
 
 
 def score_draws(
     steps: pd.DataFrame, answers: Sequence[str], policies: Sequence[str]
 ) -> dict[str, dict[str, np.ndarray]]:
-    """By policy, each statistic of `score_table` in each resample of the problems."""
+    """Return, by policy, each statistic of `score_table` in each resample of the problems."""
     return _draws(_counts(steps, answers, policies), len(answers))
 
 
 def score_table(
     steps: pd.DataFrame, answers: Sequence[str], policies: Sequence[str]
 ) -> pd.DataFrame:
-    """Every metric with its denominator, and paired gains over `plain` and other rivals.
+    """Return every metric with its denominator, and paired gains over `plain` and other baselines.
 
     `errors_removed` is the share of the plain model's wrong digits by which a policy's are fewer.
     """
     counts, table = _counts(steps, answers, policies), []
-    for name, own in _draws(counts, len(answers)).items():
+    for name, by_statistic in _draws(counts, len(answers)).items():
         row: dict[str, object] = {}
-        for statistic, draws in own.items():
+        for statistic, draws in by_statistic.items():
             if statistic in METRICS:
                 sizes = counts[name][METRICS[statistic][1]]
                 row |= share_summary(statistic, draws, (sizes > 0).sum())
@@ -129,9 +129,9 @@ def score_table(
 
 
 def error_type_table(steps: pd.DataFrame, position: int) -> pd.DataFrame:
-    """The model's own wrong digits at one position, by kind, and how many the policy fixed."""
-    wrong = steps[(steps.position == position) & (steps.own != steps.digit)]
-    near = np.isin(error_kind(wrong.digit.to_numpy(), wrong.own.to_numpy()), OFF_BY_ONE)
+    """Count the model's wrong digits at one position by kind, and how many the policy fixed."""
+    wrong = steps[(steps.position == position) & (steps.emitted != steps.digit)]
+    near = np.isin(error_kind(wrong.digit.to_numpy(), wrong.emitted.to_numpy()), OFF_BY_ONE)
     fixed = (wrong.chosen == wrong.digit).to_numpy()
     kinds = {"off by one": near, "other": ~near, "total": near | ~near}
     return pd.DataFrame(

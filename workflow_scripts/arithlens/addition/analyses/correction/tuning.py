@@ -14,22 +14,22 @@ from arithlens.models.cache import Prefix
 def stored_choices(
     rows: pd.DataFrame, states: np.ndarray, digit_logits: np.ndarray, policies: Mapping[str, Policy]
 ) -> pd.DataFrame:
-    """Each policy's digit at each of `rows`, whose index numbers the rows of the two arrays.
+    """Return each policy's digit at each of `rows`, whose index points into the two arrays.
 
     The rows are whole answers up to the first error. A token that is no digit is left as it is.
     """
     chosen = pd.DataFrame(NON_DIGIT, rows.index, list(policies))
     written = rows.assign(step=rows.groupby("problem").cumcount())[rows.emitted != NON_DIGIT]
-    for index, own in written.groupby("step"):
-        at, every = own.index.to_numpy(), np.arange(len(own))
+    for index, group in written.groupby("step"):
+        at, every = group.index.to_numpy(), np.arange(len(group))
         before = rows.digit[(at[:, None] - np.arange(index, 0, -1)).flatten()].to_numpy()
         step = Step(
             index,
-            operands_of(own.expression),
-            before.reshape(len(own), index),
+            operands_of(group.expression),
+            before.reshape(len(group), index),
             states[at],
             digit_logits[at],
-            own.emitted.to_numpy(),
+            group.emitted.to_numpy(),
             Prefix(),
         )
         chosen.loc[at] = np.column_stack([policy(step, every) for policy in policies.values()])
@@ -37,19 +37,19 @@ def stored_choices(
 
 
 def settled_from(chosen: pd.DataFrame, unlimited: pd.Series) -> pd.Series:
-    """For each tolerance, narrowest first: whether it and all wider ones act as no limit does."""
+    """Return whether each tolerance, narrowest first, and all wider ones act as no limit does."""
     return chosen.eq(unlimited, axis=0).all()[::-1].cummin()[::-1]
 
 
 def most_right(chosen: pd.DataFrame, digits: pd.Series) -> str:
-    """The column that gives most of the true `digits`; the first, if several do."""
+    """Return the column that gives most of the true `digits`, or the first of several."""
     return str(chosen.eq(digits[chosen.index], axis=0).sum().idxmax())
 
 
 def tune_tolerance(
     grid: Iterable[float], choices: Callable[[dict[str, float]], pd.DataFrame], digits: pd.Series
 ) -> tuple[dict[str, float], pd.Series, str]:
-    """The tolerances tried by name, which of them are settled, and the name of the best.
+    """Return the tolerances tried by name, which of them are settled, and the name of the best.
 
     `choices` gives the digits that named tolerances choose. While the widest is best and still
     limits the carry, the grid is taken twice as far.

@@ -1,4 +1,4 @@
-"""Where a model errs: accuracy, the bathtub and its rivals."""
+"""Where a model errs: accuracy, the bathtub and the other error models."""
 
 from arithlens.diagnosis.error_models.names import ERROR_MODELS, column_of
 from arithlens.diagnosis.table_kinds import (

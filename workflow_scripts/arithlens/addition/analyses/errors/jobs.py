@@ -1,4 +1,4 @@
-"""Accuracy, bathtub fits and the contest of accounts on one task."""
+"""Accuracy, bathtub fits and the comparison of error models on one task's scored rows."""
 
 from pathlib import Path
 

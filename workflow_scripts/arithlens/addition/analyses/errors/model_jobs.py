@@ -40,7 +40,7 @@ def run_pilot(
     seed: int,
     advice: Path,
 ) -> None:
-    """A few problems of many shapes, to show where a model errs often enough to fit sigma."""
+    """Try a few problems of many shapes, to show where a model errs often enough to fit sigma."""
     subject, rows = job.open_subject(checkpoint, loading), []
     for operands, digits in tqdm(pilot.shapes, desc="pilot", unit="task"):
         count = min(pilot.problems, distinct_problems(operands, digits))

@@ -14,7 +14,7 @@ TENS = (
 
 
 def pilot_row(rows: pd.DataFrame) -> dict[str, object]:
-    """Whether a task gives errors to fit, and how many problems would give 200 of them."""
+    """Return whether a task gives errors to fit, and how many problems would give 200 of them."""
     row, inner = accuracy_row(rows), interior(rows)
     errors = int(inner.error.isin(OFF_BY_ONE).sum())
     needed = round(200 * rows.problem.nunique() / errors, -1) if errors else np.nan
@@ -34,9 +34,9 @@ def pilot_row(rows: pd.DataFrame) -> dict[str, object]:
 def recommendation(
     table: pd.DataFrame, model: str, operation: Operation = "add", merges_digits: bool = False
 ) -> str:
-    """The task that gives errors to fit with the fewest problems, as a config would name it."""
-    subtract = ", operation: subtract" * (operation == "subtract")
-    analyses = ", analyses: []" * merges_digits
+    """Return, as a config, the task that gives errors to fit with the fewest problems."""
+    subtract = ", operation: subtract" if operation == "subtract" else ""
+    analyses = ", analyses: []" if merges_digits else ""
     for advice, caveat in (("suitable", ""), ("rests on the tens", TENS)):
         if len(fit := table[table.advice == advice]):
             best = fit.loc[fit.problems_for_200_errors.idxmin()]

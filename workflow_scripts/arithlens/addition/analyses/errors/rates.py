@@ -11,7 +11,7 @@ from arithlens.stats.grouping import tabulate
 
 
 def binned_errors(rows: pd.DataFrame, chances: np.ndarray, sigma_ls: np.ndarray) -> pd.DataFrame:
-    """Off-by-one errors by potential, for the interior with its fits, and for both ends without."""
+    """Bin the off-by-one errors by potential: the interior with its fits, and both ends without."""
     inner = interior(rows)
     bare = bathtub(inner.potential.to_numpy(), sigma_ls)
     parts = pd.concat(

@@ -1,4 +1,4 @@
-"""The null of the variance that each account explains: the same network with random weights."""
+"""The null of the variance that each hypothesis explains: the same network with random weights."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from arithlens.jobs.job import Job
 
 
 def compare_untrained(job: Job, untrained: Path, seed: int) -> None:
-    """In the last quarter of the layers, which is all that claims read."""
+    """Fit the hypotheses in the last quarter of the layers, which is all that claims read."""
     stored = Activations(untrained / "natural")
     (rows, read), depth = interior_states(stored), stored.notes["depth"]
     late = [layer for layer in stored.notes["layers"] if layer + 1 > 0.75 * depth]

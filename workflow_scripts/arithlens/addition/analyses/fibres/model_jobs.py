@@ -33,7 +33,7 @@ def swap_table(
     count: int,
     seed: int,
 ) -> pd.DataFrame:
-    """Swaps between `count` pairs of the `rows`. Empty if too few pairs match."""
+    """Swap subspaces between `count` pairs of the `rows`. The table is empty if too few match."""
     problems, prompts = problems_of(rows.expression), []
     if problems:
         prompts = form.encode(
@@ -48,7 +48,7 @@ def swap_table(
         return pd.DataFrame()
     tokens, digits = subject.tensor(form.digit_tokens), pairs.digit.to_numpy()
     outcomes = swap_outcomes(subject, tokens, pairs.ids.tolist(), digits, subspaces, seed)
-    return tabulate(outcomes, ["layer"], lambda own: swap_rows(own, subspaces[own.layer.iloc[0]]))
+    return tabulate(outcomes, ["layer"], lambda at: swap_rows(at, subspaces[at.layer.iloc[0]]))
 
 
 def compare_shapes(

@@ -24,7 +24,7 @@ from arithlens.stats.intervals import resample, share_summary, summaries, unit_m
 from arithlens.stats.patch_effects import recovered_share
 from arithlens.stats.seeds import stream
 
-# A layer holds the arithmetic once an account explains this share of the most that any does.
+# A layer holds the arithmetic once a hypothesis explains this share of the most that any does.
 ONSET = 0.25
 # With fewer, resampling gives intervals that are far too narrow.
 FEWEST_PAIRS = 10
@@ -32,7 +32,7 @@ WHOLE = "whole"
 
 
 def swapped_layers(variance: pd.DataFrame, depth: int, count: int) -> list[int]:
-    """Evenly from the first layer that holds the arithmetic to the last but one.
+    """Choose layers evenly from the first that holds the arithmetic to the last but one.
 
     After the last block nothing is left to compute, and a swap there can hardly fail.
     """
@@ -44,7 +44,7 @@ def swapped_layers(variance: pd.DataFrame, depth: int, count: int) -> list[int]:
 
 
 def matched_pairs(rows: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
-    """Up to `count` pairs of rows, one after the other, of one context and two digits.
+    """Return up to `count` pairs of rows, one after the other, of one context and two digits.
 
     A pair's prompts have as many `tokens`. No problem is in two pairs, so pairs are independent.
     """
@@ -68,7 +68,7 @@ def matched_pairs(rows: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Subspaces:
-    """One layer's. `bases` are orthonormal [rank, width], in the dimensions' own `unit`."""
+    """One layer's subspaces. `bases` are orthonormal [rank, width], in each dimension's `unit`."""
 
     unit: np.ndarray
     bases: dict[str, np.ndarray]
@@ -80,13 +80,13 @@ class Subspaces:
         states = design.beyond_context(states)
         unit = spread(states[design.seen])
         states = states / unit
-        bases = {account: design.directions((account,), states) for account in BASELINES}
+        bases = {hypothesis: design.directions((hypothesis,), states) for hypothesis in BASELINES}
         return cls(unit, bases, np.linalg.qr(states[design.seen]).R)
 
     def changes(
         self, difference: np.ndarray, rng: np.random.Generator
     ) -> dict[tuple[str, str], np.ndarray]:
-        """The part of `difference` [width] in each account's subspace, and in its controls."""
+        """Return the part of `difference` [width] in each subspace, and in its controls."""
         most = max(map(len, self.bases.values()))
         white, coloured = (
             np.linalg.qr(draws.T)[0].T
@@ -96,14 +96,14 @@ class Subspaces:
             )
         )
         changes = {(WHOLE, "recovered"): difference}
-        for account, basis in self.bases.items():
-            for kind, own in {
+        for hypothesis, basis in self.bases.items():
+            for kind, axes in {
                 "recovered": basis,
                 "at_rank": basis[:CLOCK_RANK],
                 "random": white[: len(basis)],
                 "random_alike": coloured[: len(basis)],
             }.items():
-                changes[account, kind] = own @ (difference / self.unit) @ own * self.unit
+                changes[hypothesis, kind] = axes @ (difference / self.unit) @ axes * self.unit
         return changes
 
 
@@ -115,7 +115,7 @@ def swap_outcomes(
     subspaces: Mapping[int, Subspaces],
     seed: int,
 ) -> pd.DataFrame:
-    """A row per prompt, layer and swap. Prompts 2k and 2k + 1 are each other's donors.
+    """Return a row per prompt, layer and swap. Prompts 2k and 2k + 1 are each other's donors.
 
     `gain` is the rise in the logit of the donor's digit over that of the prompt's own, and `gap`
     the rise from the prompt's plain run to the donor's. `moved` is whether the donor's digit leads
@@ -127,11 +127,11 @@ def swap_outcomes(
         ids, order = subject.tensor([prompts[index] for index in at]), np.arange(len(at))
         cache, last, donors = subject.prefix(ids[:, :-1]), ids[:, -1:], order ^ 1
         plain = subject.run(last, cache, read=[("resid", layer) for layer in subspaces])
-        own, wanted = digits[at], digits[at][donors]
+        original, wanted = digits[at], digits[at][donors]
 
         def read(final: Tensor) -> tuple[np.ndarray, np.ndarray]:
             logits = subject.logits(final, digit_tokens).cpu().numpy()
-            return logits[order, :, wanted] - logits[order, :, own], logits.argmax(-1)
+            return logits[order, :, wanted] - logits[order, :, original], logits.argmax(-1)
 
         before, parts = read(plain.final)[0], []
         for layer, spaces in subspaces.items():
@@ -162,17 +162,17 @@ def swap_outcomes(
 
 
 def swap_rows(outcomes: pd.DataFrame, spaces: Subspaces) -> Iterator[Row]:
-    """A row per subspace, from one layer's outcomes. Pairs are pooled as in patching."""
+    """Yield a row per subspace, from one layer's outcomes. Pairs are pooled as in patching."""
     swaps = dict(list(outcomes.groupby(["subspace", "kind"])))
 
     def share(subspace: str, kind: str) -> np.ndarray:
-        own = swaps[subspace, kind]
-        return recovered_share(resample(own.pair), own.gain, own.gap)
+        swap = swaps[subspace, kind]
+        return recovered_share(resample(swap.pair), swap.gain, swap.gap)
 
     ranks = {name: len(basis) for name, basis in spaces.bases.items()} | {WHOLE: len(spaces.unit)}
     for subspace, rank in ranks.items():
-        own, recovered = swaps[subspace, "recovered"], share(subspace, "recovered")
-        draws = {"recovered": recovered, "moved": unit_means(own.pair, own.moved)}
+        swap, recovered = swaps[subspace, "recovered"], share(subspace, "recovered")
+        draws = {"recovered": recovered, "moved": unit_means(swap.pair, swap.moved)}
         if subspace != WHOLE:
             draws |= {kind: share(subspace, kind) for kind in ("at_rank", "random", "random_alike")}
             draws |= {
@@ -181,7 +181,7 @@ def swap_rows(outcomes: pd.DataFrame, spaces: Subspaces) -> Iterator[Row]:
                 "over_clock": recovered - share("clock", "recovered"),
                 "over_clock_at_rank": draws["at_rank"] - share("clock", "recovered"),
             }
-        pairs = own.pair.nunique()
+        pairs = swap.pair.nunique()
         row = {"subspace": subspace, "rank": rank, "n": pairs, **summaries(draws)}
         moved = share_summary("moved", draws["moved"], pairs)
         yield {**row, **moved, **draw_columns(draws, " ".join(draws))}

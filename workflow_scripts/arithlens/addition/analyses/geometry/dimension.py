@@ -12,7 +12,7 @@ MLE_NEIGHBOURS = 20
 
 
 def participation_ratio(states: np.ndarray) -> np.ndarray:
-    """The squared sum of the covariance's eigenvalues over the sum of their squares.
+    """Return the squared sum of the covariance's eigenvalues over the sum of their squares.
 
     One value per resample of the rows. Both sums are means over rows, and the second moves twice as
     far as its mean does, which spares a decomposition for each resample.
@@ -20,13 +20,13 @@ def participation_ratio(states: np.ndarray) -> np.ndarray:
     left, singular, _ = np.linalg.svd(states - states.mean(0), full_matrices=False)
     squares, rows = np.square(left * singular), np.arange(len(states))
     total, of_squares = (
-        unit_means(rows, own) for own in (squares.sum(1), squares @ squares.mean(0))
+        unit_means(rows, values) for values in (squares.sum(1), squares @ squares.mean(0))
     )
     return np.asarray((total / of_squares) ** 2 * of_squares[0])
 
 
 def intrinsic_dimensions(states: np.ndarray) -> dict[str, np.ndarray]:
-    """Each estimate, followed by its resamples if it has any.
+    """Return each estimate of dimension, followed by its resamples if it has any.
 
     Empty if there are too few distinct states. Repeats would put neighbours at distance 0, which is
     also why the estimators that go by neighbours are not resampled.
@@ -42,7 +42,7 @@ def intrinsic_dimensions(states: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def dimension_table(rows: pd.DataFrame, states: np.ndarray) -> pd.DataFrame:
-    """Each trajectory, a `mixed` sample of all that is as large as one, and all of them pooled.
+    """Estimate the dimension of each trajectory, of a `mixed` sample as large, and of all rows.
 
     An estimate rises with its sample, so only the mixed one can be set against a trajectory.
     """

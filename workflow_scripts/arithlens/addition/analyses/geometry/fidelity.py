@@ -19,9 +19,10 @@ METHODS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP", "umap3": "UMAP 3-D"}
 def _trustworthiness(
     states: np.ndarray, points: np.ndarray, neighbours: int, seed: int
 ) -> dict[str, float]:
-    """A resample's repeated rows would be each other's neighbours, so the interval is from parts.
+    """Return the trustworthiness of a projection, with an interval from random parts of the rows.
 
-    A part that holds a share s of the rows varies 1/s - 1 times as much as the whole does.
+    A resample's repeated rows would be each other's neighbours, so there is no bootstrap. A part
+    that holds a share s of the rows varies 1/s - 1 times as much as the whole does.
     """
 
     def score(rows: np.ndarray) -> float:
@@ -41,14 +42,14 @@ def _trustworthiness(
 def _explained_variance(states: np.ndarray, pca: PCA) -> np.ndarray:
     distinct = np.unique(states, axis=0)
     kept, whole = (
-        unit_means(np.arange(len(distinct)), np.square(own).sum(1))
-        for own in (pca.transform(distinct), distinct - pca.mean_)
+        unit_means(np.arange(len(distinct)), np.square(points).sum(1))
+        for points in (pca.transform(distinct), distinct - pca.mean_)
     )
     return np.asarray(kept / whole)
 
 
 def table4(states: np.ndarray, views: dict[str, np.ndarray], pca: PCA, seed: int) -> pd.DataFrame:
-    """`pca` was fitted to the distinct states."""
+    """Score each projection in `views`. `pca` must have been fitted to the distinct states."""
     sample = stream(seed, "trust").permutation(len(states))[:TRUST_SAMPLE]
     neighbours = min(TRUST_NEIGHBOURS, (len(sample) - 1) // 2)
     explained = {"pca": summary("explained_variance", _explained_variance(states, pca))}

@@ -11,7 +11,7 @@ SHRINKAGES = (0.01, 1, 3, 10, 30, np.inf)
 
 
 def with_causes(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows with what else than digit and carry can tell their states apart.
+    """Add what other than digit and carry can tell the rows' states apart.
 
     `column` names the operands' digits at the row's place, and `first_operand` is the first of
     them. `handed_on` is the carry that leaves the column.
@@ -27,7 +27,7 @@ def with_causes(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _offsets(residuals: np.ndarray, groups: pd.Series) -> np.ndarray:
-    """Each row's group mean, from the group's other rows, shrunk as far as predicts rows best."""
+    """Return each row's group mean from the group's other rows, shrunk as far as predicts best."""
     grouped = pd.DataFrame(residuals).groupby(groups.to_numpy())
     others = grouped.transform("sum").to_numpy() - residuals
     count = groups.map(groups.value_counts()).to_numpy()[:, None] - 1
@@ -36,7 +36,7 @@ def _offsets(residuals: np.ndarray, groups: pd.Series) -> np.ndarray:
 
 
 def pooled_states(rows: pd.DataFrame, states: np.ndarray) -> np.ndarray:
-    """The states less the offsets of the carry handed on, the column and the previous digit.
+    """Return the states less the offsets of the outgoing carry, the column and the previous digit.
 
     No row is moved towards its node: it keeps all that the other rows of its groups do not
     predict, so this makes no basins out of noise. What a trajectory's columns share is kept.

@@ -23,15 +23,15 @@ from arithlens.stats.seeds import stream
 
 
 def map_geometry(job: Job, states: Path, geometry: Geometry, position: int, seed: int) -> None:
-    """The final state: projections, native-space measures and dimension."""
+    """Project the final state, and measure its geometry and dimension in the native space."""
     stored = Activations(states / "stratified")
     rows, final = stored.read("normed", position)
 
-    def native(own: np.ndarray) -> dict[str, pd.DataFrame]:
+    def native(points: np.ndarray) -> dict[str, pd.DataFrame]:
         return {
-            **trajectory_tables(rows, own, stored.notes["operands"]),
-            "addition_geometry": geometry_statistics(rows, own, stored.anchors),
-            "addition_dimensions": dimension_table(rows, own),
+            **trajectory_tables(rows, points, stored.notes["operands"]),
+            "addition_geometry": geometry_statistics(rows, points, stored.anchors),
+            "addition_dimensions": dimension_table(rows, points),
         }
 
     tables = projection_tables(rows, final, stored.anchors, geometry, seed) | native(final)
@@ -41,7 +41,7 @@ def map_geometry(job: Job, states: Path, geometry: Geometry, position: int, seed
 
 
 def map_layers(job: Job, states: Path, geometry: Geometry, position: int, seed: int) -> None:
-    """Every stored layer: aligned UMAP, clustering and dimension."""
+    """Compute the aligned UMAP, the clustering and the dimension of every stored layer."""
     stored, layers = Activations(states / "stratified"), {}
     for layer in stored.notes["layers"]:
         rows, layers[layer] = stored.read(f"resid.{layer}", position)
@@ -49,11 +49,11 @@ def map_layers(job: Job, states: Path, geometry: Geometry, position: int, seed: 
         "addition_aligned": aligned_points(rows, layers, geometry, seed),
         "addition_layer_clusters": pd.DataFrame(
             {"layer": layer, **row}
-            for layer, own in layers.items()
-            for row in purities(rows, own, ["previous", "emitted", "carry"])
+            for layer, resid in layers.items()
+            for row in purities(rows, resid, ["previous", "emitted", "carry"])
         ),
         "addition_layer_dimensions": pd.concat(
-            dimension_table(rows, own).assign(layer=layer) for layer, own in layers.items()
+            dimension_table(rows, resid).assign(layer=layer) for layer, resid in layers.items()
         ),
     }
     job.save_tables(tables, position=position, layers=stored.notes["depth"])

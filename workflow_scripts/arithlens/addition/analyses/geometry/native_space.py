@@ -34,12 +34,12 @@ def cosine_distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def progress(states: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """How far states lie along the line from `start` (0) to `end` (1)."""
+    """Return how far states lie along the line from `start` (0) to `end` (1)."""
     return np.asarray((states - start) @ (end - start) / np.square(end - start).sum())
 
 
 def purities(rows: pd.DataFrame, states: np.ndarray, labels: list[str]) -> Iterator[Row]:
-    """The share of a row's nearest neighbours that have its label, and the share by chance."""
+    """Yield the share of a row's nearest neighbours that have its label, and that by chance."""
     if len(rows) <= NEIGHBOURS:
         return
     nearest = NearestNeighbors(n_neighbors=NEIGHBOURS, metric="cosine").fit(states).kneighbors()[1]
@@ -56,7 +56,7 @@ def purities(rows: pd.DataFrame, states: np.ndarray, labels: list[str]) -> Itera
 
 
 def wrap_gap(rows: pd.DataFrame, states: np.ndarray) -> np.ndarray:
-    """The distance between the basins of 9 and 0, over the mean between other neighbours."""
+    """Return the distance between the basins of 9 and 0, over the mean between other neighbours."""
     weights = resample(rows.problem)
     basins = [((rows.digit == digit) & (rows.error == "none")).to_numpy() for digit in range(10)]
     centroids = np.stack([means(weights[:, at], states[at]) for at in basins], axis=1)
@@ -65,18 +65,18 @@ def wrap_gap(rows: pd.DataFrame, states: np.ndarray) -> np.ndarray:
 
 
 def _error_progress(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.Series:
-    """For each off-by-one error, how far it has slid from its own node to the one it emitted."""
+    """Return how far each off-by-one error lies from its true node towards the emitted one."""
     slid = {}
     for index, row in rows[rows.error.isin(OFF_BY_ONE)].iterrows():
-        own = (row.raw_sum % 10, row.carry)
-        other = (own[0], row.carry + (1 if row.error == "hallucination" else -1))
-        if own in nodes and other in nodes:
-            slid[row.problem] = float(progress(states[index], nodes[own], nodes[other]))
+        true = (row.raw_sum % 10, row.carry)
+        emitted = (true[0], row.carry + (1 if row.error == "hallucination" else -1))
+        if true in nodes and emitted in nodes:
+            slid[row.problem] = float(progress(states[index], nodes[true], nodes[emitted]))
     return pd.Series(slid, dtype=float)
 
 
 def _ordering(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.DataFrame:
-    """Ranks of potential and of progress along the trajectory, within each stable node.
+    """Return the ranks of potential and of progress along the trajectory, within each stable node.
 
     Within a node the digit and the carry are fixed, so only a continuous code can order the rows.
     """
@@ -170,7 +170,7 @@ def v_table(distances: pd.DataFrame, vertex: float) -> pd.DataFrame:
 def trajectory_tables(
     rows: pd.DataFrame, states: np.ndarray, operands: int
 ) -> dict[str, pd.DataFrame]:
-    """Each row's cosine distance to its trajectory's middle node, and how well that makes a V."""
+    """Return each row's cosine distance to its trajectory's middle node, and the test for a V."""
     least = possible_carries(rows).start if len(rows) else 0
     middle, nodes = least + (operands - 1) // 2, stable_nodes(rows, states)
     missing = np.full(states.shape[1], np.nan)

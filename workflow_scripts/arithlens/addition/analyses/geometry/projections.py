@@ -36,7 +36,10 @@ CLOUD_POINTS = 1000
 def umap_embeddings(
     states: np.ndarray, settings: Geometry, seed: int, dimensions: Sequence[int] = (2, 3)
 ) -> tuple[np.ndarray, ...]:
-    """[rows, d] for each d. Equal rows get one point: UMAP would spread them into islands."""
+    """Return a [rows, d] UMAP for each d in `dimensions`.
+
+    Equal rows get one point, since UMAP would spread them into islands.
+    """
     distinct, index = np.unique(states, axis=0, return_inverse=True)
     neighbours = min(settings.neighbours, len(distinct) - 1)
     # Exact neighbours take less time than compiling UMAP's approximate search does.
@@ -61,7 +64,7 @@ def umap_embeddings(
 
 
 def with_anchors(points: np.ndarray, states: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    """The states' `points`, then one for each anchor: amid the states that point most its way.
+    """Return the states' `points`, then one for each anchor, amid the states most like it.
 
     A language model's digit unembeddings are far more like each other than like any state, so UMAP
     would heap them up. What they share moves every digit's logit alike, and is taken off first.
@@ -83,7 +86,7 @@ def _columns(name: str, points: np.ndarray) -> dict[str, np.ndarray]:
 def projection_tables(
     rows: pd.DataFrame, states: np.ndarray, anchors: np.ndarray, settings: Geometry, seed: int
 ) -> dict[str, pd.DataFrame]:
-    """Every row's coordinates, then the anchors' (with `anchor` true), and Table 4."""
+    """Return every row's coordinates, then the anchors' (with `anchor` true), and Table 4."""
     distinct, index = np.unique(states, axis=0, return_inverse=True)
     if len(distinct) < FEWEST_POINTS:
         return {"addition_points": pd.DataFrame(), "addition_table4": pd.DataFrame()}
@@ -109,7 +112,7 @@ def projection_tables(
 
 
 def table4_of_a_cloud(states: np.ndarray, settings: Geometry, seed: int) -> pd.DataFrame:
-    """The null: a normal cloud with the states' mean and covariance, and so no other shape."""
+    """Return Table 4's null, from a normal cloud with the states' mean and covariance."""
     if len(states) < FEWEST_POINTS:
         return pd.DataFrame()
     mixing = stream(seed, "cloud").normal(size=(min(len(states), CLOUD_POINTS), len(states)))
@@ -124,7 +127,7 @@ def table4_of_a_cloud(states: np.ndarray, settings: Geometry, seed: int) -> pd.D
 def aligned_points(
     rows: pd.DataFrame, layers: dict[int, np.ndarray], settings: Geometry, seed: int
 ) -> pd.DataFrame:
-    """The same rows at each layer, placed so that they move as little as the geometry allows."""
+    """Place the same rows at each layer, so that they move as little as the geometry allows."""
     kept = np.arange(len(rows))[: settings.aligned_points]
     for states in layers.values():
         kept = np.sort(kept[np.unique(states[kept], axis=0, return_index=True)[1]])

@@ -11,11 +11,14 @@ AT = "model operands digits position"
 
 
 def _with_an_untrained_adder(study: Study) -> Iterator[Unit]:
-    """That is the claims' null. A language model's own twin would cost as much as the model."""
+    """Yield each task, and the adder's random-weight control, which is the claims' null.
+
+    A language model's control would cost as much as the model.
+    """
     for unit in each_task("pairs")(study):
         yield unit
-        has_twin = unit.model in ADDERS and unit.seed == study.control_seed(unit.model)
-        if unit.task and unit.main and has_twin:
+        has_control = unit.model in ADDERS and unit.seed == study.control_seed(unit.model)
+        if unit.task and unit.main and has_control:
             yield Unit(f"{unit.model_id.control}/{unit.task.shape}", unit.model, False, unit.task)
 
 

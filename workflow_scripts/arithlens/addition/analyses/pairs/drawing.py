@@ -28,14 +28,15 @@ class MinimalPairs:
 
 
 def _lengths(operands: np.ndarray) -> np.ndarray:
-    """Each operand's number of digits, with its sign."""
+    """Return each operand's number of digits, with its sign."""
     return np.where(operands < 0, -1, 1) * sum_length(abs(operands)[..., None])
 
 
 def like_problems(operands: np.ndarray, position: int) -> tuple[np.ndarray, int]:
-    """Those of the commonest shape whose earlier digits no carry can change, and the place.
+    """Return the problems of the commonest shape whose earlier digits no carry can change.
 
-    They share their signs and lengths, so a token has one role in all of them.
+    They share their signs and lengths, so a token has one role in all of them. The place of the
+    studied digit is returned with them.
     """
     shapes = np.column_stack([_lengths(operands), sum_length(operands)])
     distinct, counts = np.unique(shapes, axis=0, return_counts=True)
@@ -48,7 +49,7 @@ def like_problems(operands: np.ndarray, position: int) -> tuple[np.ndarray, int]
 
 
 def _redrawn(problems: np.ndarray, place: int, rng: np.random.Generator) -> np.ndarray:
-    """New digits at one place, in the operands that reach it. None gets a leading zero."""
+    """Draw new digits at one place, in the operands that reach it. None gets a leading zero."""
     unit, size = 10**place, abs(problems)
     leads = (size < 10 * unit) & (place > 0)
     change = (rng.integers(leads.astype(int), 10) - size // unit % 10) * unit
@@ -56,7 +57,7 @@ def _redrawn(problems: np.ndarray, place: int, rng: np.random.Generator) -> np.n
 
 
 def minimal_pairs(operands: np.ndarray, place: int, count: int, seed: int) -> list[MinimalPairs]:
-    """Up to `count` pairs of each kind, from the first of `like_problems`."""
+    """Draw up to `count` pairs of each kind, from the first of `like_problems`."""
 
     def drawn(
         kind: str, column: int, accept: Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -68,8 +69,8 @@ def minimal_pairs(operands: np.ndarray, place: int, count: int, seed: int) -> li
                 base = _redrawn(base, place - between, rng)
             donor = _redrawn(base, place - column, rng)
             good = accept(base, donor)
-            for own in (base, donor):
-                good &= (sum_length(own) == sum_length(problem)) & (own.sum(1) >= 0)
+            for side in (base, donor):
+                good &= (sum_length(side) == sum_length(problem)) & (side.sum(1) >= 0)
             found += [(base[i], donor[i]) for i in np.flatnonzero(good)[:1]]
         pairs = np.array(found, dtype=np.int64).reshape(-1, 2, operands.shape[1])
         return MinimalPairs(kind, column, pairs[:, 0], pairs[:, 1])
@@ -93,7 +94,7 @@ def minimal_pairs(operands: np.ndarray, place: int, count: int, seed: int) -> li
 
 
 def _deciding(pairs: MinimalPairs, place: int) -> MinimalPairs:
-    """Those whose carries are one apart, turned so that the donor has the greater."""
+    """Return the pairs whose carries are one apart, turned so that the donor has the greater."""
     step = carry(pairs.donor, place) - carry(pairs.base, place)
     rises, kept = (step > 0)[:, None], abs(step) == 1
     base, donor = np.where(rises, pairs.base, pairs.donor), np.where(rises, pairs.donor, pairs.base)

@@ -31,7 +31,7 @@ class Gaps:
 
 
 def contested_digits(pairs: MinimalPairs, place: int) -> np.ndarray:
-    """[pairs, 2]: the digits either side of the threshold that a pair crosses, or is nearest."""
+    """Return the [pairs, 2] digits either side of the threshold that a pair crosses or nears."""
     if pairs.kind == "decides":
         lower = carry(pairs.base, place)
     else:
@@ -42,7 +42,7 @@ def contested_digits(pairs: MinimalPairs, place: int) -> np.ndarray:
 
 
 def measure_gaps(kinds: Sequence[MinimalPairs], place: int, read: Reader) -> list[Gaps]:
-    """A problem that is in several pairs is read once."""
+    """Measure the logit gaps of every pair. A problem that is in several pairs is read once."""
     sides = [side for pairs in kinds for side in (pairs.base, pairs.donor)]
     distinct, index = np.unique(np.vstack(sides), axis=0, return_inverse=True)
     logits = iter(np.split(read(distinct)[index], np.cumsum([len(side) for side in sides])))
@@ -72,15 +72,18 @@ def _draws(gaps: Gaps, place: int) -> dict[str, np.ndarray]:
     # The null's sum does not change, so its step is that of the first operand's digit.
     counted = slice(1 if pairs.kind == "same sum" else None)
     before, after = (
-        raw_sum(own[:, counted], place - pairs.column) for own in (pairs.base, pairs.donor)
+        raw_sum(side[:, counted], place - pairs.column) for side in (pairs.base, pairs.donor)
     )
     step = after - before
     return draws | {"slope": weights @ (step * gaps.change) / (weights @ step**2)}
 
 
 def pairs_table(measured: Sequence[Gaps], place: int) -> pd.DataFrame:
-    """`weight` and `share` are a row's `slope` and `change` over those of the next column."""
-    found = {(own.pairs.kind, own.pairs.column): _draws(own, place) for own in measured}
+    """Summarise each kind of pair.
+
+    `weight` and `share` are a row's `slope` and `change` over those of the next column.
+    """
+    found = {(each.pairs.kind, each.pairs.column): _draws(each, place) for each in measured}
     table = []
     for gaps, ((kind, column), draws) in zip(measured, found.items(), strict=True):
         ratios = {}
@@ -96,5 +99,5 @@ def pairs_table(measured: Sequence[Gaps], place: int) -> pd.DataFrame:
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """A share of an effect that is not shown to exist means nothing."""
+    """Return `top` over `bottom`, or NaN unless the effect in `bottom` is shown to exist."""
     return top / bottom if np.quantile(bottom, 0.025) > 0 else np.full_like(top, np.nan)

@@ -31,11 +31,11 @@ class StudiedDigit:
     def prompts(self, problems: np.ndarray) -> list[Tokens]:
         form = self.form
         return form.encode(
-            [form.render(own) + form.answer(own)[: -self.place - 1] for own in problems.tolist()]
+            [form.render(row) + form.answer(row)[: -self.place - 1] for row in problems.tolist()]
         )
 
     def logits(self, problems: np.ndarray) -> np.ndarray:
-        """[problems, 10]."""
+        """Return the [problems, 10] logits of the digits."""
         subject, prompts = self.subject, self.prompts(problems)
         digits, found = subject.tensor(self.form.digit_tokens), np.empty((len(prompts), 10))
 
@@ -48,11 +48,11 @@ class StudiedDigit:
         return found
 
     def roles(self, pair: Contrast, operands: list[int]) -> dict[int, str]:
-        """The positions worth patching, by name: each changed digit, and all after the last.
+        """Name the positions worth patching: each changed digit, and all after the last.
 
         A prompt may state the sum more than once, and each statement has its own digits.
         """
-        reaching = [i for i, own in enumerate(operands) if abs(own) >= 10 ** (self.place - 1)]
+        reaching = [i for i, n in enumerate(operands) if abs(n) >= 10 ** (self.place - 1)]
         changed = np.flatnonzero(np.not_equal(pair.base, pair.donor)).tolist()
         statements, roles = max(1, len(changed) // len(reaching)), {}
         names = [f" in statement {number + 1}" for number in range(statements + 1)]
@@ -76,7 +76,7 @@ class StudiedDigit:
 
 
 def clearest(gaps: Gaps, place: int, count: int) -> np.ndarray:
-    """The pairs in which every digit of the next column differs, and the gap moves furthest.
+    """Return the pairs in which every digit of the next column differs and the gap moves furthest.
 
     Rounding adds the same noise to any pair, so it matters least in these.
     """
@@ -87,12 +87,12 @@ def clearest(gaps: Gaps, place: int, count: int) -> np.ndarray:
 
 
 def carry_path(digit: StudiedDigit, gaps: Gaps, count: int) -> pd.DataFrame:
-    """The residual by layer and role, and each head and MLP at the last token."""
+    """Patch the residual by layer and role, and each head and MLP at the last token."""
     subject, tokens = digit.subject, digit.form.digit_tokens
     chosen = clearest(gaps, digit.place, count)
     if not len(chosen):
         return pd.DataFrame()
-    bases, donors = (digit.prompts(own[chosen]) for own in (gaps.pairs.base, gaps.pairs.donor))
+    bases, donors = (digit.prompts(side[chosen]) for side in (gaps.pairs.base, gaps.pairs.donor))
     pairs = [
         Contrast(base, donor, (tokens[without], tokens[carried]))
         for base, donor, (without, carried) in zip(bases, donors, gaps.digits[chosen], strict=True)
@@ -103,15 +103,16 @@ def carry_path(digit: StudiedDigit, gaps: Gaps, count: int) -> pd.DataFrame:
     sampled = np.linspace(0, max(0, subject.layers - 2), SAMPLED_LAYERS).round().astype(int)
     only = {at: layers if at == last else sampled.tolist() for at in roles}
     sweeps = [Sweep("resid", True, layers, only=only), Sweep("head", False, layers)]
-    sweeps += [Sweep("mlp", False, layers)] * ("mlp" in subject.components)
+    if "mlp" in subject.components:
+        sweeps.append(Sweep("mlp", False, layers))
 
     tables = []
     for sweep in sweeps:
         found = with_gaps(pd.concat(sweep_patches(subject, pairs, sweep)))
-        own = pooled_effects(found, ["position", "layer", "head"])
-        position = own.pop("position")
-        own.insert(0, "offset", position - last)
-        own.insert(0, "role", position.map(roles))
-        own.insert(0, "component", sweep.component)
-        tables.append(own if sweep.component == "head" else own.assign(head=np.nan))
+        effects = pooled_effects(found, ["position", "layer", "head"])
+        position = effects.pop("position")
+        effects.insert(0, "offset", position - last)
+        effects.insert(0, "role", position.map(roles))
+        effects.insert(0, "component", sweep.component)
+        tables.append(effects if sweep.component == "head" else effects.assign(head=np.nan))
     return pd.concat(tables, ignore_index=True)

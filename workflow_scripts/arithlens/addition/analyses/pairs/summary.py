@@ -16,13 +16,13 @@ PATH_COLUMNS = ["component", "role", "layer", "head", "n", *with_intervals(["rec
 
 
 def _estimate(name: str, rows: pd.DataFrame, column: str) -> dict[str, float]:
-    """The first row's estimate under another name; NaN if there is no row."""
+    """Return the first row's estimate under another name, or NaN if there is no row."""
     values = rows.reset_index(drop=True).reindex([0], columns=with_intervals([column])).iloc[0]
     return dict(zip(with_intervals([name]), values, strict=True))
 
 
 def _reach(deciding: pd.DataFrame, estimate: str) -> float:
-    """How many columns in a row, from the next, have an interval above 0. NaN if none has one."""
+    """Count the consecutive columns, from the next, whose interval is above 0; NaN if untested."""
     low = deciding.set_index("column").get(f"{estimate}_low", pd.Series()).dropna()
     if 1 not in low:
         return np.nan
@@ -46,7 +46,7 @@ def carry_summary(pairs: pd.DataFrame, path: pd.DataFrame, layers: int) -> pd.Da
         "layers": layers,
         **{name: arriving.layer[arriving.recovered >= at].min() for name, at in ARRIVALS.items()},
         "top_source": next(iter(sources.role), None),
-        "top_heads": " ".join(f"L{own.layer:.0f}H{own.head:.0f}" for own in heads.itertuples()),
+        "top_heads": " ".join(f"L{top.layer:.0f}H{top.head:.0f}" for top in heads.itertuples()),
         **_estimate("top_head", ranked[ranked.component == "head"], "recovered"),
         "top_mlp": next(iter(named.layer[named.component == "mlp"]), np.nan),
     }

@@ -10,7 +10,7 @@ TASK = "model operands digits"
 
 
 def _scores(name: str, keys: str, more: str, title: str | None = None, counts: str = "") -> Table:
-    """Rows of `Experiment.report`. Where a probe has too few rows, a note stands in for scores."""
+    """Declare a table of `Experiment.report` rows. A probe with too few rows has only a note."""
     columns, estimates = (
         f"n_train chance n_errors note {counts}",
         f"accuracy shuffled on_errors {more}",

@@ -29,7 +29,10 @@ def _values(function: Target, rows: pd.DataFrame) -> pd.Series:
 
 
 def kind_of(function: Target, rows: pd.DataFrame) -> str:
-    """Floats are numbers, unless they are whole ones that only a missing label made floats."""
+    """Return whether a target's labels are `classes` or `numbers`.
+
+    Floats are numbers, unless they are whole ones that only a missing label made floats.
+    """
     values = _values(function, rows)
     is_whole = values.dtype.kind != "f" or (values.hasnans and (values.dropna() % 1 == 0).all())
     return "classes" if is_whole else "numbers"
@@ -52,12 +55,12 @@ def custom_labels(function: Target, rows: pd.DataFrame, kind: str) -> pd.Series:
 def regression_report(
     experiment: Experiment, states: np.ndarray, untrained: np.ndarray | None, seed: int
 ) -> dict[str, object]:
-    """`Experiment.report` for numbers. R² is against always guessing the training rows' mean."""
+    """Return `Experiment.report` for numbers. R² is against guessing the training rows' mean."""
     labels, rows, test = experiment.labels, experiment.rows, experiment.test
     constant = labels[experiment.splits[0]].mean()
 
-    def r2(name: str, probe: Probe, own: np.ndarray, at: np.ndarray) -> dict[str, float]:
-        misses = (labels[at] - probe.predict(own[at]), labels[at] - constant)
+    def r2(name: str, probe: Probe, inputs: np.ndarray, at: np.ndarray) -> dict[str, float]:
+        misses = (labels[at] - probe.predict(inputs[at]), labels[at] - constant)
         left, whole = (unit_means(rows.problem[at], np.square(miss)) for miss in misses)
         return summary(name, 1 - left / np.where(whole > 0, whole, np.nan))
 
@@ -86,7 +89,10 @@ def custom_probe_table(
     kind: str | None,
     seed: int,
 ) -> pd.DataFrame:
-    """At each stored layer, then on the final state, where the untrained twin has too few rows."""
+    """Probe for a user's target at each stored layer, and then on the final state.
+
+    The final state has no random-weight control, which is stored for too few rows.
+    """
     kind, table = kind or kind_of(function, stored.rows), []
     for layer in [*stored.notes["layers"], np.nan]:
         is_final = np.isnan(layer)

@@ -23,7 +23,7 @@ KINDS = {"carry": "carry", "non-carry": "non_carry"}
 def table1(
     rows: pd.DataFrame, states: np.ndarray, untrained: np.ndarray, seed: int
 ) -> pd.DataFrame:
-    """Linear probes on balanced sets.
+    """Score a linear probe for each target, on a balanced set of rows.
 
     `without_probe` is what the model's output gives away: its own digit as a guess at the truth,
     and its logit margin as a guess at correctness.
@@ -46,7 +46,7 @@ def table1(
 
 
 def _error_kinds(experiment: Experiment, probe: Probe, states: np.ndarray) -> pd.DataFrame:
-    """A wrong test row is a `carry` error if the probe still reads its raw sum."""
+    """Label each wrong test row a `carry` error if the probe still reads its raw sum."""
     wrong = experiment.rows.loc[experiment.errors]
     return wrong[["problem", "digit", "emitted", "raw_sum", "potential", "error"]].assign(
         kind=np.where(probe.predict(states[wrong.index]) == wrong.raw_sum, "carry", "non-carry"),
@@ -78,14 +78,14 @@ def raw_sum_tables(
     fit: SeededFit,
     seed: int,
 ) -> dict[str, pd.DataFrame]:
-    """The raw sum itself, on as many wrong rows as right ones, and the kinds of error.
+    """Probe the raw sum itself, on as many wrong rows as right ones, and classify the errors.
 
     The estimates are those of the first fit. The others only widen the intervals.
     """
     experiment = Experiment.of(rows, rows.raw_sum, TARGETS["correct"](rows), seed)
     classes, errors = 9 * operands + 1, pd.DataFrame()
     fits = with_refits(fit, FITS, seed) if experiment.possible else []
-    probes = [experiment.fit(own, states) for own in fits]
+    probes = [experiment.fit(each, states) for each in fits]
     row = {"classes": classes, **experiment.report(fit, states, untrained, seed, *probes[:1])}
     if probes:
         errors = _error_kinds(experiment, probes[0], states)

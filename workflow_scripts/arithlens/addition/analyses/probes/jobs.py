@@ -17,12 +17,15 @@ def probe_lens(job: Job, states: Path, untrained: Path, seed: int) -> None:
 
 
 def probe_custom(
-    job: Job, states: Path, untrained: list[Path], target: str, own: ProbeTarget, seed: int
+    job: Job, states: Path, untrained: list[Path], target: str, definition: ProbeTarget, seed: int
 ) -> None:
-    """For a target that the user wrote. `untrained` is empty if the task stores no layers."""
-    stored, twins = Activations(states / "natural"), [Activations(p / "natural") for p in untrained]
-    function = load_function(own.function)
-    table = custom_probe_table(stored, next(iter(twins), None), function, own.kind, seed)
-    if own.kind is None:
+    """Probe for a target that the user wrote. `untrained` is empty if the task stores no layers."""
+    stored, controls = (
+        Activations(states / "natural"),
+        [Activations(p / "natural") for p in untrained],
+    )
+    function = load_function(definition.function)
+    table = custom_probe_table(stored, next(iter(controls), None), function, definition.kind, seed)
+    if definition.kind is None:
         print(f"The labels of {target} were taken for {table.kind[0]}. Its `kind` overrides that.")
     job.save_tables({"addition_custom_probes": table}, target=target)

@@ -30,7 +30,7 @@ REFITS = 8
 def layer_probe_table(
     stored: Activations, untrained: Activations, fit: SeededFit, seed: int
 ) -> pd.DataFrame:
-    """All six targets on the residual, and the carry on the attention and MLP outputs too.
+    """Probe the residual for all six targets, and the attention and MLP outputs for the carry.
 
     One shuffle of the labels can score far from chance. Each layer has its own, and more if there
     are few layers; `shuffles` is the mean and the range of those of all layers. The spread
@@ -40,8 +40,8 @@ def layer_probe_table(
     refitted = [layers[len(layers) * (2 * k + 1) // (2 * REFITS)] for k in range(REFITS)]
     by_fit: dict[object, list[list[Draws]]] = defaultdict(list)
     resampled: dict[object, np.ndarray] = {}
-    by_luck: dict[object, list[Any]] = defaultdict(list)
-    each = -(-FEWEST_SHUFFLES // len(layers))
+    by_shuffle: dict[object, list[Any]] = defaultdict(list)
+    shuffles = -(-FEWEST_SHUFFLES // len(layers))
     for layer in tqdm(layers, desc="probing", unit="layer"):
         for component in stored.notes["components"]:
             rows, states = stored.read(f"{component}.{layer}")
@@ -52,26 +52,26 @@ def layer_probe_table(
                 experiment = Experiment.of(
                     rows, labels, labels if name == "correct" else None, seed
                 )
-                first, *others = (derive_seed(seed, "shuffle", layer, k) for k in range(each))
+                first, *others = (derive_seed(seed, "shuffle", layer, k) for k in range(shuffles))
                 fits = with_refits(fit, 1 + refitted.count(layer), derive_seed(seed, layer))
-                probes = [experiment.fit(own, states) for own in fits if experiment.possible]
+                probes = [experiment.fit(refit, states) for refit in fits if experiment.possible]
                 report = experiment.report(fit, states, control, first, *probes[:1])
                 table.append({"target": name, "component": component, "layer": layer, **report})
                 if experiment.possible:
                     by_fit[name, component].append([experiment.draws(p, states) for p in probes])
                     resampled[name, component, layer] = by_fit[name, component][-1][0]["accuracy"]
-                    blind = (experiment.shuffled(own).fit(fit, states) for own in others)
-                    hits = (experiment.hits(probe, states, experiment.test) for probe in blind)
-                    by_luck[name, component] += [report["shuffled"], *map(np.mean, hits)]
+                    shuffled = (experiment.shuffled(other).fit(fit, states) for other in others)
+                    hits = (experiment.hits(probe, states, experiment.test) for probe in shuffled)
+                    by_shuffle[name, component] += [report["shuffled"], *map(np.mean, hits)]
     for row in table:
-        if scores := by_luck[row["target"], row["component"]]:
+        if scores := by_shuffle[row["target"], row["component"]]:
             row |= {"n_shuffles": len(scores), "shuffles": np.mean(scores)}
             row |= {"shuffles_low": min(scores), "shuffles_high": max(scores)}
         if row["n"]:
             pooled = by_fit[row["target"], row["component"]]
             row["fits"] = 1 + sum(len(draws) - 1 for draws in pooled)
             margins = {
-                name: fit_margin(*([own[name] for own in draws] for draws in pooled))
+                name: fit_margin(*([one[name] for one in draws] for draws in pooled))
                 for name in pooled[0][0]
             }
             for name, margin in margins.items():
@@ -84,7 +84,7 @@ def layer_probe_table(
 
 
 def lens_table(stored: Activations, untrained: Activations, seed: int) -> pd.DataFrame:
-    """Linear probes beside the logit lens's top digit, on the same test rows."""
+    """Score linear probes beside the logit lens's top digit, on the same test rows."""
     table = []
     for layer in tqdm(stored.notes["layers"], desc="probing", unit="layer"):
         rows, states = stored.read(f"resid.{layer}")

@@ -14,7 +14,7 @@ from arithlens.settings.addition import Probes
 def probe_final(
     job: Job, states: Path, untrained: Path, probes: Probes, position: int, seed: int
 ) -> None:
-    """Table 1 and the raw-sum probe."""
+    """Write Table 1 and the tables of the raw-sum probe."""
     stored, fit = Activations(states / "stratified"), partial(fit_mlp, settings=probes, seed=seed)
     rows, final = stored.read("normed", position)
     _, control = Activations(untrained / "stratified").read("normed", position)

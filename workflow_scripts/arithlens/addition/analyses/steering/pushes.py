@@ -21,7 +21,10 @@ RANDOM_DIRECTIONS = 20
 def logit_shift(
     subject: Subject, states: np.ndarray, direction: np.ndarray, tokens: Tensor
 ) -> np.ndarray:
-    """[rows, alphas]: the second token's logit minus the first's, at state + alpha * direction."""
+    """Return the second token's logit minus the first's at state + alpha * direction.
+
+    The result is [rows, alphas].
+    """
     start, step = (subject.unembedding.new_tensor(array) for array in (states, direction))
     logits = torch.stack(
         [subject.logits(start + alpha * step, tokens) for alpha in ALPHAS.tolist()], dim=1
@@ -30,14 +33,14 @@ def logit_shift(
 
 
 def flip_point(shift: np.ndarray) -> float:
-    """The size of the push, towards the digit not emitted, that makes it win; NaN if none does."""
+    """Return the size of the push that makes the digit not emitted win, or NaN if none does."""
     centre = len(ALPHAS) // 2
-    lead = shift[centre::-1] if shift[centre] > 0 else -shift[centre:]
-    crossed = np.flatnonzero(lead[1:] <= 0)
+    margin = shift[centre::-1] if shift[centre] > 0 else -shift[centre:]
+    crossed = np.flatnonzero(margin[1:] <= 0)
     if not len(crossed):
         return np.nan
     segment = [crossed[0] + 1, crossed[0]]
-    return float(np.interp(0, lead[segment], ALPHAS[centre:][segment]))
+    return float(np.interp(0, margin[segment], ALPHAS[centre:][segment]))
 
 
 def fixed_carry_direction(nodes: Nodes, digit: int, raw_sum: int) -> np.ndarray | None:
@@ -95,13 +98,13 @@ def steering_tables(
     flips = np.apply_along_axis(flip_point, 2, shifts)
 
     def curves(group: pd.DataFrame) -> Iterator[Row]:
-        own = means(resample(group.problem), shifts[0, group.index])
+        draws = means(resample(group.problem), shifts[0, group.index])
         low, high = np.quantile(shifts[1:, group.index].mean(1), [0.025, 0.975], axis=0)
         for k, alpha in enumerate(ALPHAS):
             yield {
                 "alpha": alpha,
                 "n": len(group),
-                **summary("shift", own[:, k]),
+                **summary("shift", draws[:, k]),
                 "random_low": low[k],
                 "random_high": high[k],
             }
