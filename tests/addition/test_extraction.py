@@ -18,7 +18,9 @@ from workspaces import ADDER
 PROBLEMS = [[123, 392, 136], [12, 34], [958, 767], [999, 998, 997], [405, 95], [57, 68], [314, 271]]
 
 
-@pytest.mark.parametrize("model", ["smollm", ADDER, "digit_writer"])
+@pytest.mark.parametrize(
+    "model", [pytest.param("smollm", marks=pytest.mark.slow), ADDER, "digit_writer"]
+)
 def test_rows_equal_greedy_generation_up_to_the_first_error(model, request):
     subject = request.getfixturevalue(model)
     trace, form = trace_addition(subject, PROBLEMS), SumFormat.of(subject, PAPER_PROMPT)

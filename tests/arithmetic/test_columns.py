@@ -12,7 +12,6 @@ from arithlens.arithmetic.columns import (
     carry_bounds,
     column_table,
     error_kind,
-    lookahead_carry,
 )
 from arithlens.arithmetic.problems import (
     natural_problems,
@@ -115,11 +114,6 @@ def test_off_by_one_wraps_round(digit):
         "other",
         "non_digit",
     ]
-
-
-def test_a_short_lookahead_misses_a_long_carry():
-    problem, place = np.array([[4445, 5555]]), np.array([3])
-    assert [lookahead_carry(problem, place, k)[0] for k in (1, 2, 3, 4)] == [0, 0, 1, 1]
 
 
 def test_problems_are_distinct_in_any_order():

@@ -1,17 +1,18 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
-from arithlens.addition.activations import load_states
+from arithlens.addition.activations import Activations, load_states
 from arithlens.addition.corrector import load_corrector
 from arithlens.addition.extraction import trace_addition
 from arithlens.arithmetic.problems import operands_of
-from arithlens.errors import InputError
+from arithlens.errors import DamagedFile, InputError
 from arithlens.io.files import atomically
-from arithlens.io.storage import load_arrays, load_table, save_arrays, save_table
+from arithlens.io.storage import load_arrays, load_notes, load_table, save_arrays, save_table
 from arithlens.models.subject import load_subject
 from arithlens.repair.linearity import linearity_test
 from arithlens.repair.readouts import repair_readouts
@@ -20,6 +21,9 @@ from workspaces import HOME
 
 # Written by the first release, with what that release made of them. Never write these again.
 RELEASED = HOME / "tests" / "stored" / "format-1"
+# The same from the second release, commit e479c40, whose probes have version 2.
+SECOND = HOME / "tests" / "stored" / "e479c40"
+EXPECTED = json.loads((SECOND / "expected.json").read_text())
 
 
 def test_a_half_written_file_never_takes_the_name(tmp_path):
@@ -44,8 +48,9 @@ def test_a_name_that_looks_like_a_value_stays_a_name(tmp_path, name):
     assert load_table(tmp_path / "table.csv").iloc[0].tolist() == [name] * 5
 
 
-def test_a_released_config_is_read_whole():
-    config = yaml.safe_load((RELEASED / "config.yaml").read_text())
+@pytest.mark.parametrize("release", [RELEASED, SECOND], ids=lambda folder: folder.name)
+def test_a_released_config_is_read_whole(release):
+    config = yaml.safe_load((release / "config.yaml").read_text())
     assert validate(config).model_dump(mode="json", exclude_unset=True) == config
 
 
@@ -66,3 +71,48 @@ def test_a_released_adder_its_states_and_its_probes_still_agree():
     np.testing.assert_allclose(trace_addition(adder, problems).states["mlp.1"], states, atol=1e-5)
     sums = load_corrector(RELEASED / "probes.safetensors").sums(adder, problems)
     assert sums == json.loads((RELEASED / "sums.json").read_text())
+
+
+@pytest.mark.parametrize("then", EXPECTED["states"], ids=lambda then: then["asked"]["model"])
+def test_the_second_releases_states_open_with_the_values_that_it_read(then):
+    rows, states = load_states(SECOND, **then["asked"])
+    assert rows.to_dict("list") == then["rows"]
+    np.testing.assert_allclose(states.astype(float).sum(1), then["sums"], atol=1e-6)
+
+
+@pytest.mark.parametrize("task", EXPECTED["sums"])
+def test_the_second_releases_models_states_and_probes_still_agree(task):
+    then, model = EXPECTED["sums"][task], task.partition("/")[0]
+    subject = load_subject(SECOND / "models" / model, device="cpu")
+    corrector = load_corrector(SECOND / f"probes/{task}.safetensors")
+    assert (corrector.delta, corrector.ahead) == (then["delta"], then["ahead"])
+    assert (corrector.column is not None) == then["has_column"]
+    assert corrector.prompt.model_dump() == then["prompt"]
+    for method in ("best", "dual stream"):
+        assert corrector.sums(subject, then["problems"], method) == then[method]
+
+    stored = Activations(SECOND / "activations" / task / "natural")
+    trace = trace_addition(subject, then["problems"], prompt=corrector.prompt)
+    np.testing.assert_allclose(stored.read("normed")[1], trace.states["normed"], atol=1e-4)
+    assert stored.notes["prompt"] == trace.prompt
+
+
+@pytest.mark.parametrize(
+    "path",
+    [RELEASED / "probes.safetensors", *sorted(SECOND.glob("probes/*/*"))],
+    ids=lambda path: path.stem,
+)
+def test_released_probes_lose_nothing_when_saved_in_the_current_version(path, tmp_path):
+    load_corrector(path).save(saved := tmp_path / "probes.safetensors")
+    np.testing.assert_equal(load_arrays(saved), load_arrays(path))
+    before, after = load_notes(path), load_notes(saved)
+    assert before.pop("prompt").items() <= after["prompt"].items()
+    assert (before | {"version": 2, "asked": None, "helps": True}).items() <= after.items()
+
+
+def test_a_lost_shard_shows_as_a_gap_in_a_store_of_the_first_release(tmp_path):
+    folder = shutil.copytree(RELEASED / "activations/adder/2x2/natural", tmp_path / "natural")
+    rows = load_table(folder / "shard-0000000.parquet")
+    save_table(folder / "shard-0000016.parquet", rows.assign(problem=rows.problem + 16))
+    with pytest.raises(DamagedFile, match="it lacks shard-0000008"):
+        _ = Activations(folder).rows

@@ -42,11 +42,6 @@ def carry_bounds(operands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return -(operands < 0).sum(-1), np.maximum((operands > 0).sum(-1) - 1, 0)
 
 
-def lookahead_carry(operands: np.ndarray, place: np.ndarray, columns: int) -> np.ndarray:
-    """Return the carry as it seems to a reader of only the next `columns` columns."""
-    return carry(operands - np.fmod(operands, _unit(np.maximum(place - columns, 0))), place)
-
-
 def sum_length(operands: np.ndarray) -> np.ndarray:
     return np.asarray(1 + (operands.sum(-1)[..., None] >= 10 ** np.arange(1, 19)).sum(-1))
 

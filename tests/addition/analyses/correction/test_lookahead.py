@@ -32,6 +32,7 @@ from arithlens.errors import InputError
 from arithlens.io.storage import load_arrays, load_notes, save_arrays
 from arithlens.models.subject import load_subject
 from arithlens.settings.addition import PAPER_PROMPT, Prompt
+from arithlens.spec.declarations import DRAWS
 from simulated import MLP, SETTINGS
 from workspaces import HOME
 
@@ -213,7 +214,9 @@ def test_a_saved_corrector_of_differences_writes_what_its_row_scores(
     assert table6.given.dropna().to_dict() == {"operands only": "aligned columns"}
     declared = {table.name: table for table in ANALYSIS.jobs[0].tables}
     for name, table in tables.items():
-        assert {*declared[name].all_columns} - {*table} == {"model", "operands", "digits", "task"}
+        # Any estimate may bring its bootstrap draws, and none must.
+        expected = {column for column in declared[name].all_columns if not column.endswith(DRAWS)}
+        assert expected - {*table} == {"model", "operands", "digits", "task"}
         assert {*table} <= {*declared[name].all_columns}
     written = chosen(column_policy(digit_writer, form, ColumnProbe(opened.column), opened.ahead))
     assert opened.sums(digit_writer, test) == list(map(int, written))

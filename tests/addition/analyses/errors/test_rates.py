@@ -6,7 +6,7 @@ import yaml
 from arithlens.addition.analyses.errors.figures import noise
 from arithlens.addition.analyses.errors.pilot import pilot_row, recommendation
 from arithlens.addition.analyses.errors.rates import error_tables
-from arithlens.arithmetic.columns import lookahead_carry
+from arithlens.arithmetic.columns import carry
 from arithlens.arithmetic.problems import natural_problems, operands_of
 from arithlens.diagnosis.explanation import answer_rows
 from arithlens.diagnosis.findings import find
@@ -16,6 +16,17 @@ from arithlens.io.tables import by_table
 from arithlens.notebook import plot_bathtub
 from arithlens.plotting.canvas import Tables
 from simulated import noisy, simulated_rows
+
+
+def lookahead_carry(operands, place, columns):
+    """Return the carry as it seems to a reader of only the next `columns` columns."""
+    unseen = np.fmod(operands, 10 ** np.maximum(place - columns, 0)[:, None])
+    return carry(operands - unseen, place)
+
+
+def test_a_short_lookahead_misses_a_long_carry():
+    problem, place = np.array([[4445, 5555]]), np.array([3])
+    assert [lookahead_carry(problem, place, k)[0] for k in (1, 2, 3, 4)] == [0, 0, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,7 @@ def stores(planted, tmp_path):
     return store(tmp_path / "trained", rows, features), store(tmp_path / "untrained", rows, {})
 
 
+@pytest.mark.slow
 def test_each_feature_is_found_at_its_layer_and_nowhere_else(stores):
     table = layer_probe_table(*stores, MLP, 0).query("target in ['carry', 'truth']")
     found = table[table.accuracy > 0.95]

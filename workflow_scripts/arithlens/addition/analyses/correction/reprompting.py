@@ -48,7 +48,7 @@ def second_try(
 def reprompting_policy(
     subject: Subject, form: SumFormat, digit: Stream, doubts: list[bool] | None = None
 ) -> Policy:
-    """Where the probe disagrees, tell the model so and take its second try, if that is a digit.
+    """Return a policy that asks again where the probe disagrees, and takes any second digit.
 
     `doubts` collects, for each digit, whether it cost that second pass.
     """
