@@ -8,6 +8,7 @@ from arithlens.addition.analyses.errors import ANALYSIS
 from arithlens.addition.scored_rows import COLUMNS, load_rows, save_rows
 from arithlens.arithmetic.problems import expression, operands_of, problem_table
 from arithlens.diagnosis.explanation import answer_rows, explain_errors
+from arithlens.diagnosis.scoring import fit_row
 from arithlens.errors import InputError
 from arithlens.io.storage import load_notes, load_table, save_noted_table, save_table
 from arithlens.jobs.job import Job
@@ -41,10 +42,10 @@ def test_rows_of_written_answers_go_through_fit_errors(path, tmp_path):
     assert accuracy[:5].tolist() == ["logged", 3, 7, "file-log", 300]
     right = sum(sum(problem) == answer for problem, answer in zip(PROBLEMS, ANSWERS, strict=True))
     assert accuracy.whole_sums == pytest.approx(right / 300, abs=1e-5)
-    assert fit.sigma_low < 0.15 < fit.sigma_high
-    expected = explain_errors(PROBLEMS, ANSWERS).accounts.log_likelihood
+    explained = explain_errors(PROBLEMS, ANSWERS)
+    assert fit.sigma == pytest.approx(fit_row(explained.rows)["sigma"], rel=1e-5)
     assert tables["addition_accounts"].log_likelihood.tolist() == pytest.approx(
-        expected.tolist(), rel=1e-5
+        explained.accounts.log_likelihood.tolist(), rel=1e-5
     )
 
 

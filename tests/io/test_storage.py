@@ -51,7 +51,11 @@ def test_a_name_that_looks_like_a_value_stays_a_name(tmp_path, name):
 @pytest.mark.parametrize("release", [RELEASED, SECOND], ids=lambda folder: folder.name)
 def test_a_released_config_is_read_whole(release):
     config = yaml.safe_load((release / "config.yaml").read_text())
-    assert validate(config).model_dump(mode="json", exclude_unset=True) == config
+    read = validate(config).model_dump(mode="json", exclude_unset=True)
+    if release == SECOND:
+        # Its `step: 1` is short for this.
+        config["repair"]["pretrained"]["step"] = {"mean": 1, "deviation": 0}
+    assert read == config
 
 
 def test_a_released_sequence_model_gives_the_numbers_that_it_gave():

@@ -15,15 +15,17 @@ def test_umap_gives_duplicate_rows_one_point_and_repeats_itself():
     assert (first == second).all()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:n_jobs value")
-def test_the_alignment_is_umaps_own():
+def test_the_alignment_is_that_of_umaps_defaults():
     from umap import AlignedUMAP
 
-    from arithlens.addition.analyses.geometry.alignment import aligned_umap
+    from arithlens.addition.analyses.geometry.projections import aligned_umap
 
     rng = np.random.default_rng(0)
     layers = list(rng.normal(size=(5, 60, 12)).cumsum(0).astype(np.float32))
-    for dimensions, ours in zip((2, 3), aligned_umap(layers, (2, 3), 0), strict=True):
+    for dimensions in (2, 3):
+        ours = aligned_umap(layers, dimensions, 0)
         theirs = AlignedUMAP(
             n_components=dimensions, metric="cosine", random_state=0, compatibility_layout=True
         ).fit_transform(layers, relations=[dict(enumerate(range(60)))] * 4)

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from arithlens.addition.activations import Activations
+from arithlens.addition.analyses.probes import layers
 from arithlens.addition.analyses.probes.custom import custom_probe_table
 from arithlens.addition.analyses.probes.layers import layer_probe_table, lens_table
+from arithlens.addition.probing.experiment import TARGETS
 from arithlens.addition.probing.probe import fit_linear
 from arithlens.io.storage import MANIFEST, save_arrays, save_table
 from simulated import MLP
@@ -38,8 +40,9 @@ def stores(planted, tmp_path):
 
 
 @pytest.mark.slow
-def test_each_feature_is_found_at_its_layer_and_nowhere_else(stores):
-    table = layer_probe_table(*stores, MLP, 0).query("target in ['carry', 'truth']")
+def test_each_feature_is_found_at_its_layer_and_nowhere_else(stores, monkeypatch):
+    monkeypatch.setattr(layers, "TARGETS", {name: TARGETS[name] for name in ("truth", "carry")})
+    table = layer_probe_table(*stores, MLP, 0)
     found = table[table.accuracy > 0.95]
     assert found[["target", "component", "layer"]].to_numpy().tolist() == [
         ["truth", "resid", 0],

@@ -3,15 +3,15 @@
 import warnings
 from collections.abc import Sequence
 
+import numba
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
-from umap import UMAP
+from umap import UMAP, AlignedUMAP
 
-from arithlens.addition.analyses.geometry.alignment import aligned_umap
 from arithlens.addition.analyses.geometry.fidelity import table4
 from arithlens.addition.analyses.geometry.fragments import pooled_states
 from arithlens.settings.addition import Geometry
@@ -30,6 +30,7 @@ LABELS = [
     "error",
 ]
 ANCHOR_NEIGHBOURS = 20
+ALIGNED_NEIGHBOURS = 15
 CLOUD_POINTS = 1000
 
 
@@ -124,6 +125,25 @@ def table4_of_a_cloud(states: np.ndarray, settings: Geometry, seed: int) -> pd.D
     return table4(cloud, views, pca, seed)
 
 
+def aligned_umap(layers: Sequence[np.ndarray], dimensions: int, seed: int) -> list[np.ndarray]:
+    """Return a [rows, dimensions] layout for each layer's [rows, width] states of the same rows."""
+    rows = len(layers[0])
+    # The optimiser's threads race, so a seed fixes the layout only if there is one.
+    numba.set_num_threads(1)
+    umap = AlignedUMAP(
+        n_neighbors=min(ALIGNED_NEIGHBOURS, rows - 1),
+        n_components=dimensions,
+        metric="cosine",
+        # This starts only the separate layout of each layer, which the class discards.
+        init="random",
+        random_state=seed,
+        compatibility_layout=True,
+    )
+    same_rows = [dict(enumerate(range(rows)))] * (len(layers) - 1)
+    warnings.filterwarnings("ignore", message="n_jobs value")
+    return list(umap.fit_transform(layers, relations=same_rows))
+
+
 def aligned_points(
     rows: pd.DataFrame, layers: dict[int, np.ndarray], settings: Geometry, seed: int
 ) -> pd.DataFrame:
@@ -134,7 +154,7 @@ def aligned_points(
     if len(kept) < FEWEST_POINTS or len(layers) < 2:
         return pd.DataFrame()
     slices = [states[kept] for states in layers.values()]
-    flat, solid = aligned_umap(slices, (2, 3), seed)
+    flat, solid = (aligned_umap(slices, dimensions, seed) for dimensions in (2, 3))
     return pd.concat(
         rows.iloc[kept][LABELS].assign(
             layer=layer, **_columns("umap", two), **_columns("umap3", three)
