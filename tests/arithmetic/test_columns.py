@@ -12,7 +12,6 @@ from arithlens.arithmetic.columns import (
     carry_bounds,
     column_table,
     error_kind,
-    lookahead_carry,
 )
 from arithlens.arithmetic.problems import (
     natural_problems,
@@ -95,8 +94,8 @@ def test_subtractions_are_the_pairs_of_addition_with_the_larger_first():
 def test_stratified_subtractions_fill_each_borrow_and_digit_equally():
     problems = stratified_problems(2, 5, 400, 2, 0, "subtract").tolist()
     assert {len(str(a + b)) for a, b in problems} == {5}
-    cells = Counter((a % 100 < -b % 100, str(a + b)[2]) for a, b in problems)
-    assert list(cells.values()) == [20] * 20
+    strata = Counter((a % 100 < -b % 100, str(a + b)[2]) for a, b in problems)
+    assert list(strata.values()) == [20] * 20
 
 
 def test_the_papers_example_and_a_padded_sum():
@@ -117,11 +116,6 @@ def test_off_by_one_wraps_round(digit):
     ]
 
 
-def test_a_short_lookahead_misses_a_long_carry():
-    problem, place = np.array([[4445, 5555]]), np.array([3])
-    assert [lookahead_carry(problem, place, k)[0] for k in (1, 2, 3, 4)] == [0, 0, 1, 1]
-
-
 def test_problems_are_distinct_in_any_order():
     problems = natural_problems(2, 1, 45, 0)
     assert len({tuple(sorted(p)) for p in problems.tolist()}) == 45
@@ -129,7 +123,7 @@ def test_problems_are_distinct_in_any_order():
         natural_problems(2, 1, 200, 0)
 
 
-def test_stratified_cells_are_equal():
+def test_strata_are_equal():
     problems = stratified_problems(3, 10, 3000, 4, 0)
     sums = [str(total) for total in problems.sum(1)]
     assert {len(total) for total in sums} == {11}

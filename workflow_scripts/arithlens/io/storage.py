@@ -17,6 +17,8 @@ from arithlens.io.files import FORMAT, atomically, check_format
 # Columns that hold what users named, which may look like a number: 007, 1e3.
 NAME_COLUMNS = ("model", "base", "family", "regime", "target")
 TEXT_COLUMNS = ("clean", "corrupted", "answer", "unused_columns", "cell", "id")
+# The file that holds the notes of a folder of shards.
+MANIFEST = "manifest.safetensors"
 
 
 def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], **notes: Any) -> None:
@@ -31,7 +33,7 @@ def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], **notes: Any) -> N
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
-    """The libraries' errors name no file."""
+    """Turn a reader's error into one that names the file, which the libraries' errors do not."""
     try:
         yield
     except (SafetensorError, ValueError) as error:
@@ -39,7 +41,7 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def is_whole(path: Path) -> bool:
-    """Whether a stored file is there and opens."""
+    """Return whether a stored file is there and opens."""
     try:
         load_notes(path) if path.suffix == ".safetensors" else load_table(path)
     except (DamagedFile, OSError):
@@ -47,33 +49,49 @@ def is_whole(path: Path) -> bool:
     return True
 
 
+def raw_notes(path: Path) -> dict[str, Any]:
+    """Return the notes of a Parquet table or a tensor file, without checking their format."""
+    with _reading(path):
+        if path.suffix == ".parquet":
+            return dict(pd.read_parquet(path, columns=[]).attrs)
+        with safe_open(path, "numpy") as file:
+            return dict(json.loads((file.metadata() or {}).get("arithlens", "{}")))
+
+
 def load_notes(path: Path) -> dict[str, Any]:
-    with _reading(path), safe_open(path, "numpy") as file:
-        notes: dict[str, Any] = json.loads((file.metadata() or {}).get("arithlens", "{}"))
+    """Return the notes that a file was saved with, refusing any other format than the current."""
+    notes = raw_notes(path)
     check_format(notes.pop("format", None), path)
     return notes
 
 
 def load_arrays(path: Path, *names: str) -> dict[str, np.ndarray]:
-    """The named arrays, or all of them. Arrays that are not named are not read."""
+    """Return the named arrays, or all of them. Arrays that are not named are not read."""
     load_notes(path)
     with safe_open(path, "numpy") as file:
         return {name: file.get_tensor(name) for name in names or file.keys()}
 
 
 def as_text(cells: pd.Series) -> pd.Series:
-    """With an apostrophe before any cell that a spreadsheet would run as a formula."""
+    """Put an apostrophe before any cell that a spreadsheet would run as a formula."""
     is_formula = cells.str.match(r"\s*[-+=@]") & ~cells.str.fullmatch(r"\s*[-+]?[\d.]+")
     return cells.mask(is_formula, "'" + cells)
 
 
 def save_table(path: Path, table: pd.DataFrame) -> None:
-    """Parquet for measurements; CSV, to six significant digits, for what people read."""
+    """Write a table as Parquet, or for people to read as CSV with six significant digits."""
     with atomically(path) as partial:
         if path.suffix == ".parquet":
             table.to_parquet(partial, index=False)
         else:
             table.to_csv(partial, index=False, float_format="%.6g")
+
+
+def save_noted_table(path: Path, table: pd.DataFrame, **notes: Any) -> None:
+    """Write a Parquet table whose `attrs` hold the format's version and the `notes`."""
+    table = table.copy(deep=False)
+    table.attrs = {"format": FORMAT, **notes}
+    save_table(path, table)
 
 
 def save_tables(paths: Mapping[str, Path], tables: Mapping[str, pd.DataFrame]) -> None:

@@ -6,7 +6,7 @@ import yaml
 from arithlens.addition.analyses.errors.figures import noise
 from arithlens.addition.analyses.errors.pilot import pilot_row, recommendation
 from arithlens.addition.analyses.errors.rates import error_tables
-from arithlens.arithmetic.columns import lookahead_carry
+from arithlens.arithmetic.columns import carry
 from arithlens.arithmetic.problems import natural_problems, operands_of
 from arithlens.diagnosis.explanation import answer_rows
 from arithlens.diagnosis.findings import find
@@ -16,6 +16,17 @@ from arithlens.io.tables import by_table
 from arithlens.notebook import plot_bathtub
 from arithlens.plotting.canvas import Tables
 from simulated import noisy, simulated_rows
+
+
+def lookahead_carry(operands, place, columns):
+    """Return the carry as it seems to a reader of only the next `columns` columns."""
+    unseen = np.fmod(operands, 10 ** np.maximum(place - columns, 0)[:, None])
+    return carry(operands - unseen, place)
+
+
+def test_a_short_lookahead_misses_a_long_carry():
+    problem, place = np.array([[4445, 5555]]), np.array([3])
+    assert [lookahead_carry(problem, place, k)[0] for k in (1, 2, 3, 4)] == [0, 0, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -29,7 +40,7 @@ from simulated import noisy, simulated_rows
         ),
     ],
 )
-def test_the_account_that_made_the_errors_wins(account, perceived_carry):
+def test_the_error_model_that_made_the_errors_wins(account, perceived_carry):
     rows = simulated_rows(perceived_carry)
     tables = find(rows, operands_of(rows.expression))
     rivals, accounts = (
@@ -77,7 +88,7 @@ def test_a_thin_bathtub_says_what_it_left_out():
 
 
 @pytest.mark.parametrize(
-    ("advice", "said", "key"),
+    ("advice", "expected", "key"),
     [
         (
             ["rests on the tens", "suitable"],
@@ -97,12 +108,12 @@ def test_a_thin_bathtub_says_what_it_left_out():
         (["too few", "too few"], "harder one", {"pilot": {"operands": [3], "digits": [9]}}),
     ],
 )
-def test_the_pilot_ends_with_a_config_to_run(advice, said, key):
+def test_the_pilot_ends_with_a_config_to_run(advice, expected, key):
     table = pd.DataFrame(
         {"operands": 2, "digits": [3, 5], "digit_accuracy": [0.9, 0.7], "advice": advice}
     )
     text = recommendation(table.assign(problems_for_200_errors=[300.0, 900.0]), "mine")
-    assert said in text
+    assert expected in text
     assert yaml.safe_load(text.splitlines()[-1]) == {"addition": key}
 
 

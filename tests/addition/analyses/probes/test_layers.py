@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
-from arithlens.addition.activations import MANIFEST, Activations
+from arithlens.addition.activations import Activations
+from arithlens.addition.analyses.probes import layers
 from arithlens.addition.analyses.probes.custom import custom_probe_table
 from arithlens.addition.analyses.probes.layers import layer_probe_table, lens_table
+from arithlens.addition.probing.experiment import TARGETS
 from arithlens.addition.probing.probe import fit_linear
-from arithlens.io.storage import save_arrays, save_table
+from arithlens.io.storage import MANIFEST, save_arrays, save_table
 from simulated import MLP
 
 LAYERS, COMPONENTS = [0, 1, 2], ["attention", "resid"]
@@ -37,8 +39,10 @@ def stores(planted, tmp_path):
     return store(tmp_path / "trained", rows, features), store(tmp_path / "untrained", rows, {})
 
 
-def test_each_feature_is_found_at_its_layer_and_nowhere_else(stores):
-    table = layer_probe_table(*stores, MLP, 0).query("target in ['carry', 'truth']")
+@pytest.mark.slow
+def test_each_feature_is_found_at_its_layer_and_nowhere_else(stores, monkeypatch):
+    monkeypatch.setattr(layers, "TARGETS", {name: TARGETS[name] for name in ("truth", "carry")})
+    table = layer_probe_table(*stores, MLP, 0)
     found = table[table.accuracy > 0.95]
     assert found[["target", "component", "layer"]].to_numpy().tolist() == [
         ["truth", "resid", 0],

@@ -3,15 +3,15 @@
 import warnings
 from collections.abc import Sequence
 
+import numba
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
-from umap import UMAP
+from umap import UMAP, AlignedUMAP
 
-from arithlens.addition.analyses.geometry.alignment import aligned_umap
 from arithlens.addition.analyses.geometry.fidelity import table4
 from arithlens.addition.analyses.geometry.fragments import pooled_states
 from arithlens.settings.addition import Geometry
@@ -30,13 +30,17 @@ LABELS = [
     "error",
 ]
 ANCHOR_NEIGHBOURS = 20
+ALIGNED_NEIGHBOURS = 15
 CLOUD_POINTS = 1000
 
 
 def umap_embeddings(
     states: np.ndarray, settings: Geometry, seed: int, dimensions: Sequence[int] = (2, 3)
 ) -> tuple[np.ndarray, ...]:
-    """[rows, d] for each d. Equal rows get one point: UMAP would spread them into islands."""
+    """Return a [rows, d] UMAP for each d in `dimensions`.
+
+    Equal rows get one point, since UMAP would spread them into islands.
+    """
     distinct, index = np.unique(states, axis=0, return_inverse=True)
     neighbours = min(settings.neighbours, len(distinct) - 1)
     # Exact neighbours take less time than compiling UMAP's approximate search does.
@@ -61,7 +65,7 @@ def umap_embeddings(
 
 
 def with_anchors(points: np.ndarray, states: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    """The states' `points`, then one for each anchor: amid the states that point most its way.
+    """Return the states' `points`, then one for each anchor, amid the states most like it.
 
     A language model's digit unembeddings are far more like each other than like any state, so UMAP
     would heap them up. What they share moves every digit's logit alike, and is taken off first.
@@ -83,7 +87,7 @@ def _columns(name: str, points: np.ndarray) -> dict[str, np.ndarray]:
 def projection_tables(
     rows: pd.DataFrame, states: np.ndarray, anchors: np.ndarray, settings: Geometry, seed: int
 ) -> dict[str, pd.DataFrame]:
-    """Every row's coordinates, then the anchors' (with `anchor` true), and Table 4."""
+    """Return every row's coordinates, then the anchors' (with `anchor` true), and Table 4."""
     distinct, index = np.unique(states, axis=0, return_inverse=True)
     if len(distinct) < FEWEST_POINTS:
         return {"addition_points": pd.DataFrame(), "addition_table4": pd.DataFrame()}
@@ -109,7 +113,7 @@ def projection_tables(
 
 
 def table4_of_a_cloud(states: np.ndarray, settings: Geometry, seed: int) -> pd.DataFrame:
-    """The null: a normal cloud with the states' mean and covariance, and so no other shape."""
+    """Return Table 4's null, from a normal cloud with the states' mean and covariance."""
     if len(states) < FEWEST_POINTS:
         return pd.DataFrame()
     mixing = stream(seed, "cloud").normal(size=(min(len(states), CLOUD_POINTS), len(states)))
@@ -121,17 +125,36 @@ def table4_of_a_cloud(states: np.ndarray, settings: Geometry, seed: int) -> pd.D
     return table4(cloud, views, pca, seed)
 
 
+def aligned_umap(layers: Sequence[np.ndarray], dimensions: int, seed: int) -> list[np.ndarray]:
+    """Return a [rows, dimensions] layout for each layer's [rows, width] states of the same rows."""
+    rows = len(layers[0])
+    # The optimiser's threads race, so a seed fixes the layout only if there is one.
+    numba.set_num_threads(1)
+    umap = AlignedUMAP(
+        n_neighbors=min(ALIGNED_NEIGHBOURS, rows - 1),
+        n_components=dimensions,
+        metric="cosine",
+        # This starts only the separate layout of each layer, which the class discards.
+        init="random",
+        random_state=seed,
+        compatibility_layout=True,
+    )
+    same_rows = [dict(enumerate(range(rows)))] * (len(layers) - 1)
+    warnings.filterwarnings("ignore", message="n_jobs value")
+    return list(umap.fit_transform(layers, relations=same_rows))
+
+
 def aligned_points(
     rows: pd.DataFrame, layers: dict[int, np.ndarray], settings: Geometry, seed: int
 ) -> pd.DataFrame:
-    """The same rows at each layer, placed so that they move as little as the geometry allows."""
+    """Place the same rows at each layer, so that they move as little as the geometry allows."""
     kept = np.arange(len(rows))[: settings.aligned_points]
     for states in layers.values():
         kept = np.sort(kept[np.unique(states[kept], axis=0, return_index=True)[1]])
     if len(kept) < FEWEST_POINTS or len(layers) < 2:
         return pd.DataFrame()
     slices = [states[kept] for states in layers.values()]
-    flat, solid = aligned_umap(slices, (2, 3), seed)
+    flat, solid = (aligned_umap(slices, dimensions, seed) for dimensions in (2, 3))
     return pd.concat(
         rows.iloc[kept][LABELS].assign(
             layer=layer, **_columns("umap", two), **_columns("umap3", three)
