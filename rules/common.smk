@@ -27,9 +27,11 @@ from arithlens.settings.study import validate
 from arithlens.workflow.calls import Library
 from arithlens.spec.plan import Plan
 
-WRITTEN = [(os.path.relpath(own), Path(own).read_text("utf-8-sig")) for own in workflow.configfiles]
+WRITTEN = [
+    (os.path.relpath(file), Path(file).read_text("utf-8-sig")) for file in workflow.configfiles
+]
 WRITTEN += [
-    ("--config", own.replace("=", ": ", 1)) for own in workflow.config_settings.config_args or []
+    ("--config", item.replace("=", ": ", 1)) for item in workflow.config_settings.config_args or []
 ]
 with refusing():
     STUDY = validate({key: value for key, value in config.items() if key != "mine"}, WRITTEN)
@@ -52,7 +54,10 @@ def analysis(package):
 
 @cache
 def plan_of(root):
-    """Only whole once every analysis has been included, so call it from input functions."""
+    """Return the plan of the study or of an audit, by its folder.
+
+    Call it from input functions, which run once every analysis has been included.
+    """
     with refusing():
         LIBRARY.catalogue.check_titles(STUDY.figures.titles)
     plan = Plan(STUDY, LIBRARY.catalogue, AUDITS.get(root))

@@ -13,23 +13,23 @@ from arithlens.workflow.plugin_hash import plugin_hash
 
 
 def shipped(path):
-    """A file of the workflow's own. A relative path lets a checkout move without reruns."""
+    """Return a file of the workflow's by a relative path, so a moved checkout reruns nothing."""
     return os.path.relpath(HOME / path)
 
 
 def part(section, kind):
-    """The keys of a config section that the settings class `kind` has."""
+    """Return the keys of a config section that the settings class `kind` has."""
     return section.model_dump(include=set(kind.model_fields))
 
 
 @cache
 def users_code(reference):
-    """A hash of the code behind `my_file.py:my_function`."""
+    """Return a hash of the code behind `my_file.py:my_function`."""
     return reference and plugin_hash(reference, LIBRARY.sources, CHECKSUMS)
 
 
 def local_model_files(wildcards):
-    """A local model's files: overwriting any of them reruns its jobs."""
+    """Return a local model's files, so that overwriting any of them reruns its jobs."""
     entry = STUDY.models[wildcards.model]
     with refusing():
         return local_files(entry.source, entry.base, entry.tokenizer)
@@ -53,7 +53,7 @@ def model_folder(wildcards):
 
 
 def measured(pattern, *names, **wildcards):
-    """Named files of a measurement job, or with `wildcards`, of several."""
+    """Return the named files of a measurement job, or with `wildcards`, of several."""
     files = {name: f"{OUT}/measurements/{pattern}/{name}.parquet" for name in names}
     if not wildcards:
         return files
@@ -69,7 +69,7 @@ def at_position(wildcards):
 
 
 def for_sums(model, task=None):
-    """How a model is loaded and asked for a sum. The adder reads no prompt, so it ignores yours."""
+    """Return how a model is loaded and asked for a sum. The adder ignores your prompt."""
     entry = STUDY.models.get(str(ModelId.parse(model).trained))
     prompt = STUDY.addition.prompt_of(task) if entry else PAPER_PROMPT
     chat = prompt.chat and (not entry or entry.chat)
@@ -77,10 +77,10 @@ def for_sums(model, task=None):
 
 
 def config_options():
-    """The options that chose this config, for the commands that the report prints."""
+    """Return the options that chose this config, for the commands that the report prints."""
     given = workflow.config_settings
     files = [os.path.relpath(path) for path in given.configfiles]
-    options = [*["--configfile"] * bool(files), *files]
+    options = ["--configfile", *files] if files else []
     if given.config_args:
         # Reports get shared, and a user's own settings may hold anything, such as a token.
         options += [
@@ -91,9 +91,9 @@ def config_options():
 
 
 def identities_in(root):
-    """The models of a report, which is to be shared, so without the folders of local ones."""
+    """Return a report's models, without the folders of local ones, since reports get shared."""
     models = identities(STUDY, AUDITS.get(root))
-    return [who.model_copy(update={"source": without_folders(who.source)}) for who in models]
+    return [m.model_copy(update={"source": without_folders(m.source)}) for m in models]
 
 
 def panel_of(wildcards):
@@ -119,25 +119,25 @@ def in_every_regime(*names):
 
 
 def untrained_outcomes(wildcards):
-    """Those of a model's untrained twin on a task of prompts, if it has one."""
+    """Return the outcomes of a model's random-weight control on a task, if it has one."""
     if not STUDY.prompts[wildcards.task].untrained:
         return {}
     control = ModelId.parse(wildcards.model).control
     return dict(floor=measured(f"prompts/{wildcards.task}/{control}", "outcomes")["outcomes"])
 
 
-def measuring(model, readers):
+def measuring(model, group):
     return dict(
         loading=loading(model),
-        sequences=SEQUENCES[readers],
-        trained_on=TRAINED_ON.get(readers),
+        sequences=SEQUENCES[group],
+        trained_on=TRAINED_ON.get(group),
         alphas=STUDY.repair.alphas,
         seed=STUDY.seed,
     )
 
 
 def tuned_copies(wildcards):
-    """Those of the first of `finetune.seeds`."""
+    """Return the sequence model's fine-tuned copies for the first of `finetune.seeds`."""
     model = ModelId.parse(wildcards.model)
     if model.name != SEQUENCE or model.untrained or not STUDY.finetune.rates:
         return {}

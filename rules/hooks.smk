@@ -30,7 +30,7 @@ def pending_jobs():
             job.threads,
             has_torch=job.rule.conda_env is models_env,
             runs_model="gpu" in job.rule.resources and job.rule.conda_env is models_env,
-            after=[dag.jobid(own) for own in dag.job_dependencies(job)],
+            after=[dag.jobid(earlier) for earlier in dag.job_dependencies(job)],
         )
         for job in sorted(dag.needrun_jobs(), key=dag.jobid)
         if job.output
@@ -46,16 +46,16 @@ def slots():
 
 def diagnosis(jobs):
     fetching = {job.wildcards["model"] for job in jobs if job.rule == "fetch_model"}
-    places = {
+    sources = {
         name: source_of(name) if name in fetching else dict(source=f"{OUT}/models/{name}")
         for name in STUDY.models
     }
     methods = {method.name for method in workflow.deployment_settings.deployment_method}
-    return diagnose(STUDY, jobs, Setting(slots(), places, "CONDA" in methods, is_doctor()))
+    return diagnose(STUDY, jobs, Setting(slots(), sources, "CONDA" in methods, is_doctor()))
 
 
 def record_runs():
-    """Each audit that is asked for keeps a record of its own, and leaves the study's alone."""
+    """Write the provenance of each audit that is asked for, and the study's only if it is."""
     asked = [job.output[0] if job.output else OUT for job in workflow.dag.targetjobs]
     due = set(workflow.dag.needrun_jobs())
     made = [str(path) for job in workflow.dag.jobs if job not in due for path in job.output]
@@ -78,23 +78,26 @@ def say_what_is_replaced():
         print(f"\n{notice}\n", file=sys.stderr, flush=True)
 
 
-def clear_the_way(jobs):
+def move_aside(jobs):
     with refusing():
-        for warning in REVIEW.clear_the_way(list(jobs)):
+        for warning in REVIEW.move_aside(list(jobs)):
             print(f"Warning: {warning}", file=sys.stderr)
     workflow.iocache.clear()
 
 
 def stop_polling():
-    """To keep to 100 jobs a second, Snakemake starts one more endless timer for each job that ends,
-    and plans every waiting job anew at each tick. No option turns that off."""
+    """Remove Snakemake's limit of 100 jobs a second from a local run. No option does that.
+
+    To keep to it, Snakemake starts one more endless timer for each job that ends, and plans every
+    waiting job anew at each tick.
+    """
     limit = workflow.scheduling_settings.max_jobs_per_timespan
     if not on_cluster() and limit and limit.max_jobs >= 100 * limit.timespan:
         workflow.scheduler.job_rate_limiter = None
 
 
 def say_last(text):
-    """After Snakemake's own closing lines."""
+    """Print a text after Snakemake's own closing lines."""
     atexit.register(print, text, file=sys.stderr)
 
 
@@ -104,7 +107,8 @@ onstart:
         found = diagnosis(jobs)
         found.problems += [Problem("warns", text) for text in damage()]
         say_what_is_replaced()
-        print(f"\n{found}" + "\nNo problem was found." * (not found.problems), flush=True)
+        closing = "" if found.problems else "\nNo problem was found."
+        print(f"\n{found}{closing}", flush=True)
         os._exit(found.has("stops", "fails"))
     os.environ.update({GPUS: "" if on_cluster() else ",".join(LOCAL_GPUS)})
     with refusing():
@@ -117,7 +121,7 @@ onstart:
         if found.has("stops") and STUDY.compute.check:
             stop("Nothing was run. To start all the same, set compute.check to false.")
         say_what_is_replaced()
-        clear_the_way(workflow.dag.needrun_jobs())
+        move_aside(workflow.dag.needrun_jobs())
     record_runs()
     stop_polling()
     workflow.progress = Progress(jobs, found.seconds, slots(), logger.info)
@@ -142,15 +146,18 @@ HOOKS = {name: getattr(workflow, name) for name in ("_onstart", "_onsuccess", "_
 
 
 def keep_hooks():
-    """Snakemake keeps only the last hook of each kind, which may be a user's. Run both."""
+    """Run our hooks as well as a user's, since Snakemake keeps only the last of each kind."""
     for name, ours in HOOKS.items():
         if (users := getattr(workflow, name)) is not ours:
             setattr(workflow, name, lambda log, hooks=(ours, users): [hook(log) for hook in hooks])
 
 
 def build_reviewed_dag(build_dag=workflow._build_dag):
-    """Snakemake has no hook between finding the jobs and deciding which of them must run. Its
-    search for incomplete outputs comes just there, so the review is made to follow that."""
+    """Build the DAG, and review its jobs before Snakemake decides which of them must run.
+
+    Snakemake has no hook there. Its search for incomplete outputs comes at just that point, so the
+    review is made to follow that.
+    """
     check_incomplete = workflow.dag.check_incomplete
 
     async def review():
@@ -166,9 +173,9 @@ def build_reviewed_dag(build_dag=workflow._build_dag):
             print(f"Warning: {text}", file=sys.stderr)
         say_what_is_replaced()
     elif "--delete-all-output" in sys.argv:
-        clear_the_way(job for job in workflow.dag.jobs if job.output)
+        move_aside(job for job in workflow.dag.jobs if job.output)
     elif workflow.executor_plugin and workflow.execution_settings.no_hooks and not workflow.touch:
-        clear_the_way(workflow.dag.needrun_jobs())
+        move_aside(workflow.dag.needrun_jobs())
 
 
 if workflow.is_main_process:

@@ -17,20 +17,26 @@ SIZES = configured_sizes(STUDY)
 
 
 def on_cluster():
-    """Only known once the Snakefile has been read, so what depends on it must be a function."""
+    """Return whether jobs go to a cluster.
+
+    That is known only once the Snakefile has been read, so what depends on it must be a function.
+    """
     # A dry run hides the executor, but a cluster's profile sets a number of jobs.
     planning = workflow.dryrun and workflow.resource_settings.nodes
     return bool(workflow.remote_exec or workflow.non_local_exec or planning)
 
 
 def gpus(wildcards):
-    """A cluster's submit host has no card, yet its jobs need one. On a machine with none, asking
-    for one would make `--resources gpu=1` run the model jobs one at a time."""
+    """Return how many GPUs a model job asks for.
+
+    A cluster's submit host has none, yet its jobs need one. On a machine with none, asking for one
+    would make `--resources gpu=1` run the model jobs one at a time.
+    """
     return int(STUDY.compute.device != "cpu" and (on_cluster() or bool(LOCAL_GPUS)))
 
 
 def model_threads(wildcards):
-    """On few cores, jobs side by side get more done than threads within a job."""
+    """Return a model job's threads. On few cores, more jobs get more done than more threads."""
     return 4 if on_cluster() else max(1, min(8, (workflow.resource_settings.cores or 1) // 4))
 
 
@@ -43,7 +49,7 @@ FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
 
 
 def loading(model):
-    """A job's `Loading`. A name that ends in -untrained gets random weights."""
+    """Return a job's `Loading`. A name that ends in -untrained gets random weights."""
     entry = STUDY.models.get(str(ModelId.parse(model).trained))
     return dict(
         precision=(entry and entry.precision) or STUDY.compute.precision,
@@ -54,12 +60,12 @@ def loading(model):
 
 
 def size_of(model):
-    """By its files, once fetched. Snakemake works out a job's resources again to submit it."""
+    """Return a model's size, by its files once fetched. Snakemake asks again to submit a job."""
     return of_fetched(Path(OUT, "models", model)) or SIZES[model]
 
 
 def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):
-    """A rule's resources: these, and more for the model and the sample. Each retry raises both."""
+    """Return a rule's resources: these, and more for the model, the sample and each retry."""
 
     def estimates(wildcards, rulename, threads):
         """The billions of parameters of a pretrained model, the sample's bytes, and the seconds."""
@@ -86,17 +92,17 @@ def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):
 
 
 def model_needs(minutes):
-    """Weights in the model's precision, half as much again while they load, and a card."""
+    """Return resources with a GPU, room for the weights, and half as much again to load them."""
     return dict(needs(minutes, per_weight_byte=1500), gpu=gpus)
 
 
 def states_needs(minutes):
-    """Stored states are as wide as the model that they came from."""
+    """Return resources with room for stored states, which are as wide as their model."""
     return needs(minutes, per_billion=3000)
 
 
 def figure_group(wildcards):
-    """Figures share a submission only if they wait for the same jobs, so none holds another up."""
+    """Group a figure only with those that wait for the same jobs, so none holds another up."""
     root, name = wildcards.get("root"), wildcards.get("figure")
     panels = plan_of(root).panels if root and on_cluster() else []
     if not (panel := next((panel for panel in panels if panel.name == name), None)):

@@ -1,7 +1,7 @@
 # Snakemake reads this profile by itself. Anything given on the command line wins.
 cores: all
 resources: {gpu: 1}
-# The GPU budget is for this machine's cards, and must not throttle a cluster.
+# The GPU budget is for this machine's GPUs, and must not throttle a cluster.
 set-resource-scopes: {gpu: local}
 # `code` is left out because it goes by timestamps; rules put a hash of their code in `params`.
 rerun-triggers: [mtime, params, input, software-env]

@@ -77,7 +77,7 @@ def test_a_machine_with_room_has_no_problem(machine):
         ({"disk": 10e9, "download": 8e9}, "stops: The disk .* may need 23.3 GB.*HF_HOME"),
         ({"device": {"fault": "An old driver."}}, "stops: An old driver."),
         (
-            {"device": {"name": "cuda", "card_bytes": 6e9}},
+            {"device": {"name": "cuda", "gpu_bytes": 6e9}},
             "stops: .* 8.0 GB, or 9.6 GB .* GPU has 6.0",
         ),
     ],
@@ -104,7 +104,7 @@ def test_half_precision_fits_where_full_does_not(machine):
 def test_a_gpu_must_hold_the_float32_copy_of_the_unembedding(machine, gibibytes, expected):
     table = 151_936 * 4096
     qwen3_8b = Size(36, 4096, 8.19e9 - 2 * table, table, embedding=table)
-    found = machine(device={"name": "cuda", "card_bytes": gibibytes * 2**30}, size=qwen3_8b)
+    found = machine(device={"name": "cuda", "gpu_bytes": gibibytes * 2**30}, size=qwen3_8b)
     assert re.match(expected, "".join(problems(found)))
 
 
@@ -212,10 +212,10 @@ def test_the_doctor_reports_every_problem_at_once_and_runs_nothing(tmp_path):
         assert not (tmp_path / "results").exists()
         refused = workspace.run(*arguments, check=False, env=environment)
     for result in (examined, refused):
-        said = " ".join(result.stdout.split())
-        assert (result.returncode, said.count("PROBLEM")) == (1, 4)
+        output = " ".join(result.stdout.split())
+        assert (result.returncode, output.count("PROBLEM")) == (1, 4)
         for cause in (COMMIT, "Check its spelling", "has no config.json", "A GPU was asked for"):
-            assert cause in said
+            assert cause in output
     assert "Nothing was run" in refused.stdout
     assert not (tmp_path / "results/smoke/logs").exists()
 

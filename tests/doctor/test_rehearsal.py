@@ -35,11 +35,11 @@ def found(tmp_path):
         folder = tiny.save_model(tmp_path / "model", "llama", words)
         tiny.edit_json(folder / "config.json", **config or {})
         (tmp_path / "own.csv").write_text(pairs)
-        own = {"file": str(tmp_path / "own.csv"), "models": ["mine"], "add_space": False}
+        task = {"file": str(tmp_path / "own.csv"), "models": ["mine"], "add_space": False}
         base = {
             "models": {"mine": {"source": str(folder)}},
             "addition": {"tasks": {"mine": [TASK]}},
-            "prompts": {"own": own},
+            "prompts": {"own": task},
         }
         return list(
             faults(study(base, *overlays), "mine", locate(str(folder)), [(rule, JOBS[rule])])
@@ -86,8 +86,8 @@ def test_merged_digits_fail_only_the_analyses_that_need_single_ones(found):
     ],
 )
 def test_each_fault_is_found_in_the_jobs_words(found, rule, overlay, options, fault):
-    [said] = found(rule, overlay, **options)
-    assert re.search(fault, said)
+    [message] = found(rule, overlay, **options)
+    assert re.search(fault, message)
 
 
 def test_pairs_that_need_the_weights_to_go_on_are_no_fault(found):
@@ -133,6 +133,6 @@ def test_the_doctor_refuses_probes_on_a_tokenizer_that_merges_digits(tmp_path):
         workspace.overlay(config),
     ]
     result = workspace.run("doctor", *arguments, check=False)
-    said = " ".join(result.stdout.split())
-    assert (result.returncode, said.count("PROBLEM")) == (1, 1)
-    assert "mine: The tokenizer of model merges digits" in said
+    output = " ".join(result.stdout.split())
+    assert (result.returncode, output.count("PROBLEM")) == (1, 1)
+    assert "mine: The tokenizer of model merges digits" in output

@@ -18,16 +18,16 @@ from mock_hub import COMMIT, MODEL, mock_hub
 from workspaces import HOME, SMOKE, Workspace, awkward
 
 SLEEPER = {
-    "own.smk": """
+    "mine.smk": """
 include: "Snakefile"
-OWN = analysis("own")
+MINE = analysis("mine")
 use rule analysis_job as sleep with:
     output: done="done.txt"
     pathvars: job="sleep"
-    params: job=OWN.job("sleep")
+    params: job=MINE.job("sleep")
 """,
-    "own/__init__.py": "import arithlens as al\nANALYSIS = al.Analysis('repair', '', '')",
-    "own/jobs.py": """
+    "mine/__init__.py": "import arithlens as al\nANALYSIS = al.Analysis('repair', '', '')",
+    "mine/jobs.py": """
 import pathlib, time
 def sleep(done):
     pathlib.Path("started").touch()
@@ -72,7 +72,7 @@ def test_a_job_ends_when_snakemake_alone_is_killed(tmp_path):
     workspace = Workspace.checkout(tmp_path)
     for name, text in SLEEPER.items():
         workspace.overlay(text, name)
-    with workspace.started("done.txt", "-s", "own.smk") as run:
+    with workspace.started("done.txt", "-s", "mine.smk") as run:
         workspace.wait_for("started", run)
         assert locks.try_lock(tmp_path / "results/default/logs/sleep.lock") is None
         run.kill()
@@ -145,8 +145,10 @@ def test_the_limits_are_those_of_the_locked_releases():
     assert {*SUPPORTED["DERIVED_FROM"]} <= {*locked}, "Check the wheels; update envs/supported.py"
 
 
-@pytest.mark.parametrize(("python", "said"), [(sys.executable, "Python 3.15"), ("none", "missing")])
-def test_an_unsupported_python_installs_nothing(tmp_path, python, said):
+@pytest.mark.parametrize(
+    ("python", "message"), [(sys.executable, "Python 3.15"), ("none", "missing")]
+)
+def test_an_unsupported_python_installs_nothing(tmp_path, python, message):
     shutil.copytree(HOME / "envs", tmp_path / "envs")
     for name in ("run", "requirements.lock"):
         shutil.copy(HOME / name, tmp_path)
@@ -154,5 +156,5 @@ def test_an_unsupported_python_installs_nothing(tmp_path, python, said):
     (tmp_path / "sitecustomize.py").write_text(pretence)
     environment = os.environ | {"PYTHON": python, "PYTHONPATH": str(tmp_path)}
     result = subprocess.run([tmp_path / "run"], env=environment, capture_output=True, text=True)
-    assert result.returncode == 1 and said in result.stderr and "PYTHON=" in result.stderr
+    assert result.returncode == 1 and message in result.stderr and "PYTHON=" in result.stderr
     assert not (tmp_path / ".venv").exists()

@@ -35,7 +35,7 @@ def test_the_time_is_that_of_the_busiest_resource_or_the_longest_chain():
     seconds = dict.fromkeys(range(9), 10)
     assert Slots(None).wall_seconds(chain + loose, seconds) == 30
     assert Slots(2).wall_seconds(chain + loose, seconds) == (3 * 10 + 6 * 2 * 10) / 2
-    assert Slots(64, cards=1).wall_seconds(chain + loose, seconds) == 60
+    assert Slots(64, gpus=1).wall_seconds(chain + loose, seconds) == 60
     assert Slots(2).wall_seconds([], {}) == 0
 
 

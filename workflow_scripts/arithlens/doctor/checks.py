@@ -23,7 +23,7 @@ from arithlens.settings.study import Study
 from arithlens.workflow.pending import Pending, Slots, in_words
 
 # The most seconds that the hub and torch get for their answers.
-PATIENCE = {"models": 20, "jobs": 120, "device": 60}
+TIMEOUTS = {"models": 20, "jobs": 120, "device": 60}
 # What CUDA itself and the smallest batch take on a GPU. Assumed, not measured.
 GPU_WORKING_BYTES = 1e9
 CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -31,7 +31,7 @@ CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 @dataclass(frozen=True)
 class Problem:
-    """One that `stops` the run dooms most of it. One that `fails` costs some jobs."""
+    """Something that `stops` most of the run, `fails` some of its jobs, or only `warns`."""
 
     weight: Literal["stops", "fails", "warns"]
     text: str
@@ -39,10 +39,10 @@ class Problem:
 
 @dataclass(frozen=True)
 class Setting:
-    """How Snakemake was asked to run. `whereabouts` are the arguments that locate each model."""
+    """How Snakemake was asked to run. `sources` are the arguments that locate each model."""
 
     slots: Slots
-    whereabouts: Mapping[str, Mapping[str, Any]]
+    sources: Mapping[str, Mapping[str, Any]]
     uses_conda: bool = False
     # Whether to ask torch even where the answer can only be the CPU and the configured precision.
     is_thorough: bool = False
@@ -71,14 +71,14 @@ def amount(size: float) -> str:
 
 
 def host_memory() -> int:
-    """In bytes, within a container's limit."""
+    """Return the bytes of this machine's memory, within a container's limit."""
     limit = CGROUP_LIMIT.read_text().strip() if CGROUP_LIMIT.is_file() else ""
     total: int = psutil.virtual_memory().total
     return min(total, int(limit)) if limit.isdigit() else total
 
 
 def hub_cache() -> Path:
-    """Where the hub's client keeps its files, by the variables that it documents."""
+    """Return where the hub's client keeps its files, by the variables that it documents."""
     cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     home = os.environ.get("HF_HOME") or f"{cache}/huggingface"
     return Path(os.environ.get("HF_HUB_CACHE") or f"{home}/hub").expanduser()
@@ -87,7 +87,7 @@ def hub_cache() -> Path:
 def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnosis:
     found = Diagnosis()
     used = {model_of(job) for job in jobs if job.runs_model or job.rule == "fetch_model"}
-    seen, sources = _models(found, {n: own for n, own in setting.whereabouts.items() if n in used})
+    seen, sources = _models(found, {n: where for n, where in setting.sources.items() if n in used})
     sizes = configured_sizes(study) | seen
     _rehearse(found, study, jobs, sources)
     loaded = {model_of(job) for job in jobs if job.runs_model}
@@ -95,20 +95,20 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
     wanted = {name: (asked[name], sizes[name].parameters) for name in sizes if name in loaded}
     device = _device(found, study, wanted, setting)
 
-    on_gpu = "card_bytes" in device or study.compute.device == "cuda"
+    on_gpu = "gpu_bytes" in device or study.compute.device == "cuda"
     if "name" not in device:
-        on_gpu = on_gpu or (study.compute.device == "auto" and _may_have_a_card(setting))
-    # Where the device is unknown, so are `auto` and `fast`. A card gets the benefit of the doubt.
+        on_gpu = on_gpu or (study.compute.device == "auto" and _may_have_a_gpu(setting))
+    # Where the device is unknown, so are `auto` and `fast`. A GPU gets the benefit of the doubt.
     assumed = {name: _settled(asked[name], "bfloat16" if on_gpu else "float32") for name in sizes}
     precisions = assumed | device.get("precisions", {})
     costs = Costs(study, sizes, precisions, on_gpu, device.get("name", ""))
-    found.problems += _card_memory(costs, jobs, device.get("card_bytes"))
+    found.problems += _gpu_memory(costs, jobs, device.get("gpu_bytes"))
     if setting.slots.cores:
         _memory(found, costs, jobs, setting.slots.cores)
     _disk(found, Path(study.results), sum(map(costs.disk, jobs)), sizes)
 
     found.seconds = {job.number: costs.seconds(job) for job in jobs}
-    slots = Slots(setting.slots.cores, setting.slots.cards * on_gpu)
+    slots = Slots(setting.slots.cores, setting.slots.gpus * on_gpu)
     where = f"on {slots.cores} core{'s' * (slots.cores != 1)}" if slots.cores else "with no queue"
     found.facts["Time"] = (
         f"about {in_words(slots.wall_seconds(jobs, found.seconds))} for {len(jobs)} "
@@ -125,7 +125,7 @@ def _configured_precision(study: Study, model: str) -> str:
 
 
 def _precision(study: Study, model: str, jobs: Sequence[Pending]) -> str:
-    """As configured, or as an earlier job of this run settled it."""
+    """Return a model's precision as configured, or as an earlier job of this run settled it."""
     asked = _configured_precision(study, model)
     if any(job.rule == "fetch_model" and model_of(job) == model for job in jobs):
         return asked
@@ -136,21 +136,23 @@ def _settled(precision: str, open_choice: str) -> str:
     return open_choice if precision in DEVICE_DEPENDENT else precision
 
 
-def _may_have_a_card(setting: Setting) -> bool:
+def _may_have_a_gpu(setting: Setting) -> bool:
     return not setting.slots.cores or bool(visible_gpus())
 
 
 def _models(
-    found: Diagnosis, whereabouts: Mapping[str, Mapping[str, Any]]
+    found: Diagnosis, wanted: Mapping[str, Mapping[str, Any]]
 ) -> tuple[dict[str, Size], dict[str, Source]]:
-    if not whereabouts:
+    if not wanted:
         return {}, {}
-    answers = ask("models", whereabouts, PATIENCE["models"])
-    seen = {name: dict(own) for name, own in answers.items() if isinstance(own, dict)}
-    sources = {name: Source(**own.pop("source")) for name, own in seen.items() if "source" in own}
-    sizes = {name: Size(**own) for name, own in seen.items()}
+    answers = ask("models", wanted, TIMEOUTS["models"])
+    seen = {name: dict(answer) for name, answer in answers.items() if isinstance(answer, dict)}
+    sources = {
+        name: Source(**fields.pop("source")) for name, fields in seen.items() if "source" in fields
+    }
+    sizes = {name: Size(**fields) for name, fields in seen.items()}
     states = defaultdict(list)
-    for name in whereabouts:
+    for name in wanted:
         if name in sizes:
             states["to download" if sizes[name].download else "on this machine"].append(name)
         elif name in answers:
@@ -158,7 +160,7 @@ def _models(
             found.problems.append(Problem("fails", f"{name}: {answers[name]}"))
         else:
             states["not checked, for want of an answer from the hub or its client"].append(name)
-    found.facts["Models"] = "; ".join(f"{how}: {', '.join(own)}" for how, own in states.items())
+    found.facts["Models"] = "; ".join(f"{how}: {', '.join(names)}" for how, names in states.items())
     return sizes, sources
 
 
@@ -173,7 +175,7 @@ def _rehearse(
             pending[model_of(job)].append((job.rule, dict(job.wildcards)))
     if not pending:
         return
-    answers = ask("jobs", {"study": study, "sources": sources, "jobs": pending}, PATIENCE["jobs"])
+    answers = ask("jobs", {"study": study, "sources": sources, "jobs": pending}, TIMEOUTS["jobs"])
     for model, faults in answers.items():
         found.problems += [Problem("fails", f"{model}: {fault}") for fault in faults]
     if unchecked := [str(model) for model in pending if model not in answers]:
@@ -183,7 +185,7 @@ def _rehearse(
 def _device(
     found: Diagnosis, study: Study, wanted: Mapping[str, tuple[str, float]], setting: Setting
 ) -> dict[str, Any]:
-    """`wanted` has the precision and the parameters of each model that will be loaded."""
+    """Check the device. `wanted` has the precision and the parameters of each model to load."""
     if not wanted and not setting.is_thorough:
         return {}
     asked = study.compute.device
@@ -192,15 +194,17 @@ def _device(
         for name, (precision, _) in wanted.items()
         if precision == "bfloat16" != _configured_precision(study, name)
     ]
-    is_plain = asked == "cpu" or (asked == "auto" and not _may_have_a_card(setting))
-    is_plain = is_plain and all(own != "fast" for own, _ in wanted.values())
+    is_plain = asked == "cpu" or (asked == "auto" and not _may_have_a_gpu(setting))
+    is_plain = is_plain and all(precision != "fast" for precision, _ in wanted.values())
     if is_plain and not kept_in_bfloat16 and not setting.is_thorough:
-        precisions = {name: _settled(own, "float32") for name, (own, _) in wanted.items()}
+        precisions = {
+            name: _settled(precision, "float32") for name, (precision, _) in wanted.items()
+        }
         device: dict[str, Any] = {"name": "cpu", "precisions": precisions}
     elif setting.uses_conda or not setting.slots.cores:
         device = {}
     else:
-        device = ask("device", {"device": asked, "wanted": wanted}, PATIENCE["device"])
+        device = ask("device", {"device": asked, "wanted": wanted}, TIMEOUTS["device"])
 
     if "fault" in device:
         found.problems.append(Problem("stops", device["fault"]))
@@ -222,7 +226,9 @@ def _device(
     for name, precision in device.get("precisions", {}).items():
         models[precision].append(name)
     if models:
-        found.facts["Precision"] = "; ".join(f"{p}: {', '.join(own)}" for p, own in models.items())
+        found.facts["Precision"] = "; ".join(
+            f"{p}: {', '.join(names)}" for p, names in models.items()
+        )
     return device
 
 
@@ -244,7 +250,7 @@ def _too_large(
         )
 
 
-def _card_memory(costs: Costs, jobs: Sequence[Pending], room: int | None) -> Iterator[Problem]:
+def _gpu_memory(costs: Costs, jobs: Sequence[Pending], room: int | None) -> Iterator[Problem]:
     if not room:
         return
     yield from _too_large(costs, jobs, room, "the GPU", with_lens=True)
@@ -261,13 +267,13 @@ def _card_memory(costs: Costs, jobs: Sequence[Pending], room: int | None) -> Ite
 def _memory(found: Diagnosis, costs: Costs, jobs: Sequence[Pending], cores: int) -> None:
     room, largest = host_memory(), sorted(jobs, key=costs.memory, reverse=True)
     threads = list(accumulate(job.threads for job in largest))
-    peaks = list(accumulate(map(costs.memory, largest)))[: sum(own <= cores for own in threads)]
+    peaks = list(accumulate(map(costs.memory, largest)))[: sum(used <= cores for used in threads)]
     peak = max(peaks, default=0)
     found.facts["Memory"] = f"up to about {amount(peak)}, of {amount(room)}"
     if too_large := list(_too_large(costs, jobs, room, "this machine's memory", not costs.on_gpu)):
         found.problems += too_large
     elif peak > room:
-        fitting = max(1, sum(own <= room for own in peaks))
+        fitting = max(1, sum(total <= room for total in peaks))
         found.problems.append(
             Problem(
                 "warns",
@@ -280,22 +286,24 @@ def _memory(found: Diagnosis, costs: Costs, jobs: Sequence[Pending], cores: int)
 def _disk(found: Diagnosis, results: Path, stored: float, sizes: Mapping[str, Size]) -> None:
     download = sum(size.download for size in sizes.values())
     needs = [("results", results, stored, 0.4), ("downloads", hub_cache(), download, 1)]
-    disks, said = defaultdict(list), []
+    disks, lines = defaultdict(list), []
     for what, folder, size, least in needs:
-        there = next(own for own in (folder.resolve(), *folder.resolve().parents) if own.exists())
+        there = next(
+            path for path in (folder.resolve(), *folder.resolve().parents) if path.exists()
+        )
         if size:
             disks[there.stat().st_dev].append((there, size, least))
             room = amount(shutil.disk_usage(there).free)
-            said.append(f"up to {amount(size)} of {what} in {folder}, where {room} is free")
-    if said:
-        found.facts["Disk"] = "; ".join(said)
-    for own in disks.values():
-        free, most = shutil.disk_usage(own[0][0]).free, sum(size for _, size, _ in own)
+            lines.append(f"up to {amount(size)} of {what} in {folder}, where {room} is free")
+    if lines:
+        found.facts["Disk"] = "; ".join(lines)
+    for on_disk in disks.values():
+        free, most = shutil.disk_usage(on_disk[0][0]).free, sum(size for _, size, _ in on_disk)
         if free < most:
             found.problems.append(
                 Problem(
-                    "stops" if free < sum(size * least for _, size, least in own) else "warns",
-                    f"The disk of {own[0][0]} has {amount(free)} free, and may need "
+                    "stops" if free < sum(size * least for _, size, least in on_disk) else "warns",
+                    f"The disk of {on_disk[0][0]} has {amount(free)} free, and may need "
                     f"{amount(most)}. Make room, move the downloads with HF_HOME, or store "
                     "less with addition.storage and layer_problems.",
                 )

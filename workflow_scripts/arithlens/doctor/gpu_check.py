@@ -22,12 +22,14 @@ TOLERANCE = 1e-3
 
 
 def _gradients(study: Study, device: str) -> dict[str, np.ndarray]:
-    """At the first step of training. Later steps amplify rounding, so would prove nothing."""
+    """Return the gradients of the first training step, since later steps amplify rounding."""
 
     def gradient(network: torch.nn.Module, course: Course) -> np.ndarray:
         history = [{"step": 0.0, "accuracy": 0.0, "short_accuracy": 0.0}]
         course.loss(network.to(pick_device(device)), 0, history).backward()
-        parts = [own.grad.flatten() for own in network.parameters() if own.grad is not None]
+        parts = [
+            weight.grad.flatten() for weight in network.parameters() if weight.grad is not None
+        ]
         return torch.cat(parts).cpu().numpy()
 
     adder = adder_blueprint(study.adder).build()
@@ -68,13 +70,13 @@ def _measure(model: str, revision: str | None, device: str) -> dict[str, np.ndar
 def compare_with_cpu(
     model: str, device: str, study: Study, revision: str | None = None
 ) -> pd.DataFrame:
-    """Patching, readouts, linearity, extraction and training, in float32.
+    """Compare patching, readouts, linearity, extraction and training with the CPU's, in float32.
 
     The model needs single-digit tokens.
     """
     forbid_tf32()
     theirs, ours = (
-        _measure(model, revision, own) | _gradients(study, own) for own in (device, "cpu")
+        _measure(model, revision, place) | _gradients(study, place) for place in (device, "cpu")
     )
     differences = {
         name: np.abs(theirs[name] - ours[name]).max() / np.abs(ours[name]).max() for name in ours

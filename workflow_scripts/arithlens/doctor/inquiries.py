@@ -25,7 +25,7 @@ Answers = Iterator[tuple[str, object]]
 
 
 def ask(question: str, given: Mapping[str, object], seconds: float) -> dict[str, Any]:
-    """The answers that came in time. There are none on a host that lacks the library."""
+    """Return the answers that came in time. There are none on a host that lacks the library."""
     paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
     with subprocess.Popen(
         [sys.executable, "-m", __name__, question],
@@ -35,17 +35,17 @@ def ask(question: str, given: Mapping[str, object], seconds: float) -> dict[str,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
     ) as process:
         try:
-            said, _ = process.communicate(pickle.dumps(given), seconds)
+            output, _ = process.communicate(pickle.dumps(given), seconds)
         except subprocess.TimeoutExpired:
             process.kill()
-            said, _ = process.communicate()
-    return dict(json.loads(line) for line in said.splitlines() if line.startswith(b'["'))
+            output, _ = process.communicate()
+    return dict(json.loads(line) for line in output.splitlines() if line.startswith(b'["'))
 
 
-def about_models(**whereabouts: dict[str, Any]) -> Answers:
-    """For each model, the fields of its `Size` and its `source`, or why it cannot be had."""
+def about_models(**sources: dict[str, Any]) -> Answers:
+    """Yield for each model the fields of its `Size` and its `source`, or why it cannot be had."""
     with ThreadPoolExecutor(8) as pool:
-        names = {pool.submit(look_at, **own): name for name, own in whereabouts.items()}
+        names = {pool.submit(look_at, **where): name for name, where in sources.items()}
         for answer in as_completed(names):
             if isinstance(answer.exception(), InputError):
                 yield names[answer], str(answer.exception())
@@ -59,7 +59,7 @@ def about_jobs(
     sources: Mapping[str, Source],
     jobs: Mapping[str, Sequence[tuple[str, Mapping[str, str]]]],
 ) -> Answers:
-    """For each model of `jobs`, the errors that its jobs would end with."""
+    """Yield for each model of `jobs` the errors that its jobs would end with."""
     from arithlens.doctor.rehearsal import faults
 
     for model, pending in jobs.items():
@@ -69,7 +69,7 @@ def about_jobs(
 
 
 def about_device(device: str, wanted: dict[str, tuple[str, float]]) -> Answers:
-    """`wanted` has each model's configured precision and its parameters."""
+    """Yield facts about the device. `wanted` has each model's precision and its parameters."""
     import torch
 
     from arithlens.models.devices import describe, has_fast_bfloat16, pick_device, pick_dtype
@@ -83,13 +83,13 @@ def about_device(device: str, wanted: dict[str, tuple[str, float]]) -> Answers:
         return
     if place.type == "cuda":
         # A job may land on any of them.
-        cards = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
-        yield "card_bytes", min(card.total_memory for card in cards)
+        gpus = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
+        yield "gpu_bytes", min(gpu.total_memory for gpu in gpus)
     elif caught:
         yield "warning", str(caught[-1].message)
     yield "name", describe(place, torch.float32)[0]
     yield "has_fast_bfloat16", has_fast_bfloat16(place)
-    dtypes = {name: pick_dtype(own, place, round(n)) for name, (own, n) in wanted.items()}
+    dtypes = {name: pick_dtype(asked, place, round(n)) for name, (asked, n) in wanted.items()}
     yield "precisions", {name: describe(place, dtype)[1] for name, dtype in dtypes.items()}
 
 

@@ -55,14 +55,17 @@ class Weightless(Subject):
 
 
 def is_recurrent(model: Any) -> bool:
-    """A hybrid architecture can be configured with attention in every layer, and is then not."""
+    """Return whether any layer is recurrent. A hybrid can have attention in every layer."""
     if kinds := getattr(model.config.get_text_config(), "layer_types", None):
         return any(kind in ("linear_attention", "mamba", "conv", "hybrid") for kind in kinds)
     return bool(getattr(model, "_is_stateful", False))
 
 
 def weightless(study: Study, model: str, source: Source | None) -> Weightless:
-    """Raise what loading would, as far as the small files show it. The adder has no `source`."""
+    """Return a model without its weights, or raise what loading it would.
+
+    The adder has no `source`.
+    """
     if source is None:
         from transformers import PreTrainedTokenizerFast
 

@@ -37,13 +37,13 @@ def sweep_prompts(study: Study, job: Pending) -> int:
     """Return how many corrupted sequences one regime has, for the model or dataset of a job."""
     repair = study.repair
     model = job.wildcards.get("model", "sequence")
-    readers = job.wildcards.get("model_group") or model_group(model)
-    sequences = repair.trained if readers == "trained" else repair.pretrained
+    group = job.wildcards.get("model_group") or model_group(model)
+    sequences = repair.trained if group == "trained" else repair.pretrained
     return len(sequences.families) * sequences.sequences * len(repair.rates)
 
 
 def sample_bytes(study: Study, job: Pending, task: Task | None, size: Size | None) -> float:
-    """`task` is that of a job on sums, and `size` that of its model, if it has either."""
+    """Return a sample's bytes, given the job's `task` and its model's `size`, if it has them."""
     if task and size:
         return _for_sums(study, job.rule, task, size)
     rule, repair, layers = job.rule, study.repair, size.layers if size else 1

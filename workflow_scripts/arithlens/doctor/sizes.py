@@ -34,28 +34,28 @@ class Size:
         return self.parameters * WEIGHT_BYTES.get(precision, 4)
 
     def lens_bytes(self, precision: str) -> float:
-        """The float32 copy of the unembedding that the lens keeps beside half-precision weights."""
+        """Return the size of the lens's float32 copy of a half-precision unembedding."""
         return 4 * self.head if WEIGHT_BYTES.get(precision, 4) < 4 else 0
 
 
 def of_network(shape: Shape, matrices: int, vocabulary: int) -> Size:
-    """One trained here, whose blocks each have that many square matrices' worth of weights."""
+    """Return the size of a network trained here, with that many square `matrices` in a block."""
     body = matrices * shape.layers * shape.width**2
     return Size(shape.layers, shape.width, body, vocabulary * shape.width)
 
 
 def of_billions(billions: float) -> Size:
-    """A guess for a model that cannot be looked at, with a layer per 64 of its width."""
+    """Guess the size of a model that cannot be looked at, with a layer per 64 of its width."""
     width = round((billions * 1e9 * 64 / 12) ** (1 / 3))
     return Size(max(1, width // 64), width, 0.85e9 * billions, 0.15e9 * billions)
 
 
-def of_source(source: str, **whereabouts: Any) -> Size:
-    return look_at(source, **whereabouts)[1]
+def of_source(source: str, **options: Any) -> Size:
+    return look_at(source, **options)[1]
 
 
-def look_at(source: str, **whereabouts: Any) -> tuple[Source, Size]:
-    """Raises what fetching the model would. Only its small files are downloaded."""
+def look_at(source: str, **options: Any) -> tuple[Source, Size]:
+    """Locate and size a model from its small files alone, or raise what fetching it would."""
     lengths: dict[Path, int] = {}
 
     def measure(name: str, folder: Path) -> Source:
@@ -68,7 +68,7 @@ def look_at(source: str, **whereabouts: Any) -> tuple[Source, Size]:
                 lengths[folder / file] = remote_size(name, folder.name, file)
         return Source(name, "", str(folder))
 
-    located = locate(source, **whereabouts, fetch=measure)
+    located = locate(source, **options, fetch=measure)
     folder = Path(located.folder)
     files = [folder / file for file in weight_names(folder)]
     stored = sum(lengths[path] if path in lengths else path.stat().st_size for path in files)
@@ -105,7 +105,7 @@ def _of_config(config: dict[str, Any], stored: int, download: int = 0) -> Size:
 
 
 def _text_config(given: dict[str, Any]) -> dict[str, Any]:
-    """A multimodal model's config, such as Gemma 3's, leaves out sizes that have their default."""
+    """Add the default size of the vocabulary, which a config such as Gemma 3's leaves out."""
     if "vocab_size" in given or "model_type" not in given:
         return given
     from transformers import CONFIG_MAPPING

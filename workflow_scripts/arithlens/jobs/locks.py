@@ -1,4 +1,4 @@
-"""Locks that die with their process: on a results folder, on a job, and on a card."""
+"""Locks that die with their process: on a results folder, on a job, and on a GPU."""
 
 import errno
 import fcntl
@@ -12,8 +12,8 @@ from typing import IO
 
 from arithlens.io.files import unwritable
 
-# How the Snakefile tells local jobs which cards there are. Unset under a cluster's scheduler.
-GPUS = "ARITHLENS_CARDS"
+# How the Snakefile tells local jobs which GPUs there are. Unset under a cluster's scheduler.
+GPUS = "ARITHLENS_GPUS"
 # What a file system without locks answers, as some Lustre and NFS mounts do.
 NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
@@ -28,7 +28,7 @@ def _warn_of_no_locks() -> None:
 
 
 def try_lock(path: Path) -> IO[str] | None:
-    """An open file that holds the lock until it is closed or its process dies; None if taken."""
+    """Return a file that holds the lock until it is closed, or None if the lock is taken."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         file = path.open("a")
@@ -56,11 +56,11 @@ def claim_job(path: Path) -> IO[str]:
     return lock
 
 
-def claim_gpu(cards: Sequence[str], locks: Path) -> IO[str]:
-    """Wait for a free card, and hide all others. Snakemake counts GPUs, but assigns none."""
+def claim_gpu(gpus: Sequence[str], locks: Path) -> IO[str]:
+    """Wait for a free GPU, and hide all others. Snakemake counts GPUs, but assigns none."""
     while True:
-        for card in cards:
-            if lock := try_lock(locks / f"gpu-{card}.lock"):
-                os.environ["CUDA_VISIBLE_DEVICES"] = card
+        for gpu in gpus:
+            if lock := try_lock(locks / f"gpu-{gpu}.lock"):
+                os.environ["CUDA_VISIBLE_DEVICES"] = gpu
                 return lock
         time.sleep(1)

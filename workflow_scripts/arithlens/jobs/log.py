@@ -29,7 +29,7 @@ class JobLog(io.TextIOBase):
         return len(text)
 
     def record(self, text: str) -> None:
-        """To the file alone. On a full disk, the terminal must still hear the cause."""
+        """Write to the file alone, ignoring a full disk so that the terminal still shows why."""
         with suppress(OSError):
             for line in filter(str.strip, text.splitlines()):
                 self._file.write(f"{line}\n".encode(errors="replace"))
@@ -47,7 +47,7 @@ def _text(log: Path) -> str:
 
 
 def latest_bar(log: Path) -> Bar | None:
-    """The step that a job is in, if that is the last thing that it logged."""
+    """Return a job's unfinished progress bar, if that is the last thing that it logged."""
     found = BAR.match(_text(log).rstrip().rpartition("\n")[2])
     if not found or found["percent"] == "100":
         return None
@@ -57,6 +57,6 @@ def latest_bar(log: Path) -> Bar | None:
 
 
 def cause(log: Path) -> str | None:
-    """None if the job ended without a word, as when it was killed."""
-    _, marker, said = f"\n{_text(log)}".rpartition(f"\n{ERROR}")
-    return said.strip() if marker else None
+    """Return the error that a job logged last, or None if it has none, as when it was killed."""
+    _, marker, message = f"\n{_text(log)}".rpartition(f"\n{ERROR}")
+    return message.strip() if marker else None

@@ -1,4 +1,4 @@
-"""What each finished job leaves beside its log: its call, its device, and its files' checksums."""
+"""Job manifests, beside the logs: a finished job's call, its device, and its files' checksums."""
 
 import json
 import os
@@ -19,19 +19,19 @@ LARGE_STORE = 100_000_000
 TIMESTAMP = ".snakemake_timestamp"
 
 
-def named_from(receipt: Path, file: str | Path) -> str:
-    """Name a file from the receipt's folder, so that the results can be moved or copied."""
-    return str(file) if Path(file).is_absolute() else os.path.relpath(file, receipt.parent)
+def named_from(manifest: Path, file: str | Path) -> str:
+    """Name a file from the manifest's folder, so that the results can be moved or copied."""
+    return str(file) if Path(file).is_absolute() else os.path.relpath(file, manifest.parent)
 
 
 def _sizes(output: Path) -> dict[str, int]:
-    """By name within a folder; a lone file is `.`."""
+    """Return the size of each file by its name within a folder. A lone file is named `.`."""
     files = files_in(output) if output.is_dir() else {".": output}
     return {name: path.stat().st_size for name, path in files.items() if path.is_file()}
 
 
 def input_checksums(
-    receipt: Path, inputs: Iterable[Path], results: Path, checksums: Checksums
+    manifest: Path, inputs: Iterable[Path], results: Path, checksums: Checksums
 ) -> dict[str, str | None]:
     """Return each input's checksum. Of the folders that jobs made, only a fetched model has one."""
 
@@ -42,7 +42,7 @@ def input_checksums(
             return checksums.of_folder(path)
         return checksums.of_file(path) if path.is_file() else None
 
-    return {named_from(receipt, path): of(path) for path in inputs}
+    return {named_from(manifest, path): of(path) for path in inputs}
 
 
 def write_manifest(path: Path, made: Collection[Path], **facts: object) -> None:
@@ -55,13 +55,13 @@ def write_manifest(path: Path, made: Collection[Path], **facts: object) -> None:
             flush(output / file)
         checked = [file for file in sizes[name] if not (is_large and file.endswith(".safetensors"))]
         checksums[name] = {file: checksum(output / file) for file in checked}
-    receipt = {"format": FORMAT, **facts, "sizes": sizes, "checksums": checksums}
+    manifest = {"format": FORMAT, **facts, "sizes": sizes, "checksums": checksums}
     with atomically(path) as partial:
-        partial.write_text(json.dumps(receipt, default=str))
+        partial.write_text(json.dumps(manifest, default=str))
 
 
 def read_manifest(path: Path) -> dict[str, Any]:
-    """Empty if there is none, as while its job is at work."""
+    """Return a job's manifest, which is empty if there is none, as while the job is running."""
     try:
         return dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError):
@@ -69,34 +69,34 @@ def read_manifest(path: Path) -> dict[str, Any]:
 
 
 def all_manifests(results: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """Those of a study and of its audits."""
+    """Yield the path and the content of each job manifest of a study and of its audits."""
     for logs in [results / "logs", *sorted(results.glob("audit/*/logs"))]:
         for path in sorted(logs.rglob(f"*{SUFFIX}")):
-            if receipt := read_manifest(path):
-                yield path, receipt
+            if manifest := read_manifest(path):
+                yield path, manifest
 
 
-def input_names(path: Path, receipt: Mapping[str, Any]) -> set[str]:
-    """Return the inputs that the job had. Receipts without checksums list only the named ones."""
-    if "read" in receipt:
-        return set(receipt["read"])
-    named = receipt.get("inputs", {}).values()
+def input_names(path: Path, manifest: Mapping[str, Any]) -> set[str]:
+    """Return the inputs that the job had. Manifests without checksums list only the named ones."""
+    if "read" in manifest:
+        return set(manifest["read"])
+    named = manifest.get("inputs", {}).values()
     files = [file for entry in named for file in ([entry] if isinstance(entry, str) else entry)]
     return {named_from(path, file) for file in files}
 
 
-def _outputs(path: Path, receipt: Mapping[str, Any]) -> dict[Path, str]:
-    """Those that are still there, each with its name in the receipt."""
-    named = {Path(os.path.normpath(path.parent / name)): name for name in receipt.get("sizes", ())}
+def _outputs(path: Path, manifest: Mapping[str, Any]) -> dict[Path, str]:
+    """Return a job's outputs that still exist, each with its name in the manifest."""
+    named = {Path(os.path.normpath(path.parent / name)): name for name in manifest.get("sizes", ())}
     return {output: name for output, name in named.items() if output.exists()}
 
 
-def faults(path: Path, receipt: Mapping[str, Any], checksums: Checksums) -> dict[Path, str]:
+def faults(path: Path, manifest: Mapping[str, Any], checksums: Checksums) -> dict[Path, str]:
     """Return each output of one job that is not as the job left it, and how."""
     found = {}
-    for output, name in _outputs(path, receipt).items():
-        now, expected = _sizes(output), receipt.get("checksums", {}).get(name, {})
-        for file, size in receipt["sizes"][name].items():
+    for output, name in _outputs(path, manifest).items():
+        now, expected = _sizes(output), manifest.get("checksums", {}).get(name, {})
+        for file, size in manifest["sizes"][name].items():
             if file not in now:
                 found[output] = f"{output / file} is gone"
             elif now[file] != size:
@@ -111,15 +111,15 @@ def damaged(results: Path, checksums: Checksums | None = None) -> dict[Path, str
     checksums = checksums or Checksums()
     return {
         output: fault
-        for path, receipt in all_manifests(results)
-        for output, fault in faults(path, receipt, checksums).items()
+        for path, manifest in all_manifests(results)
+        for output, fault in faults(path, manifest, checksums).items()
         if output.is_relative_to(results)
     }
 
 
-def unrecorded(path: Path, receipt: Mapping[str, Any], output: Path) -> list[Path]:
-    """Return what lies at `output`, or inside it, that the receipt does not list."""
-    listed = receipt.get("sizes", {}).get(os.path.relpath(output, path.parent))
+def unrecorded(path: Path, manifest: Mapping[str, Any], output: Path) -> list[Path]:
+    """Return what lies at `output`, or inside it, that the manifest does not list."""
+    listed = manifest.get("sizes", {}).get(os.path.relpath(output, path.parent))
     # Snakemake removes a link, and not what it leads to.
     if output.is_symlink() or not output.is_dir():
         return [output] if listed is None and os.path.lexists(output) else []
@@ -129,27 +129,27 @@ def unrecorded(path: Path, receipt: Mapping[str, Any], output: Path) -> list[Pat
 
 
 def ran_on(results: Path, models: Collection[str] | None = None) -> list[dict[str, Any]]:
-    """Each `device` and `precision`, with the `jobs` whose outputs were made so.
+    """Return each `device` and `precision`, with the `jobs` whose outputs were made so.
 
     With `models`, only the jobs on those and their variants.
     """
     return by_place(
         (job_name(path), device, precision)
-        for path, receipt in all_manifests(results)
-        if _outputs(path, receipt)
-        and (not models or ModelId.parse(receipt["wildcards"].get("model", "")).name in models)
-        for device, precision in receipt["ran_on"]
+        for path, manifest in all_manifests(results)
+        if _outputs(path, manifest)
+        and (not models or ModelId.parse(manifest["wildcards"].get("model", "")).name in models)
+        for device, precision in manifest["ran_on"]
     )
 
 
 def by_place(ran: Iterable[tuple[str, str, str]]) -> list[dict[str, Any]]:
-    """From each job, device and precision to each `device` and `precision` with its `jobs`."""
+    """Group triples of job, device and precision into a `device`, `precision` and `jobs` each."""
     jobs = defaultdict(list)
     for job, device, precision in ran:
         jobs[device, precision].append(job)
-    return [{"device": d, "precision": p, "jobs": own} for (d, p), own in sorted(jobs.items())]
+    return [{"device": d, "precision": p, "jobs": names} for (d, p), names in sorted(jobs.items())]
 
 
 def job_name(log: Path) -> str:
-    """Its rule and wildcards, as in extract_states/smollm2/2x3."""
+    """Return a job's rule and wildcards from the path of its log, as in extract_states/smollm2/2x3."""
     return log.with_suffix("").as_posix().partition("/logs/")[2] or log.stem

@@ -19,7 +19,7 @@ from arithlens.settings.study import Study
 
 
 def project_commit(checkout: Path) -> str | None:
-    """The checkout's commit, or the one that pip installed from; None for a plain wheel."""
+    """Return the checkout's commit, or the one that pip installed from; None for a plain wheel."""
     if (checkout / ".git").exists():
         describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
         result = subprocess.run(describe, cwd=checkout, capture_output=True, text=True, check=False)
@@ -37,13 +37,13 @@ def installed_packages() -> dict[str, str]:
 
 
 def root_of(target: str, results: str) -> str | None:
-    """The folder whose record a target belongs in: its audit, or the study. A pilot has none."""
+    """Return the folder, of an audit or the study, that records a target. A pilot has none."""
     parts = target.removeprefix(f"{results}/").split("/")
     return {"audit": "/".join([results, *parts[:2]]), "pilot": None}.get(parts[0], results)
 
 
 def audited(root: Path, fetched: Iterable[str]) -> list[str] | None:
-    """The models behind an audit; None for a whole study."""
+    """Return the models behind an audit, or None for a whole study."""
     if root.parent.name != "audit":
         return None
     return [root.name, *fetched]
@@ -67,9 +67,9 @@ def record_run(
         "commit": project_commit(checkout),
         "python": platform.python_version(),
         "models": {
-            name: {"source": own["name"], "version": own["version"]}
-            for name, own in sorted(sources.items())
-            if own
+            name: {"source": source["name"], "version": source["version"]}
+            for name, source in sorted(sources.items())
+            if source
         },
         "ran_on": ran_on(Path(study.results), audited(root, sources)),
         "config": study.model_dump(mode="json"),

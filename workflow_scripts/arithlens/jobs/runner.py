@@ -1,4 +1,4 @@
-"""Running one job: its locks, its log, its function's arguments and its receipt."""
+"""Running one job: its locks, its log, its function's arguments and its manifest."""
 
 import errno
 import inspect
@@ -26,12 +26,12 @@ RECORDED_PACKAGES = "torch transformers nnsight numpy pandas sklearn umap matplo
 
 
 def arguments(
-    function: Callable[..., None], job: Job, *offers: Mapping[str, object]
+    function: Callable[..., None], job: Job, *sources: Mapping[str, object]
 ) -> Iterator[tuple[str, object]]:
-    """Each parameter's value, from the one offer that has it, as the type that it asks for."""
+    """Yield each parameter with its value, from the one source that has it, in its own type."""
     types = get_type_hints(function, include_extras=True)
     for name, parameter in inspect.signature(function).parameters.items():
-        values = [offer[name] for offer in offers if name in offer]
+        values = [source[name] for source in sources if name in source]
         if name == "job":
             yield name, job
         elif len(values) == 1:
@@ -48,8 +48,8 @@ def arguments(
 
 def _paths(files: Any) -> dict[str, Any]:
     return {
-        name: Path(own) if isinstance(own, str) else list(map(Path, own))
-        for name, own in files.items()
+        name: Path(entry) if isinstance(entry, str) else list(map(Path, entry))
+        for name, entry in files.items()
     }
 
 
@@ -73,9 +73,9 @@ def run(snakemake: Any) -> None:
     with ExitStack() as stack:
         stack.enter_context(claim_job(log.with_suffix(".lock")))
         log.with_suffix(SUFFIX).unlink(missing_ok=True)
-        both: Any = JobLog(log, job_name(log))
-        stack.enter_context(redirect_stdout(both))
-        stack.enter_context(redirect_stderr(both))
+        output: Any = JobLog(log, job_name(log))
+        stack.enter_context(redirect_stdout(output))
+        stack.enter_context(redirect_stderr(output))
         if snakemake.resources.get("gpu") and os.environ.get(GPUS):
             stack.enter_context(claim_gpu(os.environ[GPUS].split(","), Path(".snakemake")))
         try:
@@ -92,13 +92,13 @@ def run(snakemake: Any) -> None:
             )
         except Exception as error:
             if not isinstance(error, InputError):
-                both.record(traceback.format_exc())
+                output.record(traceback.format_exc())
             print(ERROR + _in_words(error, log))
             raise SystemExit(1) from None
         shutil.rmtree(job.scratches, ignore_errors=True)
         loaded = [sys.modules[name] for name in RECORDED_PACKAGES.split() if name in sys.modules]
         versions = (f"{module.__name__}=={module.__version__}" for module in loaded)
-        both.record(" ".join(["Ran with", sys.executable, *versions]))
+        output.record(" ".join(["Ran with", sys.executable, *versions]))
 
 
 def perform(entry: str, job: Job, settings: Mapping[str, object]) -> None:

@@ -10,7 +10,10 @@ INSTALLED = (Path(sysconfig.get_path("stdlib")).resolve(), Path(__file__).resolv
 
 
 class ContentLoader(machinery.SourceFileLoader):
-    """Python reuses a `.pyc` for any source of the same size and the same mtime in seconds."""
+    """A loader that reuses a `.pyc` only for a source with the same content.
+
+    Python's own reuses it for any source of the same size and the same mtime in seconds.
+    """
 
     def path_stats(self, path: str) -> dict[str, int]:
         source = self.get_data(path)
@@ -18,7 +21,7 @@ class ContentLoader(machinery.SourceFileLoader):
 
 
 def is_installed(path: Path) -> bool:
-    """Whether this is part of Python, of an installed package or of this library."""
+    """Return whether a path is part of Python, of an installed package or of this library."""
     path = path.resolve()
     in_package = bool({"site-packages", "dist-packages"} & {*path.parts})
     return in_package or any(path.is_relative_to(folder) for folder in INSTALLED)

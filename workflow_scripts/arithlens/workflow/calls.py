@@ -28,12 +28,14 @@ Settings = Callable[[Any], Mapping[str, object]]
 
 @dataclass(frozen=True)
 class Folder:
+    """A package whose jobs rules can call."""
+
     package: str
     sources: Sources
     catalogue: Catalogue
 
     def tables(self, job: str) -> dict[str, str]:
-        """A rule's outputs: its part of each table that the job is declared to write."""
+        """Return a rule's outputs: its part of each table that the job is declared to write."""
         with refusing():
             if job not in self.catalogue.jobs:
                 raise InputError(f"{self.package} declares no TableJob {job}. Correct the name.")
@@ -41,14 +43,14 @@ class Folder:
         return {table.name: f"<run>/analyses/<job>/{table.name}.csv" for table in tables}
 
     def job(self, name: str, settings: Settings = lambda wildcards: {}) -> Callable[[Any], object]:
-        """A rule's parameter `job`: the function to call, its settings and the hash of its code.
+        """Return a rule's parameter `job`: the function to call, its settings and its code's hash.
 
         Snakemake reruns a job when this changes. It is one plain dict with sorted keys, because a
         change inside any other kind of object would be missed.
         """
         entries = [f"{self.package}.{module}:{name}" for module in JOB_MODULES]
         with refusing():
-            found = [(own, known) for own in entries if (known := self.sources.parameters(own))]
+            found = [(e, known) for e in entries if (known := self.sources.parameters(e))]
             if not found:
                 raise InputError(
                     f"A rule calls {name}, which is not a function in the jobs.py or model_jobs.py "

@@ -21,15 +21,9 @@ from arithlens.workflow.outline import ON_IMPORT, Chain, Mentions, Outline, Refe
 
 # Ways to run code that its source does not name.
 UNFOLLOWABLE = [
-    *[
-        "builtins.exec",
-        "builtins.eval",
-        "builtins.globals",
-        "builtins.__import__",
-        "sys.modules",
-        "sys.path",
-    ],
+    *["builtins.exec", "builtins.eval", "builtins.globals", "builtins.__import__"],
     *["importlib.import_module", "importlib.util", "pkgutil.resolve_name", "runpy"],
+    *["sys.modules", "sys.path"],
 ]
 # These use them on code that is hashed by other means: users' files, and the public names.
 EXEMPT = ("arithlens.io.plugins", "arithlens")
@@ -59,11 +53,11 @@ class Sources:
     def add_root(self, root: Path) -> None:
         if root not in self.roots:
             self.roots.append(root)
-            self._outlines = {name: own for name, own in self._outlines.items() if own}
+            self._outlines = {name: outline for name, outline in self._outlines.items() if outline}
             self._pieces.clear()
 
     def text(self, path: Path) -> str:
-        """Read once, so that an edit in the middle of planning cannot be half seen."""
+        """Return a file's text as first read, so that an edit during planning is not half seen."""
         if path not in self._texts:
             self._texts[path] = path.read_text(encoding="utf-8-sig")
         return self._texts[path]
@@ -90,17 +84,17 @@ class Sources:
         return Outline("", module, module) if is_folder else None
 
     def parameters(self, entry: str) -> dict[str, str] | None:
-        """The annotation of each parameter of the function `module:name`; None if there is none."""
+        """Return each parameter's annotation for the function `module:name`, if that exists."""
         module, _, name = entry.partition(":")
         outline = self.outline(module)
-        for own in reversed(outline.definitions.get(name, []) if outline else []):
-            if isinstance(own, ast.FunctionDef):
-                arguments = [*own.args.args, *own.args.kwonlyargs]
+        for statement in reversed(outline.definitions.get(name, []) if outline else []):
+            if isinstance(statement, ast.FunctionDef):
+                arguments = [*statement.args.args, *statement.args.kwonlyargs]
                 return {a.arg: ast.unparse(a.annotation) if a.annotation else "" for a in arguments}
         return None
 
     def fingerprint(self, *entries: str) -> str:
-        """`entries` are definitions, written `module:name`."""
+        """Return a hash of all the code that these definitions, each `module:name`, can reach."""
         if entries not in self._hashes:
             code = sorted(
                 {(piece.label, piece.code) for piece in self.reach(*entries) if piece.code}
@@ -159,13 +153,13 @@ class Sources:
             references.add((module, ()))
         references.add((module, (ON_IMPORT,)))
         label = f"{module}:{name}"
-        own = self._definition(label, module, [] if rest else statements)
-        code = own.code + (repr(targets) if targets else "")
-        return Piece(label, code, own.references | references, own.words, own.methods)
+        piece = self._definition(label, module, [] if rest else statements)
+        code = piece.code + (repr(targets) if targets else "")
+        return Piece(label, code, piece.references | references, piece.words, piece.methods)
 
     def _on_import(self, module: str, outline: Outline) -> Piece:
-        """A module's loose statements and star imports, and those of all that it imports."""
-        own = self._code(f"{module}:", module, outline.definitions.get(ON_IMPORT, []))
+        """Return what importing a module runs: its top-level statements, and its imports'."""
+        piece = self._code(f"{module}:", module, outline.definitions.get(ON_IMPORT, []))
         modules = {".".join([other, *chain[:n]]) for other, chain in outline.loads for n in (0, 1)}
         modules.add(module.rpartition(".")[0] or module)
         references: set[Reference] = {
@@ -180,7 +174,7 @@ class Sources:
                     decorators.visit(decorator)
             if any(self._is_ours(outline, chain[0]) for chain in decorators.chains):
                 references.add((module, (name,)))
-        return Piece(own.label, own.code, own.references | references, own.words)
+        return Piece(piece.label, piece.code, piece.references | references, piece.words)
 
     def _is_ours(self, outline: Outline, name: str) -> bool:
         targets = outline.imports.get(name, [])
@@ -196,12 +190,12 @@ class Sources:
         for member in whole.body:
             is_method = isinstance(member, ast.FunctionDef) and not member.name.startswith("__")
             (methods[getattr(member, "name", "")] if is_method else shell.body).append(member)
-        own = self._code(label, module, [shell])
+        piece = self._code(label, module, [shell])
         pieces = {name: self._code(f"{label}.{name}", module, m) for name, m in methods.items()}
-        return Piece(label, own.code, own.references, own.words, pieces)
+        return Piece(label, piece.code, piece.references, piece.words, pieces)
 
     def _is_plain(self, module: str, name: str) -> bool:
-        """Whether this is a class of the library's that inherits from no other library's."""
+        """Return whether this is a class of the library's with no base in another library."""
         outline = self.outline(module)
         if outline is None or module.partition(".")[0] != "arithlens":
             return False
@@ -210,9 +204,9 @@ class Sources:
                 chain and self._is_plain(other, chain[0]) for other, chain in outline.imports[name]
             )
         return name in outline.definitions and all(
-            isinstance(own, ast.ClassDef)
-            and all(self._is_plain(module, ast.unparse(base)) for base in own.bases)
-            for own in outline.definitions[name]
+            isinstance(statement, ast.ClassDef)
+            and all(self._is_plain(module, ast.unparse(base)) for base in statement.bases)
+            for statement in outline.definitions[name]
         )
 
     def _code(self, label: str, module: str, statements: list[ast.stmt]) -> Piece:
@@ -237,8 +231,8 @@ class Sources:
 def _refuse_unfollowable(label: str, references: set[Reference]) -> None:
     for module, chain in references:
         used = ".".join([module, *chain, ""])
-        for way in UNFOLLOWABLE:
-            if used.startswith(f"{way}.") or used == "importlib.":
+        for dynamic in UNFOLLOWABLE:
+            if used.startswith(f"{dynamic}.") or used == "importlib.":
                 raise InputError(
                     f"{label.removesuffix(':')} uses {used.removeprefix('builtins.')[:-1]}, so "
                     "there is no telling what code it runs, or when to run it again. Use a plain "

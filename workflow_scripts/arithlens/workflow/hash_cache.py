@@ -13,7 +13,7 @@ from arithlens.workflow.fingerprint import Sources
 
 
 class RememberedSources(Sources):
-    """What `file` holds is used only while every file of `library` has the same content."""
+    """Sources whose hashes are cached in `file` for as long as no file of `library` changes."""
 
     def __init__(self, library: Path, file: Path) -> None:
         super().__init__(library.parent)

@@ -10,7 +10,7 @@ SPARE_CACHE = Path(".snakemake/cache")
 
 
 def name_python_plainly() -> None:
-    """Snakemake puts `sys.executable` into commands unquoted, where a space would split it."""
+    """Find Python by `PATH` if its path needs quotes, which Snakemake's commands leave out."""
     if shlex.quote(sys.executable) != sys.executable:
         python = Path(sys.executable)
         os.environ["PATH"] = os.pathsep.join([str(python.parent), os.environ["PATH"]])
@@ -18,7 +18,7 @@ def name_python_plainly() -> None:
 
 
 def is_writable(folder: Path) -> bool:
-    """By trying, since permissions say nothing of a read-only mount."""
+    """Try writing to a folder, since permissions say nothing of a read-only mount."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -28,7 +28,7 @@ def is_writable(folder: Path) -> bool:
 
 
 def use_writable_caches(spare: Path) -> None:
-    """If the user's cache folder cannot be written, the libraries get `spare` in its place."""
+    """Point the libraries' caches at `spare` if the user's cache folder cannot be written."""
     usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
     if is_writable(usual):
         return

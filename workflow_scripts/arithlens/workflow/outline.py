@@ -17,7 +17,7 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 def imported(
     statement: ast.Import | ast.ImportFrom, package: str
 ) -> Iterator[tuple[str, Reference]]:
-    """Each name that an import within `package` binds, and what it stands for."""
+    """Yield each name that an import within `package` binds, and what it stands for."""
     for alias in statement.names:
         if isinstance(statement, ast.Import):
             top = alias.name.partition(".")[0]
@@ -28,16 +28,16 @@ def imported(
             yield alias.asname or alias.name, (module, () if alias.name == "*" else (alias.name,))
 
 
-def _own_scope(node: ast.AST) -> Iterator[ast.AST]:
-    """What lies below `node`, short of the insides of functions, classes and comprehensions."""
+def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield the nodes below `node`, without entering functions, classes or comprehensions."""
     for child in ast.iter_child_nodes(node):
         yield child
         if not isinstance(child, (ast.FunctionDef, ast.ClassDef, ast.Lambda, *COMPREHENSIONS)):
-            yield from _own_scope(child)
+            yield from _in_scope(child)
 
 
 def _assigned(node: ast.AST) -> set[str]:
-    nodes = list(_own_scope(node))
+    nodes = list(_in_scope(node))
     stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     return stored - {name for n in nodes if isinstance(n, ast.Global) for name in n.names}
 
@@ -100,10 +100,10 @@ class Outline:
         for statement in tree.body:
             if isinstance(statement, ast.If) and _is_for_types(statement):
                 # These never run, but they say where a lazy module finds its names.
-                for own in statement.body if is_lazy else []:
-                    self._add(own, loads=False)
-                for own in statement.orelse:
-                    self._add(own)
+                for inner in statement.body if is_lazy else []:
+                    self._add(inner, loads=False)
+                for inner in statement.orelse:
+                    self._add(inner)
             else:
                 self._add(statement)
 

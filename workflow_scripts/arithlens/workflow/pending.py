@@ -28,24 +28,24 @@ class Pending:
 
 @dataclass(frozen=True)
 class Slots:
-    """What jobs share. With no `cards`, models run on the cores; a cluster has no known `cores`."""
+    """The cores and GPUs that jobs share. On a cluster, the number of `cores` is not known."""
 
     cores: int | None
-    cards: int = 0
+    gpus: int = 0
 
     def wall_seconds(self, jobs: Sequence[Pending], seconds: Mapping[int, float]) -> float:
-        """As long as the busiest resource is needed, or the longest chain of jobs takes."""
+        """Return how long the busiest resource is needed, or the longest chain of jobs takes."""
         ends: dict[int, float] = {}
         after = {job.number: job.after for job in jobs}
         for number in TopologicalSorter(after).static_order():
-            begins = max((ends[own] for own in after.get(number, ())), default=0)
+            begins = max((ends[earlier] for earlier in after.get(number, ())), default=0)
             ends[number] = begins + seconds.get(number, 0)
         on_cores = sum(seconds.get(job.number, 0) * job.threads for job in jobs)
         on_gpus = sum(seconds.get(job.number, 0) for job in jobs if job.runs_model)
         return max(
             *ends.values(),
             on_cores / self.cores if self.cores else 0,
-            on_gpus / self.cards if self.cards else 0,
+            on_gpus / self.gpus if self.gpus else 0,
         )
 
 

@@ -51,12 +51,12 @@ class Progress(logging.Handler):
     def _fail(self, numbers: list[int]) -> None:
         """A group fails as one, so only those in it that say why are blamed, if any does."""
         causes = {number: cause(self.jobs[number].log) for number in numbers}
-        for number, said in causes.items():
+        for number, message in causes.items():
             del self.running[number]
-            if said or not any(causes.values()):
-                self.failed[number] = said or SILENT
+            if message or not any(causes.values()):
+                self.failed[number] = message or SILENT
                 # A job on this machine has written to the terminal itself.
-                if not said or not self.slots.cores:
+                if not message or not self.slots.cores:
                     self.say(f"[{self.jobs[number].name}] Error: {self.failed[number]}")
 
     def is_news(self, record: logging.LogRecord) -> bool:
@@ -104,9 +104,9 @@ class Progress(logging.Handler):
     def failures(self) -> str:
         """Each cause once, with the jobs that met it."""
         names = defaultdict(list)
-        for number, said in self.failed.items():
-            names[said.splitlines()[0]].append(number)
-        lines = [f"{self._listed(own, False)}: {self.failed[own[0]]}" for own in names.values()]
+        for number, message in self.failed.items():
+            names[message.splitlines()[0]].append(number)
+        lines = [f"{self._listed(same, False)}: {self.failed[same[0]]}" for same in names.values()]
         left = len(self.jobs) - len(self.took) - len(self.failed)
         return "\n".join(
             [

@@ -47,15 +47,15 @@ def replacement_notice(results: Path, outputs: Iterable[Path], config: Mapping[s
     finished = [path for path in outputs if path.is_relative_to(results) and path.exists()]
     if not finished:
         return ""
-    opening = f"This run will replace these finished results in {results}"
+    heading = f"This run will replace these finished results in {results}"
     with suppress(InputError):
         earlier = read_json(results / "provenance.json").get("config", config)
         if keys := list(changed_keys(earlier, config)):
-            opening += (
+            heading += (
                 f". The last run there had another config, which differs in {', '.join(keys)}. "
                 "To keep both, give this one another `name`"
             )
     wrap = textwrap.TextWrapper(100, break_long_words=False, break_on_hyphens=False)
-    lines = [wrap.fill(f"{opening}.")]
+    lines = [wrap.fill(f"{heading}.")]
     wrap.initial_indent, wrap.subsequent_indent = "  ", "    "
     return "\n".join([*lines, *map(wrap.fill, _listing(results, finished))])

@@ -14,7 +14,7 @@ from arithlens.io.keeping import keep, set_aside
 from arithlens.jobs import manifests
 from arithlens.models.loading.sources import POINTER
 
-# What the jobs of users' plain rules have read. Those do not use the runner, so leave no receipt.
+# What the jobs of users' plain rules have read. Those do not use the runner, so leave no manifest.
 RECORDS = Path(".snakemake/arithlens-inputs")
 DAMAGED = "damaged"
 
@@ -50,7 +50,7 @@ def _supplied(dag: Any, job: Any) -> list[Any]:
 
 @dataclass
 class Review:
-    """Compares the jobs of Snakemake's `workflow` with their receipts. Planning moves no file."""
+    """Compares the jobs of Snakemake's `workflow` with their manifests. Planning moves no file."""
 
     workflow: Any
     results: Path
@@ -66,28 +66,28 @@ class Review:
         dag = self.workflow.dag
         for job in (job for job in dag.jobs if job.output):
             path, supplied, reason = _manifest_path(job), _supplied(dag, job), dag.reason(job)
-            receipt = manifests.read_manifest(path)
-            if changed := list(self._changed_inputs(job, supplied, path, receipt)):
+            manifest = manifests.read_manifest(path)
+            if changed := list(self._changed_inputs(job, supplied, path, manifest)):
                 reason.updated_input.update(changed)
-                self.has_new_input = self.has_new_input or bool(receipt)
+                self.has_new_input = self.has_new_input or bool(manifest)
             for file in supplied:
                 file.set_flags({**file.flags, "ancient": True})
             if not _has_runner(job):
-                self._plan_plain(job, supplied, path, receipt)
-            elif receipt:
-                self._plan_finished(job, path, receipt)
+                self._plan_plain(job, supplied, path, manifest)
+            elif manifest:
+                self._plan_finished(job, path, manifest)
             elif Path(job.log[0]).exists():
                 # It failed or was killed, and what follows it may still be from an earlier run.
                 reason.missing_output.update(job.output)
         self.checksums.save()
 
-    def _inputs(self, files: list[Any], receipt: Path) -> dict[str, str | None]:
-        return manifests.input_checksums(receipt, map(Path, files), self.results, self.checksums)
+    def _inputs(self, files: list[Any], manifest: Path) -> dict[str, str | None]:
+        return manifests.input_checksums(manifest, map(Path, files), self.results, self.checksums)
 
     def _changed_inputs(
-        self, job: Any, supplied: list[Any], path: Path, receipt: Mapping[str, Any]
+        self, job: Any, supplied: list[Any], path: Path, manifest: Mapping[str, Any]
     ) -> Iterator[Any]:
-        recorded = receipt.get("read", {})
+        recorded = manifest.get("read", {})
         for file in job.input:
             then = recorded.get(manifests.named_from(path, file))
             if file in supplied:
@@ -102,29 +102,29 @@ class Review:
                     yield file
 
     def _plan_plain(
-        self, job: Any, supplied: list[Any], path: Path, receipt: Mapping[str, Any]
+        self, job: Any, supplied: list[Any], path: Path, manifest: Mapping[str, Any]
     ) -> None:
         """Compare a plain rule's code, since the profile turns Snakemake's trigger `code` off."""
         scripts = self._inputs(_scripts(job), path)
         self._read[job] = self._inputs(supplied, path) | scripts
-        is_same_script = scripts.items() <= receipt.get("read", {}).items()
+        is_same_script = scripts.items() <= manifest.get("read", {}).items()
         if not is_same_script or any(self.workflow.persistence.code_changed(job)):
             self.workflow.dag.reason(job).code_changed = True
 
-    def _plan_finished(self, job: Any, path: Path, receipt: Mapping[str, Any]) -> None:
+    def _plan_finished(self, job: Any, path: Path, manifest: Mapping[str, Any]) -> None:
         reason = self.workflow.dag.reason(job)
-        faults = manifests.faults(path, receipt, self.checksums)
+        faults = manifests.faults(path, manifest, self.checksums)
         self.damaged |= faults
         reason.missing_output.update(file for file in job.output if Path(file) in faults)
         # Snakemake's own record of these is in .snakemake/, and does not travel with the results.
         triggers = {trigger.name for trigger in self.workflow.rerun_triggers}
-        if "PARAMS" in triggers and receipt.get("call") != job.params.job:
+        if "PARAMS" in triggers and manifest.get("call") != job.params.job:
             reason.params_changed = "its settings or its code"
         inputs = {manifests.named_from(path, file) for file in job.input}
-        if "INPUT" in triggers and manifests.input_names(path, receipt) != inputs:
+        if "INPUT" in triggers and manifests.input_names(path, manifest) != inputs:
             reason.input_changed = True
 
-    def clear_the_way(self, jobs: list[Any]) -> Iterator[str]:
+    def move_aside(self, jobs: list[Any]) -> Iterator[str]:
         """Move aside all that Snakemake would delete for these jobs and that they did not write.
 
         Yields a warning for each damaged output.
@@ -134,13 +134,13 @@ class Review:
             if not _has_runner(job):
                 path.unlink(missing_ok=True)
                 continue
-            receipt = manifests.read_manifest(path)
+            manifest = manifests.read_manifest(path)
             for output in map(Path, job.output):
                 root = self.results if output.is_relative_to(self.results) else output.parent
                 if output in self.damaged and os.path.lexists(output):
                     kept = set_aside(output, root, DAMAGED)
                     yield f"{self.damaged[output]}. Moved {output} to {kept}, to make it again."
-                for foreign in manifests.unrecorded(path, receipt, output):
+                for foreign in manifests.unrecorded(path, manifest, output):
                     keep(foreign, root)
 
     def record(self) -> None:

@@ -17,18 +17,18 @@ PARENT = "ARITHLENS_PARENT"
 
 
 def collect_rarely() -> None:
-    """Importing the libraries makes a million objects that all live on.
+    """Make Python's garbage collector run seldom, and not at all on exit.
 
-    By default Python searches them for garbage again and again, and once more on exit.
+    Importing the libraries makes a million objects that all live on, and each run visits them.
     """
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 
 
 def do_without_a_compiler() -> None:
-    """On a GPU, torch compiles some kernels as it runs, with a C compiler that nodes often lack.
+    """Stop torch from compiling GPU kernels as it runs, since nodes often lack a C compiler.
 
-    It has ordinary ones for the same work. This must come before it is imported.
+    It has ordinary kernels for the same work. Call this before it is imported.
     """
     os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
 
@@ -42,7 +42,7 @@ def _is_alive(process: int) -> bool:
 
 
 def end_with(parent: int) -> None:
-    """A Snakemake that is killed outright cannot stop its jobs, so each watches it."""
+    """End this process when `parent` ends. A Snakemake that is killed cannot stop its jobs."""
 
     def watch() -> None:
         while _is_alive(parent):
