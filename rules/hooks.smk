@@ -1,10 +1,12 @@
 # What happens round every run: the lock, the check of the machine, progress, and the record.
 import atexit
+from types import SimpleNamespace
 
 from snakemake.logging import logger
 
 from arithlens.doctor.checks import Problem, Setting, diagnose
 from arithlens.jobs.locks import GPUS, try_lock
+from arithlens.workflow.logger_plugin import LogHandler, LogHandlerSettings
 from arithlens.workflow.pending import Pending, Slots
 from arithlens.workflow.progress import Progress
 from arithlens.jobs.provenance import record_run, root_of
@@ -13,6 +15,8 @@ from arithlens.workflow.replacing import replacement_notice
 from arithlens.workflow.review import Review
 
 REVIEW = Review(workflow, Path(OUT), CHECKSUMS)
+# What `onstart` makes, and the run must keep.
+STARTED = SimpleNamespace(lock=None, progress=None)
 
 
 def is_doctor():
@@ -28,8 +32,7 @@ def pending_jobs():
             Path(job.log[0] if job.log else job.rule.name),
             dict(job.wildcards_dict),
             job.threads,
-            has_torch=job.rule.conda_env is models_env,
-            runs_model="gpu" in job.rule.resources and job.rule.conda_env is models_env,
+            **kind_of(job.rule),
             after=[dag.jobid(earlier) for earlier in dag.job_dependencies(job)],
         )
         for job in sorted(dag.needrun_jobs(), key=dag.jobid)
@@ -112,20 +115,23 @@ onstart:
         os._exit(found.has("stops", "fails"))
     os.environ.update({GPUS: "" if on_cluster() else ",".join(LOCAL_GPUS)})
     with refusing():
-        workflow.run_lock = try_lock(Path(OUT, ".lock"))
-    if workflow.run_lock is None:
+        STARTED.lock = try_lock(Path(OUT, ".lock"))
+    if STARTED.lock is None:
         stop(f"Another run is writing to {OUT}. Wait for it, or give this one another name.")
     found = diagnosis(jobs)
     if not workflow.touch:
-        logger.info(f"{found}\n")
+        # Not by the logger, whose plugins would have no time to write it.
         if found.has("stops") and STUDY.compute.check:
-            stop("Nothing was run. To start all the same, set compute.check to false.")
+            stop(
+                f"{found}\n\nNothing was run. To start all the same, set compute.check to false."
+            )
+        logger.info(f"{found}\n")
         say_what_is_replaced()
         move_aside(workflow.dag.needrun_jobs())
     record_runs()
     stop_polling()
-    workflow.progress = Progress(jobs, found.seconds, slots(), logger.info)
-    workflow.progress.follow(logger, workflow.output_settings.verbose)
+    STARTED.progress = Progress(jobs, found.seconds, slots(), logger.info)
+    LogHandler(workflow.output_settings, LogHandlerSettings(STARTED.progress)).attach(logger)
 
 
 onsuccess:
@@ -137,7 +143,7 @@ onsuccess:
 
 
 onerror:
-    say_last(f"\n{workflow.progress.failures()}")
+    say_last(f"\n{STARTED.progress.failures()}")
     record_runs()
     REVIEW.record()
 

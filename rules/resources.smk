@@ -4,6 +4,7 @@ import math
 
 from arithlens.models.gpus import visible_gpus
 from arithlens.doctor.costs import Costs, configured_sizes, model_of
+from arithlens.doctor.durations import Speed, estimate_seconds
 from arithlens.doctor.sizes import WEIGHT_BYTES, of_fetched
 from arithlens.settings.names import ModelId
 from arithlens.workflow.pending import Pending
@@ -11,7 +12,7 @@ from arithlens.workflow.pending import Pending
 LOCAL_GPUS = visible_gpus()
 # A request is this many times the estimate of what the job's sample takes.
 MARGIN = 2
-# For jobs with no estimate of time: a minute is allowed for this many bytes of their sample.
+# However short the estimate of time, a minute is allowed for this many bytes of the sample.
 BYTES_PER_MINUTE = 1e8
 SIZES = configured_sizes(STUDY)
 
@@ -48,6 +49,12 @@ ANALYSIS_ENV = str(HOME / "envs" / "analysis.yaml")
 FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
 
 
+def kind_of(rule):
+    """Return whether a rule's jobs have torch, and whether they run a model."""
+    has_torch = rule.conda_env is models_env
+    return dict(has_torch=has_torch, runs_model=has_torch and "gpu" in rule.resources)
+
+
 def loading(model):
     """Return a job's `Loading`. A name that ends in -untrained gets random weights."""
     entry = STUDY.models.get(str(ModelId.parse(model).trained))
@@ -68,24 +75,26 @@ def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):
     """Return a rule's resources: these, and more for the model, the sample and each retry."""
 
     def estimates(wildcards, rulename, threads):
-        """The billions of parameters of a pretrained model, the sample's bytes, and the seconds."""
-        job = Pending(0, rulename, Path(), dict(wildcards.items()), threads)
+        """Return the job, its costs, and the billions of parameters of its pretrained model."""
+        kind = kind_of(workflow.get_rule(rulename))
+        job = Pending(0, rulename, Path(), dict(wildcards.items()), threads, **kind)
         model = model_of(job)
         pretrained = {model: size_of(model)} if model in STUDY.models else {}
         # `auto` may find no GPU that works.
         costs = Costs(STUDY, SIZES | pretrained, {}, STUDY.compute.device == "cuda")
-        billions = pretrained[model].parameters / 1e9 if pretrained else 0
-        return billions, costs.sample_bytes(job), costs.seconds(job)
+        return job, costs, pretrained[model].parameters / 1e9 if pretrained else 0
 
     def memory(wildcards, attempt, rulename, threads):
-        billions, sample, _ = estimates(wildcards, rulename, threads)
+        job, costs, billions = estimates(wildcards, rulename, threads)
         # `auto` and `fast` depend on the device, and take float32's bytes at most.
         width = WEIGHT_BYTES.get(loading(wildcards.get("model", ""))["precision"], 4)
         weights = billions * (per_billion + per_weight_byte * width)
-        return attempt * int(megabytes + weights + MARGIN * sample / 1e6)
+        return attempt * int(megabytes + weights + MARGIN * costs.sample_bytes(job) / 1e6)
 
     def runtime(wildcards, attempt, rulename, threads):
-        _, sample, seconds = estimates(wildcards, rulename, threads)
+        job, costs, _ = estimates(wildcards, rulename, threads)
+        # At the speed of the reference's slower cores, whatever machine submits the job.
+        sample, seconds = costs.sample_bytes(job), estimate_seconds(job, costs, Speed())
         return attempt * math.ceil(minutes + MARGIN * max(seconds / 60, sample / BYTES_PER_MINUTE))
 
     return dict(runtime=runtime, mem_mb=memory)

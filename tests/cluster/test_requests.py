@@ -9,14 +9,12 @@ import pandas as pd
 import pytest
 
 import tiny
-from arithlens.doctor.costs import Costs, configured_sizes
-from arithlens.doctor.sizes import Size
+from arithlens.doctor.costs import Costs, network_sizes
+from arithlens.doctor.reference_jobs import job_named, shipped_sizes
 from arithlens.models.loading.sources import locate
 from arithlens.publishing.reference import Reference
-from arithlens.settings.names import SEED_SUFFIX
 from arithlens.settings.study import validate
 from arithlens.spec.catalogue import included_by
-from arithlens.workflow.pending import Pending
 from workspaces import HOME, Workspace, study
 
 PAPER = ["-n", "--profile", "profiles/slurm", "--configfile", "presets/paper.yaml"]
@@ -82,6 +80,7 @@ def test_figures_of_the_same_jobs_still_share_a_submission(paper):
     assert shared.count("draw_figure") > 1
 
 
+@pytest.mark.slow
 def test_a_larger_sample_asks_for_more_memory_and_time(workspace, paper):
     task = {"operands": 3, "digits": 10, "problems": 100_000, "stratified": 100_000}
     larger = {
@@ -123,11 +122,6 @@ def test_a_fetched_models_files_size_its_requests_whatever_its_entry_says(worksp
 
 def test_the_estimates_cover_the_references_peaks():
     """The bare process is given little, so that the sample's share is what is tested."""
-    sizes = {
-        "smollm2-1.7b": Size(24, 2048, 1611e6, 101e6),
-        "smollm2-360m": Size(32, 960, 315e6, 47e6),
-        "smollm2": Size(30, 576, 106e6, 28e6),
-    }
     folder = HOME / "results/reference"
     runs = Reference.read(folder, included_by(HOME / "Snakefile")).runs
     configs = {run: validate(record["config"]) for run, record in runs.items()}
@@ -136,11 +130,8 @@ def test_the_estimates_cover_the_references_peaks():
     jobs = jobs[[bool(re.match(rules, job)) for job in jobs.job]]
     assert len(jobs) > 100
     for name, megabytes, run in zip(jobs.job, jobs.megabytes, jobs.run, strict=True):
-        rule, *parts = name.split("/")
-        keys = ["model_group"] if re.search("sequences|baselines", rule) else ["model", "shape"]
-        wildcards = dict(zip(keys, parts, strict=False)) if "finetuned" not in rule else {}
-        job = Pending(0, re.sub(f"{SEED_SUFFIX}$", "", rule), Path(), wildcards)
-        costs = Costs(configs[run], configured_sizes(configs[run]) | sizes, {}, False)
+        job = job_named(name, configs[run])
+        costs = Costs(configs[run], shipped_sizes() | network_sizes(configs[run]), {}, False)
         # torch and UMAP take the most to import.
-        process = 700 if re.match("score_finetuned|probe_final|map_", rule) else 300
+        process = 700 if re.match("score_finetuned|probe_final|map_", job.rule) else 300
         assert megabytes < process + 2 * costs.sample_bytes(job) / 1e6, name

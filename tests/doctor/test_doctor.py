@@ -3,7 +3,6 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
-import pandas as pd
 import pytest
 from transformers import AutoModelForCausalLM
 
@@ -11,18 +10,14 @@ import tiny
 from arithlens.cli import pinned
 from arithlens.doctor import checks as doctor
 from arithlens.doctor.checks import Setting, diagnose
-from arithlens.doctor.costs import Costs, network_sizes
+from arithlens.doctor.durations import Speed
 from arithlens.doctor.sizes import Size, of_source
 from arithlens.models.loading.run_precision import record_precision
 from arithlens.models.loading.sources import locate
-from arithlens.publishing.reference import Reference
-from arithlens.settings.names import SEED_SUFFIX
-from arithlens.settings.study import validate
-from arithlens.spec.catalogue import included_by
 from arithlens.workflow.pending import Pending, Slots
 from hub import DISTILGPT2
 from mock_hub import COMMIT, MODEL, mock_hub
-from workspaces import HOME, SMOKE, Workspace, study
+from workspaces import SMOKE, Workspace, study
 
 # Qwen3-4B's shape.
 LARGE = Size(36, 2560, 3.6e9, 0.4e9)
@@ -39,8 +34,18 @@ def machine(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
 
-    def examine(memory=1e12, disk=1e12, device=None, cores=2, overlay=None, download=0, size=LARGE):
+    def examine(
+        memory=1e12,
+        disk=1e12,
+        device=None,
+        cores=2,
+        overlay=None,
+        download=0,
+        size=LARGE,
+        speed=None,
+    ):
         answers = {"models": {"qwen3-4b": vars(size) | {"download": download}}, "device": device}
+        answers["speed"] = speed or {}
         monkeypatch.setattr(doctor, "ask", lambda question, *_: answers[question])
         monkeypatch.setattr(doctor, "host_memory", lambda: memory)
         monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=disk))
@@ -145,56 +150,15 @@ def test_a_models_size_is_read_without_loading_it(tmp_path, distilgpt2):
     assert size.parameters == pytest.approx(82e6, rel=0.1)
 
 
-def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
-    """They were fitted to these, so this guards the formulas, and says nothing of other runs."""
-    sizes = {
-        "smollm2-1.7b": Size(24, 2048, 1611e6, 101e6),
-        "smollm2-360m": Size(32, 960, 315e6, 47e6),
-        "smollm2": Size(30, 576, 106e6, 28e6),
-        "distilgpt2": Size(6, 768, 43e6, 39e6),
-        "pythia-70m": Size(6, 512, 19e6, 26e6),
-    }
-    folder = HOME / "results/reference"
-    runs = Reference.read(folder, included_by(HOME / "Snakefile")).runs
-    configs = {run: validate(record["config"]) for run, record in runs.items()}
-    ran_on = {
-        (run, job): where
-        for run, record in runs.items()
-        for where in record.get("ran_on", [])
-        for job in where["jobs"]
-    }
-    jobs = pd.read_csv(folder / "jobs.csv", dtype={"run": str})
-    # Some jobs shared their core with another.
-    is_long = (jobs.seconds > 90) & (jobs.cpu_seconds > 0.6 * jobs.seconds)
-    long = jobs[is_long & ~jobs.job.str.startswith("measure_language")]
-    assert len(long) > 20
-    # When a tuned copy stops is a matter of chance, so only their mean can be foreseen.
-    kinds = long.job.str.replace(r"^(finetune_[a-z]+).*", r"\1", regex=True)
-    expected = long.seconds.groupby(kinds).transform("mean")
-    for name, seconds, run in zip(long.job, expected, long.run, strict=True):
-        rule, *parts = name.split("/")
-        rule = re.sub(f"{SEED_SUFFIX}$", "", rule)
-        keys = ["model", "shape" if re.search(r"/\dx\d", name) else "regime"]
-        keys = [] if "finetune" in rule else keys
-        job = Pending(0, rule, Path(), dict(zip(keys, parts, strict=False)), has_torch=True)
-        where = ran_on.get((run, name), {"precision": "float32", "device": ""})
-        own = dict.fromkeys(sizes, where["precision"])
-        costs = Costs(
-            configs[run], sizes | network_sizes(configs[run]), own, False, where["device"]
-        )
-        assert 0.5 < costs.seconds(job) / seconds < 2, name
+def test_a_long_run_on_this_machine_is_scaled_by_its_timing_and_no_other_is(machine):
+    halved = {name: rate / 2 for name, rate in vars(Speed()).items()}
+    assert machine(speed=halved).seconds[0] == pytest.approx(2 * machine().seconds[0])
+    assert machine(speed=halved, cores=None).seconds == machine(cores=None).seconds
+    tiny_model = Size(1, 8, 100, 100)
+    assert machine(speed=halved, size=tiny_model).seconds == machine(size=tiny_model).seconds
 
 
-@pytest.mark.parametrize("rule", ["extract_mine", "plot_adder"])
-@pytest.mark.parametrize("wildcards", [{}, {"shape": "9x9"}, {"model": "sequence", "shape": "9x9"}])
-def test_a_users_own_rule_counts_for_little_whatever_its_name(rule, wildcards):
-    costs, job = (
-        Costs(study(), network_sizes(study()), {}, False),
-        Pending(0, rule, Path(), wildcards),
-    )
-    assert (costs.seconds(job), costs.disk(job)) == (3, 1e6)
-
-
+@pytest.mark.slow
 def test_the_doctor_reports_every_problem_at_once_and_runs_nothing(tmp_path):
     workspace = Workspace.checkout(tmp_path)
     (tmp_path / "empty").mkdir()
@@ -220,6 +184,7 @@ def test_the_doctor_reports_every_problem_at_once_and_runs_nothing(tmp_path):
     assert not (tmp_path / "results/smoke/logs").exists()
 
 
+@pytest.mark.slow
 def test_the_doctor_examines_the_targets_that_it_is_given(tmp_path):
     output = Workspace.checkout(tmp_path).run("doctor", "results/default/models/sequence").stdout
     assert re.search(r"Precision +float32: sequence\n(.*\n)+Time .* for 1 job on", output)

@@ -123,6 +123,7 @@ def test_a_model_that_loading_refuses_is_refused_without_its_weights(tmp_path, k
     assert words[kind] in fault
 
 
+@pytest.mark.slow
 def test_the_doctor_refuses_probes_on_a_tokenizer_that_merges_digits(tmp_path):
     workspace = Workspace.checkout(tmp_path)
     tiny.save_model(tmp_path / "model", "gpt2", tiny.grouping_tokenizer())

@@ -45,6 +45,7 @@ esac
 """
 
 
+@pytest.mark.slow
 def test_a_space_in_the_path_and_a_home_that_cannot_be_written(tmp_path):
     workspace, homeless = awkward(tmp_path)
     figure = "results/smoke/figures/addition_fig01.png"

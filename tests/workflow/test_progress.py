@@ -1,13 +1,39 @@
 import io
 import logging
+import re
 from pathlib import Path
 
 import pytest
+from snakemake_interface_logger_plugins.tests import MockOutputSettings
 from tqdm import tqdm
 
 from arithlens.jobs.log import Bar, JobLog, latest_bar
+from arithlens.workflow.logger_plugin import LogHandler, LogHandlerSettings
 from arithlens.workflow.pending import Pending, Slots, in_words
 from arithlens.workflow.progress import SILENT, Progress
+from workspaces import Workspace
+
+# Two plain rules, of which one fails, and a line of progress every tenth of a second.
+SNAKEFILE = """
+include: "Snakefile"
+from arithlens.workflow import logger_plugin
+logger_plugin.EVERY_SECONDS = 0.1
+rule wait:
+    output: "waited"
+    shell: "sleep 0.5; touch {output}"
+rule fail:
+    input: "waited"
+    output: "failed"
+    shell: "false"
+"""
+USERS_PLUGIN = """
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+class LogHandler(LogHandlerBase):
+    writes_to_stream = {}
+    writes_to_file = has_filter = has_formatter = needs_rulegraph = False
+    def emit(self, record):
+        print("Mine:", getattr(record, "event", record.msg), flush=True)
+"""
 
 
 class Run:
@@ -15,22 +41,30 @@ class Run:
 
     def __init__(self, folder, cores=2):
         (folder / "logs").mkdir()
-        self.now, self.said = 0.0, []
+        self.now, self.lines = 0.0, []
         self.jobs = [
-            Pending(n, "rule", folder / f"logs/job-{n}.log", after=[0] * (n == 3)) for n in range(4)
+            Pending(n, "rule", folder / f"logs/job-{n}.log", after=[0] if n == 3 else [])
+            for n in range(4)
         ]
         seconds = dict.fromkeys(range(4), 600.0)
         self.progress = Progress(
-            self.jobs, seconds, Slots(cores), self.said.append, lambda: self.now
+            self.jobs, seconds, Slots(cores), self.lines.append, lambda: self.now
         )
+        self.terminal, self.logger = io.StringIO(), logging.Logger("snakemake")
+        self.logger.addHandler(logging.StreamHandler(self.terminal))
+        handler = LogHandler(MockOutputSettings(), LogHandlerSettings(self.progress))
+        handler.attach(self.logger)
+        handler.close()
 
     def event(self, event, **fields):
-        self.progress.emit(record := logging.makeLogRecord({"event": event, "msg": "", **fields}))
-        return record
+        """Log one of Snakemake's events, and return whether the terminal showed it."""
+        before = self.terminal.getvalue()
+        self.logger.info("A message", extra={"event": event, **fields})
+        return self.terminal.getvalue() != before
 
 
 def test_the_time_is_that_of_the_busiest_resource_or_the_longest_chain():
-    chain = [Pending(n, "", Path(), after=[n - 1] * (n > 0)) for n in range(3)]
+    chain = [Pending(n, "", Path(), after=[n - 1] if n else []) for n in range(3)]
     loose = [Pending(n, "", Path(), threads=2, runs_model=True) for n in range(3, 9)]
     seconds = dict.fromkeys(range(9), 10)
     assert Slots(None).wall_seconds(chain + loose, seconds) == 30
@@ -70,10 +104,10 @@ def test_a_failure_is_shown_with_its_cause_and_dooms_what_needs_it(tmp_path, cor
     run.jobs[0].log.write_text("Traceback\nValueError: early\nError: No such model.\nAdd it.\n")
     for number in (0, 1):
         run.event("job_info", jobid=number)
-    shown = [run.progress.is_news(run.event("job_error", jobid=number)) for number in (0, 1)]
+    shown = [run.event("job_error", jobid=number) for number in (0, 1)]
     assert shown == [False, True]
-    on_cluster = ["[job-0] Error: No such model.\nAdd it."] * (not cores)
-    assert run.said == [*on_cluster, f"[job-1] Error: {SILENT}"]
+    on_cluster = [] if cores else ["[job-0] Error: No such model.\nAdd it."]
+    assert run.lines == [*on_cluster, f"[job-1] Error: {SILENT}"]
     assert run.progress.seconds_left() == 600
     assert run.progress.failures().splitlines()[:4] == [
         "Of the jobs, 0 finished, 2 failed and 2 did not run.",
@@ -92,6 +126,30 @@ def test_in_a_failed_group_the_job_with_a_cause_is_blamed_until_a_retry(tmp_path
     assert run.progress.failed == {1: "Mine."}
     run.event("job_info", jobid=1)
     assert run.progress.status() == "0:00:00  0 of 4 jobs done. Submitted job-1"
+
+
+@pytest.mark.slow
+def test_a_run_shows_progress_in_place_of_each_job_whatever_else_logs_it(tmp_path):
+    workspace = Workspace.checkout(tmp_path)
+    snakefile = workspace.overlay(SNAKEFILE, "mine.smk")
+    for name, writes_to_stream in (("beside", False), ("instead", True)):
+        plugin = USERS_PLUGIN.format(writes_to_stream)
+        workspace.overlay(plugin, f"snakemake_logger_plugin_{name}/__init__.py")
+
+    def output(*options):
+        text = workspace.run("failed", "-F", "-s", snakefile, *options, check=False).stdout
+        assert "Of the jobs, 1 finished, 1 failed and 0 did not run." in text
+        return text
+
+    line = r"0:00:0\d  0 of 2 jobs done, about 10 s left. Running wait$"
+    beside = output("--logger", "beside")
+    assert re.search(f"^{line}", beside, re.M) and "Mine: job_finished" in beside
+    assert "rule wait:" not in beside and "Error in rule fail:" in beside
+    [log] = tmp_path.glob(".snakemake/log/*")
+    assert "rule wait:" in log.read_text() and re.search(line, log.read_text(), re.M)
+    instead = output("--logger", "instead")
+    assert re.search(f"^Mine: {line}", instead, re.M) and not re.search(f"^{line}", instead, re.M)
+    assert "rule wait:" in output("--verbose")
 
 
 def test_on_a_full_disk_the_terminal_still_hears_a_job(monkeypatch):

@@ -13,6 +13,7 @@ from typing import Any, Literal
 import psutil
 
 from arithlens.doctor.costs import Costs, configured_sizes, model_of
+from arithlens.doctor.durations import Speed, estimate_seconds
 from arithlens.doctor.inquiries import ask
 from arithlens.doctor.sizes import WEIGHT_BYTES, Size
 from arithlens.models.gpus import visible_gpus
@@ -23,7 +24,9 @@ from arithlens.settings.study import Study
 from arithlens.workflow.pending import Pending, Slots, in_words
 
 # The most seconds that the hub and torch get for their answers.
-TIMEOUTS = {"models": 20, "jobs": 120, "device": 60}
+TIMEOUTS = {"models": 20, "jobs": 120, "device": 60, "speed": 5}
+# A run that is estimated at fewer seconds than this does not wait for the machine to be timed.
+WORTH_TIMING = 60
 # What CUDA itself and the smallest batch take on a GPU. Assumed, not measured.
 GPU_WORKING_BYTES = 1e9
 CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -70,6 +73,10 @@ def amount(size: float) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e8 else f"{size / 1e6:.1f} MB"
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def host_memory() -> int:
     """Return the bytes of this machine's memory, within a container's limit."""
     limit = CGROUP_LIMIT.read_text().strip() if CGROUP_LIMIT.is_file() else ""
@@ -101,18 +108,22 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
     # Where the device is unknown, so are `auto` and `fast`. A GPU gets the benefit of the doubt.
     assumed = {name: _settled(asked[name], "bfloat16" if on_gpu else "float32") for name in sizes}
     precisions = assumed | device.get("precisions", {})
-    costs = Costs(study, sizes, precisions, on_gpu, device.get("name", ""))
+    costs = Costs(study, sizes, precisions, on_gpu)
     found.problems += _gpu_memory(costs, jobs, device.get("gpu_bytes"))
     if setting.slots.cores:
         _memory(found, costs, jobs, setting.slots.cores)
     _disk(found, Path(study.results), sum(map(costs.disk, jobs)), sizes)
 
-    found.seconds = {job.number: costs.seconds(job) for job in jobs}
+    found.seconds = {job.number: estimate_seconds(job, costs, Speed()) for job in jobs}
+    # A cluster's nodes are not this machine.
+    if setting.slots.cores and sum(found.seconds.values()) > WORTH_TIMING:
+        speed = Speed(**ask("speed", {}, TIMEOUTS["speed"]))
+        found.seconds = {job.number: estimate_seconds(job, costs, speed) for job in jobs}
     slots = Slots(setting.slots.cores, setting.slots.gpus * on_gpu)
-    where = f"on {slots.cores} core{'s' * (slots.cores != 1)}" if slots.cores else "with no queue"
+    where = f"on {_counted(slots.cores, 'core')}" if slots.cores else "with no queue"
     found.facts["Time"] = (
-        f"about {in_words(slots.wall_seconds(jobs, found.seconds))} for {len(jobs)} "
-        f"job{'s' * (len(jobs) != 1)} {where}"
+        f"about {in_words(slots.wall_seconds(jobs, found.seconds))} for "
+        f"{_counted(len(jobs), 'job')} {where}"
         + ("; a GPU's speed is assumed, not measured" if on_gpu else ", give or take half")
     )
     return found

@@ -1,6 +1,6 @@
-"""Questions that need torch or the hub. Each is put to a process of its own, which can be ended.
+"""Questions that need torch, NumPy or the hub, each put to a process that can be ended.
 
-So a driver or a network that hangs costs seconds, and Snakemake's process imports neither library.
+So a driver or a network that hangs costs seconds, and Snakemake's process imports none of them.
 """
 
 import json
@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+import timeit
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -93,7 +94,26 @@ def about_device(device: str, wanted: dict[str, tuple[str, float]]) -> Answers:
     yield "precisions", {name: describe(place, dtype)[1] for name, dtype in dtypes.items()}
 
 
+def about_speed() -> Answers:
+    """Yield the fields of a `Speed`, each from the fastest of several rounds on one core."""
+    rounds = timeit.repeat("{n: str(n) for n in range(1000)}", number=2, repeat=300)
+    yield "python", 2000 / min(rounds)
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    # NumPy stands in for torch, which takes seconds to import, and ignores this choice of kernels.
+    os.environ.pop("OPENBLAS_CORETYPE", None)
+    import numpy as np
+
+    matrix = np.ones((512, 512), np.float32)
+    yield "matmul", 2 * 512**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=30))
+
+
+QUESTIONS: dict[str, Any] = {
+    "models": about_models,
+    "jobs": about_jobs,
+    "device": about_device,
+    "speed": about_speed,
+}
+
 if __name__ == "__main__":
-    questions: dict[str, Any] = {"models": about_models, "jobs": about_jobs, "device": about_device}
-    for pair in questions[sys.argv[1]](**pickle.load(sys.stdin.buffer)):
+    for pair in QUESTIONS[sys.argv[1]](**pickle.load(sys.stdin.buffer)):
         print(json.dumps(pair), flush=True)

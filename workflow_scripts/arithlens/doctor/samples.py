@@ -1,10 +1,13 @@
-"""The memory that a job's sample takes, beside that of its process and its model."""
+"""How large a job's sample is: in tokens, and in bytes beside its process and its model."""
 
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 
 from arithlens.doctor.sizes import Size
 from arithlens.settings.addition import Task
+from arithlens.settings.names import ADDERS, SEQUENCE
+from arithlens.settings.repair import Sequences
 from arithlens.settings.study import Study
 from arithlens.spec.units import model_group
 from arithlens.workflow.pending import Pending
@@ -26,6 +29,8 @@ TEXT_BYTES, PATCH_BYTES = (20000, 2500), 300
 OUTCOME_BYTES, DIGIT_BYTES, EDGE_BYTES = 300, 2500, 250
 # How many float32 copies of the states that it reads a job holds at its peak.
 COPIES = 5
+# The tokens of the instruction that follow a chat's shared prefix, and those of a prompt of text.
+INSTRUCTION_TOKENS, TEXT_TOKENS = 28, 30
 
 
 @cache
@@ -33,13 +38,56 @@ def lines_in(file: Path) -> int:
     return file.read_bytes().count(b"\n")
 
 
-def sweep_prompts(study: Study, job: Pending) -> int:
-    """Return how many corrupted sequences one regime has, for the model or dataset of a job."""
-    repair = study.repair
-    model = job.wildcards.get("model", "sequence")
-    group = job.wildcards.get("model_group") or model_group(model)
-    sequences = repair.trained if group == "trained" else repair.pretrained
-    return len(sequences.families) * sequences.sequences * len(repair.rates)
+def _sequences(study: Study, job: Pending) -> Sequences:
+    group = job.wildcards.get("model_group") or model_group(job.wildcards.get("model", SEQUENCE))
+    return study.repair.trained if group == "trained" else study.repair.pretrained
+
+
+def _sweep_prompts(study: Study, sequences: Sequences) -> int:
+    return len(sequences.families) * sequences.sequences * len(study.repair.rates)
+
+
+def _text_prompts(study: Study, job: Pending) -> int:
+    if task := study.prompts.get(job.wildcards.get("task", "")):
+        return lines_in(task.file) * len(task.corruptions) * len(task.rates)
+    return study.language.examples
+
+
+def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
+    """Return the tokens in the sample of a job that is mostly a model's passes, or else 0."""
+    addition, repair, sequences = study.addition, study.repair, _sequences(study, job)
+    if task:
+        problems = {
+            "extract_states": sum(task.sizes.values()),
+            "extract_untrained": sum(count for count, _ in task.counts(untrained=True).values()),
+            "correct_sums": task.problems,
+            "follow_carry": addition.pairs.problems,
+            "compare_shapes": addition.swaps.pairs * addition.swaps.layers,
+        }.get(job.rule, 0)
+        instruction = 0 if job.wildcards.get("model", "").startswith(ADDERS) else INSTRUCTION_TOKENS
+        return problems * ((task.operands + 1) * (task.digits + 1) + instruction)
+    match job.rule:
+        case "train_adder":
+            return study.adder.optimiser.steps * study.adder.optimiser.batch * study.adder.digits
+        case "train_sequence" | "finetune_sequence" | "finetune_control":
+            optimiser = (study.finetune if "finetune" in job.rule else study.sequence).optimiser
+            return optimiser.steps * optimiser.batch * study.sequence.terms
+        case "measure_repair" | "score_finetuned":
+            return _sweep_prompts(study, sequences) * fmean(sequences.lengths)
+        case "measure_other_step":
+            sequences = repair.with_other_step or sequences
+            return _sweep_prompts(study, sequences) * fmean(sequences.lengths)
+        case "run_trials":
+            prompts = len(sequences.families) * repair.trials.sequences * len(repair.regimes)
+            return prompts * fmean(sequences.lengths)
+        case "measure_language" | "measure_prompts" | "patch_prompts":
+            return _text_prompts(study, job) * TEXT_TOKENS
+        case "score_checkpoint":
+            sums = study.checkpoints[job.wildcards["series"]].sums
+            return (sums.problems if sums else 0) * 2 * INSTRUCTION_TOKENS
+        case "run_pilot":
+            return len(addition.pilot.shapes) * addition.pilot.problems * 2 * INSTRUCTION_TOKENS
+    return 0
 
 
 def sample_bytes(study: Study, job: Pending, task: Task | None, size: Size | None) -> float:
@@ -47,16 +95,15 @@ def sample_bytes(study: Study, job: Pending, task: Task | None, size: Size | Non
     if task and size:
         return _for_sums(study, job.rule, task, size)
     rule, repair, layers = job.rule, study.repair, size.layers if size else 1
-    prompts = sweep_prompts(study, job)
+    prompts = _sweep_prompts(study, _sequences(study, job))
     if rule in SWEEP_BYTES:
         return prompts * (SWEEP_BYTES[rule][0] + SWEEP_BYTES[rule][1] * layers)
     per_text = TEXT_BYTES[0] + TEXT_BYTES[1] * layers
     if text_task := study.prompts.get(job.wildcards.get("task", "")):
-        lines = lines_in(text_task.file)
         if rule in ("patch_prompts", "summarise_patching"):
             # Allowing for 100 positions or heads.
-            return lines * 100 * layers * PATCH_BYTES
-        return lines * len(text_task.corruptions) * len(text_task.rates) * per_text
+            return lines_in(text_task.file) * 100 * layers * PATCH_BYTES
+        return _text_prompts(study, job) * per_text
     match rule:
         case "measure_language" | "summarise_language":
             return study.language.examples * per_text

@@ -30,6 +30,11 @@ class Size:
     def parameters(self) -> float:
         return self.body + self.head + self.embedding
 
+    @property
+    def multiplied(self) -> float:
+        """The parameters that each token is multiplied by."""
+        return self.body + self.head
+
     def weight_bytes(self, precision: str) -> float:
         return self.parameters * WEIGHT_BYTES.get(precision, 4)
 

@@ -151,5 +151,5 @@ def by_place(ran: Iterable[tuple[str, str, str]]) -> list[dict[str, Any]]:
 
 
 def job_name(log: Path) -> str:
-    """Return a job's rule and wildcards from the path of its log, as in extract_states/smollm2/2x3."""
+    """Return a job's rule and wildcards from its log's path, as in extract_states/smollm2/2x3."""
     return log.with_suffix("").as_posix().partition("/logs/")[2] or log.stem

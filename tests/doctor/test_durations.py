@@ -1,0 +1,130 @@
+"""The doctor's estimate of time, and the measured jobs that it comes from."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import tiny
+from arithlens.doctor import durations, reference_jobs
+from arithlens.doctor.costs import Costs, configured_sizes, network_sizes
+from arithlens.doctor.durations import AVX512, MEASURED_JOBS, Measured, Speed, estimate_seconds
+from arithlens.doctor.inquiries import ask
+from arithlens.doctor.reference_jobs import from_reference, job_named, shipped_sizes
+from arithlens.doctor.sizes import of_billions
+from arithlens.io.files import read_json
+from arithlens.models.loading.sources import locate
+from arithlens.settings.study import validate
+from arithlens.workflow.pending import Pending
+from workspaces import HOME, study
+
+REFERENCE = HOME / "results/reference"
+JOBS = pd.read_csv(REFERENCE / "jobs.csv", dtype={"run": str})
+*EARLIER, LATEST = read_json(REFERENCE / "parts.json")["runs"]
+RUNS = {run: read_json(REFERENCE / f"provenance/{run}.json") for run in EARLIER}
+RUNS[LATEST] = read_json(REFERENCE / "provenance.json")
+
+
+def estimates(run):
+    """Return the long jobs of one run of the reference, with the estimate for its machine."""
+    config, places = validate(RUNS[run]["config"]), RUNS[run]["ran_on"]
+    sizes, [place] = shipped_sizes() | network_sizes(config), places
+    costs = Costs(config, sizes, dict.fromkeys(sizes, place["precision"]), False)
+
+    def estimate(name):
+        runs_model = name in place["jobs"]
+        has_torch = runs_model or name.startswith(("probe_final", "probe_layers"))
+        job = replace(job_named(name, config), has_torch=has_torch, runs_model=runs_model)
+        return estimate_seconds(job, costs, AVX512 if "AVX512" in place["device"] else Speed())
+
+    # Some jobs shared their core with another.
+    jobs = JOBS[(JOBS.run == run) & (JOBS.seconds > 90) & (JOBS.cpu_seconds > 0.6 * JOBS.seconds)]
+    return jobs.assign(estimate=list(map(estimate, jobs.job)))
+
+
+def seconds(name, config, sizes=None, speed=None, on_gpu=False, runs_model=True):
+    job = replace(job_named(name, config), has_torch=runs_model, runs_model=runs_model)
+    costs = Costs(config, configured_sizes(config) | (sizes or {}), {}, on_gpu)
+    return estimate_seconds(job, costs, speed or Speed())
+
+
+def test_the_shipped_jobs_follow_from_the_reference(tmp_path, monkeypatch):
+    monkeypatch.setattr(reference_jobs, "MEASURED_JOBS", tmp_path / "jobs.csv")
+    reference_jobs.write_measured_jobs(REFERENCE, RUNS, tmp_path)
+    assert (tmp_path / "jobs.csv").read_text() == MEASURED_JOBS.read_text()
+    rules = {job.rule for job in durations.measured_jobs()}
+    assert rules == set(JOBS.job.str.extract(r"(\w+)")[0])
+
+
+def test_a_newly_published_model_is_sized_by_its_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(reference_jobs, "MEASURED_JOBS", tmp_path / "measured.csv")
+    locate(str(tiny.save_model(tmp_path / "model", "llama"))).save(tmp_path / "models/mine")
+    with Path(shutil.copy(REFERENCE / "jobs.csv", tmp_path)).open("a") as jobs:
+        # It shared its core, and so used half as much CPU time.
+        jobs.write("extract_states/mine/3x10,200,100,500,new\nmeasure_prompts/a/gpt2,1,1,1,lost\n")
+    config = study({"models": {"mine": {"source": "model"}}}).model_dump(mode="json")
+    lost = config | {"prompts": {"a": {"file": "gone.csv", "models": ["gpt2"]}}}
+    runs = {"new": {"config": config, "ran_on": []}, "lost": {"config": lost, "ran_on": []}}
+    reference_jobs.write_measured_jobs(tmp_path, runs, tmp_path)
+    [row] = pd.read_csv(tmp_path / "measured.csv").itertuples()
+    assert (row.rule, row.model, row.width, row.seconds) == ("extract_states", "mine", 32, 130)
+
+
+def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
+    """They were made from these, so this says nothing of other runs."""
+    long = pd.concat(map(estimates, RUNS), ignore_index=True)
+    long = long[~long.job.str.startswith("measure_language")]
+    assert len(long) > 20
+    # When a tuned copy stops is a matter of chance, so only their mean can be foreseen.
+    kinds = long.job.str.replace(r"^(finetune_[a-z]+).*", r"\1", regex=True)
+    ratios = long.estimate / long.seconds.groupby(kinds).transform("mean")
+    assert long.job[~ratios.between(0.5, 2)].tolist() == []
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_a_run_that_is_left_out_is_estimated_within_a_factor_of_two(monkeypatch, run):
+    table = from_reference(JOBS[JOBS.run != run], RUNS, shipped_sizes())
+    long = estimates(run)
+    long = long[long.job.str.extract(r"(\w+)")[0].isin(table.rule)]
+    others = [Measured(**row) for row in table.to_dict("records")]
+    monkeypatch.setattr(durations, "measured_jobs", lambda: others)
+    assert 0.5 < estimates(run).estimate[long.index].sum() / long.seconds.sum() < 2
+
+
+def test_a_long_job_grows_with_its_sample_and_its_model_and_shrinks_on_a_gpu():
+    name, large = "extract_states/qwen3-4b/5x10", {"qwen3-4b": of_billions(8)}
+    task = {"operands": 5, "digits": 10, "problems": 30_000, "analyses": []}
+    tripled = study("paper", {"addition": {"tasks": {"qwen3-4b": [task]}}})
+    usual = seconds(name, study("paper"))
+    assert seconds(name, tripled) == pytest.approx(3 * usual, rel=0.01)
+    assert seconds(name, study("paper"), large) == pytest.approx(2 * usual, rel=0.01)
+    assert seconds(name, study("paper"), on_gpu=True) < usual / 10
+
+
+def test_fast_matrix_products_shorten_only_the_jobs_that_use_torch():
+    name, config = "map_geometry/adder-early/3x10", study()
+    assert seconds(name, config, speed=AVX512, runs_model=False) == seconds(
+        name, config, runs_model=False
+    )
+    assert seconds("train_adder", config, speed=AVX512) < 0.7 * seconds("train_adder", config)
+
+
+def test_a_rule_that_the_reference_lacks_can_count_as_a_similar_one():
+    larger = study({"addition": {"pilot": {"problems": 640}}})
+    assert seconds("run_pilot/smollm2", larger) > 5 * seconds("run_pilot/smollm2", study())
+
+
+@pytest.mark.parametrize("rule", ["extract_mine", "plot_adder"])
+@pytest.mark.parametrize("wildcards", [{}, {"shape": "9x9"}, {"model": "sequence", "shape": "9x9"}])
+def test_a_users_own_rule_counts_for_little_whatever_its_name(rule, wildcards):
+    costs = Costs(study(), network_sizes(study()), {}, False)
+    job = Pending(0, rule, Path(), wildcards)
+    assert 3 <= estimate_seconds(job, costs, Speed()) < 4 and costs.disk(job) == 1e6
+
+
+def test_the_timing_is_in_the_units_of_the_references_cores():
+    speed = ask("speed", {}, 60)
+    assert speed.keys() == vars(Speed()).keys()
+    assert all(1 / 30 < speed[name] / rate < 30 for name, rate in vars(Speed()).items())

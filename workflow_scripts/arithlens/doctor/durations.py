@@ -1,0 +1,90 @@
+"""How long a job takes: the reference's most similar job, scaled by size and by speed."""
+
+import csv
+from dataclasses import dataclass
+from functools import cache
+from math import log1p
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from arithlens.doctor.costs import Costs
+from arithlens.workflow.pending import Pending
+
+MEASURED_JOBS = Path(__file__).with_name("measured_jobs.csv")
+# A rule that the reference lacks counts as one that does similar work, or else as a few seconds.
+SIMILAR = {
+    **dict.fromkeys(("measure_prompts", "patch_prompts"), "measure_language"),
+    **dict.fromkeys(("score_checkpoint", "run_pilot"), "extract_states"),
+}
+UNKNOWN_SECONDS = 3
+# As the reference's extractions show, for each token and parameter.
+BFLOAT16_GAIN = 1.25
+# Assumed, not measured. The first allows for the small batches of this study.
+GPU_FLOPS, DOWNLOAD_RATE, THREAD_EXPONENT = 5e12, 30e6, 0.7
+
+
+@dataclass(frozen=True)
+class Speed:
+    """A core's steps of Python and float32 operations a second, as `about_speed` times them.
+
+    The defaults stand for the reference's slower cores. They were timed on its faster kind, with
+    the products held to AVX2.
+    """
+
+    python: float = 11e6
+    matmul: float = 101e9
+
+
+AVX512 = Speed(matmul=190e9)
+
+
+class Measured(BaseModel):
+    """The mean seconds of the reference's jobs of one rule, model, size, device and precision."""
+
+    rule: str
+    model: str
+    layers: int
+    width: int
+    parameters: float
+    work: float
+    device: str
+    precision: str
+    seconds: float
+
+
+@cache
+def measured_jobs() -> list[Measured]:
+    with MEASURED_JOBS.open(encoding="utf-8") as file:
+        return [Measured.model_validate(row) for row in csv.DictReader(file)]
+
+
+def _flops(core: Speed, on_gpu: bool, precision: str) -> float:
+    return GPU_FLOPS if on_gpu else core.matmul * (BFLOAT16_GAIN if precision == "bfloat16" else 1)
+
+
+def estimate_seconds(job: Pending, costs: Costs, speed: Speed) -> float:
+    """Return a job's time. Work in torch scales with `speed.matmul`, the rest with Python's."""
+    slowness, size, work = Speed().python / speed.python, costs.size(job), costs.work(job)
+    # The shortest job shows what it takes to start one, with a model or without.
+    start = min((m.seconds for m in measured_jobs() if m.precision or not job.has_torch), default=0)
+    same_rule = [m for m in measured_jobs() if m.rule == SIMILAR.get(job.rule, job.rule)]
+    if not same_rule:
+        return slowness * (start + UNKNOWN_SECONDS)
+
+    def distances(other: Measured) -> list[float]:
+        pairs = (other.parameters, size.multiplied if size else 0), (other.work, work)
+        return [abs(log1p(theirs) - log1p(ours)) for theirs, ours in pairs]
+
+    nearest = min(same_rule, key=distances)
+    start = min(start, nearest.seconds)
+    rest = (nearest.seconds - start) * (work / nearest.work if nearest.work else 1)
+    if job.rule == "fetch_model" and size:
+        return slowness * start + size.download / DOWNLOAD_RATE
+    if not job.has_torch:
+        return slowness * (start + rest)
+    core = AVX512 if "AVX512" in nearest.device else Speed()
+    then = _flops(core, nearest.device.startswith("cuda"), nearest.precision)
+    on_gpu = costs.on_gpu and job.runs_model
+    now = _flops(speed, on_gpu, costs.precision(job) if job.runs_model else "")
+    return slowness * start + rest * then / now / (1 if on_gpu else job.threads**THREAD_EXPONENT)

@@ -1,0 +1,86 @@
+"""Deriving `measured_jobs.csv`, which ships with the package, from the published reference."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from arithlens.doctor.costs import Costs, model_of, network_sizes
+from arithlens.doctor.durations import MEASURED_JOBS, Measured, measured_jobs
+from arithlens.doctor.sizes import Size, of_fetched
+from arithlens.errors import InputError
+from arithlens.io.storage import save_table
+from arithlens.settings.names import ModelId
+from arithlens.settings.study import Study, validate
+from arithlens.workflow.pending import Pending
+
+# Snakemake reads a long job's CPU time this many seconds apart.
+SAMPLING_SECONDS = 30
+
+
+def job_named(name: str, study: Study) -> Pending:
+    """Return the job of a name such as fit_errors/smollm2/2x3, with the wildcards that size it."""
+    rule, *parts = name.split("/")
+    known = {
+        "model": [*study.models, *network_sizes(study)],
+        "model_group": ["trained", "pretrained"],
+        "shape": [task.shape for tasks in study.addition.tasks.values() for task in tasks],
+        "series": list(study.checkpoints),
+        "task": list(study.prompts),
+    }
+    wildcards = {key: p for key in known for p in parts if ModelId.parse(p).name in known[key]}
+    return Pending(0, rule.partition("-")[0], Path(name), wildcards)
+
+
+def _rows(
+    jobs: pd.DataFrame, record: Mapping[str, Any], sizes: Mapping[str, Size]
+) -> Iterator[Measured]:
+    study, places = validate(record["config"]), record["ran_on"]
+    costs = Costs(study, {**sizes, **network_sizes(study)}, {}, False)
+    ran_on = {name: (p["device"], p["precision"]) for p in places for name in p["jobs"]}
+    cpu = next((p["device"] for p in places if p["device"].startswith("cpu")), "cpu")
+    # Some jobs shared a core, or had several, so their CPU time bounds what one core would take.
+    alone = jobs.seconds.clip(jobs.cpu_seconds, jobs.cpu_seconds + SAMPLING_SECONDS)
+    for name, seconds in zip(jobs.job, alone, strict=True):
+        job = job_named(name, study)
+        size, (device, precision) = costs.size(job), ran_on.get(name, (cpu, ""))
+        if size or not model_of(job):
+            size = size or Size(0, 0, 0, 0)
+            yield Measured(
+                rule=job.rule,
+                model=model_of(job) or "",
+                layers=size.layers,
+                width=size.width,
+                parameters=size.multiplied,
+                work=costs.work(job),
+                device=device,
+                precision=precision,
+                seconds=seconds,
+            )
+
+
+def from_reference(
+    jobs: pd.DataFrame, runs: Mapping[str, Any], sizes: Mapping[str, Size]
+) -> pd.DataFrame:
+    """Return the rows of the file, from the reference's `jobs.csv` and its runs' provenance."""
+    rows: list[Measured] = []
+    for run, record in runs.items():
+        # A config may name files of prompts or sums that only its author has.
+        with suppress(InputError):
+            rows += _rows(jobs[jobs.run == run], record, sizes)
+    *keys, _ = columns = list(Measured.model_fields)
+    return pd.DataFrame(map(dict, rows), columns=columns).groupby(keys, as_index=False).mean()
+
+
+def shipped_sizes() -> dict[str, Size]:
+    return {m.model: Size(m.layers, m.width, m.parameters, 0) for m in measured_jobs() if m.model}
+
+
+def write_measured_jobs(reference: Path, runs: Mapping[str, Any], results: Path) -> None:
+    """Write the file anew. Models that it lacks are sized by the files that `results` fetched."""
+    fetched = {pointer.name: of_fetched(pointer) for pointer in results.glob("models/*")}
+    sizes = shipped_sizes() | {name: size for name, size in fetched.items() if size}
+    jobs = pd.read_csv(reference / "jobs.csv", dtype={"run": str})
+    save_table(MEASURED_JOBS, from_reference(jobs, runs, sizes))
