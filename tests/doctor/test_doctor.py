@@ -168,6 +168,7 @@ def test_the_doctor_reports_every_problem_at_once_and_runs_nothing(tmp_path):
         "models": {name: {"source": source} for name, source in sources.items()},
         "repair": {"models": list(sources)},
         "language": {"models": []},
+        "addition": {"models": []},
     }
     with mock_hub(tmp_path / "cache") as environment:
         environment["CUDA_VISIBLE_DEVICES"] = ""

@@ -20,19 +20,20 @@ from arithlens.workflow import logger_plugin
 logger_plugin.EVERY_SECONDS = 0.1
 rule wait:
     output: "waited"
-    shell: "sleep 0.5; touch {output}"
+    shell: "sleep 0.4; touch {output}"
 rule fail:
     input: "waited"
     output: "failed"
     shell: "false"
 """
 USERS_PLUGIN = """
+import os
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 class LogHandler(LogHandlerBase):
     writes_to_stream = {}
     writes_to_file = has_filter = has_formatter = needs_rulegraph = False
     def emit(self, record):
-        print("Mine:", getattr(record, "event", record.msg), flush=True)
+        os.write(1, f"Mine: {{getattr(record, 'event', record.msg)}}\\n".encode())
 """
 
 
@@ -141,14 +142,14 @@ def test_a_run_shows_progress_in_place_of_each_job_whatever_else_logs_it(tmp_pat
         assert "Of the jobs, 1 finished, 1 failed and 0 did not run." in text
         return text
 
-    line = r"0:00:0\d  0 of 2 jobs done, about 10 s left. Running wait$"
+    line = r"0:00:0\d  0 of 2 jobs done, about 10 s left. Running wait"
     beside = output("--logger", "beside")
-    assert re.search(f"^{line}", beside, re.M) and "Mine: job_finished" in beside
+    assert re.search(f"(?<!Mine: ){line}", beside) and "Mine: job_finished" in beside
     assert "rule wait:" not in beside and "Error in rule fail:" in beside
     [log] = tmp_path.glob(".snakemake/log/*")
-    assert "rule wait:" in log.read_text() and re.search(line, log.read_text(), re.M)
+    assert "rule wait:" in log.read_text() and re.search(line, log.read_text())
     instead = output("--logger", "instead")
-    assert re.search(f"^Mine: {line}", instead, re.M) and not re.search(f"^{line}", instead, re.M)
+    assert re.search(f"Mine: {line}", instead) and not re.search(f"(?<!Mine: ){line}", instead)
     assert "rule wait:" in output("--verbose")
 
 

@@ -36,7 +36,8 @@ def job_named(name: str, study: Study) -> Pending:
 
 def _rows(
     jobs: pd.DataFrame, record: Mapping[str, Any], sizes: Mapping[str, Size]
-) -> Iterator[Measured]:
+) -> Iterator[tuple]:
+    """Yield the fields of `Measured` for each job of one run."""
     study, places = validate(record["config"]), record["ran_on"]
     costs = Costs(study, {**sizes, **network_sizes(study)}, {}, False)
     ran_on = {name: (p["device"], p["precision"]) for p in places for name in p["jobs"]}
@@ -45,33 +46,25 @@ def _rows(
     alone = jobs.seconds.clip(jobs.cpu_seconds, jobs.cpu_seconds + SAMPLING_SECONDS)
     for name, seconds in zip(jobs.job, alone, strict=True):
         job = job_named(name, study)
-        size, (device, precision) = costs.size(job), ran_on.get(name, (cpu, ""))
-        if size or not model_of(job):
-            size = size or Size(0, 0, 0, 0)
-            yield Measured(
-                rule=job.rule,
-                model=model_of(job) or "",
-                layers=size.layers,
-                width=size.width,
-                parameters=size.multiplied,
-                work=costs.work(job),
-                device=device,
-                precision=precision,
-                seconds=seconds,
-            )
+        model, (device, precision) = model_of(job) or "", ran_on.get(name, (cpu, ""))
+        # A run's folder can still hold jobs whose model or checkpoints have left its config.
+        with suppress(KeyError):
+            size = costs.sizes[model] if model else Size(0, 0, 0, 0)
+            shape = size.layers, size.width, size.multiplied
+            yield job.rule, model, *shape, costs.work(job), device, precision, seconds
 
 
 def from_reference(
     jobs: pd.DataFrame, runs: Mapping[str, Any], sizes: Mapping[str, Size]
 ) -> pd.DataFrame:
     """Return the rows of the file, from the reference's `jobs.csv` and its runs' provenance."""
-    rows: list[Measured] = []
+    rows: list[tuple] = []
     for run, record in runs.items():
         # A config may name files of prompts or sums that only its author has.
         with suppress(InputError):
             rows += _rows(jobs[jobs.run == run], record, sizes)
     *keys, _ = columns = list(Measured.model_fields)
-    return pd.DataFrame(map(dict, rows), columns=columns).groupby(keys, as_index=False).mean()
+    return pd.DataFrame(rows, columns=columns).groupby(keys, as_index=False).mean()
 
 
 def shipped_sizes() -> dict[str, Size]:
