@@ -80,7 +80,6 @@ def test_figures_of_the_same_jobs_still_share_a_submission(paper):
     assert shared.count("draw_figure") > 1
 
 
-@pytest.mark.slow
 def test_a_larger_sample_asks_for_more_memory_and_time(workspace, paper):
     task = {"operands": 3, "digits": 10, "problems": 100_000, "stratified": 100_000}
     larger = {

@@ -11,7 +11,8 @@ from arithlens.cli import pinned
 from arithlens.doctor import checks as doctor
 from arithlens.doctor.checks import Setting, diagnose
 from arithlens.doctor.durations import Speed
-from arithlens.doctor.sizes import Size, of_source
+from arithlens.doctor.reference_jobs import shipped_sizes
+from arithlens.doctor.sizes import Size, look_at
 from arithlens.models.loading.run_precision import record_precision
 from arithlens.models.loading.sources import locate
 from arithlens.workflow.pending import Pending, Slots
@@ -21,6 +22,10 @@ from workspaces import SMOKE, Workspace, study
 
 # Qwen3-4B's shape.
 LARGE = Size(36, 2560, 3.6e9, 0.4e9)
+
+
+def of_source(source, **options):
+    return look_at(source, **options)[1]
 
 
 def extraction(number, model="qwen3-4b", shape="3x10"):
@@ -148,6 +153,7 @@ def test_a_models_size_is_read_without_loading_it(tmp_path, distilgpt2):
     size = of_source(DISTILGPT2, revision=pinned(DISTILGPT2))
     assert (size.layers, size.width, size.download) == (6, 768, 0)
     assert size.parameters == pytest.approx(82e6, rel=0.1)
+    assert shipped_sizes()["distilgpt2"].multiplied == pytest.approx(size.multiplied, rel=1e-5)
 
 
 def test_a_long_run_on_this_machine_is_scaled_by_its_timing_and_no_other_is(machine):

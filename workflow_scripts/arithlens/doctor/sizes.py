@@ -55,10 +55,6 @@ def of_billions(billions: float) -> Size:
     return Size(max(1, width // 64), width, 0.85e9 * billions, 0.15e9 * billions)
 
 
-def of_source(source: str, **options: Any) -> Size:
-    return look_at(source, **options)[1]
-
-
 def look_at(source: str, **options: Any) -> tuple[Source, Size]:
     """Locate and size a model from its small files alone, or raise what fetching it would."""
     lengths: dict[Path, int] = {}
