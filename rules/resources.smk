@@ -4,6 +4,7 @@ import math
 
 from arithlens.models.gpus import visible_gpus
 from arithlens.doctor.costs import Costs, configured_sizes, model_of
+from arithlens.doctor.durations import Speed, estimate_seconds
 from arithlens.doctor.sizes import WEIGHT_BYTES, of_fetched
 from arithlens.settings.names import ModelId
 from arithlens.workflow.pending import Pending
@@ -11,26 +12,32 @@ from arithlens.workflow.pending import Pending
 LOCAL_GPUS = visible_gpus()
 # A request is this many times the estimate of what the job's sample takes.
 MARGIN = 2
-# For jobs with no estimate of time: a minute is allowed for this many bytes of their sample.
+# However short the estimate of time, a minute is allowed for this many bytes of the sample.
 BYTES_PER_MINUTE = 1e8
 SIZES = configured_sizes(STUDY)
 
 
 def on_cluster():
-    """Only known once the Snakefile has been read, so what depends on it must be a function."""
+    """Return whether jobs go to a cluster.
+
+    That is known only once the Snakefile has been read, so what depends on it must be a function.
+    """
     # A dry run hides the executor, but a cluster's profile sets a number of jobs.
     planning = workflow.dryrun and workflow.resource_settings.nodes
     return bool(workflow.remote_exec or workflow.non_local_exec or planning)
 
 
 def gpus(wildcards):
-    """A cluster's submit host has no card, yet its jobs need one. On a machine with none, asking
-    for one would make `--resources gpu=1` run the model jobs one at a time."""
+    """Return how many GPUs a model job asks for.
+
+    A cluster's submit host has none, yet its jobs need one. On a machine with none, asking for one
+    would make `--resources gpu=1` run the model jobs one at a time.
+    """
     return int(STUDY.compute.device != "cpu" and (on_cluster() or bool(LOCAL_GPUS)))
 
 
 def model_threads(wildcards):
-    """On few cores, jobs side by side get more done than threads within a job."""
+    """Return a model job's threads. On few cores, more jobs get more done than more threads."""
     return 4 if on_cluster() else max(1, min(8, (workflow.resource_settings.cores or 1) // 4))
 
 
@@ -42,8 +49,14 @@ ANALYSIS_ENV = str(HOME / "envs" / "analysis.yaml")
 FIGURES_ENV = str(HOME / "envs" / "figures.yaml")
 
 
+def kind_of(rule):
+    """Return whether a rule's jobs have torch, and whether they run a model."""
+    has_torch = rule.conda_env is models_env
+    return dict(has_torch=has_torch, runs_model=has_torch and "gpu" in rule.resources)
+
+
 def loading(model):
-    """A job's `Loading`. A name that ends in -untrained gets random weights."""
+    """Return a job's `Loading`. A name that ends in -untrained gets random weights."""
     entry = STUDY.models.get(str(ModelId.parse(model).trained))
     return dict(
         precision=(entry and entry.precision) or STUDY.compute.precision,
@@ -54,49 +67,51 @@ def loading(model):
 
 
 def size_of(model):
-    """By its files, once fetched. Snakemake works out a job's resources again to submit it."""
+    """Return a model's size, by its files once fetched. Snakemake asks again to submit a job."""
     return of_fetched(Path(OUT, "models", model)) or SIZES[model]
 
 
 def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):
-    """A rule's resources: these, and more for the model and the sample. Each retry raises both."""
+    """Return a rule's resources: these, and more for the model, the sample and each retry."""
 
     def estimates(wildcards, rulename, threads):
-        """The billions of parameters of a pretrained model, the sample's bytes, and the seconds."""
-        job = Pending(0, rulename, Path(), dict(wildcards.items()), threads)
+        """Return the job, its costs, and the billions of parameters of its pretrained model."""
+        kind = kind_of(workflow.get_rule(rulename))
+        job = Pending(0, rulename, Path(), dict(wildcards.items()), threads, **kind)
         model = model_of(job)
         pretrained = {model: size_of(model)} if model in STUDY.models else {}
         # `auto` may find no GPU that works.
         costs = Costs(STUDY, SIZES | pretrained, {}, STUDY.compute.device == "cuda")
-        billions = pretrained[model].parameters / 1e9 if pretrained else 0
-        return billions, costs.sample_bytes(job), costs.seconds(job)
+        return job, costs, pretrained[model].parameters / 1e9 if pretrained else 0
 
     def memory(wildcards, attempt, rulename, threads):
-        billions, sample, _ = estimates(wildcards, rulename, threads)
+        job, costs, billions = estimates(wildcards, rulename, threads)
         # `auto` and `fast` depend on the device, and take float32's bytes at most.
         width = WEIGHT_BYTES.get(loading(wildcards.get("model", ""))["precision"], 4)
         weights = billions * (per_billion + per_weight_byte * width)
-        return attempt * int(megabytes + weights + MARGIN * sample / 1e6)
+        return attempt * int(megabytes + weights + MARGIN * costs.sample_bytes(job) / 1e6)
 
     def runtime(wildcards, attempt, rulename, threads):
-        _, sample, seconds = estimates(wildcards, rulename, threads)
+        job, costs, _ = estimates(wildcards, rulename, threads)
+        # At the speed of the reference's slower cores, whatever machine submits the job.
+        sample, seconds = costs.sample_bytes(job), estimate_seconds(job, costs, Speed())
         return attempt * math.ceil(minutes + MARGIN * max(seconds / 60, sample / BYTES_PER_MINUTE))
 
     return dict(runtime=runtime, mem_mb=memory)
 
 
 def model_needs(minutes):
-    """Weights in the model's precision, half as much again while they load, and a card."""
+    """Return resources with a GPU, room for the weights, and half as much again to load them."""
     return dict(needs(minutes, per_weight_byte=1500), gpu=gpus)
 
 
 def states_needs(minutes):
-    """Stored states are as wide as the model that they came from."""
+    """Return resources with room for stored states, which are as wide as their model."""
     return needs(minutes, per_billion=3000)
 
 
 def figure_group(wildcards):
-    """Figures share a submission only if they wait for the same jobs, so none holds another up."""
+    """Group a figure only with those that wait for the same jobs, so none holds another up."""
     root, name = wildcards.get("root"), wildcards.get("figure")
     panels = plan_of(root).panels if root and on_cluster() else []
     if not (panel := next((panel for panel in panels if panel.name == name), None)):
