@@ -5,12 +5,11 @@ import pandas as pd
 import pytest
 
 from answering import POTENTIAL, answer_all, draw_problems, perceiver
-from arithlens.addition.activations import MANIFEST
 from arithlens.addition.analyses.errors import ANALYSIS, figures
 from arithlens.addition.analyses.errors.jobs import fit_errors
+from arithlens.addition.scored_rows import save_rows
 from arithlens.arithmetic.problems import problem_table
 from arithlens.diagnosis.explanation import answer_rows
-from arithlens.io.storage import save_arrays, save_table
 from arithlens.jobs.job import Job
 from arithlens.plotting.canvas import Tables
 
@@ -22,13 +21,11 @@ def fitted(folder, count, digits):
     problems = draw_problems(count, 2, digits, subtract=True)
     answers = map(int, answer_all(problems, perceiver(POTENTIAL, 0.15)))
     rows = answer_rows(np.array(problems), list(answers))
-    rows = rows.join(problem_table(problems, [0.6, 0.2, 0.2], 0), on="problem")
-    save_table(folder / "natural/shard-0.parquet", rows)
-    save_arrays(folder / "natural" / MANIFEST, {"anchors": np.zeros(1)}, operands=2)
+    save_rows(path := folder / "natural.parquet", rows, problem_table(problems, [0.6, 0.2, 0.2], 0))
     outputs = {table.name: folder / f"{table.name}.csv" for table in DECLARED}
     columns = {table.name: (table.required_columns, table.all_columns) for table in DECLARED}
     wildcards = {"model": "m", "shape": f"2x{digits}-subtract"}
-    fit_errors(Job(wildcards, outputs, columns, "cpu", 1, folder, ""), folder)
+    fit_errors(Job(wildcards, outputs, columns, "cpu", 1, folder, ""), path)
     return {name: [path] for name, path in outputs.items()}
 
 
