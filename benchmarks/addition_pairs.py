@@ -80,7 +80,7 @@ def corrected_digits(subject: Subject, form: SumFormat) -> Callable[[list[list[i
     labelled = [(states, np.arange(10)), (states, np.linspace(0, 2, 10))]
     raw_sum, potential = (probed(fit_mlp(rows, rows, settings, 0)) for rows in labelled)
     check = dual_stream_policy(raw_sum, potential, 0.1)
-    policy = {"checked": lambda step, rows: 0 * check(step, rows) + step.own[rows]}
+    policy = {"checked": lambda step, rows: 0 * check(step, rows) + step.emitted[rows]}
     return lambda problems: (
         pd.concat(decode(subject, form, problems, policy))
         .sort_values(["problem", "index"])

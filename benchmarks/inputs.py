@@ -13,7 +13,7 @@ from arithlens.models.subject import Subject, load_subject
 from arithlens.repair.data.corruption import corruption_sweep, zero
 from arithlens.repair.data.sequence_prompts import sequence_prompts
 from arithlens.repair.data.sequences import evaluation_sequences
-from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.settings.repair import Normal, Sequences
 
 DISTILGPT2, PYTHIA = "distilbert/distilgpt2", "EleutherAI/pythia-70m"

@@ -7,7 +7,7 @@ from pathlib import Path
 from arithlens.models.loading.sources import adapter_base, local_files
 from arithlens.spec.claims import identities
 from arithlens.report.private_paths import without_folders
-from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.settings.names import ModelId
 from arithlens.workflow.plugin_hash import plugin_hash
 

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+import scipy.linalg  # noqa: F401  Its BLAS is another library than numpy's.
 import torch
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 import tiny
 from arithlens.cli import pinned
@@ -14,6 +16,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # The other core runs the other half of the tests.
 torch.set_num_threads(1)
+threadpool_limits(1)
 collect_rarely()
 
 

@@ -12,7 +12,8 @@ from arithlens.arithmetic.problems import natural_problems, problem_table
 from arithlens.errors import InputError
 from arithlens.io.storage import load_arrays
 from arithlens.models.training.networks import Adder
-from arithlens.settings.addition import PAPER_PROMPT, Storage
+from arithlens.settings.addition import Storage
+from arithlens.settings.prompt import PAPER_PROMPT
 from workspaces import ADDER
 
 PROBLEMS = [[123, 392, 136], [12, 34], [958, 767], [999, 998, 997], [405, 95], [57, 68], [314, 271]]

@@ -13,7 +13,7 @@ from arithlens.addition.analyses.correction.evaluation import (
 from arithlens.addition.decoding.policies import true_place
 from arithlens.addition.probing.refits import widened
 from arithlens.addition.task.prompting import SumFormat
-from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.stats.intervals import resample, summary
 
 PROBLEMS, FITS = 800, 5

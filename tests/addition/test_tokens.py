@@ -21,7 +21,8 @@ from arithlens.arithmetic.problems import natural_problems, problem_table, probl
 from arithlens.errors import InputError
 from arithlens.models.subject import load_subject
 from arithlens.models.text import Text
-from arithlens.settings.addition import PAPER_PROMPT, Storage
+from arithlens.settings.addition import Storage
+from arithlens.settings.prompt import PAPER_PROMPT
 
 # Each problem's reply, token by token, and its rows as (place, digit, emitted, error).
 SINGLE = {

@@ -1,19 +1,11 @@
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_limits
 
 import sigma_coverage
 from arithlens.addition.bathtub import fit_bathtub
 from arithlens.diagnosis.error_models.bathtub import Bins, bathtub
 from arithlens.errors import InputError
 from arithlens.stats.intervals import summary
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_blas_thread():
-    """The optimiser makes many tiny BLAS calls, whose threads wait for a busy core."""
-    with threadpool_limits(1):
-        yield
 
 
 def simulate(sigma, lapse, n=60_000, seed=0):

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from arithlens.addition.task.adder_training import AdderCourse, adder_blueprint, choose_checkpoints
+from arithlens.addition.task.adder_training import (
+    AdderCurriculum,
+    adder_blueprint,
+    choose_checkpoints,
+)
 from arithlens.errors import InputError
 from arithlens.io.storage import load_arrays
 from arithlens.models.training.checkpoints import snapshot_path
@@ -24,17 +28,17 @@ def test_an_interrupted_run_ends_with_the_same_weights(tmp_path):
     settings = study("smoke", {"adder": {"optimiser": {"steps": 30, "validate_every": 10}}}).adder
     trained = []
 
-    class Interrupted(AdderCourse):
+    class Interrupted(AdderCurriculum):
         def loss(self, network, step, history):
             trained.append(step)
             if len(trained) == 25:
                 raise KeyboardInterrupt
             return super().loss(network, step, history)
 
-    def run(course, name):
+    def run(curriculum, name):
         train(
             adder_blueprint(settings).build(0),
-            course(settings, 0),
+            curriculum(settings, 0),
             settings.optimiser,
             tmp_path / name,
         )
@@ -42,7 +46,7 @@ def test_an_interrupted_run_ends_with_the_same_weights(tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         run(Interrupted, "broken")
-    np.testing.assert_equal(run(Interrupted, "broken"), run(AdderCourse, "whole"))
+    np.testing.assert_equal(run(Interrupted, "broken"), run(AdderCurriculum, "whole"))
     assert trained[25] == 20
 
 
@@ -52,7 +56,7 @@ def test_training_starts_again_from_a_damaged_file(tmp_path, capsys, file, size)
 
     def run():
         network = adder_blueprint(settings).build(0)
-        train(network, AdderCourse(settings, 0), settings.optimiser, tmp_path)
+        train(network, AdderCurriculum(settings, 0), settings.optimiser, tmp_path)
         return {path: path.read_bytes() for path in tmp_path.iterdir()}
 
     whole = run()
@@ -110,10 +114,12 @@ def test_adder_checkpoints_are_chosen_by_accuracy():
 
 def test_tuning_stops_when_the_loss_stops_falling():
     settings = study()
-    course = Tuning(Corpus(settings.sequence, settings.repair.trained, 0), settings.finetune, 30, 0)
+    curriculum = Tuning(
+        Corpus(settings.sequence, settings.repair.trained, 0), settings.finetune, 30, 0
+    )
     records = history(loss=[3, 2, 2.1, 1.5, 1.499, 1.6])
-    assert [course.finished(records[:n]) for n in range(1, 7)] == [False] * 5 + [True]
-    assert course.best(records) == 3
+    assert [curriculum.finished(records[:n]) for n in range(1, 7)] == [False] * 5 + [True]
+    assert curriculum.best(records) == 3
 
 
 @pytest.mark.parametrize("commas", [False, True])

@@ -6,9 +6,9 @@ import pytest
 
 from arithlens.addition.activations import load_states
 from arithlens.addition.analyses.errors.nulls import (
-    errors_dealt_out,
     errors_of_any_size,
     null_tables,
+    shuffled_errors,
 )
 from arithlens.arithmetic.problems import operands_of
 from arithlens.diagnosis.findings import find
@@ -25,7 +25,7 @@ def test_without_corruption_every_rate_has_the_clean_accuracy():
 
 def test_shuffled_errors_keep_their_number_and_lose_their_bathtub():
     rows = simulated_rows(noisy)
-    shuffled = errors_dealt_out(rows)
+    shuffled = shuffled_errors(rows)
     assert shuffled.error.value_counts().to_dict() == rows.error.value_counts().to_dict()
     real, null = (
         find(sample, operands_of(sample.expression))["addition_rivals"]

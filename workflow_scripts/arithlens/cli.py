@@ -40,7 +40,7 @@ def _defaults() -> dict[str, Any]:
 
 
 def pinned(source: str) -> str | None:
-    """The commit at which the default study fetches a hub id."""
+    """Return the commit at which the default study fetches a hub id."""
     return _defaults()["revisions"].get(source)
 
 
@@ -76,7 +76,10 @@ def check_gpu(model: str) -> None:
 
 
 def publish(folder: Path, alone: bool, replace: bool) -> None:
+    from arithlens.doctor.reference_jobs import write_measured_jobs
     from arithlens.publishing.publish import publish as add
+    from arithlens.publishing.publish import results_of
+    from arithlens.publishing.reference import Reference
     from arithlens.settings.study import validate
     from arithlens.spec.catalogue import included_by
 
@@ -84,7 +87,9 @@ def publish(folder: Path, alone: bool, replace: bool) -> None:
         raise InputError(
             "Publishing rewrites a checkout's results/reference. Run it as ./run publish."
         )
-    added = add(folder, HOME, validate(_defaults()), included_by(Path(SNAKEFILE)), alone, replace)
+    catalogue = included_by(Path(SNAKEFILE))
+    added = add(folder, HOME, validate(_defaults()), catalogue, alone, replace)
+    write_measured_jobs(PUBLISHED, Reference.read(PUBLISHED, catalogue).runs, results_of(folder))
     print("Published:", *added, sep="\n  ")
 
 
@@ -113,7 +118,7 @@ def compare(run: Path, other: Path) -> None:
 
 
 def _with_figures_of(configfile: Path | None) -> "Study":
-    """The default config, with any `figures` of a user's own."""
+    """Return the default config, with any `figures` of a user's own."""
     from arithlens.settings.study import validate
 
     config = _defaults()

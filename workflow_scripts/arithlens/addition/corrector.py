@@ -18,7 +18,7 @@ from arithlens.arithmetic.problems import checked
 from arithlens.errors import InputError
 from arithlens.io.storage import load_arrays, load_notes, save_arrays
 from arithlens.models.subject import Subject
-from arithlens.settings.addition import Prompt
+from arithlens.settings.prompt import Prompt
 
 
 @dataclass(frozen=True)

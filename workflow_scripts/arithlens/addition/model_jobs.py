@@ -7,7 +7,7 @@ from arithlens.addition.activations import Activations
 from arithlens.addition.scored_rows import load_rows, save_rows
 from arithlens.addition.shards import extract_shards
 from arithlens.addition.task.adder_training import (
-    AdderCourse,
+    AdderCurriculum,
     adder_blueprint,
     adder_tokenizer,
     choose_checkpoints,
@@ -17,8 +17,9 @@ from arithlens.io.storage import load_table
 from arithlens.jobs.job import Job, Loading
 from arithlens.models.training.checkpoints import export_snapshot, export_timeline
 from arithlens.models.training.loop import train
-from arithlens.settings.addition import Prompt, Storage
+from arithlens.settings.addition import Storage
 from arithlens.settings.networks import AdderNetwork
+from arithlens.settings.prompt import Prompt
 from arithlens.stats.seeds import derive_seed, of_repeat
 
 
@@ -27,7 +28,7 @@ def train_adder(job: Job, adder: AdderNetwork, seed: int, repeat: int, timeline:
     seed = of_repeat(seed, repeat)
     blueprint, tokenizer = adder_blueprint(adder), adder_tokenizer()
     network = job.place(blueprint.build(derive_seed(seed, "adder weights")))
-    history = train(network, AdderCourse(adder, seed), adder.optimiser, job.scratch)
+    history = train(network, AdderCurriculum(adder, seed), adder.optimiser, job.scratch)
     for name, step in choose_checkpoints(history, adder).items():
         export_snapshot(job.scratch, step, job.outputs[name], blueprint, tokenizer)
     export_timeline(job.scratch, history, timeline, blueprint, tokenizer)

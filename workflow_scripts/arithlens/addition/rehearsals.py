@@ -7,8 +7,9 @@ from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.diagnosis.sum_files import read_sums
 from arithlens.models.subject import Subject
-from arithlens.settings.addition import PAPER_PROMPT, Operation, Task, distinct_problems
+from arithlens.settings.addition import Operation, Task, distinct_problems
 from arithlens.settings.names import ModelId
+from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.settings.study import Study
 
 # Problems of one shape differ little in length, so a few stand for all.

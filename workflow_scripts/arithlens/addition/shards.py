@@ -14,7 +14,8 @@ from arithlens.arithmetic.problems import problems_of, task_size
 from arithlens.io.storage import MANIFEST, is_whole, save_arrays, save_table
 from arithlens.models.memory import release_freed_memory
 from arithlens.models.subject import Subject
-from arithlens.settings.addition import Prompt, Storage
+from arithlens.settings.addition import Storage
+from arithlens.settings.prompt import Prompt
 
 
 def extract_shards(

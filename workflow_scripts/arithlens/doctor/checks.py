@@ -96,7 +96,9 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
     used = {model_of(job) for job in jobs if job.runs_model or job.rule == "fetch_model"}
     seen, sources = _models(found, {n: where for n, where in setting.sources.items() if n in used})
     sizes = configured_sizes(study) | seen
-    _rehearse(found, study, jobs, sources)
+    # Importing torch takes seconds, and a run without the check need not wait for that.
+    if study.compute.check or setting.is_thorough:
+        _rehearse(found, study, jobs, sources)
     loaded = {model_of(job) for job in jobs if job.runs_model}
     asked = {name: _precision(study, name, jobs) for name in sizes}
     wanted = {name: (asked[name], sizes[name].parameters) for name in sizes if name in loaded}

@@ -5,12 +5,12 @@ import pandas as pd
 import torch
 
 from arithlens.addition.extraction import trace_addition
-from arithlens.addition.task.adder_training import AdderCourse, adder_blueprint
+from arithlens.addition.task.adder_training import AdderCurriculum, adder_blueprint
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.models.devices import forbid_tf32, pick_device
 from arithlens.models.interventions.patching import patch
 from arithlens.models.subject import load_subject
-from arithlens.models.training.loop import Course
+from arithlens.models.training.loop import Curriculum
 from arithlens.repair.data.sequence_prompts import render
 from arithlens.repair.linearity import linearity_test
 from arithlens.repair.readouts import repair_readouts
@@ -24,16 +24,16 @@ TOLERANCE = 1e-3
 def _gradients(study: Study, device: str) -> dict[str, np.ndarray]:
     """Return the gradients of the first training step, since later steps amplify rounding."""
 
-    def gradient(network: torch.nn.Module, course: Course) -> np.ndarray:
+    def gradient(network: torch.nn.Module, curriculum: Curriculum) -> np.ndarray:
         history = [{"step": 0.0, "accuracy": 0.0, "short_accuracy": 0.0}]
-        course.loss(network.to(pick_device(device)), 0, history).backward()
+        curriculum.loss(network.to(pick_device(device)), 0, history).backward()
         parts = [
             weight.grad.flatten() for weight in network.parameters() if weight.grad is not None
         ]
         return torch.cat(parts).cpu().numpy()
 
     adder = adder_blueprint(study.adder).build()
-    found = {"adder_gradient": gradient(adder, AdderCourse(study.adder, 0))}
+    found = {"adder_gradient": gradient(adder, AdderCurriculum(study.adder, 0))}
     for name, sampled in (("sequence_gradient", None), ("sampled_gradient", 64)):
         network = study.sequence.model_copy(update={"sampled_tokens": sampled, "sequences": 300})
         corpus = Corpus(network, study.repair.trained, 0)

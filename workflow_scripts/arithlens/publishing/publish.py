@@ -100,7 +100,7 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
     record["config"]["language"]["local_copies"] = None
     record = scrubbed(record)
     run = hashlib.sha256(json.dumps(record).encode()).hexdigest()[:8]
-    plan, results, messages = Plan(config, catalogue), _results_of(folder), []
+    plan, results, messages = Plan(config, catalogue), results_of(folder), []
     taken: list[tuple[str, Unit]] = []
     before = reference.models_by_table()
     for study, model, units in _finished(plan, files):
@@ -148,7 +148,7 @@ def _without_folders(unit: Unit) -> Unit:
     return replace(unit, task=unit.task.model_copy(update={"file": file}))
 
 
-def _results_of(folder: Path) -> Path:
+def results_of(folder: Path) -> Path:
     return folder.parents[1] if folder.parent.name == "audit" else folder
 
 
@@ -236,7 +236,7 @@ def publish(
         _copy_figures(rebuilt / "figures", new / "figures")
         for name in VERDICTS:
             shutil.copy(rebuilt / name, new)
-        jobs = pd.concat([*costs, job_costs(_results_of(run)).assign(run=[*reference.runs][-1])])
+        jobs = pd.concat([*costs, job_costs(results_of(run)).assign(run=[*reference.runs][-1])])
         jobs = jobs[jobs.run.isin(written.runs)].drop_duplicates("job", keep="last")
         save_table(new / "jobs.csv", jobs)
         replace_generated(new, folder, _generated(old, style, catalogue))

@@ -25,8 +25,7 @@ from arithlens.settings.base import (
     UserPath,
 )
 from arithlens.settings.names import ADDERS, ModelId
-from arithlens.settings.prompt import PAPER_PROMPT as PAPER_PROMPT
-from arithlens.settings.prompt import Prompt as Prompt
+from arithlens.settings.prompt import Prompt
 
 Analysis = Literal[
     "geometry", "probes", "layers", "lens", "steering", "correction", "pairs", "fibres"

@@ -14,7 +14,7 @@ from arithlens.addition.probing.probe import Probe
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.errors import InputError
-from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.prompt import PAPER_PROMPT
 from workspaces import ADDER
 
 PROBLEMS = [*natural_problems(3, 3, 30, 5).tolist(), [12, 99], [5, 1234]]
@@ -84,7 +84,7 @@ def test_many_policies_in_batches_equal_one_at_a_time_without_a_cache(model, req
     }
     steps = run(
         subject,
-        {name: lambda step, rows, f=f: f(step.own[rows]) for name, f in shifts.items()},
+        {name: lambda step, rows, f=f: f(step.emitted[rows]) for name, f in shifts.items()},
         PROBLEMS[-8:],
     )
     for name, shift in shifts.items():
@@ -103,7 +103,7 @@ def test_many_policies_in_batches_equal_one_at_a_time_without_a_cache(model, req
 
 def test_reprompting_takes_the_models_second_try(digit_writer):
     form = SumFormat.of(digit_writer, PAPER_PROMPT)
-    doubt_all = reprompting_policy(digit_writer, form, lambda step: step.own + 1)
+    doubt_all = reprompting_policy(digit_writer, form, lambda step: step.emitted + 1)
     for row in (
         run(digit_writer, {"again": doubt_all}, PROBLEMS[:4]).query("index == 0").itertuples()
     ):

@@ -9,7 +9,7 @@ from arithlens.addition.analyses.correction import evaluation, experiment
 from arithlens.addition.analyses.correction.scores import score_table
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import operands_of
-from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.prompt import PAPER_PROMPT
 from simulated import MLP
 from workspaces import study
 

@@ -31,7 +31,7 @@ from arithlens.arithmetic.problems import natural_problems, problem_table, probl
 from arithlens.errors import InputError
 from arithlens.io.storage import load_arrays, load_notes, save_arrays
 from arithlens.models.subject import load_subject
-from arithlens.settings.addition import PAPER_PROMPT, Prompt
+from arithlens.settings.prompt import PAPER_PROMPT, Prompt
 from arithlens.spec.declarations import DRAWS
 from simulated import MLP, SETTINGS
 from workspaces import HOME

@@ -14,7 +14,7 @@ from arithlens.addition.analyses.fibres.swaps import (
     swapped_layers,
 )
 from arithlens.addition.task.prompting import SumFormat
-from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.prompt import PAPER_PROMPT
 
 
 def some_subspaces(rng):

@@ -12,7 +12,7 @@ from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.models.interventions.patch_passes import Contrast, Sweep, sweep_patches
 from arithlens.models.subject import load_subject
-from arithlens.settings.addition import PAPER_PROMPT
+from arithlens.settings.prompt import PAPER_PROMPT
 from workspaces import HOME
 
 TASKS = [(2, "add"), (3, "add"), (2, "subtract")]

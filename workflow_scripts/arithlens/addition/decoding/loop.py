@@ -32,7 +32,7 @@ class Step:
     normed: np.ndarray
     digit_logits: np.ndarray
     # The digit that the model itself would write.
-    own: np.ndarray
+    emitted: np.ndarray
     cache: Prefix
     _shared: dict[object, Any] = field(default_factory=dict)
 
@@ -61,7 +61,7 @@ Policy = Callable[[Step, np.ndarray], np.ndarray]
 
 
 def plain(step: Step, rows: np.ndarray) -> np.ndarray:
-    return step.own[rows]
+    return step.emitted[rows]
 
 
 def decode(

@@ -81,7 +81,7 @@ def true_potential(form: SumFormat) -> Stream:
 
 def dual_stream_policy(raw_sum: Stream, potential: Stream, delta: float) -> Policy:
     return lambda step, rows: dual_stream(
-        step.own[rows], raw_sum(step)[rows], potential(step)[rows], delta, _carries(step)
+        step.emitted[rows], raw_sum(step)[rows], potential(step)[rows], delta, _carries(step)
     )
 
 

@@ -50,7 +50,7 @@ def random_sums(
 
 
 @dataclass(frozen=True)
-class AdderCourse:
+class AdderCurriculum:
     """The adder's curriculum.
 
     It has short operands until `advance_at`, all lengths until `anneal_at`, and then the judged

@@ -13,11 +13,11 @@ from arithlens.io.storage import is_whole, load_arrays, load_notes, save_arrays
 from arithlens.models.training.checkpoints import load_weights, snapshot_path, weights_of
 from arithlens.settings.networks import Optimiser
 
-# One record per validation: the step, and whatever the course measured.
+# One record per validation: the step, and whatever the curriculum measured.
 History = list[dict[str, float]]
 
 
-class Course(Protocol):
+class Curriculum(Protocol):
     """A training schedule: the loss, the learning rate, the validation and when to stop.
 
     It keeps no state: its answers depend on the step and the history alone. That is what lets an
@@ -39,7 +39,7 @@ def as_batch(array: np.ndarray, network: nn.Module) -> Tensor:
     return torch.as_tensor(array, device=next(network.parameters()).device)
 
 
-def train(network: nn.Module, course: Course, settings: Optimiser, folder: Path) -> History:
+def train(network: nn.Module, curriculum: Curriculum, settings: Optimiser, folder: Path) -> History:
     """Train, leaving a snapshot per validation in `folder` and resuming from the last.
 
     What is validated and kept is a moving average of the weights over `average_over` steps.
@@ -49,7 +49,7 @@ def train(network: nn.Module, course: Course, settings: Optimiser, folder: Path)
 
     def validate_and_save(step: int) -> None:
         with torch.no_grad():
-            history.append({"step": step, **course.validate(average, history)})
+            history.append({"step": step, **curriculum.validate(average, history)})
         save_arrays(snapshot_path(folder, step), weights_of(average))
         save_arrays(progress, weights_of(network) | _moments(optimiser), history=history)
 
@@ -65,12 +65,12 @@ def train(network: nn.Module, course: Course, settings: Optimiser, folder: Path)
 
     step = int(history[-1]["step"])
     with tqdm(desc="training", initial=step, total=settings.steps, unit="step") as bar:
-        while step < settings.steps and not course.finished(history):
-            share = min(1.0, (step + 1) / settings.warmup) * course.rate(step, history)
+        while step < settings.steps and not curriculum.finished(history):
+            share = min(1.0, (step + 1) / settings.warmup) * curriculum.rate(step, history)
             for group in optimiser.param_groups:
                 group["lr"] = settings.learning_rate * share
             optimiser.zero_grad()
-            course.loss(network, step, history).backward()
+            curriculum.loss(network, step, history).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0, error_if_nonfinite=True)
             optimiser.step()
             for mean, weight in zip(average.parameters(), network.parameters(), strict=True):

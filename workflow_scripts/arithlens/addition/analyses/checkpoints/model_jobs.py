@@ -8,8 +8,9 @@ from arithlens.addition.extraction import trace_addition
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.diagnosis.scoring import accuracy_row, fit_row
 from arithlens.jobs.job import Job, Loading
-from arithlens.settings.addition import Prompt, shape_name
+from arithlens.settings.addition import shape_name
 from arithlens.settings.models import Sums
+from arithlens.settings.prompt import Prompt
 
 
 def score_checkpoint(

@@ -35,7 +35,7 @@ def margin_policy(digit: Stream, margin: float) -> Policy:
 
     def policy(step: Step, rows: np.ndarray) -> np.ndarray:
         second, best = np.sort(step.digit_logits[rows])[:, -2:].T
-        return np.where(best - second < margin, digit(step)[rows], step.own[rows])
+        return np.where(best - second < margin, digit(step)[rows], step.emitted[rows])
 
     return policy
 

@@ -11,7 +11,8 @@ from arithlens.addition.probing.mlp_probe import fit_mlp
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.io.storage import save_arrays
 from arithlens.jobs.job import Job, Loading
-from arithlens.settings.addition import Correction, Probes, Prompt
+from arithlens.settings.addition import Correction, Probes
+from arithlens.settings.prompt import Prompt
 
 
 def correct_sums(

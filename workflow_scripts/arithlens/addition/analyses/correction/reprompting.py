@@ -57,7 +57,7 @@ def reprompting_policy(
         def retry(at: np.ndarray, first: np.ndarray) -> np.ndarray:
             return second_try(subject, form, step, at, first)[0]
 
-        chosen = step.own[rows]
+        chosen = step.emitted[rows]
         doubted = chosen != digit(step)[rows]
         second = np.array(step.once_each("retry", rows[doubted], chosen[doubted], retry))
         chosen[doubted] = np.where(second == NON_DIGIT, chosen[doubted], second)
@@ -79,7 +79,7 @@ def note_table(
     found = []
 
     def observe(step: Step, rows: np.ndarray) -> np.ndarray:
-        emitted = step.own[rows]
+        emitted = step.emitted[rows]
         for name, offset in SHOWN.items() if step.index == index else ():
             shown = (emitted + offset) % 10
             second, logits = second_try(subject, form, step, rows, shown)

@@ -13,7 +13,8 @@ from arithlens.diagnosis.scoring import accuracy_row, fit_row
 from arithlens.io.storage import save_table
 from arithlens.jobs.job import Job, Loading
 from arithlens.models.training.checkpoints import read_timeline
-from arithlens.settings.addition import Pilot, Prompt, distinct_problems
+from arithlens.settings.addition import Pilot, distinct_problems
+from arithlens.settings.prompt import Prompt
 
 TIMELINE_PROBLEMS = 2000
 

@@ -11,7 +11,7 @@ from arithlens.diagnosis.scoring import accuracy_row, can_do_task, fit_interior,
 from arithlens.stats.seeds import stream
 
 
-def errors_dealt_out(rows: pd.DataFrame) -> pd.DataFrame:
+def shuffled_errors(rows: pd.DataFrame) -> pd.DataFrame:
     """Return the rows with their errors shuffled among them."""
     order = stream("errors").permutation(len(rows))
     return rows.assign(error=rows.error.to_numpy()[order])
@@ -49,7 +49,7 @@ def null_tables(
     `comparison` is the real table of error models. In its null, a model's row is from errors that
     were drawn from that model.
     """
-    shuffled, can_do = errors_dealt_out(rows), can_do_task(rows)
+    shuffled, can_do = shuffled_errors(rows), can_do_task(rows)
     tables = {
         "addition_accuracy": pd.DataFrame([accuracy_row(errors_of_any_size(rows))]),
         "addition_bathtub": pd.DataFrame([fit_interior(shuffled, can_do)[0]]),

@@ -21,7 +21,8 @@ from arithlens.arithmetic.problems import problems_of
 from arithlens.diagnosis.scoring import interior
 from arithlens.jobs.job import Job, Loading
 from arithlens.models.subject import Subject
-from arithlens.settings.addition import Prompt, Swaps
+from arithlens.settings.addition import Swaps
+from arithlens.settings.prompt import Prompt
 from arithlens.stats.grouping import tabulate
 
 

@@ -12,7 +12,8 @@ from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import operands_of
 from arithlens.io.storage import load_table
 from arithlens.jobs.job import Job, Loading
-from arithlens.settings.addition import Pairs, Prompt
+from arithlens.settings.addition import Pairs
+from arithlens.settings.prompt import Prompt
 
 
 def follow_carry(

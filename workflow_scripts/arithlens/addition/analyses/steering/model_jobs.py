@@ -6,7 +6,7 @@ from arithlens.addition.activations import Activations
 from arithlens.addition.analyses.steering.pushes import steering_tables
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.jobs.job import Job, Loading
-from arithlens.settings.addition import Prompt
+from arithlens.settings.prompt import Prompt
 
 
 def steer_carry(

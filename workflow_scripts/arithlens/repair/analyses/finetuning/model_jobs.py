@@ -20,12 +20,12 @@ def finetune_sequence(
     job: Job, checkpoint: Path, corpus: Corpus, tuner: Tuner, rate: int, seed: int, tuned: Path
 ) -> None:
     """Tune a copy on corrupted inputs, and keep its best checkpoint."""
-    course = Tuning(corpus, tuner, rate, seed)
+    curriculum = Tuning(corpus, tuner, rate, seed)
     network = job.place(open_network(checkpoint))
-    history = train(network, course, tuner.optimiser, job.scratch)
-    if not course.finished(history):
+    history = train(network, curriculum, tuner.optimiser, job.scratch)
+    if not curriculum.finished(history):
         print("The validation loss was still falling. Raise finetune.optimiser.steps.")
-    best = history[course.best(history)]["step"]
+    best = history[curriculum.best(history)]["step"]
     export_snapshot(job.scratch, best, tuned, corpus.blueprint(), corpus.tokenizer())
 
 
@@ -40,9 +40,9 @@ def finetune_control(
 ) -> None:
     """Tune once on clean data, and keep a checkpoint at the step count of each tuned copy."""
     steps = {folder.name: steps_of(folder) for folder in tuned}
-    course = Tuning(corpus, tuner, 0, seed, max(steps.values()))
+    curriculum = Tuning(corpus, tuner, 0, seed, max(steps.values()))
     network = job.place(open_network(checkpoint))
-    train(network, course, tuner.optimiser, job.scratch)
+    train(network, curriculum, tuner.optimiser, job.scratch)
     for rate, step in steps.items():
         export_snapshot(job.scratch, step, controls / rate, corpus.blueprint(), corpus.tokenizer())
 
