@@ -5,12 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from arithlens.arithmetic.columns import NON_DIGIT
-from arithlens.plotting.canvas import (
-    BLUE,
-    PALETTE,
-    RED,
-    Tables,
-)
+from arithlens.plotting.canvas import BLUE, PALETTE, RED, Tables
+from arithlens.plotting.layout import is_narrow, mark_scale
 
 FAINT = "#DDDDDD"
 # Projections are fitted on every row, and only thinned for drawing.
@@ -54,12 +50,12 @@ def by_class(
     errors: bool = True,
 ) -> None:
     """A colour per value from -10 to 9, with a cross behind each wrong digit."""
-    x, y = f"{view}_x", f"{view}_y"
+    x, y, dot = f"{view}_x", f"{view}_y", size * mark_scale()
     # A carry of -1 is a borrow, but an emitted -1 is no digit.
     classed = states[states.emitted != NON_DIGIT] if column == "emitted" else states
     # In the rows' order, or the last class would hide the others where they mix.
     colours = [PALETTE[value] for value in classed[column]]
-    ax.scatter(classed[x], classed[y], s=size, c=colours, linewidths=0, rasterized=True)
+    ax.scatter(classed[x], classed[y], s=dot, c=colours, linewidths=0, rasterized=True)
     for value in np.unique(classed[column]):
         ax.scatter([], [], s=size, color=PALETTE[value], linewidths=0, label=str(value))
     if errors:
@@ -67,7 +63,7 @@ def by_class(
         ax.scatter(
             wrong[x],
             wrong[y],
-            s=2.6 * size,
+            s=2.6 * dot,
             marker="x",
             color="black",
             linewidths=0.4,
@@ -99,10 +95,12 @@ def point_at(
     size = np.where(size > 0, size, 1)
     cloud, placed = (states[axes].to_numpy() - corner) / size, np.empty((0, 2))
     turns = np.exp(2j * np.pi * np.arange(12) / 12)
-    steps = np.outer(REACHES, turns).ravel()[:, None].view(float)
+    # On a narrow page, a label takes more of its plot.
+    scale = 1.8 if is_narrow() else 1
+    steps = scale * np.outer(REACHES, turns).ravel()[:, None].view(float)
     for spot, text, colour in zip(spots[axes].to_numpy(), spots.text, spots.colour, strict=True):
         places = (spot - corner) / size + steps
-        room = CHARACTER * np.array([len(text) + 2, 3])
+        room = scale * CHARACTER * np.array([len(text) + 2, 3])
         on_labels = (abs(places[:, None] - placed) < room).all(-1).sum(1)
         on_states = (abs(places[:, None] - cloud) < room / 2).all(-1).sum(1)
         placed = np.vstack([placed, places[np.lexsort([on_states, on_labels])[0]]])
@@ -130,7 +128,7 @@ def v_shape(ax: Axes, rows: pd.DataFrame, size: float) -> None:
         ax.scatter(
             own.distance,
             own.potential,
-            s=size,
+            s=size * mark_scale(),
             color=colour,
             marker=marker,
             linewidths=0,

@@ -5,12 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from arithlens.diagnosis.error_models.bins import BIN_WIDTH, FEWEST_IN_BIN
-from arithlens.plotting.canvas import (
-    BLUE,
-    GREY,
-    RED,
-    blank,
-)
+from arithlens.plotting.canvas import BLUE, GREY, RED, blank
 
 # Past this many digits in thin bins, for each one drawn, the axis says so.
 THIN_SHARE = 0.1

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from arithlens.diagnosis.error_models.bins import FEWEST_IN_BIN
 from arithlens.diagnosis.error_models.names import ERROR_MODELS, TRUE_WEIGHTS, column_of
-from arithlens.plotting.canvas import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, blank, page
+from arithlens.plotting.canvas import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, blank
+from arithlens.plotting.layout import page, panels, sections
 
 COLOURS = dict(zip(ERROR_MODELS, (GREY, SKY, BLUE, RED, GREEN, PINK), strict=True))
 LINES = dict(zip(ERROR_MODELS, (":", "-", "-", "-", ":", "--"), strict=True))
@@ -23,13 +24,13 @@ def comparison_figure(subject: str, tables: Mapping[str, pd.DataFrame]) -> Figur
         f"{outcome.problems:,} problems; 95 % intervals)",
         0.72,
     )
-    above, below = figure.subfigures(2, 1, height_ratios=[8, 7], squeeze=False)[:, 0]
-    sides = above.subplots(1, 2, sharey=True)
+    above, below = sections(figure, [8, 7])
+    [sides] = panels(above, 1, 2, sharey=True)
     for ax, error in zip(sides, SIDES, strict=True):
         _signed_rates(ax, tables["addition_signed_bins"], error, outcome.verdict)
     if (legend := sides[0].get_legend_handles_labels())[0]:
         above.legend(*legend, loc="outside lower center", ncols=7)
-    contest, weights, cases = below.subplots(1, 3, width_ratios=[4, 3, 3])
+    [[contest, weights, cases]] = panels(below, 1, 3, 18, width_ratios=[4, 3, 3])
     _contest(contest, tables["addition_accounts"], str(outcome.left).split("; "))
     _weights(weights, tables["addition_weights"])
     _open_cases(cases, tables["addition_open_carries"])

@@ -1,4 +1,4 @@
-"""What all figures share: style, palette, layout, and the empty panel."""
+"""What all figures share: style, palette, marks, legends and the empty panel."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from arithlens.errors import InputError
 from arithlens.io.tables import gather
+from arithlens.plotting.layout import ROOMY, grid, is_narrow, mark_scale, page_ems
 from arithlens.plotting.legibility import SMALLEST_TEXT
 from arithlens.settings.addition import FROM_FILE, SUBTRACT
 from arithlens.settings.figures import Style
@@ -34,15 +36,11 @@ PALETTE = [
 ]
 BLUE, ORANGE, GREEN, PINK, SKY, RED = PALETTE[:6]
 GREY = "#999999"
-# Widths of a page, in font sizes. Figures are made for the first, which is 10 inches at 9 points,
-# and below the second they are laid out afresh.
-ROOMY, NARROW = 80, 70
+# In points, on a wide page.
+LENGTHS = {"lines.markersize": 3, "lines.linewidth": 1.3, "axes.labelpad": 4, "axes.titlepad": 6}
+LENGTHS |= {f"{axis}tick.major.{length}": 3.5 for axis in "xy" for length in ("size", "pad")}
 # A figure, and the numbers that it shows.
 Drawing = tuple[Figure, pd.DataFrame]
-
-
-class Page(Figure):
-    """A figure whose axes stand in a grid, and may be rearranged to suit the configured size."""
 
 
 class NothingToDraw(Exception):
@@ -88,7 +86,6 @@ def use_style(style: Style) -> None:
         {
             "figure.figsize": (style.width, style.height or style.width / 2),
             "figure.constrained_layout.use": True,
-            "figure.titlesize": "large",
             "font.family": style.font,
             "font.size": max(style.font_size, SMALLEST_TEXT),
             "axes.titlesize": "medium",
@@ -97,46 +94,23 @@ def use_style(style: Style) -> None:
             "axes.prop_cycle": cycler(color=PALETTE),
             "legend.frameon": False,
             "legend.fontsize": "small",
-            "lines.markersize": 3,
-            "lines.linewidth": 1.3,
             "savefig.dpi": style.dpi,
             # Journals want embedded TrueType, and users' names must not be read as formulas.
             "pdf.fonttype": 42,
             "text.parse_math": False,
         }
     )
+    scale = mark_scale() ** 0.5
+    mpl.rcParams.update({key: scale * points for key, points in LENGTHS.items()})
+    mpl.rcParams["figure.titlesize"] = 1.1 * mpl.rcParams["font.size"] if is_narrow() else "large"
     # Hinting fits letters to pixels, so that text which just fits the PDF would not fit the PNG.
     mpl.rcParams["text.hinting"] = "default" if is_usual(style) else "no_hinting"
 
 
-def _room() -> float:
-    """The configured width, in font sizes."""
-    return 72 * mpl.rcParams["figure.figsize"][0] / mpl.rcParams["font.size"]
-
-
-def is_narrow() -> bool:
-    return _room() < NARROW
-
-
 def is_usual(style: Style) -> bool:
-    """Whether figures have the room and the words that they were made for."""
-    has_own_words = style.names or isinstance(style.titles, dict)
-    return _room() >= ROOMY and not style.height and not has_own_words
-
-
-def page(title: str, aspect: float) -> Figure:
-    """A figure of the configured width, `aspect` times as high."""
-    width = mpl.rcParams["figure.figsize"][0]
-    figure = Page(figsize=(width, width * aspect))
-    figure.suptitle(title, wrap=True)
-    return figure
-
-
-def grid(
-    title: str, rows: int, columns: int, row_aspect: float = 0.24, **shared: Any
-) -> tuple[Figure, np.ndarray]:
-    figure = page(title, 0.06 + rows * row_aspect)
-    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
+    """Return whether figures have the room and the words that they were designed for."""
+    is_reworded = style.names or isinstance(style.titles, dict)
+    return page_ems() >= ROOMY and not style.height and not is_reworded
 
 
 def facets(
@@ -190,6 +164,13 @@ def shared_legend(figure: Figure, title: str | None = None) -> None:
         entries |= dict(zip(labels, handles, strict=True))
     if entries:
         figure.legend(entries.values(), entries.keys(), title=title, loc="outside right center")
+
+
+def shared_colour_bar(colours: ScalarMappable, axes: np.ndarray, label: str, **style: Any) -> None:
+    """Draw one colour bar beside several panels, or on a narrow page below them."""
+    if is_narrow():
+        style = {"location": "bottom", "aspect": 40, "shrink": 0.8, "pad": 0.01}
+    axes.flat[0].figure.colorbar(colours, ax=axes, label=label, **style)
 
 
 def blank(ax: Axes, message: str) -> None:

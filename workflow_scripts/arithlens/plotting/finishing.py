@@ -5,11 +5,12 @@ import warnings
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from arithlens.plotting.canvas import Page, is_narrow, is_usual
+from arithlens.plotting.canvas import is_usual
+from arithlens.plotting.fitting import fit_page
+from arithlens.plotting.layout import Page, is_narrow
 from arithlens.plotting.legibility import SMALLEST_TEXT, faults
-from arithlens.plotting.reflow import reflow
 from arithlens.plotting.wording import rename_models, retitle
-from arithlens.plotting.wrapping import wrap
+from arithlens.plotting.wrapping import wrapped
 from arithlens.settings.figures import Style
 
 
@@ -23,21 +24,16 @@ def _wrap_dollars(figure: Figure) -> None:
     """matplotlib's own wrapping reads what lies between two $ as a formula, whatever it is told."""
     for text in figure.texts:
         if text.get_wrap() and "$" in text.get_text() and not text.get_parse_math():
-            wrap(text, 0.95 * 72 * figure.get_figwidth())
+            room = 0.95 * 72 * figure.get_figwidth()
+            text.set(text=wrapped(text, text.get_text(), room), wrap=False)
 
 
-def _keeps_its_grid(figure: Figure, style: Style) -> bool:
-    """Try matplotlib's own layout at the configured size."""
-    own_height = figure.get_figheight()
-    figure.set_figheight(style.height or own_height)
-    # Its warning that the layout has collapsed is moot, since it will then be replaced.
+def _is_legible(figure: Figure, style: Style) -> bool:
+    """Lay the figure out as it is at the configured size, and return whether it can be read."""
+    figure.set_figheight(style.height or figure.get_figheight())
+    # A warning that the layout has collapsed is moot, since the page will then be fitted.
     with warnings.catch_warnings(action="ignore"):
-        is_legible = not faults(figure)
-    # Solved once more, a tight layout would not be the one that was checked.
-    figure.set_layout_engine("none")
-    if not is_legible:
-        figure.set_figheight(own_height)
-    return is_legible
+        return not faults(figure)
 
 
 def finish(figure: Figure, name: str, style: Style) -> None:
@@ -59,6 +55,8 @@ def finish(figure: Figure, name: str, style: Style) -> None:
     # A dot is then a point. Once drawn, a text goes on measuring itself at that drawing's scale.
     dpi = figure.dpi
     figure.set_dpi(72)
-    if is_narrow() or not _keeps_its_grid(figure, style):
-        reflow(figure, style.height)
+    if is_narrow() or not _is_legible(figure, style):
+        fit_page(figure, style.height)
+    # Solved once more, a tight layout would not be the one that was checked.
+    figure.set_layout_engine("none")
     figure.set_dpi(dpi)

@@ -20,9 +20,9 @@ def renamed(text: str, names: Mapping[str, str]) -> str:
     return re.sub(pattern, lambda found: names[found[1] or found[2]], text) if names else text
 
 
-def _rename_ticks(axis: Axis, rename: Callable[[str], str]) -> None:
+def relabel_ticks(axis: Axis, change: Callable[[str], str]) -> None:
     old = [label.get_text() for label in axis.get_majorticklabels()]
-    if (new := [rename(label) for label in old]) != old:
+    if (new := [change(label) for label in old]) != old:
         # Unlike set_ticks, this leaves the axis's limits alone.
         axis.set_major_locator(FixedLocator(list(axis.get_majorticklocs())))
         axis.set_ticklabels(new, parse_math=False)
@@ -40,7 +40,7 @@ def rename_models(figure: Figure, names: Mapping[str, str]) -> None:
     # Axes that share ticks are renamed once, or two names that were swapped would swap back.
     axes = {id(own.major): own for ax in figure.axes for own in (ax.xaxis, ax.yaxis)}
     for axis in axes.values():
-        _rename_ticks(axis, rename)
+        relabel_ticks(axis, rename)
 
 
 def retitle(figure: Figure, title: str) -> None:

@@ -1,7 +1,8 @@
 """A run's statistics by training step."""
 
 from arithlens.io.tables import blank_noted
-from arithlens.plotting.canvas import Drawing, Tables, band, grid, shades, shared_legend, task_words
+from arithlens.plotting.canvas import Drawing, Tables, band, shades, shared_legend, task_words
+from arithlens.plotting.layout import grid
 
 
 def sums(tables: Tables) -> Drawing:
@@ -34,6 +35,7 @@ def prompts(tables: Tables) -> Drawing:
         len(tasks),
         tasks.regime.nunique().max(),
         0.26,
+        together="rows",
         sharex=True,
         sharey=True,
     )

@@ -11,10 +11,10 @@ from arithlens.plotting.canvas import (
     Tables,
     band,
     blank,
-    grid,
     subject_of,
     whiskers,
 )
+from arithlens.plotting.layout import grid
 
 
 def choice_note(validation: pd.DataFrame) -> str:
@@ -31,7 +31,11 @@ def tolerance(tables: Tables) -> Drawing:
     plain = methods.set_index("method").loc["original"]
     validation, test = (sweep[sweep.split == split] for split in ("validation", "test"))
     figure, ((stored, free, gains),) = grid(
-        f"{subject_of(sweep)}: correction (n = {plain.questions:,} test problems)", 1, 3, 0.36
+        f"{subject_of(sweep)}: correction (n = {plain.questions:,} test problems)",
+        1,
+        3,
+        0.36,
+        least=16,
     )
     band(stored, validation, "delta", "digit_accuracy", color=ORANGE, label="validation problems")
     band(stored, test, "delta", "digit_accuracy", color=BLUE, label="test problems")
@@ -55,7 +59,7 @@ def transfer(tables: Tables) -> Drawing:
     table = tables["addition_transfer"]
     lengths = table.groupby("tested_digits")
     figure, (axes,) = grid(
-        f"{subject_of(table)}: the same probes at other lengths", 1, len(lengths), 0.24
+        f"{subject_of(table)}: the same probes at other lengths", 1, len(lengths), 0.24, least=18
     )
     for ax, (digits, own) in zip(axes, lengths, strict=True):
         plain, others = own[own.method == "original"].iloc[0], own[own.method != "original"]

@@ -19,13 +19,11 @@ from arithlens.plotting.canvas import (
     Tables,
     band,
     blank,
-    grid,
-    is_narrow,
-    page,
     subject_of,
     task_words,
     whiskers,
 )
+from arithlens.plotting.layout import PANEL, grid, is_narrow, mark_scale, page, panels, sections
 
 TASK = ["model", "operands", "digits", "task"]
 
@@ -60,7 +58,7 @@ def _legend(figure: Figure | SubFigure, axes: Iterable[Axes]) -> None:
 
 def _stack(title: str, fits: pd.DataFrame, bins: pd.DataFrame) -> Drawing:
     bins = _interior_bins(bins, fits)
-    figure, axes = grid(title, len(fits), 2, 0.26, width_ratios=[2, 3])
+    figure, axes = grid(title, len(fits), 2, 0.26, together="rows", width_ratios=[2, 3])
     for (left, right), (_, fit) in zip(axes, fits.iterrows(), strict=True):
         frequency_axes(left, _of(bins, fit), fit.operands)
         left.set_title(f"{_name(fit)} (n = {fit.n:,})")
@@ -88,13 +86,18 @@ def by_operands(tables: Tables) -> Drawing:
     fits = tables["addition_bathtub"]
     fits = fits[fits.digits == fits.digits.iloc[0]].sort_values("operands", kind="stable")
     bins = _interior_bins(tables["addition_bathtub_bins"], fits)
+    has_one_title = is_narrow()
     with _larger_text():
         figure, axes = grid(f"{fits.model.iloc[0]}: interior digits, by task", len(fits), 1, 0.31)
         for ax, (_, fit) in zip(axes[:, 0], fits.iterrows(), strict=True):
             bathtub_axes(ax, _of(bins, fit), fit)
-            ax.set_title(ax.get_title(), loc="right", fontsize="small")
-            ax.set_title("")
-            ax.set_title(f"{task_words(fit, short=True)}\nn = {fit.n:,}", loc="left", weight="bold")
+            task, fitted = task_words(fit, short=True), ax.get_title()
+            if has_one_title:
+                ax.set_title(f"{task} (n = {fit.n:,})\n{fitted}")
+            else:
+                ax.set_title(fitted, loc="right", fontsize="small")
+                ax.set_title("")
+                ax.set_title(f"{task}\nn = {fit.n:,}", loc="left", weight="bold")
         _legend(figure, axes[:, 0])
     return figure, bins
 
@@ -108,7 +111,7 @@ def models(tables: Tables) -> Drawing:
 def boundaries(tables: Tables) -> Drawing:
     bins = tables["addition_bathtub_bins"].query("digits_at != 'interior'")
     figure, axes = grid(
-        f"{subject_of(bins)}: the ends of the sum, up to the first error", 2, 3, 0.22
+        f"{subject_of(bins)}: the ends of the sum, up to the first error", 2, 3, 0.22, least=11
     )
     low, high = carry_range(bins, bins.operands.iloc[0])
     for (top, bottom), where in zip(axes.T, ("leading", "tens", "units"), strict=True):
@@ -129,7 +132,7 @@ def noise(tables: Tables) -> Drawing:
     )
     mains = fits.drop_duplicates("model").filter(TASK)
     figure, ((by_task, by_position, by_rival),) = grid(
-        "Noise levels and rival accounts (95 % intervals over problems)", 1, 3, 0.46
+        "Noise levels and rival accounts (95 % intervals over problems)", 1, 3, 0.46, least=24
     )
     names = fits.apply(_name, axis=1).str.removesuffix(" digits")
     names += np.where(fits.note.isna(), "", " (no σ)")
@@ -166,15 +169,15 @@ def convergence(tables: Tables) -> Drawing:
     groups = states.groupby("model", sort=False)
     with _larger_text():
         figure = page("The adder before and after convergence", 0.95)
-        above, below = figure.subfigures(2, 1, squeeze=False)[:, 0]
-        tops = above.subplots(1, len(groups), squeeze=False)[0]
+        above, below = sections(figure, [1, 1])
+        [tops] = panels(above, 1, len(groups))
         # One scale, so that the fall in errors is seen.
-        bottoms = below.subplots(1, len(groups), squeeze=False, sharey=True)[0]
+        [bottoms] = panels(below, 1, len(groups), PANEL, sharey=True)
         for top, bottom, (model, own) in zip(tops, bottoms, groups, strict=True):
             fit = fits[fits.model == model].iloc[0]
             by_class(top, thinned(own), "emitted", size=7)
             # These states lie so densely that a cross behind them would be hidden.
-            top.collections[-1].set(zorder=3, sizes=[12], linewidth=0.6)
+            top.collections[-1].set(zorder=3, sizes=[12 * mark_scale()], linewidth=0.6)
             top.set_title(f"{_name(fit)}\nfinal states (n = {len(own):,})")
             bathtub_axes(bottom, _of(bins, fit), fit)
             # Half a page is too narrow for the paper's curve on one line.

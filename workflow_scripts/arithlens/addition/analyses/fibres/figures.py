@@ -15,9 +15,9 @@ from arithlens.plotting.canvas import (
     Tables,
     band,
     blank,
-    page,
     subject_of,
 )
+from arithlens.plotting.layout import PANEL, page, stacked
 
 ERROR_MODELS = {
     "raw_sum": ("raw sum mod 10", PINK),
@@ -70,16 +70,16 @@ def _swaps(ax: Axes, table: pd.DataFrame) -> None:
 def shapes(tables: Tables) -> Drawing:
     variance, swaps = tables["addition_fibres"], tables.optional("addition_swaps")
     figure = page(f"{subject_of(variance)}: fibres or a clock? (n = {variance.n.iloc[0]:,})", 0.66)
-    axes = figure.subplot_mosaic([[*PANELS], ["swaps"] * len(PANELS)])
-    for column, title in PANELS.items():
+    [shares], [[swapped]] = stacked(figure, (1, len(PANELS), 11), (1, 1, PANEL))
+    for ax, (column, title) in zip(shares, PANELS.items(), strict=True):
         for account, (label, colour) in ERROR_MODELS.items():
             own = variance[variance.account == account]
-            band(axes[column], own, "layer", column, color=colour, label=label, markersize=2)
-        axes[column].set(title=title, xlabel="layer", ylabel="share of held-out variance")
-    handles = axes["explained"].get_legend_handles_labels()
+            band(ax, own, "layer", column, color=colour, label=label, markersize=2)
+        ax.set(title=title, xlabel="layer", ylabel="share of held-out variance")
+    handles = shares[0].get_legend_handles_labels()
     figure.legend(*handles, loc="outside lower center", ncols=len(ERROR_MODELS))
     if swaps.empty:
-        blank(axes["swaps"], "Too few matching pairs of right digits, or no inner layer is stored.")
+        blank(swapped, "Too few matching pairs of right digits, or no inner layer is stored.")
     else:
-        _swaps(axes["swaps"], swaps)
+        _swaps(swapped, swaps)
     return figure, pd.concat([variance, swaps])

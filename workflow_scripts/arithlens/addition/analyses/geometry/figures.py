@@ -24,13 +24,12 @@ from arithlens.plotting.canvas import (
     Drawing,
     Tables,
     blank,
-    grid,
-    page,
     shared_legend,
     some,
     subject_of,
     task_words,
 )
+from arithlens.plotting.layout import PANEL, grid, listed, mark_scale, page, panels, stacked
 
 VIEWS = {"umap": "As measured", "pooled": "Pooled"}
 POOLED = "Pooled: less the offsets of the operands' digits, the carry handed on and the last token"
@@ -42,7 +41,9 @@ def _title(states: pd.DataFrame) -> str:
 
 def basins(tables: Tables) -> Drawing:
     states, anchors = split_anchors(tables["addition_points"])
-    figure, axes = grid(f"{_title(states)}\n{POOLED}", 2, 3, 0.4, width_ratios=[1.4, 1, 1])
+    figure, axes = grid(
+        f"{_title(states)}\n{POOLED}", 2, 3, 0.4, least=16, width_ratios=[1.4, 1, 1]
+    )
     shown, basin = with_causes(thinned(states)), states[states.emitted == 1]
     colours = [PALETTE[digit] for digit in anchors.digit]
     anchors = anchors.assign(text=anchors.digit.astype(str), colour=colours)
@@ -87,13 +88,13 @@ def trajectories(tables: Tables) -> Drawing:
     shown = some(states[states.emitted.between(1, 3)], "The model never emitted 1, 2 or 3 here.")
     shown = thinned(shown.assign(trajectory=shown.raw_sum % 10))
     figure = page(f"{_title(states)}: the basins of 1, 2 and 3\n{POOLED}", 0.72)
-    axes = figure.subplot_mosaic([[*VIEWS], ["threads"] * 2], height_ratios=[2, 1])
-    for view, title in VIEWS.items():
-        by_class(axes[view], shown, "trajectory", view, size=9)
-        point_at(axes[view], shown, _nodes(shown, view), view)
-        axes[view].set_title(f"{title}; labels are digit, carry")
+    [views], [[schematic]] = stacked(figure, (1, 2, 20), (1, 1, PANEL), height_ratios=[2, 1])
+    for ax, (view, title) in zip(views, VIEWS.items(), strict=True):
+        by_class(ax, shown, "trajectory", view, size=9)
+        point_at(ax, shown, _nodes(shown, view), view)
+        ax.set_title(f"{title}; labels are digit, carry")
     shared_legend(figure, "raw sum\nmod 10")
-    threads(axes["threads"], possible_carries(states))
+    threads(schematic, possible_carries(states))
     return figure, numbers(shown, *VIEWS)
 
 
@@ -108,7 +109,7 @@ def unfolding(tables: Tables) -> Drawing:
         thread.umap_x,
         thread.umap_y,
         c=thread.potential,
-        s=16,
+        s=16 * mark_scale(),
         vmin=carries.start,
         vmax=carries.stop,
         linewidths=0,
@@ -117,7 +118,7 @@ def unfolding(tables: Tables) -> Drawing:
     ax.scatter(
         wrong.umap_x,
         wrong.umap_y,
-        s=30,
+        s=30 * mark_scale(),
         facecolors="none",
         edgecolors=RED,
         linewidths=0.6,
@@ -145,18 +146,10 @@ def other_projections(tables: Tables) -> Drawing:
 def models(tables: Tables) -> Drawing:
     states = states_of(tables)
     groups = states.groupby("model", sort=False)
-    columns = min(2, len(groups))
-    figure, axes = grid(
-        "The final state at the studied position",
-        -(-len(groups) // columns),
-        columns,
-        0.4,
-    )
-    for ax, (model, own) in zip(axes.flat, groups, strict=False):
+    figure, axes = listed("The final state at the studied position", len(groups), 2, 0.4)
+    for ax, (model, own) in zip(axes, groups, strict=True):
         by_class(ax, thinned(own), "emitted", size=6)
         ax.set_title(f"{model}, {task_words(own.iloc[0], short=True)} (n = {len(own):,})")
-    for ax in axes.flat[len(groups) :]:
-        ax.set_visible(False)
     shared_legend(figure, "emitted")
     return figure, numbers(pd.concat(thinned(own) for _, own in groups), "umap")
 
@@ -165,25 +158,26 @@ def four_operands(tables: Tables) -> Drawing:
     states = states_of(tables)
     states = states[states.digits == states.digits.iloc[0]]
     figure, shown = page(f"{_title(states)}\n{POOLED}", 0.85), thinned(states)
-    axes = figure.subplot_mosaic(
-        [["umap", "solid"], ["pooled", "threads"]], per_subplot_kw={"solid": {"projection": "3d"}}
-    )
-    for view, column, name in (
-        ("umap", "emitted", "emitted digit"),
-        ("pooled", "carry", "true incoming carry"),
+    (measured, flat), (pooled, schematic) = panels(figure, 2, 2, 16, "rows")
+    solid: Any = figure.add_subplot(flat.get_subplotspec(), projection="3d")
+    flat.remove()
+    for ax, view, column, name in (
+        (measured, "umap", "emitted", "emitted digit"),
+        (pooled, "pooled", "carry", "true incoming carry"),
     ):
-        by_class(axes[view], shown, column, view, size=9)
-        axes[view].set_title(VIEWS[view])
-        class_legend(axes[view], name)
-    solid: Any = axes["solid"]
+        by_class(ax, shown, column, view, size=9)
+        ax.set_title(VIEWS[view])
+        class_legend(ax, name)
     for carry in possible_carries(states):
         solid.plot([], [], [], "o", color=PALETTE[carry], label=str(carry))
     points, colours = shown.filter(like="umap3_").to_numpy().T, [PALETTE[c] for c in shown.carry]
-    solid.scatter(*points, s=7, c=colours, linewidths=0, depthshade=False, rasterized=True)
+    solid.scatter(
+        *points, s=7 * mark_scale(), c=colours, linewidths=0, depthshade=False, rasterized=True
+    )
     solid.set(title="As measured, in three dimensions", xticks=[], yticks=[], zticks=[])
     for number, axis in enumerate((solid.xaxis, solid.yaxis, solid.zaxis), start=1):
         axis.set_label_text(f"UMAP {number}")
         axis.labelpad = -10
     class_legend(solid, "true incoming carry")
-    threads(axes["threads"], possible_carries(states))
+    threads(schematic, possible_carries(states))
     return figure, numbers(shown, *VIEWS, "umap3")

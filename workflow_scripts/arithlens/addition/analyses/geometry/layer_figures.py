@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arithlens.addition.scatter import by_class, numbers
-from arithlens.plotting.canvas import Drawing, Tables, band, blank, grid, page, subject_of
+from arithlens.plotting.canvas import Drawing, Tables, band, blank, subject_of
+from arithlens.plotting.layout import PANEL, grid, label_outer, page, stacked
 
 LAYERS_SHOWN = 6
 FRAME_PIXELS = 600
@@ -25,18 +26,14 @@ def aligned(tables: Tables) -> Drawing:
     stored = points.layer.unique()
     layers = np.unique(stored[np.linspace(0, len(stored) - 1, LAYERS_SHOWN).round().astype(int)])
     figure = page(f"{subject_of(points)}: {points.problem.nunique():,} states across layers", 0.66)
-    cells = figure.add_gridspec(3, len(layers))
-    for column, layer in enumerate(layers):
-        for row, label in enumerate(("previous", "emitted")):
-            ax = figure.add_subplot(cells[row, column])
-            by_class(ax, points[points.layer == layer], label, errors=False)
-            ax.set(
-                title=f"layer {layer}" * (row == 0),
-                xlabel="",
-                ylabel=f"by {label} digit" * (column == 0),
-            )
-    _name_digits(figure, ax)
-    ax = figure.add_subplot(cells[2, :])
+    maps, [[ax]] = stacked(figure, (2, len(layers), 9), (1, 1, PANEL))
+    for line, label in zip(maps, ("previous", "emitted"), strict=True):
+        for panel, layer in zip(line, layers, strict=True):
+            by_class(panel, points[points.layer == layer], label, errors=False)
+            title = f"layer {layer}" if label == "previous" else ""
+            panel.set(title=title, xlabel="", ylabel=f"by {label} digit")
+    label_outer(maps)
+    _name_digits(figure, maps[-1, -1])
     for statistic, own in clusters.groupby("statistic", sort=False):
         band(
             ax,

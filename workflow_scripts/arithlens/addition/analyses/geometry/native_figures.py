@@ -3,15 +3,8 @@
 import pandas as pd
 
 from arithlens.addition.scatter import thinned, v_shape
-from arithlens.plotting.canvas import (
-    BLUE,
-    RED,
-    Drawing,
-    Tables,
-    grid,
-    shared_legend,
-    subject_of,
-)
+from arithlens.plotting.canvas import BLUE, RED, Drawing, Tables, shared_legend, subject_of
+from arithlens.plotting.layout import grid, label_outer
 
 
 def distances(tables: Tables) -> Drawing:
@@ -24,6 +17,7 @@ def distances(tables: Tables) -> Drawing:
         2,
         5,
         0.22,
+        together="rows",
         sharex=True,
         sharey=True,
     )
@@ -35,7 +29,7 @@ def distances(tables: Tables) -> Drawing:
         else:
             arm = "one arm is bare" if pd.isna(fit.v_rho) else f"weaker arm's ρ = {fit.v_rho:z.2f}"
             ax.set_title(f"T{trajectory}: n = {fit.n:.0f}\n{arm}")
-        ax.label_outer()
+    label_outer(axes)
     shared_legend(figure)
     return figure, rows.drop(columns=["operands", "digits", "position"])
 

@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from arithlens.arithmetic.columns import column_table
-from arithlens.plotting.canvas import BLUE, PALETTE, Drawing, Tables, grid, is_narrow
+from arithlens.plotting.canvas import BLUE, PALETTE, Drawing, Tables
+from arithlens.plotting.layout import grid, is_narrow
 
 EXAMPLE = (123, 392, 136)
 

@@ -10,11 +10,10 @@ from arithlens.plotting.canvas import (
     Tables,
     band,
     blank,
-    grid,
-    page,
     subject_of,
     whiskers,
 )
+from arithlens.plotting.layout import grid, page, panels, sections
 from arithlens.plotting.maps import effect_map, head_names, sample_note, strongest
 
 PANELS = {
@@ -27,7 +26,7 @@ PANELS = {
 def columns(tables: Tables) -> Drawing:
     pairs = tables["addition_pairs"]
     title = f"{subject_of(pairs)}: minimal pairs at position {pairs.position.iloc[0]}"
-    figure, (axes,) = grid(title, 1, 3, 0.3)
+    figure, (axes,) = grid(title, 1, 3, 0.3, least=18)
     for ax, (estimate, (heading, label)) in zip(axes, PANELS.items(), strict=True):
         ax.set_title(heading)
         if estimate not in pairs or pairs[estimate].isna().all():
@@ -53,9 +52,9 @@ def path(tables: Tables) -> Drawing:
     effects = tables["addition_carry_path"]
     resid, heads, mlps = (effects[effects.component == own] for own in ("resid", "head", "mlp"))
     figure = page(f"{subject_of(effects)}: the carry's path ({sample_note(effects.n.max())})", 0.8)
-    upper, lower = figure.subfigures(2, 1, squeeze=False)[:, 0]
-    tokens, last = upper.subplots(1, 2, width_ratios=[3, 2])
-    grid_of_heads, top = lower.subplots(1, 2, width_ratios=[3, 2])
+    [[tokens, last]], [[grid_of_heads, top]] = (
+        panels(part, 1, 2, 26, width_ratios=[3, 2]) for part in sections(figure, [1, 1])
+    )
     earlier = resid[resid.role != LAST]
     shown = resid[resid.layer.isin(earlier.layer)]
     effect_map(tokens, shown, "layer", "offset")

@@ -15,11 +15,11 @@ from arithlens.plotting.canvas import (
     band,
     blank,
     facets,
-    grid,
     shared_legend,
     subject_of,
     task_words,
 )
+from arithlens.plotting.layout import grid, listed
 
 LINES = {
     "accuracy": ("probe", BLUE),
@@ -54,13 +54,10 @@ def _with_controls(ax: Axes, table: pd.DataFrame) -> None:
 
 def _one_each(title: str, table: pd.DataFrame, key: str) -> Drawing:
     groups = table.groupby(key, sort=False)
-    columns = min(3, len(groups))
-    figure, axes = grid(title, -(-len(groups) // columns), columns, 0.26)
-    for ax, (name, own) in zip(axes.flat, groups, strict=False):
+    figure, axes = listed(title, len(groups), 3, 0.26)
+    for ax, (name, own) in zip(axes, groups, strict=True):
         _with_controls(ax, own)
         ax.set_title(f"{name} (n = {own.n.iloc[0]:,})".replace("_", " "))
-    for ax in axes.flat[len(groups) :]:
-        ax.set_visible(False)
     shared_legend(figure)
     return figure, table
 

@@ -3,15 +3,8 @@
 import pandas as pd
 
 from arithlens.addition.scatter import v_shape
-from arithlens.plotting.canvas import (
-    GREY,
-    Drawing,
-    Tables,
-    band,
-    blank,
-    grid,
-    subject_of,
-)
+from arithlens.plotting.canvas import GREY, Drawing, Tables, band, blank, subject_of
+from arithlens.plotting.layout import grid
 
 # Resampling fewer rows gives an interval that is far too narrow.
 FEWEST_FOR_BAND = 10
@@ -21,7 +14,7 @@ def steering(tables: Tables) -> Drawing:
     overall, curves = tables["addition_steering"].iloc[0], tables["addition_steering_curves"]
     rows = tables.optional("addition_distances")
     figure, ((shape, push),) = grid(
-        f"{subject_of(curves)}: the trajectory T{overall.trajectory}", 1, 2, 0.36
+        f"{subject_of(curves)}: the trajectory T{overall.trajectory}", 1, 2, 0.36, least=20
     )
     if rows.empty:
         blank(shape, "This task has no geometry analysis.")

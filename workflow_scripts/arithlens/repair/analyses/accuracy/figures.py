@@ -11,10 +11,10 @@ from arithlens.plotting.canvas import (
     Tables,
     band,
     facets,
-    grid,
     shared_legend,
     some,
 )
+from arithlens.plotting.layout import grid, label_outer
 from arithlens.settings.names import ModelId
 
 
@@ -35,7 +35,7 @@ def sweep(tables: Tables) -> Drawing:
             line, colour = ("--", GREY) if name == "ceiling" else (":", "black")
             ax.plot(own.rate, own.accuracy, line, color=colour, label=name)
         ax.set(xlabel="terms corrupted (%)", ylabel="accuracy", ylim=(-0.03, 1.03))
-        ax.label_outer()
+    label_outer(axes)
     shared_legend(figure)
     return figure, pd.concat(
         [accuracy, baselines.drop(columns="audience").rename(columns={"baseline": "model"})]
@@ -59,7 +59,7 @@ def steps(tables: Tables) -> Drawing:
             own = cell[cell.model == str(ModelId(model, other_step=True))]
             band(ax, own, "rate", "accuracy", color=colour, linestyle="--", marker="")
         ax.set(xlabel="terms corrupted (%)", ylabel="accuracy", ylim=(-0.03, 1.03))
-        ax.label_outer()
+    label_outer(axes)
     shared_legend(figure)
     return figure, accuracy
 

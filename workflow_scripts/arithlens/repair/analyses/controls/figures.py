@@ -3,7 +3,8 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from arithlens.plotting.canvas import BLUE, GREEN, GREY, Drawing, Tables, band, blank, grid
+from arithlens.plotting.canvas import BLUE, GREEN, GREY, Drawing, Tables, band, blank
+from arithlens.plotting.layout import listed
 from arithlens.settings.names import ModelId
 
 
@@ -32,8 +33,8 @@ def controls(tables: Tables) -> Drawing:
     readouts = readouts[(readouts.family == first.family) & (readouts.rate == rate)]
     sample = f"n = {first.n:,} per family and rate"
     title = f"{first.model}: controls in the {first.regime} regime ({sample})"
-    figure, axes = grid(title, 2, 3, 0.26)
-    by_survivors, by_step, by_auc, by_rd, by_untrained, by_kl = axes.flat
+    figure, axes = listed(title, 6, 3, 0.26)
+    by_survivors, by_step, by_auc, by_rd, by_untrained, by_kl = axes
 
     for family, own in survivors[survivors.model == first.model].groupby("family", sort=False):
         band(by_survivors, own, "survivors", "accuracy", label=family)

@@ -13,10 +13,11 @@ from arithlens.plotting.canvas import (
     Drawing,
     Tables,
     band,
-    grid,
     shades,
+    shared_colour_bar,
     shared_legend,
 )
+from arithlens.plotting.layout import grid, page, stacked
 from arithlens.repair.baseline_plots import baseline_lines
 
 RESIDUAL = "|actual - predicted| (logits)"
@@ -47,11 +48,8 @@ def _heatmaps(axes: np.ndarray, pairs: pd.DataFrame) -> None:
             ylabel="RIGHT answers: terms corrupted (%)",
         )
         ax.tick_params(rotation=0)
-    axes[0].figure.colorbar(
-        axes[0].collections[0],
-        ax=axes,
-        label=f"AUC: right is the more linear\n(blank: under {FEWEST} answers)",
-    )
+    label = f"AUC: right is the more linear\n(blank: under {FEWEST} answers)"
+    shared_colour_bar(axes[0].collections[0], axes, label)
 
 
 def _residuals(axes: np.ndarray, by_outcome: pd.DataFrame, by_rate: pd.DataFrame) -> None:
@@ -76,14 +74,21 @@ def _at_layer(tables: Tables, choose: Callable[[int], int], aucs: bool, residual
     layer = max(0, choose(everything[0].layer.max()))
     pairs, by_outcome, by_rate = (table[table.layer == layer] for table in everything)
     title = f"{pairs.model.iloc[0]}, layer {layer}, all families (n = {by_rate.n.iloc[0]:,} a rate)"
-    figure, axes = grid(
-        title, aucs + 2 * residuals, pairs.regime.nunique(), 0.25 if residuals else 0.29
-    )
+    figure = page(title, 0.06 + (aucs + 2 * residuals) * (0.25 if residuals else 0.29))
+    regimes, shapes, shown = pairs.regime.nunique(), [], []
     if aucs:
-        _heatmaps(axes[0], pairs)
+        # A heatmap needs room for a number in each of its columns.
+        shapes.append((1, regimes, 4 + 1.4 * pairs.rate_incorrect.nunique()))
     if residuals:
-        _residuals(axes[-2:], by_outcome, by_rate)
-    return figure, pd.concat([pairs] * aucs + [by_outcome, by_rate] * residuals)
+        shapes.append((2, regimes, 11))
+    grids = stacked(figure, *shapes)
+    if aucs:
+        _heatmaps(grids[0][0], pairs)
+        shown.append(pairs)
+    if residuals:
+        _residuals(grids[-1], by_outcome, by_rate)
+        shown += [by_outcome, by_rate]
+    return figure, pd.concat(shown)
 
 
 def middle_auc(tables: Tables) -> Drawing:

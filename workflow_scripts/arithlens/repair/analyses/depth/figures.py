@@ -10,10 +10,11 @@ from arithlens.plotting.canvas import (
     Tables,
     band,
     facets,
-    grid,
     shades,
+    shared_colour_bar,
     shared_legend,
 )
+from arithlens.plotting.layout import grid, label_outer
 
 AXIS = {"rd": "Repair Difference (logits)", "agreement": "Token Agreement"}
 READINGS = {
@@ -67,7 +68,7 @@ def _every_cell(tables: Tables, measure: str, elbows: pd.DataFrame) -> Drawing:
             for layer in elbows.merge(cell[["family", "regime", "readout"]][:1]).elbow:
                 ax.axvline(layer, linestyle="--", color=GREY, linewidth=1)
         ax.set_ylabel("")
-        ax.label_outer()
+    label_outer(axes)
     figure.supylabel(AXIS[measure], fontsize="medium")
     shared_legend(figure, "corrupted")
     return figure, _numbers(readouts, measure)
@@ -103,8 +104,8 @@ def over_correction(tables: Tables) -> Drawing:
         )
         ax.set(xlabel="layer", ylabel="terms corrupted (%)")
         ax.tick_params(axis="y", rotation=0)
-        ax.label_outer()
-    figure.colorbar(axes[0, 0].collections[0], ax=axes, label="prompts with RD > 0 (%)", shrink=0.7)
+    label_outer(axes)
+    shared_colour_bar(axes[0, 0].collections[0], axes, "prompts with RD > 0 (%)", shrink=0.7)
     return figure, _numbers(readouts, "over_correction")
 
 
@@ -118,7 +119,7 @@ def readings(tables: Tables) -> Drawing:
     for column, (readout, heading) in zip(axes.T, READINGS.items(), strict=True):
         for ax, measure in zip(column, AXIS, strict=True):
             _by_rate(ax, cell[cell.readout == readout], measure)
-            ax.label_outer()
         column[0].set_title(heading)
+    label_outer(axes)
     shared_legend(figure, "corrupted")
     return figure, _numbers(cell[cell.readout.isin(READINGS)], *AXIS)

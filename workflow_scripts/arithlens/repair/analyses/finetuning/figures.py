@@ -5,16 +5,8 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 
-from arithlens.plotting.canvas import (
-    GREY,
-    PALETTE,
-    Drawing,
-    Tables,
-    band,
-    facets,
-    grid,
-    shared_legend,
-)
+from arithlens.plotting.canvas import GREY, PALETTE, Drawing, Tables, band, facets, shared_legend
+from arithlens.plotting.layout import grid, label_outer, page, panels, sections
 
 
 def curves(tables: Tables) -> Drawing:
@@ -41,7 +33,7 @@ def curves(tables: Tables) -> Drawing:
                 label = f"tuned at {rate} %" if rate else "not tuned"
                 band(ax, own, "rate", "accuracy", color=colour, marker=marker, label=label)
         ax.set(xlabel="terms corrupted (%)", ylabel="accuracy")
-        ax.label_outer()
+    label_outer(axes)
     shared_legend(figure)
     return figure, accuracy
 
@@ -81,7 +73,10 @@ def _summary(tables: Tables, measure: str, label: str, cost: bool) -> Drawing:
         f"The sequence model after tuning on zeros (n = {table.n.iloc[0]:,} sequences per family)"
     )
     regimes = table.regime.nunique()
-    figure, (axes,) = grid(title, 1, regimes + cost, 0.26, sharex=True)
+    figure = page(title, 0.32)
+    # In a section, the shared x label stays clear of a legend at the foot of the page.
+    [section] = sections(figure, [1])
+    [axes] = panels(section, 1, regimes + cost, sharex=True)
     for ax in axes[1:regimes]:
         ax.sharey(axes[0])
     _by_tuned_rate(axes[:regimes], table, measure)
@@ -89,7 +84,7 @@ def _summary(tables: Tables, measure: str, label: str, cost: bool) -> Drawing:
     if cost:
         _by_tuned_rate(axes[-1:], table[table.regime == table.regime.iloc[0]], "clean_cost")
         axes[-1].set(title="tested on clean sequences", ylabel="accuracy lost")
-    figure.supxlabel("rate tuned on (%; 0 is not tuned)", fontsize="medium")
+    section.supxlabel("rate tuned on (%; 0 is not tuned)", fontsize="medium")
     shared_legend(figure)
     shown = "|".join([measure, *["clean_cost"] * cost])
     return figure, table.filter(regex=f"^(family|regime|data|tuned_rate|n$|{shown})")

@@ -9,11 +9,11 @@ from arithlens.plotting.canvas import (
     Drawing,
     Tables,
     band,
-    grid,
     shades,
     shared_legend,
     some,
 )
+from arithlens.plotting.layout import grid, is_narrow, label_outer, page, panels, sections
 from arithlens.repair.baseline_plots import baseline_lines
 
 LAYERS_SHOWN = 5
@@ -28,26 +28,29 @@ def _by_layer(tables: Tables, residuals: pd.DataFrame) -> Drawing:
     data = tables["language_items"].groupby("family").data.first()
     scaling = tables["language_scaling"].set_index(["family", "regime"])
     cells = residuals.groupby(["family", "regime"])
-    figure, axes = grid(
-        f"{tables.label}: the linearity residual, |actual - predicted| in logits",
-        len(cells),
-        len(layers),
-        0.2,
-        sharex=True,
-        sharey="row",
-    )
+    title = f"{tables.label}: the linearity residual, |actual - predicted| in logits"
+    figure = page(title, 0.06 + 0.2 * len(cells))
+    # A narrow page has no room for a row's description at its side, so it becomes a heading.
+    parts = sections(figure, [1] * len(cells)) if is_narrow() else [figure]
+    rows = len(cells) // len(parts)
+    grids = [panels(part, rows, len(layers), sharex=True, sharey="row") for part in parts]
     colours = shades(residuals.rate)
-    for line, ((task, regime), cell) in zip(axes, cells, strict=True):
+    for line, ((task, regime), cell) in zip(np.vstack(grids), cells, strict=True):
         for ax, layer in zip(line, layers, strict=True):
             for rate, own in cell[cell.layer == layer].groupby("rate"):
                 band(ax, own, "alpha", "residual", color=colours[rate], label=f"{rate} %")
             ax.set(title=f"layer {layer}", xlabel="step size α")
-            ax.label_outer()
         fit = scaling.reindex([(task, regime)]).iloc[0]
-        line[0].set_ylabel(
+        description = (
             f"{task}, {regime}\n{data[task]}\nclean accuracy {fit.clean_accuracy:.1%}\n"
             f"n = {fit.n:,.0f}, R = {fit.pearson:.2f}"
         )
+        if is_narrow():
+            line[0].figure.suptitle(description.replace("\n", "; "), size="medium", weight="bold")
+        else:
+            line[0].set_ylabel(description)
+    for axes in grids:
+        label_outer(axes)
     shared_legend(figure, "words hit")
     clean = scaling.groupby("family").clean_accuracy.first()
     return figure, residuals.assign(

@@ -6,7 +6,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from arithlens.plotting.canvas import Drawing, Tables, grid, some
+from arithlens.plotting.canvas import Drawing, Tables, some
+from arithlens.plotting.layout import grid
 from arithlens.plotting.maps import effect_map, head_names, label_tokens, sample_note, strongest
 
 NAMES = {"resid": "the residual", "attention": "attention", "mlp": "the MLP", "head": "heads"}
@@ -16,7 +17,7 @@ def _rows(tables: Tables) -> tuple[Figure, list[tuple[Axes, Axes, pd.DataFrame]]
     effects = some(tables.optional("patching_effects"), "No pair's two plain runs differ.")
     groups, pairs = effects.groupby(["model", "component"], sort=False), tables["patching_pairs"]
     title = f"{tables.label}: patching from the clean run into the corrupted one"
-    figure, axes = grid(title, len(groups), 2, 0.42, width_ratios=[3, 1])
+    figure, axes = grid(title, len(groups), 2, 0.42, least=26, together="rows", width_ratios=[3, 1])
     rows = []
     for (whole, top), ((model, component), own) in zip(axes, groups, strict=True):
         fates = pairs[(pairs.model == model) & (pairs.component == component)].set_index("fate")

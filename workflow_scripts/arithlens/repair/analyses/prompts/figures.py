@@ -4,16 +4,8 @@ from itertools import cycle, product
 
 import pandas as pd
 
-from arithlens.plotting.canvas import (
-    GREY,
-    PALETTE,
-    Drawing,
-    Tables,
-    band,
-    facets,
-    grid,
-    shared_legend,
-)
+from arithlens.plotting.canvas import GREY, PALETTE, Drawing, Tables, band, facets, shared_legend
+from arithlens.plotting.layout import grid, label_outer
 from arithlens.settings.names import ModelId
 
 
@@ -117,6 +109,6 @@ def paired(tables: Tables) -> Drawing:
         ax.set(xlabel="words hit (%)", ylabel="difference")
         if (cell.regime == "given").all():
             ax.set(xlabel="", xticks=cell.rate.unique(), xticklabels=["clean", "corrupted"])
-        ax.label_outer()
+    label_outer(axes)
     shared_legend(figure)
     return figure, table

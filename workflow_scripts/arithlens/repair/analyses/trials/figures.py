@@ -5,16 +5,8 @@ from itertools import cycle
 import pandas as pd
 from matplotlib.axes import Axes
 
-from arithlens.plotting.canvas import (
-    GREY,
-    PALETTE,
-    Drawing,
-    Tables,
-    band,
-    blank,
-    grid,
-    shared_legend,
-)
+from arithlens.plotting.canvas import GREY, PALETTE, Drawing, Tables, band, blank, shared_legend
+from arithlens.plotting.layout import grid, label_outer
 from arithlens.plotting.maps import effect_map, head_names, sample_note
 
 TESTS = {
@@ -52,11 +44,11 @@ def trials(tables: Tables) -> Drawing:
         labels = [("At random", "terms corrupted (%)"), *TESTS.values()]
         for ax, (heading, label) in zip([first, *others], labels, strict=True):
             ax.set(title=heading if first is axes[0, 0] else "", xlabel=label)
-            ax.label_outer()
         for ax in others:
             ax.set_xscale("log", base=2)
             ax.xaxis.set_major_formatter("{x:g}")
         first.set(ylabel=f"accuracy, {regime}".replace("_", " "), ylim=(-0.03, 1.03))
+    label_outer(axes)
     axes[0, 1].plot([], [], "--", color="black", linewidth=1, label="twin: other rule")
     shared_legend(figure)
     return figure, pd.concat([table, swept, readers])
@@ -90,7 +82,9 @@ def heads(tables: Tables) -> Drawing:
     title = (
         f"{tables.label}: heads at the last position, {first.regime} regime\n{sample_note(first.n)}"
     )
-    figure, axes = grid(title, len(copies), 3, 0.28 if len(copies) == 1 else 0.2)
+    figure, axes = grid(
+        title, len(copies), 3, 0.28 if len(copies) == 1 else 0.2, least=16, together="rows"
+    )
     for (*maps, scatter), tuned in zip(axes, copies, strict=True):
         own = effects[effects.tuned_rate == tuned]
         copy = f"Tuned at {tuned} %" if tuned else "Not tuned"
