@@ -13,9 +13,10 @@ from PIL import Image
 from arithlens.errors import InputError
 from arithlens.io.storage import load_table, save_table
 from arithlens.io.tables import by_table
-from arithlens.plotting.canvas import Tables, grid, use_style, whiskers
+from arithlens.plotting.canvas import Tables, use_style, whiskers
 from arithlens.plotting.finishing import finish
 from arithlens.plotting.jobs import animate_figure, draw_figure
+from arithlens.plotting.layout import grid
 from arithlens.plotting.legibility import faults, plots_of
 from arithlens.plotting.wording import renamed
 from arithlens.plotting.wrapping import width_of, wrapped
@@ -26,7 +27,7 @@ from workspaces import HOME, study
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 ANALYSES = built_in()
-FIGURES = {own.name: (name, own) for name, each in ANALYSES.items() for own in each.figures}
+FIGURES = {f.name: (name, f) for name, each in ANALYSES.items() for f in each.figures}
 MAINS = {t.name: t.main for each in ANALYSES.values() for job in each.jobs for t in job.tables}
 COLUMN = {"width": 3.3, "font": "DejaVu Sans", "font_size": 7, "dpi": 50}
 WIDE = {"width": 10, "font_size": 9}
@@ -39,7 +40,7 @@ def _restore_matplotlib():
 
 
 def inputs(folder, name, model):
-    """A figure's function and the published run's rows for it, as its job is given them."""
+    """Return a figure's function and the published rows for it, as its job is given them."""
     package, figure = FIGURES[name]
     for table in figure.reads:
         rows = load_table(HOME / f"results/reference/tables/{table}.csv")
@@ -113,8 +114,8 @@ def test_wrapping_drops_nothing(room):
 
 def test_the_files_have_the_height_asked_for_and_the_same_numbers(tmp_path):
     draw, parts, reads, label = inputs(tmp_path, "addition_fig05", "smollm2-360m")
-    own = {"titles": False, "names": {label: "Ours"}}
-    for name, changes in (("wide", WIDE | {"height": 4}), ("narrow", own | {"height": 3})):
+    reworded = {"titles": False, "names": {label: "Ours"}}
+    for name, changes in (("wide", WIDE | {"height": 4}), ("narrow", reworded | {"height": 3})):
         files = [tmp_path / f"{name}.{kind}" for kind in ("png", "pdf", "csv")]
         draw_figure(name, draw, parts, reads, [], label, Style(**COLUMN | changes), *files)
     assert Image.open(tmp_path / "wide.png").size == (500, 200)
@@ -179,12 +180,15 @@ def test_names_reach_titles_legends_and_ticks_and_are_given_room(page):
 
 
 def test_a_users_own_figure_keeps_its_size_and_takes_titles_and_names():
-    use_style(style := Style(**COLUMN, height=1, titles={"own": "Mine"}, names={"gpt2": "GPT-2"}))
+    use_style(style := Style(**COLUMN, height=1, titles={"user": "Mine"}, names={"gpt2": "GPT-2"}))
     figure = Figure(figsize=(5, 3))
     figure.subplots().bar(["gpt2", "gpt2-xl"], [1, 2])
-    finish(figure, "own", style)
+    finish(figure, "user", style)
     assert np.array_equal(figure.get_size_inches(), (5, 3)) and figure.get_suptitle() == "Mine"
-    assert [own.get_text() for own in plots_of(figure)[0].get_xticklabels()] == ["GPT-2", "gpt2-xl"]
+    assert [tick.get_text() for tick in plots_of(figure)[0].get_xticklabels()] == [
+        "GPT-2",
+        "gpt2-xl",
+    ]
 
 
 def test_an_animation_is_fitted_too(tmp_path):

@@ -49,8 +49,8 @@ def test_each_kind_of_patching_is_drawn_with_prompts_lined_up_at_their_end(digit
         table = al.patch(digit_writer, BASE, DONOR, ANSWERS, component, positions)
         return table, shown(al.plot_patching(table, **options))[0]
 
-    def weighted(own):
-        return np.average(own.recovered, weights=own.gap.abs())
+    def weighted(rows):
+        return np.average(rows.recovered, weights=rows.gap.abs())
 
     heads, ax = drawn("head", "last")
     expected = heads.groupby(["layer", "head"]).apply(weighted).unstack()

@@ -33,7 +33,7 @@ from arithlens.stats.patch_effects import pooled_effects, with_offsets
 
 
 class _Shown(Figure):
-    """Jupyter shows a plain Figure only once pyplot has been used."""
+    """A figure that Jupyter shows even if pyplot has not been used."""
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
@@ -70,15 +70,15 @@ def _sample(table: pd.DataFrame) -> str:
 
 
 def plot_readouts(table: pd.DataFrame) -> Figure:
-    """Repair Difference and Token Agreement by layer, from the `table` of `repair_readouts`."""
+    """Plot Repair Difference and Token Agreement by layer, from `repair_readouts`' `table`."""
     _require(table, "example layer readout rd agrees", "repair_readouts")
     axis = {"rd": "Repair Difference (logits)", "agrees": "Token Agreement"}
     with _figure(f"Corrupted against clean prompts ({_sample(table)})") as figure:
         for ax, (column, label) in zip(figure.subplots(1, 2), axis.items(), strict=True):
-            for readout, own in _means(table, ["readout", "layer"], column).groupby(
+            for readout, means in _means(table, ["readout", "layer"], column).groupby(
                 "readout", sort=False
             ):
-                band(ax, own, "layer", column, label=readout)
+                band(ax, means, "layer", column, label=readout)
             ax.set(xlabel="layer", ylabel=label)
         figure.axes[1].set_ylim(-0.03, 1.03)
         shared_legend(figure, "readout")
@@ -86,18 +86,18 @@ def plot_readouts(table: pd.DataFrame) -> Figure:
 
 
 def plot_linearity(table: pd.DataFrame) -> Figure:
-    """Actual against predicted changes, and their gap, from the `table` of `linearity_test`."""
+    """Plot actual against predicted changes, and their gap, from `linearity_test`'s `table`."""
     _require(table, "example layer alpha predicted actual", "linearity_test")
     rows = table.assign(residual=(table.actual - table.predicted).abs())
     with _figure(f"The linearity test ({_sample(table)})") as figure:
         against, by_layer = figure.subplots(1, 2)
         against.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
         for alpha, colour in shades(rows.alpha).items():
-            own = rows[rows.alpha == alpha]
-            against.scatter(own.predicted, own.actual, s=8, color=colour, linewidths=0)
+            at_alpha = rows[rows.alpha == alpha]
+            against.scatter(at_alpha.predicted, at_alpha.actual, s=8, color=colour, linewidths=0)
             band(
                 by_layer,
-                _means(own, ["layer"], "residual"),
+                _means(at_alpha, ["layer"], "residual"),
                 "layer",
                 "residual",
                 color=colour,
@@ -110,7 +110,7 @@ def plot_linearity(table: pd.DataFrame) -> Figure:
 
 
 def plot_patching(table: pd.DataFrame, tokens: Sequence[str] | None = None) -> Figure:
-    """What is recovered in the `table` of `patch`, by layer and by head or position.
+    """Plot what is recovered in the `table` of `patch`, by layer and by head or position.
 
     As in the workflow, that is the mean of `recovered`, weighted by the size of each pair's `gap`.
     Prompts are lined up at their last token. `tokens`, such as `subject.tokens(base[0])`, names
@@ -122,10 +122,8 @@ def plot_patching(table: pd.DataFrame, tokens: Sequence[str] | None = None) -> F
         raise InputError("recovered is NaN in every row. Patch with donors that change the answer.")
     has_heads, has_positions = "head" in rows, rows.offset.min() < 0
     gap = rows.get("gap", 1.0)
-    effects = pooled_effects(
-        rows.assign(change=rows.recovered * gap, gap=gap),
-        ["layer", "offset", *["head"] * has_heads],
-    )
+    keys = ["layer", "offset", "head"] if has_heads else ["layer", "offset"]
+    effects = pooled_effects(rows.assign(change=rows.recovered * gap, gap=gap), keys)
     if not has_heads and not has_positions:
         with _figure(f"Patching the last position ({_sample(rows)})") as figure:
             ax = figure.subplots()
@@ -168,7 +166,7 @@ def plot_patching(table: pd.DataFrame, tokens: Sequence[str] | None = None) -> F
 def plot_bathtub(
     potential: ArrayLike, is_error: ArrayLike, problem: ArrayLike | None = None
 ) -> Figure:
-    """Error rates by `potential`, with the curve that `fit_bathtub` fits to the same arguments.
+    """Plot error rates by `potential`, with the curve that `fit_bathtub` fits to them.
 
     `is_error` says which rows were off by one, and `problem` which belong together.
     """

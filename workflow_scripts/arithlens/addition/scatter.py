@@ -26,7 +26,7 @@ def states_of(tables: Tables) -> pd.DataFrame:
 
 
 def thinned(states: pd.DataFrame) -> pd.DataFrame:
-    """If it is a sample, the column `sampled_from` says so, and of how many."""
+    """Return at most `MOST_POINTS` rows. A sample gives the full count in `sampled_from`."""
     if len(states) <= MOST_POINTS:
         return states
     return states.sample(MOST_POINTS, random_state=0).sort_index().assign(sampled_from=len(states))
@@ -49,7 +49,7 @@ def by_class(
     size: float = 5,
     errors: bool = True,
 ) -> None:
-    """A colour per value from -10 to 9, with a cross behind each wrong digit."""
+    """Plot states in a colour per value from -10 to 9, with a cross behind each wrong digit."""
     x, y, dot = f"{view}_x", f"{view}_y", size * mark_scale()
     # A carry of -1 is a borrow, but an emitted -1 is no digit.
     classed = states[states.emitted != NON_DIGIT] if column == "emitted" else states
@@ -124,10 +124,10 @@ def backdrop(ax: Axes, states: pd.DataFrame) -> None:
 
 def v_shape(ax: Axes, rows: pd.DataFrame, size: float) -> None:
     for right, colour, marker, label in ((True, BLUE, "o", "right"), (False, RED, "s", "wrong")):
-        own = rows[(rows.error == "none") == right]
+        points = rows[(rows.error == "none") == right]
         ax.scatter(
-            own.distance,
-            own.potential,
+            points.distance,
+            points.potential,
             s=size * mark_scale(),
             color=colour,
             marker=marker,

@@ -13,7 +13,7 @@ BAR_WIDTH = 0.9 * BIN_WIDTH
 
 
 def carry_range(bins: pd.DataFrame, operands: int) -> tuple[int, int]:
-    """The ends of the task's potentials, which in a subtraction start below 0."""
+    """Return the ends of the task's potentials, which in a subtraction start below 0."""
     low = int(np.floor(bins.potential.to_numpy().min(initial=0)))
     return low, int(np.ceil(bins.potential.to_numpy().max(initial=low + operands)))
 

@@ -1,4 +1,4 @@
-"""The contest of accounts, for a run's figure and for the page about a user's answers."""
+"""The comparison of error models, for a run's figure and for the page about a user's answers."""
 
 from collections.abc import Mapping
 
@@ -30,8 +30,8 @@ def comparison_figure(subject: str, tables: Mapping[str, pd.DataFrame]) -> Figur
         _signed_rates(ax, tables["addition_signed_bins"], error, outcome.verdict)
     if (legend := sides[0].get_legend_handles_labels())[0]:
         above.legend(*legend, loc="outside lower center", ncols=7)
-    [[contest, weights, cases]] = panels(below, 1, 3, 18, width_ratios=[4, 3, 3])
-    _contest(contest, tables["addition_accounts"], str(outcome.left).split("; "))
+    [[comparison, weights, cases]] = panels(below, 1, 3, 18, width_ratios=[4, 3, 3])
+    _model_comparison(comparison, tables["addition_accounts"], str(outcome.left).split("; "))
     _weights(weights, tables["addition_weights"])
     _open_cases(cases, tables["addition_open_carries"])
     return figure
@@ -42,33 +42,37 @@ def _signed_rates(ax: Axes, bins: pd.DataFrame, error: str, verdict: str) -> Non
     if bins.empty or bins.n.max() < FEWEST_IN_BIN:
         blank(ax, f"No tenth of the potential has {FEWEST_IN_BIN} digits.")
         return
-    own = bins[(bins.error == error) & (bins.n >= FEWEST_IN_BIN)]
-    for threshold in range(int(np.ceil(own.potential.min())), int(np.ceil(own.potential.max()))):
+    shown = bins[(bins.error == error) & (bins.n >= FEWEST_IN_BIN)]
+    for threshold in range(
+        int(np.ceil(shown.potential.min())), int(np.ceil(shown.potential.max()))
+    ):
         ax.axvline(threshold, color=GREY, linewidth=0.7, zorder=0)
-    ax.vlines(own.potential, own.rate_low, own.rate_high, color="black", linewidth=0.7, zorder=3)
-    ax.plot(own.potential, own.rate, "o", color="black", label="observed", zorder=3)
+    ax.vlines(
+        shown.potential, shown.rate_low, shown.rate_high, color="black", linewidth=0.7, zorder=3
+    )
+    ax.plot(shown.potential, shown.rate, "o", color="black", label="observed", zorder=3)
     for name in ERROR_MODELS:
-        if (fitted := own[column_of(name)]).notna().any():
-            # Its close rivals would hide the winner.
-            [line] = ax.plot(own.potential, fitted, LINES[name], color=COLOURS[name], label=name)
+        if (fitted := shown[column_of(name)]).notna().any():
+            # Models that fit nearly as well would hide the best.
+            [line] = ax.plot(shown.potential, fitted, LINES[name], color=COLOURS[name], label=name)
             if name == verdict:
                 line.set(linewidth=3.5, zorder=1.5)
-    ax.set(xlabel="carry potential Φ", ylabel="share of digits" * (error == "leakage"))
+    ax.set(xlabel="carry potential Φ", ylabel="share of digits" if error == "leakage" else "")
 
 
-def _contest(ax: Axes, accounts: pd.DataFrame, left: list[str]) -> None:
+def _model_comparison(ax: Axes, models: pd.DataFrame, remaining: list[str]) -> None:
     ax.set_title("The contest (filled: still in the running)")
-    if accounts.lead.isna().all():
+    if models.lead.isna().all():
         blank(ax, "No error model was fitted.")
         return
-    ranked = accounts.sort_values("log_likelihood", ascending=False)
-    for place, own in enumerate(ranked.itertuples()):
-        colour = COLOURS[own.account]
-        ax.hlines(place, own.lead_low, own.lead_high, color=colour)
-        face = colour if own.account in left else "white"
-        ax.plot(own.lead, place, "o", markersize=6, color=colour, markerfacecolor=face)
+    ranked = models.sort_values("log_likelihood", ascending=False)
+    for place, row in enumerate(ranked.itertuples()):
+        colour = COLOURS[row.account]
+        ax.hlines(place, row.lead_low, row.lead_high, color=colour)
+        face = colour if row.account in remaining else "white"
+        ax.plot(row.lead, place, "o", markersize=6, color=colour, markerfacecolor=face)
     ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
-    # Close rivals differ by a hundredth of what parts them from the rest.
+    # Close models differ by a hundredth of what parts them from the rest.
     ax.set_xscale("symlog", linthresh=0.01, linscale=1.5)
     ax.xaxis.set_major_formatter("{x:g}")
     ax.set_xlim(min(-0.012, 1.5 * ranked.lead_low.min()), max(0.012, 1.5 * ranked.lead_high.max()))

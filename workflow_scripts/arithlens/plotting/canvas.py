@@ -116,7 +116,7 @@ def is_usual(style: Style) -> bool:
 def facets(
     axes: np.ndarray, table: pd.DataFrame, row: str, column: str
 ) -> Iterator[tuple[Axes, pd.DataFrame]]:
-    """Each titled axes with its part of the table, in the order that the values first appear."""
+    """Yield each axes, titled, with its part of the table, in the order that the values first appear."""
     for line, row_value in zip(axes, table[row].unique(), strict=True):
         for ax, column_value in zip(line, table[column].unique(), strict=True):
             ax.set_title(f"{row_value}, {column_value}".replace("_", " "))
@@ -128,7 +128,7 @@ def _bounds(table: pd.DataFrame, y: str) -> tuple[pd.Series, pd.Series]:
 
 
 def band(ax: Axes, table: pd.DataFrame, x: str, y: str, **style: Any) -> None:
-    """A line in its 95 % interval."""
+    """Draw a line in its 95 % interval."""
     columns = np.array([table[x], table[y], *_bounds(table, y)], dtype=float)
     columns[columns == np.inf] = np.nan
     places, values, low, high = columns[:, columns[0].argsort()]
@@ -139,7 +139,7 @@ def band(ax: Axes, table: pd.DataFrame, x: str, y: str, **style: Any) -> None:
 
 
 def whiskers(ax: Axes, table: pd.DataFrame, y: str, labels: Sequence[str], **style: Any) -> None:
-    """One labelled row per value, with its 95 % interval."""
+    """Draw one labelled row per value, with its 95 % interval."""
     places = np.arange(len(table))
     ax.hlines(places, *_bounds(table, y), color=style.get("color", BLUE))
     ax.plot(table[y], places, "o", markersize=4, **style)
@@ -148,7 +148,7 @@ def whiskers(ax: Axes, table: pd.DataFrame, y: str, labels: Sequence[str], **sty
 
 
 def shades(values: pd.Series) -> dict[Any, Any]:
-    """An ordered colour for each distinct value."""
+    """Return an ordered colour for each distinct value."""
     levels = np.unique(values)
     return dict(
         zip(
@@ -188,7 +188,7 @@ def blank(ax: Axes, message: str) -> None:
 
 
 def task_words(row: pd.Series, short: bool = False) -> str:
-    """The task of an addition table's row, for a title or, if `short`, a label."""
+    """Return the task of an addition table's row, for a title or, if `short`, a label."""
     task = str(row.get("task"))
     if task.startswith(FROM_FILE):
         return (
@@ -206,7 +206,7 @@ def task_words(row: pd.Series, short: bool = False) -> str:
 
 
 def subject_of(table: pd.DataFrame) -> str:
-    """The model and task of an addition table's first row."""
+    """Return the model and task of an addition table's first row."""
     first = table.iloc[0]
     return f"{first.model}, {task_words(first)}"
 

@@ -21,7 +21,7 @@ def _enlarge_small_text(figure: Figure) -> None:
 
 
 def _wrap_dollars(figure: Figure) -> None:
-    """matplotlib's own wrapping reads what lies between two $ as a formula, whatever it is told."""
+    """Wrap titles with a $ here, since matplotlib's wrapping would read a formula into them."""
     for text in figure.texts:
         if text.get_wrap() and "$" in text.get_text() and not text.get_parse_math():
             room = 0.95 * 72 * figure.get_figwidth()
@@ -37,7 +37,10 @@ def _is_legible(figure: Figure, style: Style) -> bool:
 
 
 def finish(figure: Figure, name: str, style: Style) -> None:
-    """`name` is the file's, without its suffix. A user's own figure keeps its size and layout."""
+    """Apply the style to the figure whose file, without its suffix, is called `name`.
+
+    A figure from a user's analysis keeps its size and layout.
+    """
     if style.names:
         rename_models(figure, style.names)
     if isinstance(style.titles, dict):

@@ -1,5 +1,6 @@
 """Drawing figures."""
 
+from functools import partial
 from pathlib import Path
 
 from pydantic import ImportString
@@ -23,7 +24,7 @@ def draw_figure(
     pdf: Path,
     csv: Path,
 ) -> None:
-    """One figure as PNG and PDF, with its numbers beside it."""
+    """Save one figure as PNG and PDF, with its numbers beside it."""
     use_style(style)
     drawn, numbers = draw_or_blank(draw, Tables(by_table(parts, reads), label), figure)
     finish(drawn, figure, style)
@@ -43,4 +44,4 @@ def animate_figure(
     gif: Path,
 ) -> None:
     use_style(style)
-    draw(Tables(by_table(parts, reads), label, lambda own: finish(own, gif.stem, style)), gif)
+    draw(Tables(by_table(parts, reads), label, partial(finish, name=gif.stem, style=style)), gif)

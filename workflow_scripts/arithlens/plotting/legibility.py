@@ -15,8 +15,8 @@ SMALLEST_TEXT, SMALLEST_PLOT, SLACK = 5.0, 24.0, 0.5
 
 
 def parts_of(figure: FigureBase) -> list[FigureBase]:
-    """The figure and its subfigures, each of which has texts and legends of its own."""
-    return [figure, *(part for own in figure.subfigs for part in parts_of(own))]
+    """Return the figure and its subfigures, each of which holds texts and legends."""
+    return [figure, *(part for subfigure in figure.subfigs for part in parts_of(subfigure))]
 
 
 def plots_of(figure: Figure) -> list[Axes]:
@@ -29,12 +29,14 @@ def legends_of(figure: Figure) -> list[Legend]:
 
 
 def titles_of(ax: Axes) -> list[Text]:
-    """Those at the centre, the left and the right."""
-    return [own for own in ax.get_children() if isinstance(own, Text) and own not in ax.texts]
+    """Return the titles at the centre, the left and the right."""
+    return [
+        child for child in ax.get_children() if isinstance(child, Text) and child not in ax.texts
+    ]
 
 
 def shown_ticks(axis: Axis) -> list[tuple[float, Text]]:
-    """The place and the label of each labelled tick within the axis's limits."""
+    """Return the place and the label of each labelled tick within the axis's limits."""
     low, high = sorted(axis.get_view_interval())
     margin, places = 1e-9 * (high - low), axis.get_majorticklocs()
     return [
@@ -45,28 +47,28 @@ def shown_ticks(axis: Axis) -> list[tuple[float, Text]]:
 
 
 def _texts(figure: Figure) -> Iterator[tuple[Axes | None, Text]]:
-    """Each with the axes that it belongs to."""
+    """Yield each text with the axes that it belongs to."""
     for part in parts_of(figure):
         yield from ((None, text) for text in part.texts)
         yield from ((None, text) for legend in part.legends for text in legend.findobj(Text))
     for ax in filter(Axes.get_visible, figure.axes):
-        own = [*titles_of(ax), *ax.texts]
-        own += legend.findobj(Text) if (legend := ax.get_legend()) else []
-        own += [ax.xaxis.label, ax.yaxis.label, ax.zaxis.label] if hasattr(ax, "zaxis") else []
+        texts = [*titles_of(ax), *ax.texts]
+        texts += legend.findobj(Text) if (legend := ax.get_legend()) else []
+        texts += [ax.xaxis.label, ax.yaxis.label, ax.zaxis.label] if hasattr(ax, "zaxis") else []
         for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
-            own += [axis.label, axis.get_offset_text(), *(text for _, text in shown_ticks(axis))]
-        yield from ((ax, text) for text in own)
+            texts += [axis.label, axis.get_offset_text(), *(text for _, text in shown_ticks(axis))]
+        yield from ((ax, text) for text in texts)
 
 
 def _meet(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """[boxes, others], from rows of left, bottom, right and top."""
+    """Return which [boxes, others] overlap. Each is a row of left, bottom, right and top."""
     low = np.maximum(boxes[:, None, :2], others[None, :, :2])
     high = np.minimum(boxes[:, None, 2:], others[None, :, 2:])
     return (high - low > SLACK).all(-1)
 
 
 def faults(figure: Figure) -> list[str]:
-    """One line for each. The figure is drawn first, so that everything is where it will be seen."""
+    """Describe each fault. The figure is drawn first, so everything is where it will be seen."""
     figure.draw_without_rendering()
     points, plots = 72 / figure.dpi, plots_of(figure)
     shown = [(ax, text) for ax, text in _texts(figure) if text.get_visible() and text.get_text()]

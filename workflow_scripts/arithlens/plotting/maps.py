@@ -18,7 +18,10 @@ MOST_LABELS = 60
 def effect_map(
     ax: Axes, effects: pd.DataFrame, x: str, y: str = "layer", label: str = RECOVERED
 ) -> None:
-    """Red moves towards the donor, and blue away. A dot marks an interval beyond `SLIGHT`."""
+    """Draw a heatmap in which red moves towards the donor, and blue away.
+
+    A dot marks an interval beyond `SLIGHT`.
+    """
     value, low, high = (
         effects.pivot(index=y, columns=x, values=f"recovered{end}") for end in ("", "_low", "_high")
     )
@@ -50,7 +53,7 @@ def head_names(effects: pd.DataFrame) -> pd.Series:
 
 
 def strongest(ax: Axes, effects: pd.DataFrame, names: pd.Series, what: str) -> None:
-    """The cells of a map that move the answer most, either way, with their intervals."""
+    """Draw the cells of a map that move the answer most, either way, with their intervals."""
     top = effects.loc[effects.recovered.abs().nlargest(STRONGEST).index]
     top = top.sort_values("recovered", ascending=False)
     whiskers(ax, top, "recovered", names[top.index])

@@ -1,4 +1,4 @@
-"""The user's own words in a figure: its title, and the names of models."""
+"""Replacing a figure's title and the names of its models by the user's."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -13,7 +13,7 @@ from arithlens.plotting.legibility import legends_of, parts_of, titles_of
 
 
 def renamed(text: str, names: Mapping[str, str]) -> str:
-    """Whole names only. A full stop ends a name, unless more of a name follows it."""
+    """Replace whole names. A full stop ends a name, unless more of a name follows it."""
     name = "|".join(map(re.escape, names))
     # "The sequence model" is how titles name that network, so the whole phrase gives way.
     pattern = rf"^The ({name}) model\b|(?<![\w.-])({name})(?![\w-]|\.\w)"
@@ -38,11 +38,11 @@ def rename_models(figure: Figure, names: Mapping[str, str]) -> None:
         if (new := rename(text.get_text())) != text.get_text():
             text.set(text=new, parse_math=False)
     # Axes that share ticks are renamed once, or two names that were swapped would swap back.
-    axes = {id(own.major): own for ax in figure.axes for own in (ax.xaxis, ax.yaxis)}
+    axes = {id(axis.major): axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)}
     for axis in axes.values():
         relabel_ticks(axis, rename)
 
 
 def retitle(figure: Figure, title: str) -> None:
-    """An empty title takes no room."""
+    """Replace the figure's title. An empty one takes no room."""
     figure.suptitle(title, parse_math=False, wrap=True, visible=bool(title), in_layout=bool(title))

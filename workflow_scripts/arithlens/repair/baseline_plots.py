@@ -1,4 +1,4 @@
-"""The linearity score beside its rivals."""
+"""The linearity score beside its baselines."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,15 +10,22 @@ COLOURS = {"linearity": BLUE, "error length": ORANGE, "logit change": GREEN, "ma
 FEWEST = 10
 
 
-def baseline_lines(ax: Axes, rivals: pd.DataFrame, auc: str) -> None:
-    """One cell's rows of a table of rivals, by layer."""
-    first = rivals.iloc[0]
+def baseline_lines(ax: Axes, baselines: pd.DataFrame, auc: str) -> None:
+    """Plot each predictor's AUC by layer, from the rows of one condition."""
+    first = baselines.iloc[0]
     if min(first.n_correct, first.n - first.n_correct) < FEWEST:
         message = f"{first.n_correct} of {first.n} right:\ntoo few of one kind"
         ax.text(0.5, 0.5, message, ha="center", va="center", transform=ax.transAxes, color=GREY)
         ax.set_xticks([])
         return
     for predictor, colour in COLOURS.items():
-        band(ax, rivals[rivals.predictor == predictor], "layer", auc, color=colour, label=predictor)
+        band(
+            ax,
+            baselines[baselines.predictor == predictor],
+            "layer",
+            auc,
+            color=colour,
+            label=predictor,
+        )
     ax.axhline(0.5, color=GREY, linewidth=0.8)
     ax.set(xlabel="layer", ylim=(0, 1.02))

@@ -39,16 +39,19 @@ def prompts(tables: Tables) -> Drawing:
         sharex=True,
         sharey=True,
     )
-    for line, (task, own) in zip(axes, tasks, strict=True):
-        for ax, (regime, cell) in zip(line, own.groupby("regime", sort=False), strict=False):
-            for rate, points in cell.groupby("rate"):
+    for line, (task, rows) in zip(axes, tasks, strict=True):
+        for ax, (regime, condition) in zip(line, rows.groupby("regime", sort=False), strict=False):
+            for rate, points in condition.groupby("rate"):
                 label = "as given" if regime == "given" and rate else f"{rate} %"
                 band(ax, points, "step", "accuracy", color=colours[rate], label=label)
-            title = f"{task}, {regime} (n = {cell.n.iloc[0]:,})"
+            title = f"{task}, {regime} (n = {condition.n.iloc[0]:,})"
             ax.set(
-                title=title, xlabel="training step", ylabel=cell.measure.iloc[0], ylim=(-0.03, 1.03)
+                title=title,
+                xlabel="training step",
+                ylabel=condition.measure.iloc[0],
+                ylim=(-0.03, 1.03),
             )
-        for ax in line[own.regime.nunique() :]:
+        for ax in line[rows.regime.nunique() :]:
             ax.set_visible(False)
     shared_legend(figure, "corrupted")
     return figure, table

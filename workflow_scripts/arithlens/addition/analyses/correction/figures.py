@@ -18,7 +18,7 @@ from arithlens.plotting.layout import grid
 
 
 def choice_note(validation: pd.DataFrame) -> str:
-    """What the chosen tolerance says, given where it lies on the grid."""
+    """Return what the chosen tolerance says, given where it lies on the grid."""
     chosen, settled = validation[validation.chosen].iloc[0], validation.delta[validation.settled]
     if chosen.settled:
         return f"No limit on the carry is best.\nFrom δ = {chosen.delta:g} on, δ stops mattering."
@@ -30,13 +30,8 @@ def tolerance(tables: Tables) -> Drawing:
     sweep, methods = tables["addition_tolerance"], tables["addition_table6"]
     plain = methods.set_index("method").loc["original"]
     validation, test = (sweep[sweep.split == split] for split in ("validation", "test"))
-    figure, ((stored, free, gains),) = grid(
-        f"{subject_of(sweep)}: correction (n = {plain.questions:,} test problems)",
-        1,
-        3,
-        0.36,
-        least=16,
-    )
+    title = f"{subject_of(sweep)}: correction (n = {plain.questions:,} test problems)"
+    figure, ((stored, free, gains),) = grid(title, 1, 3, 0.36, least=16)
     band(stored, validation, "delta", "digit_accuracy", color=ORANGE, label="validation problems")
     band(stored, test, "delta", "digit_accuracy", color=BLUE, label="test problems")
     stored.set(title=choice_note(validation), ylabel="digit accuracy, up to the first error")
@@ -61,10 +56,10 @@ def transfer(tables: Tables) -> Drawing:
     figure, (axes,) = grid(
         f"{subject_of(table)}: the same probes at other lengths", 1, len(lengths), 0.24, least=18
     )
-    for ax, (digits, own) in zip(axes, lengths, strict=True):
-        plain, others = own[own.method == "original"].iloc[0], own[own.method != "original"]
+    for ax, (digits, rows) in zip(axes, lengths, strict=True):
+        plain, others = rows[rows.method == "original"].iloc[0], rows[rows.method != "original"]
         ax.set_title(
-            f"{digits} digits{', as fitted' * bool(plain.fitted)} (n = {plain.questions:,})\n"
+            f"{digits} digits{', as fitted' if plain.fitted else ''} (n = {plain.questions:,})\n"
             f"plain token accuracy {plain.token_accuracy:.2f}"
         )
         if others.errors_removed.isna().all():

@@ -1,4 +1,4 @@
-"""Error rates by carry potential, and the accounts and noise levels fitted to them."""
+"""Error rates by carry potential, and the error models and noise levels fitted to them."""
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
@@ -29,7 +29,7 @@ TASK = ["model", "operands", "digits", "task"]
 
 
 def _larger_text() -> AbstractContextManager[None]:
-    """For a figure as tall as a page, which is shrunk to fit on one.
+    """Enlarge the text of a figure that is so tall that it will be shrunk to fit on a page.
 
     A narrow page is printed at the size that it has.
     """
@@ -41,7 +41,7 @@ def _name(fit: pd.Series) -> str:
 
 
 def _interior_bins(bins: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
-    """Those of `fits`, each beside its fit."""
+    """Return the interior bins of the tasks in `fits`, each beside its fit."""
     shown = fits[[*TASK, "sigma", "bias", "lapse", "r2", "sigma_ls", "r2_ls", "r2_dense"]]
     return bins[bins.digits_at == "interior"].merge(shown)
 
@@ -69,9 +69,9 @@ def _stack(title: str, fits: pd.DataFrame, bins: pd.DataFrame) -> Drawing:
 
 def accounts(tables: Tables) -> Drawing:
     subject = subject_of(tables["addition_explanation"])
-    own = {name: tables.optional(name) for name in tables.files}
-    shown = [table for name, table in own.items() if name != "addition_explanation"]
-    return comparison_figure(subject, own), pd.concat(shown)
+    frames = {name: tables.optional(name) for name in tables.files}
+    shown = [table for name, table in frames.items() if name != "addition_explanation"]
+    return comparison_figure(subject, frames), pd.concat(shown)
 
 
 def interior(tables: Tables) -> Drawing:
@@ -115,23 +115,23 @@ def boundaries(tables: Tables) -> Drawing:
     )
     low, high = carry_range(bins, bins.operands.iloc[0])
     for (top, bottom), where in zip(axes.T, ("leading", "tens", "units"), strict=True):
-        own = bins[bins.digits_at == where]
-        frequency_axes(top, own, bins.operands.iloc[0])
-        rate_axes(bottom, own, bins.operands.iloc[0])
+        rows = bins[bins.digits_at == where]
+        frequency_axes(top, rows, bins.operands.iloc[0])
+        rate_axes(bottom, rows, bins.operands.iloc[0])
         for ax in (top, bottom) if bottom.has_data() else (top,):
             ax.set_xlim(low - 0.05, high)
-        top.set_title(f"{where} digit (n = {own.n.sum():,})")
+        top.set_title(f"{where} digit (n = {rows.n.sum():,})")
     return figure, bins.drop(columns=["fitted", "fitted_ls"])
 
 
 def noise(tables: Tables) -> Drawing:
-    fits, positions, rivals = (
+    fits, positions, baselines = (
         tables["addition_bathtub"],
         tables.optional("addition_bathtub_positions"),
         tables.optional("addition_rivals"),
     )
     mains = fits.drop_duplicates("model").filter(TASK)
-    figure, ((by_task, by_position, by_rival),) = grid(
+    figure, ((by_task, by_position, by_baseline),) = grid(
         "Noise levels and rival accounts (95 % intervals over problems)", 1, 3, 0.46, least=24
     )
     names = fits.apply(_name, axis=1).str.removesuffix(" digits")
@@ -144,20 +144,20 @@ def noise(tables: Tables) -> Drawing:
         blank(by_position, "No position has a σ.")
     else:
         positions = positions.merge(mains)
-        for model, own in positions.groupby("model", sort=False):
-            band(by_position, blank_noted(own, ["sigma"]), "position", "sigma", label=model)
+        for model, rows in positions.groupby("model", sort=False):
+            band(by_position, blank_noted(rows, ["sigma"]), "position", "sigma", label=model)
         by_position.set(xlabel="position", ylabel="noise σ", title="By position", ylim=(0, None))
         by_position.locator_params("x", integer=True)
         figure.legend(loc="outside lower center", ncols=5)
-    if rivals.empty or rivals.bathtub_lead.isna().all():
-        blank(by_rival, "No error model was fitted.")
+    if baselines.empty or baselines.bathtub_lead.isna().all():
+        blank(by_baseline, "No error model was fitted.")
     else:
-        rivals = rivals.merge(mains).query("account != 'bathtub'")
-        whiskers(by_rival, rivals, "bathtub_lead", rivals.model + ": " + rivals.account)
-        by_rival.locator_params("x", nbins=3)
-        by_rival.axvline(0, color=GREY, linewidth=0.8)
-        by_rival.set(xlabel="nats per held-out digit", title="The bathtub's lead")
-    return figure, pd.concat([fits, positions, rivals])
+        baselines = baselines.merge(mains).query("account != 'bathtub'")
+        whiskers(by_baseline, baselines, "bathtub_lead", baselines.model + ": " + baselines.account)
+        by_baseline.locator_params("x", nbins=3)
+        by_baseline.axvline(0, color=GREY, linewidth=0.8)
+        by_baseline.set(xlabel="nats per held-out digit", title="The bathtub's lead")
+    return figure, pd.concat([fits, positions, baselines])
 
 
 def convergence(tables: Tables) -> Drawing:
@@ -173,12 +173,12 @@ def convergence(tables: Tables) -> Drawing:
         [tops] = panels(above, 1, len(groups))
         # One scale, so that the fall in errors is seen.
         [bottoms] = panels(below, 1, len(groups), PANEL, sharey=True)
-        for top, bottom, (model, own) in zip(tops, bottoms, groups, strict=True):
+        for top, bottom, (model, rows) in zip(tops, bottoms, groups, strict=True):
             fit = fits[fits.model == model].iloc[0]
-            by_class(top, thinned(own), "emitted", size=7)
+            by_class(top, thinned(rows), "emitted", size=7)
             # These states lie so densely that a cross behind them would be hidden.
             top.collections[-1].set(zorder=3, sizes=[12 * mark_scale()], linewidth=0.6)
-            top.set_title(f"{_name(fit)}\nfinal states (n = {len(own):,})")
+            top.set_title(f"{_name(fit)}\nfinal states (n = {len(rows):,})")
             bathtub_axes(bottom, _of(bins, fit), fit)
             # Half a page is too narrow for the paper's curve on one line.
             fitted = bottom.get_title().replace(", R²", "\nR²")
@@ -193,7 +193,9 @@ def convergence(tables: Tables) -> Drawing:
             columnspacing=0.8,
         )
         _legend(below, bottoms)
-    return figure, pd.concat([fits, numbers(pd.concat(thinned(own) for _, own in groups), "umap")])
+    return figure, pd.concat(
+        [fits, numbers(pd.concat(thinned(rows) for _, rows in groups), "umap")]
+    )
 
 
 def training(tables: Tables) -> Drawing:

@@ -1,4 +1,4 @@
-"""The accounts' shares of the variance, and what swapping their subspaces does."""
+"""The error models' shares of the variance, and what swapping their subspaces does."""
 
 import numpy as np
 import pandas as pd
@@ -36,23 +36,23 @@ WIDTH = 0.16
 
 def _swaps(ax: Axes, table: pd.DataFrame) -> None:
     layers = table.layer.unique()
-    for index, (account, (_, colour)) in enumerate(ERROR_MODELS.items()):
-        own = table[table.subspace == account]
-        places = np.arange(len(own)) + (index - 2) * WIDTH
-        ax.bar(places, own.recovered, 0.9 * WIDTH, color=colour)
-        ax.vlines(places, own.recovered_low, own.recovered_high, color="black", linewidth=0.8)
+    for index, (error_model, (_, colour)) in enumerate(ERROR_MODELS.items()):
+        rows = table[table.subspace == error_model]
+        places = np.arange(len(rows)) + (index - 2) * WIDTH
+        ax.bar(places, rows.recovered, 0.9 * WIDTH, color=colour)
+        ax.vlines(places, rows.recovered_low, rows.recovered_high, color="black", linewidth=0.8)
         for control, marker, label in (
             ("random", "o", "a random subspace of that rank"),
             ("random_alike", "D", "one drawn with the states' covariance"),
         ):
             ax.plot(
                 places,
-                own[control],
+                rows[control],
                 marker,
                 color="black",
                 markerfacecolor="white",
                 markersize=4.5,
-                label=label * (index == 0),
+                label=label if index == 0 else "",
             )
     whole, places = table[table.subspace == "whole"], np.arange(len(layers), dtype=float)
     ax.hlines(whole.recovered, places - 0.42, places + 0.42, "black", label="the whole state")
@@ -72,9 +72,9 @@ def shapes(tables: Tables) -> Drawing:
     figure = page(f"{subject_of(variance)}: fibres or a clock? (n = {variance.n.iloc[0]:,})", 0.66)
     [shares], [[swapped]] = stacked(figure, (1, len(PANELS), 11), (1, 1, PANEL))
     for ax, (column, title) in zip(shares, PANELS.items(), strict=True):
-        for account, (label, colour) in ERROR_MODELS.items():
-            own = variance[variance.account == account]
-            band(ax, own, "layer", column, color=colour, label=label, markersize=2)
+        for error_model, (label, colour) in ERROR_MODELS.items():
+            rows = variance[variance.account == error_model]
+            band(ax, rows, "layer", column, color=colour, label=label, markersize=2)
         ax.set(title=title, xlabel="layer", ylabel="share of held-out variance")
     handles = shares[0].get_legend_handles_labels()
     figure.legend(*handles, loc="outside lower center", ncols=len(ERROR_MODELS))

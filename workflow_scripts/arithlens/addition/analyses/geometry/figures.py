@@ -72,7 +72,7 @@ def basins(tables: Tables) -> Drawing:
 
 
 def _nodes(states: pd.DataFrame, view: str) -> pd.DataFrame:
-    """Each node's right row nearest its median, since a node can be split over islands."""
+    """Return each node's right row nearest its median, since a node can be split over islands."""
     right = states[states.error == "none"]
     points, nodes = right[[f"{view}_x", f"{view}_y"]], [right.emitted, right.carry]
     away = np.square(points - points.groupby(nodes).transform("median")).sum(axis=1)
@@ -147,11 +147,11 @@ def models(tables: Tables) -> Drawing:
     states = states_of(tables)
     groups = states.groupby("model", sort=False)
     figure, axes = listed("The final state at the studied position", len(groups), 2, 0.4)
-    for ax, (model, own) in zip(axes, groups, strict=True):
-        by_class(ax, thinned(own), "emitted", size=6)
-        ax.set_title(f"{model}, {task_words(own.iloc[0], short=True)} (n = {len(own):,})")
+    for ax, (model, rows) in zip(axes, groups, strict=True):
+        by_class(ax, thinned(rows), "emitted", size=6)
+        ax.set_title(f"{model}, {task_words(rows.iloc[0], short=True)} (n = {len(rows):,})")
     shared_legend(figure, "emitted")
-    return figure, numbers(pd.concat(thinned(own) for _, own in groups), "umap")
+    return figure, numbers(pd.concat(thinned(rows) for _, rows in groups), "umap")
 
 
 def four_operands(tables: Tables) -> Drawing:

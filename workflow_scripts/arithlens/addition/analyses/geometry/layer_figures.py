@@ -34,13 +34,13 @@ def aligned(tables: Tables) -> Drawing:
             panel.set(title=title, xlabel="", ylabel=f"by {label} digit")
     label_outer(maps)
     _name_digits(figure, maps[-1, -1])
-    for statistic, own in clusters.groupby("statistic", sort=False):
+    for statistic, curve in clusters.groupby("statistic", sort=False):
         band(
             ax,
-            own,
+            curve,
             "layer",
             "value",
-            label=f"{statistic.removesuffix('_purity')} (chance {own.chance.iloc[0]:.2f})",
+            label=f"{statistic.removesuffix('_purity')} (chance {curve.chance.iloc[0]:.2f})",
         )
     ax.set(xlabel="layer", ylabel="neighbours with the same label", ylim=(0, 1.03))
     ax.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))

@@ -38,13 +38,13 @@ def dimensions(tables: Tables) -> Drawing:
     table = tables["addition_dimensions"]
     title = f"{subject_of(table)}: intrinsic dimension of the final state"
     figure, axes = grid(f"{title} (n = {table.n.max():,} in all)", 1, 3, 0.26)
-    for ax, (estimator, own) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
+    for ax, (estimator, rows) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
         ax.bar(
-            own.trajectory,
-            own.dimension,
-            color=[RED if name in ("mixed", "all") else BLUE for name in own.trajectory],
+            rows.trajectory,
+            rows.dimension,
+            color=[RED if name in ("mixed", "all") else BLUE for name in rows.trajectory],
         )
-        ax.vlines(own.trajectory, own.dimension_low, own.dimension_high, "black")
+        ax.vlines(rows.trajectory, rows.dimension_low, rows.dimension_high, "black")
         ax.set(title=estimator, xlabel="trajectory", ylabel="dimensions")
         ax.tick_params("x", labelrotation=90)
     return figure, table
@@ -53,9 +53,11 @@ def dimensions(tables: Tables) -> Drawing:
 def dimensions_by_layer(tables: Tables) -> Drawing:
     table = tables["addition_layer_dimensions"].query("trajectory in ['T5', 'all']")
     figure, axes = grid(f"{subject_of(table)}: intrinsic dimension by layer", 1, 3, 0.26)
-    for ax, (estimator, cell) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
-        for trajectory, own in cell.groupby("trajectory"):
-            ax.plot(own.layer, own.dimension, "o-", label=f"{trajectory} (n = {own.n.iloc[0]:,})")
+    for ax, (estimator, rows) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
+        for trajectory, curve in rows.groupby("trajectory"):
+            ax.plot(
+                curve.layer, curve.dimension, "o-", label=f"{trajectory} (n = {curve.n.iloc[0]:,})"
+            )
         ax.set(title=estimator, xlabel="layer", ylabel="dimensions")
         ax.locator_params(axis="x", integer=True)
     shared_legend(figure)

@@ -49,18 +49,18 @@ def worked_example(tables: Tables) -> Drawing:
 
 
 def threads(ax: Axes, carries: range) -> None:
-    """Where each trajectory's stable nodes must lie, since digit = (raw sum + carry) mod 10."""
+    """Draw where each trajectory's nodes must lie, since digit = (raw sum + carry) mod 10."""
     nodes = pd.DataFrame(
         [(r, c, (r + c) % 10) for r in range(10) for c in carries],
         columns=["raw_sum", "carry", "digit"],
     )
     for digit in range(10):
         ax.axvspan(digit - 0.3, digit + 0.3, color="#EEEEEE", linewidth=0)
-    for raw_sum, own in nodes.groupby("raw_sum"):
-        for _, unbroken in own.groupby((raw_sum + own.carry) // 10):
+    for raw_sum, thread in nodes.groupby("raw_sum"):
+        for _, unbroken in thread.groupby((raw_sum + thread.carry) // 10):
             ax.plot(unbroken.digit, unbroken.carry, "o-", color=PALETTE[raw_sum], markersize=6)
         name = f"T{raw_sum}"
-        ax.text(own.digit.iloc[0], carries[0] - 0.15, name, ha="center", va="top", size="small")
+        ax.text(thread.digit.iloc[0], carries[0] - 0.15, name, ha="center", va="top", size="small")
     ax.set(
         xlabel="digit basin",
         ylabel="incoming carry",

@@ -32,11 +32,11 @@ def columns(tables: Tables) -> Drawing:
         if estimate not in pairs or pairs[estimate].isna().all():
             blank(ax, "No such pair exists\nat this position.")
             continue
-        own = pairs.dropna(subset=estimate)
-        names = own.column.map("{} to the right".format).mask(
-            own.kind == "same sum", "null: same sum"
+        rows = pairs.dropna(subset=estimate)
+        names = rows.column.map("{} to the right".format).mask(
+            rows.kind == "same sum", "null: same sum"
         )
-        whiskers(ax, own, estimate, names + own.n.map("\n(n = {:,})".format))
+        whiskers(ax, rows, estimate, names + rows.n.map("\n(n = {:,})".format))
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.set_xlabel(label)
     slopes = pairs[pairs.kind == "redrawn"].reset_index()
@@ -50,7 +50,7 @@ def columns(tables: Tables) -> Drawing:
 
 def path(tables: Tables) -> Drawing:
     effects = tables["addition_carry_path"]
-    resid, heads, mlps = (effects[effects.component == own] for own in ("resid", "head", "mlp"))
+    resid, heads, mlps = (effects[effects.component == name] for name in ("resid", "head", "mlp"))
     figure = page(f"{subject_of(effects)}: the carry's path ({sample_note(effects.n.max())})", 0.8)
     [[tokens, last]], [[grid_of_heads, top]] = (
         panels(part, 1, 2, 26, width_ratios=[3, 2]) for part in sections(figure, [1, 1])

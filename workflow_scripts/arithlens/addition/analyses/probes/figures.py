@@ -55,9 +55,9 @@ def _with_controls(ax: Axes, table: pd.DataFrame) -> None:
 def _one_each(title: str, table: pd.DataFrame, key: str) -> Drawing:
     groups = table.groupby(key, sort=False)
     figure, axes = listed(title, len(groups), 3, 0.26)
-    for ax, (name, own) in zip(axes, groups, strict=True):
-        _with_controls(ax, own)
-        ax.set_title(f"{name} (n = {own.n.iloc[0]:,})".replace("_", " "))
+    for ax, (name, rows) in zip(axes, groups, strict=True):
+        _with_controls(ax, rows)
+        ax.set_title(f"{name} (n = {rows.n.iloc[0]:,})".replace("_", " "))
     shared_legend(figure)
     return figure, table
 
@@ -78,9 +78,9 @@ def against_lens(tables: Tables) -> Drawing:
     figure, axes = grid(
         f"{tables.label}: linear probes and the logit lens", table.task.nunique(), 2, 0.26
     )
-    for ax, cell in facets(axes, table, "task", "target"):
-        _with_controls(ax, cell)
-        ax.set_title(f"{ax.get_title()} (n = {cell.n.iloc[0]:,})")
+    for ax, rows in facets(axes, table, "task", "target"):
+        _with_controls(ax, rows)
+        ax.set_title(f"{ax.get_title()} (n = {rows.n.iloc[0]:,})")
     shared_legend(figure)
     return figure, table
 
@@ -106,16 +106,18 @@ def error_kinds(tables: Tables) -> Drawing:
         backdrop(where, thinned(split_anchors(points)[0]))
         errors = errors.merge(points[["problem", "umap_x", "umap_y"]])
     for kind, colour, marker in (("carry", BLUE, "o"), ("non-carry", RED, "x")):
-        own = errors[errors.kind == kind]
+        rows = errors[errors.kind == kind]
         if not points.empty:
-            where.scatter(own.umap_x, own.umap_y, s=14, color=colour, marker=marker, linewidths=0.8)
+            where.scatter(
+                rows.umap_x, rows.umap_y, s=14, color=colour, marker=marker, linewidths=0.8
+            )
         near.hist(
-            own.boundary_distance,
+            rows.boundary_distance,
             bins=10,
             range=(0, 0.5),
             histtype="step",
             color=colour,
-            label=f"{kind} (n = {len(own)})",
+            label=f"{kind} (n = {len(rows)})",
         )
     near.set(xlabel="distance of the potential from an integer", ylabel="errors")
     near.legend()

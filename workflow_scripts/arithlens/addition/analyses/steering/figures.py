@@ -23,17 +23,17 @@ def steering(tables: Tables) -> Drawing:
         v_shape(shape, rows, 10)
         shape.set_title(f"Distance from the middle node (n = {len(rows):,})")
         shape.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2)
-    for (digit, emitted, _), own in curves.groupby(["digit", "emitted", "carry"]):
-        label = f"true {digit}, emitted {emitted} (n = {own.n.iloc[0]}"
-        if own.n.iloc[0] < FEWEST_FOR_BAND:
+    for (digit, emitted, _), curve in curves.groupby(["digit", "emitted", "carry"]):
+        label = f"true {digit}, emitted {emitted} (n = {curve.n.iloc[0]}"
+        if curve.n.iloc[0] < FEWEST_FOR_BAND:
             label += ", too few for a band)"
-            push.plot(own.alpha, own["shift"], ":", linewidth=1, label=label)
+            push.plot(curve.alpha, curve["shift"], ":", linewidth=1, label=label)
             continue
         push.fill_between(
-            own.alpha, own.random_low, own.random_high, color=GREY, alpha=0.2, linewidth=0
+            curve.alpha, curve.random_low, curve.random_high, color=GREY, alpha=0.2, linewidth=0
         )
         style = "-" if digit == emitted else "--"
-        band(push, own, "alpha", "shift", marker="", linestyle=style, label=f"{label})")
+        band(push, curve, "alpha", "shift", marker="", linestyle=style, label=f"{label})")
     if push.collections:
         push.collections[0].set_label("random directions")
     push.axhline(0, color="black", linewidth=0.6)

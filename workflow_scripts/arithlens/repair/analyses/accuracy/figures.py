@@ -26,14 +26,14 @@ def sweep(tables: Tables) -> Drawing:
     figure, axes = grid(
         title, accuracy.family.nunique(), accuracy.regime.nunique(), 0.2, sharex=True, sharey=True
     )
-    for ax, cell in facets(axes, accuracy, "family", "regime"):
-        for model, own in cell.groupby("model", sort=False):
-            band(ax, own, "rate", "accuracy", label=model)
-        limits = baselines.merge(cell[["family", "regime"]][:1])
-        for name, own in limits.groupby("baseline"):
+    for ax, condition in facets(axes, accuracy, "family", "regime"):
+        for model, curve in condition.groupby("model", sort=False):
+            band(ax, curve, "rate", "accuracy", label=model)
+        limits = baselines.merge(condition[["family", "regime"]][:1])
+        for name, curve in limits.groupby("baseline"):
             # Where every sequence has one step, the floor lies on the ceiling.
             line, colour = ("--", GREY) if name == "ceiling" else (":", "black")
-            ax.plot(own.rate, own.accuracy, line, color=colour, label=name)
+            ax.plot(curve.rate, curve.accuracy, line, color=colour, label=name)
         ax.set(xlabel="terms corrupted (%)", ylabel="accuracy", ylim=(-0.03, 1.03))
     label_outer(axes)
     shared_legend(figure)
@@ -53,11 +53,18 @@ def steps(tables: Tables) -> Drawing:
     figure, axes = grid(
         title, accuracy.family.nunique(), accuracy.regime.nunique(), 0.2, sharex=True, sharey=True
     )
-    for ax, cell in facets(axes, accuracy, "family", "regime"):
+    for ax, condition in facets(axes, accuracy, "family", "regime"):
         for colour, model in zip(cycle(PALETTE), main.model.unique()):
-            band(ax, cell[cell.model == model], "rate", "accuracy", color=colour, label=model)
-            own = cell[cell.model == str(ModelId(model, other_step=True))]
-            band(ax, own, "rate", "accuracy", color=colour, linestyle="--", marker="")
+            band(
+                ax,
+                condition[condition.model == model],
+                "rate",
+                "accuracy",
+                color=colour,
+                label=model,
+            )
+            curve = condition[condition.model == str(ModelId(model, other_step=True))]
+            band(ax, curve, "rate", "accuracy", color=colour, linestyle="--", marker="")
         ax.set(xlabel="terms corrupted (%)", ylabel="accuracy", ylim=(-0.03, 1.03))
     label_outer(axes)
     shared_legend(figure)
@@ -73,9 +80,9 @@ def training(tables: Tables) -> Drawing:
     clean.plot(
         "step", "validation_accuracy", "o-", color="black", data=table.drop_duplicates("step")
     )
-    for family, own in table.groupby("family", sort=False):
-        band(tau, own, "step", "tau50", label=family)
-        band(mean, own, "step", "mean_accuracy")
+    for family, curve in table.groupby("family", sort=False):
+        band(tau, curve, "step", "tau50", label=family)
+        band(mean, curve, "step", "mean_accuracy")
     for ax, label in zip(
         axes[0],
         ("clean validation accuracy", "τ50 (% corrupted)", "mean accuracy over the sweep"),

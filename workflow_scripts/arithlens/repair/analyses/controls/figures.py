@@ -13,8 +13,8 @@ def _by_step(ax: Axes, steps: pd.DataFrame) -> None:
         ax.set_title("Accuracy by step")
         blank(ax, f"Every sequence has\na step of {steps.step.iloc[0]}.")
         return
-    for _, own in steps.groupby("family", sort=False):
-        band(ax, own, "step", "accuracy")
+    for _, rows in steps.groupby("family", sort=False):
+        band(ax, rows, "step", "accuracy")
     ax.set(title="All rates", xlabel="step", ylabel="accuracy")
     ax.locator_params(axis="x", integer=True)
 
@@ -36,8 +36,8 @@ def controls(tables: Tables) -> Drawing:
     figure, axes = listed(title, 6, 3, 0.26)
     by_survivors, by_step, by_auc, by_rd, by_untrained, by_kl = axes
 
-    for family, own in survivors[survivors.model == first.model].groupby("family", sort=False):
-        band(by_survivors, own, "survivors", "accuracy", label=family)
+    for family, rows in survivors[survivors.model == first.model].groupby("family", sort=False):
+        band(by_survivors, rows, "survivors", "accuracy", label=family)
     by_survivors.set(
         title="Corrupted prompts",
         xlabel="intact among the 3 terms before the last",
@@ -57,22 +57,22 @@ def controls(tables: Tables) -> Drawing:
 
     where = f"{first.family}, {rate} %"
     for ax, model in ((by_rd, first.model), (by_untrained, str(ModelId(first.model).control))):
-        own = readouts[readouts.model == model]
-        if own.empty:
+        rows = readouts[readouts.model == model]
+        if rows.empty:
             ax.set_title("Random weights")
             blank(ax, "Not run for this model.")
             continue
-        band(ax, own[own.readout == "resid"], "layer", "rd", label="the lens")
-        band(ax, own[own.readout == "frozen"], "layer", "rd", label="norm's scale frozen")
-        band(ax, own[own.readout == "fitted"], "layer", "rd", label="a fitted lens")
+        band(ax, rows[rows.readout == "resid"], "layer", "rd", label="the lens")
+        band(ax, rows[rows.readout == "frozen"], "layer", "rd", label="norm's scale frozen")
+        band(ax, rows[rows.readout == "fitted"], "layer", "rd", label="a fitted lens")
         ax.set(
             title=where if ax is by_rd else f"Random weights: {where}",
             xlabel="layer",
             ylabel="Repair Difference (logits)",
         )
     for readout, colour in (("resid", BLUE), ("fitted", GREEN)):
-        own = readouts[(readouts.model == first.model) & (readouts.readout == readout)]
-        band(by_kl, own, "layer", "kl", color=colour)
+        rows = readouts[(readouts.model == first.model) & (readouts.readout == readout)]
+        band(by_kl, rows, "layer", "kl", color=colour)
     by_kl.set(
         title=f"Trust in the lens: {where}", xlabel="layer", ylabel="KL(output ‖ layer) (nats)"
     )

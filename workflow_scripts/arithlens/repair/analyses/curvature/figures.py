@@ -25,9 +25,11 @@ FEWEST = 5
 
 
 def _heatmaps(axes: np.ndarray, pairs: pd.DataFrame) -> None:
-    for ax, (regime, own) in zip(axes, pairs.groupby("regime", sort=False), strict=True):
-        own = own.assign(auc=own.auc.where(own[["n_correct", "n_incorrect"]].min(axis=1) >= FEWEST))
-        values = own.pivot(index="rate_correct", columns="rate_incorrect", values="auc")
+    for ax, (regime, rows) in zip(axes, pairs.groupby("regime", sort=False), strict=True):
+        rows = rows.assign(
+            auc=rows.auc.where(rows[["n_correct", "n_incorrect"]].min(axis=1) >= FEWEST)
+        )
+        values = rows.pivot(index="rate_correct", columns="rate_incorrect", values="auc")
         notes = values.map(lambda value: f"{value:.2f}".removeprefix("0").replace("1.00", "1"))
         sns.heatmap(
             values,
@@ -54,12 +56,12 @@ def _heatmaps(axes: np.ndarray, pairs: pd.DataFrame) -> None:
 
 def _residuals(axes: np.ndarray, by_outcome: pd.DataFrame, by_rate: pd.DataFrame) -> None:
     for (top, bottom), regime in zip(axes.T, by_rate.regime.unique(), strict=True):
-        for correct, own in by_outcome[by_outcome.regime == regime].groupby("correct"):
-            label = f"{'right' if correct else 'wrong'} (n = {own.n.iloc[0]:,})"
-            band(top, own, "alpha", "residual", color=BLUE if correct else RED, label=label)
+        for correct, curve in by_outcome[by_outcome.regime == regime].groupby("correct"):
+            label = f"{'right' if correct else 'wrong'} (n = {curve.n.iloc[0]:,})"
+            band(top, curve, "alpha", "residual", color=BLUE if correct else RED, label=label)
         for alpha, colour in shades(by_rate.alpha).items():
-            own = by_rate[(by_rate.regime == regime) & (by_rate.alpha == alpha)]
-            band(bottom, own, "rate", "residual", color=colour, label=f"α = {alpha:g}")
+            curve = by_rate[(by_rate.regime == regime) & (by_rate.alpha == alpha)]
+            band(bottom, curve, "rate", "residual", color=colour, label=f"α = {alpha:g}")
         top.set(title=regime.replace("_", " "), xlabel="step size α", ylabel=RESIDUAL)
         bottom.set(xlabel="terms corrupted (%)", ylabel=RESIDUAL)
         top.legend()
@@ -67,7 +69,7 @@ def _residuals(axes: np.ndarray, by_outcome: pd.DataFrame, by_rate: pd.DataFrame
 
 
 def _at_layer(tables: Tables, choose: Callable[[int], int], aucs: bool, residuals: bool) -> Drawing:
-    """`choose` picks the layer, given the last."""
+    """Draw the layer that `choose` picks, given the number of the last."""
     everything = [
         tables[f"repair_{name}"] for name in ("pairwise_auc", "residuals", "residuals_by_rate")
     ]
@@ -113,12 +115,18 @@ def rivals(tables: Tables) -> Drawing:
     table = table[table.family == first.family]
     title = f"{tables.label}: predicting success on {first.family} sequences (n = {first.n:,})"
     figure, axes = grid(title, 3, table.regime.nunique(), 0.19, sharey="row")
-    for (pooled, within, added), (regime, cell) in zip(
+    for (pooled, within, added), (regime, condition) in zip(
         axes.T, table.groupby("regime", sort=False), strict=True
     ):
-        baseline_lines(pooled, cell, "pooled")
-        baseline_lines(within, cell, "within")
-        band(added, cell[cell.predictor == "all three"], "layer", "lead_within", color="black")
+        baseline_lines(pooled, condition, "pooled")
+        baseline_lines(within, condition, "within")
+        band(
+            added,
+            condition[condition.predictor == "all three"],
+            "layer",
+            "lead_within",
+            color="black",
+        )
         added.axhline(0, color=GREY, linewidth=0.8)
         pooled.set_title(str(regime).replace("_", " "))
         added.set_xlabel("layer")

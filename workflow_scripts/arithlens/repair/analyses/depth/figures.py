@@ -17,7 +17,7 @@ from arithlens.plotting.canvas import (
 from arithlens.plotting.layout import grid, label_outer
 
 AXIS = {"rd": "Repair Difference (logits)", "agreement": "Token Agreement"}
-READINGS = {
+VARIANTS = {
     "resid": "The layer's own top token",
     "fitted": "The same, through a fitted lens",
     "resid-final": "The clean run's final token",
@@ -29,11 +29,11 @@ def _numbers(readouts: pd.DataFrame, *measures: str) -> pd.DataFrame:
     return readouts[["model", "family", "regime", "readout", "rate", "layer", "n", *columns]]
 
 
-def _by_rate(ax: Axes, cell: pd.DataFrame, measure: str) -> None:
-    for rate, colour in shades(cell.rate).items():
+def _by_rate(ax: Axes, condition: pd.DataFrame, measure: str) -> None:
+    for rate, colour in shades(condition.rate).items():
         band(
             ax,
-            cell[cell.rate == rate],
+            condition[condition.rate == rate],
             "layer",
             measure,
             color=colour,
@@ -46,26 +46,26 @@ def _by_rate(ax: Axes, cell: pd.DataFrame, measure: str) -> None:
 def example(tables: Tables) -> Drawing:
     readouts = tables["repair_readouts"].query("readout == 'resid'")
     first = readouts.iloc[0]
-    cell = readouts[(readouts.family == first.family) & (readouts.regime == first.regime)]
+    condition = readouts[(readouts.family == first.family) & (readouts.regime == first.regime)]
     where = f"{first.family} sequences, {first.regime} regime"
     figure, axes = grid(f"{first.model}: {where} (n = {first.n:,} per rate)", 1, 2, 0.32)
     for ax, measure in zip(axes[0], AXIS, strict=True):
-        _by_rate(ax, cell, measure)
+        _by_rate(ax, condition, measure)
     shared_legend(figure, "corrupted")
-    return figure, _numbers(cell, *AXIS)
+    return figure, _numbers(condition, *AXIS)
 
 
-def _every_cell(tables: Tables, measure: str, elbows: pd.DataFrame) -> Drawing:
+def _every_condition(tables: Tables, measure: str, elbows: pd.DataFrame) -> Drawing:
     readouts = tables["repair_readouts"].query("readout in ['resid', 'output']")
     readouts = readouts.assign(line=readouts.family + " (" + readouts.readout + ")")
     title = f"{tables.label}: {AXIS[measure]} (n = {readouts.n.iloc[0]:,} per rate)"
     figure, axes = grid(
         title, readouts.line.nunique(), readouts.regime.nunique(), 0.14, sharex=True, sharey="row"
     )
-    for ax, cell in facets(axes, readouts, "line", "regime"):
-        _by_rate(ax, cell, measure)
+    for ax, condition in facets(axes, readouts, "line", "regime"):
+        _by_rate(ax, condition, measure)
         if not elbows.empty:
-            for layer in elbows.merge(cell[["family", "regime", "readout"]][:1]).elbow:
+            for layer in elbows.merge(condition[["family", "regime", "readout"]][:1]).elbow:
                 ax.axvline(layer, linestyle="--", color=GREY, linewidth=1)
         ax.set_ylabel("")
     label_outer(axes)
@@ -75,11 +75,11 @@ def _every_cell(tables: Tables, measure: str, elbows: pd.DataFrame) -> Drawing:
 
 
 def repair_difference(tables: Tables) -> Drawing:
-    return _every_cell(tables, "rd", tables.optional("repair_elbow"))
+    return _every_condition(tables, "rd", tables.optional("repair_elbow"))
 
 
 def token_agreement(tables: Tables) -> Drawing:
-    return _every_cell(tables, "agreement", pd.DataFrame())
+    return _every_condition(tables, "agreement", pd.DataFrame())
 
 
 def over_correction(tables: Tables) -> Drawing:
@@ -89,8 +89,8 @@ def over_correction(tables: Tables) -> Drawing:
         title, readouts.family.nunique(), readouts.regime.nunique(), 0.2, sharex=True, sharey=True
     )
     top = max(1, 100 * readouts.over_correction.max())
-    for ax, cell in facets(axes, readouts, "family", "regime"):
-        shares = 100 * cell.pivot(index="rate", columns="layer", values="over_correction")
+    for ax, condition in facets(axes, readouts, "family", "regime"):
+        shares = 100 * condition.pivot(index="rate", columns="layer", values="over_correction")
         sns.heatmap(
             shares,
             ax=ax,
@@ -112,14 +112,14 @@ def over_correction(tables: Tables) -> Drawing:
 def readings(tables: Tables) -> Drawing:
     readouts = tables["repair_readouts"]
     first = readouts.iloc[0]
-    cell = readouts[(readouts.family == first.family) & (readouts.regime == first.regime)]
+    condition = readouts[(readouts.family == first.family) & (readouts.regime == first.regime)]
     where = f"{first.family} sequences, {first.regime} regime"
     title = f"{first.model}: three ways to read a layer ({where}, n = {first.n:,} per rate)"
-    figure, axes = grid(title, len(AXIS), len(READINGS), 0.22, sharex=True, sharey="row")
-    for column, (readout, heading) in zip(axes.T, READINGS.items(), strict=True):
+    figure, axes = grid(title, len(AXIS), len(VARIANTS), 0.22, sharex=True, sharey="row")
+    for column, (readout, heading) in zip(axes.T, VARIANTS.items(), strict=True):
         for ax, measure in zip(column, AXIS, strict=True):
-            _by_rate(ax, cell[cell.readout == readout], measure)
+            _by_rate(ax, condition[condition.readout == readout], measure)
         column[0].set_title(heading)
     label_outer(axes)
     shared_legend(figure, "corrupted")
-    return figure, _numbers(cell[cell.readout.isin(READINGS)], *AXIS)
+    return figure, _numbers(condition[condition.readout.isin(VARIANTS)], *AXIS)

@@ -19,19 +19,19 @@ def curves(tables: Tables) -> Drawing:
     )
     # Shades of one ramp cannot be matched to a legend, so each copy has a hue and a marker.
     rates = np.unique(accuracy.tuned_rate[accuracy.tuned_rate > 0])
-    looks = {
+    styles = {
         0: ("black", "o"),
         **dict(zip(rates, zip(cycle(PALETTE), cycle("s^Dv")), strict=False)),
     }
-    for ax, cell in facets(axes, accuracy, "regime", "family"):
-        for (data, rate), own in cell.groupby(["data", "tuned_rate"]):
-            colour, marker = looks[rate]
+    for ax, condition in facets(axes, accuracy, "regime", "family"):
+        for (data, rate), curve in condition.groupby(["data", "tuned_rate"]):
+            colour, marker = styles[rate]
             if data == "clean":
                 label = "as many steps on clean data"
-                ax.plot(own.rate, own.accuracy, ":", color=GREY, linewidth=1, label=label)
+                ax.plot(curve.rate, curve.accuracy, ":", color=GREY, linewidth=1, label=label)
             else:
                 label = f"tuned at {rate} %" if rate else "not tuned"
-                band(ax, own, "rate", "accuracy", color=colour, marker=marker, label=label)
+                band(ax, curve, "rate", "accuracy", color=colour, marker=marker, label=label)
         ax.set(xlabel="terms corrupted (%)", ylabel="accuracy")
     label_outer(axes)
     shared_legend(figure)
@@ -39,11 +39,13 @@ def curves(tables: Tables) -> Drawing:
 
 
 def _by_tuned_rate(axes: np.ndarray, table: pd.DataFrame, measure: str) -> None:
-    for ax, (regime, cell) in zip(axes, table.groupby("regime", sort=False), strict=True):
-        for colour, (family, own) in zip(PALETTE, cell.groupby("family", sort=False), strict=False):
+    for ax, (regime, in_regime) in zip(axes, table.groupby("regime", sort=False), strict=True):
+        for colour, (family, rows) in zip(
+            PALETTE, in_regime.groupby("family", sort=False), strict=False
+        ):
             tuned, control = (
-                own[own.data != "clean"],
-                own[own.data != "corrupted"].sort_values("tuned_rate"),
+                rows[rows.data != "clean"],
+                rows[rows.data != "corrupted"].sort_values("tuned_rate"),
             )
             band(ax, tuned, "tuned_rate", measure, color=colour, label=family)
             ax.plot(
@@ -67,7 +69,7 @@ def _by_tuned_rate(axes: np.ndarray, table: pd.DataFrame, measure: str) -> None:
 
 
 def _summary(tables: Tables, measure: str, label: str, cost: bool) -> Drawing:
-    """With `cost`, one more panel: clean sequences are the same in every regime."""
+    """Draw a panel per regime and, with `cost`, one for the clean sequences that all share."""
     table = tables["finetune_robustness"]
     title = (
         f"The sequence model after tuning on zeros (n = {table.n.iloc[0]:,} sequences per family)"
@@ -86,7 +88,7 @@ def _summary(tables: Tables, measure: str, label: str, cost: bool) -> Drawing:
         axes[-1].set(title="tested on clean sequences", ylabel="accuracy lost")
     section.supxlabel("rate tuned on (%; 0 is not tuned)", fontsize="medium")
     shared_legend(figure)
-    shown = "|".join([measure, *["clean_cost"] * cost])
+    shown = f"{measure}|clean_cost" if cost else measure
     return figure, table.filter(regex=f"^(family|regime|data|tuned_rate|n$|{shown})")
 
 

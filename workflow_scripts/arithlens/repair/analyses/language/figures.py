@@ -27,18 +27,18 @@ def _by_layer(tables: Tables, residuals: pd.DataFrame) -> Drawing:
     residuals = residuals[residuals.layer.isin(layers)]
     data = tables["language_items"].groupby("family").data.first()
     scaling = tables["language_scaling"].set_index(["family", "regime"])
-    cells = residuals.groupby(["family", "regime"])
+    conditions = residuals.groupby(["family", "regime"])
     title = f"{tables.label}: the linearity residual, |actual - predicted| in logits"
-    figure = page(title, 0.06 + 0.2 * len(cells))
+    figure = page(title, 0.06 + 0.2 * len(conditions))
     # A narrow page has no room for a row's description at its side, so it becomes a heading.
-    parts = sections(figure, [1] * len(cells)) if is_narrow() else [figure]
-    rows = len(cells) // len(parts)
+    parts = sections(figure, [1] * len(conditions)) if is_narrow() else [figure]
+    rows = len(conditions) // len(parts)
     grids = [panels(part, rows, len(layers), sharex=True, sharey="row") for part in parts]
     colours = shades(residuals.rate)
-    for line, ((task, regime), cell) in zip(np.vstack(grids), cells, strict=True):
+    for line, ((task, regime), condition) in zip(np.vstack(grids), conditions, strict=True):
         for ax, layer in zip(line, layers, strict=True):
-            for rate, own in cell[cell.layer == layer].groupby("rate"):
-                band(ax, own, "alpha", "residual", color=colours[rate], label=f"{rate} %")
+            for rate, curve in condition[condition.layer == layer].groupby("rate"):
+                band(ax, curve, "alpha", "residual", color=colours[rate], label=f"{rate} %")
             ax.set(title=f"layer {layer}", xlabel="step size α")
         fit = scaling.reindex([(task, regime)]).iloc[0]
         description = (
@@ -76,21 +76,21 @@ def second_forms(tables: Tables) -> Drawing:
 
 
 def accuracy(tables: Tables) -> Drawing:
-    table, rivals = tables["language_accuracy"], tables["language_rivals"]
+    table, baselines = tables["language_accuracy"], tables["language_rivals"]
     data, regime = tables["language_items"].groupby("family").data.first(), table.regime.iloc[0]
-    rivals, tasks = rivals[rivals.regime == regime], table.groupby("family", sort=False)
+    baselines, tasks = baselines[baselines.regime == regime], table.groupby("family", sort=False)
     title = f"{tables.label} on the language tasks (n = {table.n.min():,} or more per point)"
     figure, axes = grid(title, 2, len(tasks), 0.22, sharey="row")
-    for (top, bottom), (task, cell) in zip(axes.T, tasks, strict=True):
-        for colour, (name, own) in zip(PALETTE[::-1], cell.groupby("regime"), strict=False):
-            band(top, own, "rate", "accuracy", color=colour, label=name)
+    for (top, bottom), (task, rows) in zip(axes.T, tasks, strict=True):
+        for colour, (name, curve) in zip(PALETTE[::-1], rows.groupby("regime"), strict=False):
+            band(top, curve, "rate", "accuracy", color=colour, label=name)
         if task == "agreement-choice":
             top.axhline(0.5, color=GREY, linestyle=":", label="chance")
-        scores = rivals[rivals.family == task]
+        scores = baselines[baselines.family == task]
         clean = f"clean accuracy {scores.clean_accuracy.iloc[0]:.1%}"
         top.set(title=f"{task}\n{data[task]}\n{clean}", xlabel="words hit (%)", ylim=(-0.03, 1.03))
         baseline_lines(bottom, scores, "within")
     axes[0, 0].set_ylabel("accuracy")
     axes[1, 0].set_ylabel(f"AUC within a rate, {regime}")
     shared_legend(figure)
-    return figure, pd.concat([table, rivals])
+    return figure, pd.concat([table, baselines])

@@ -19,39 +19,42 @@ def _rows(tables: Tables) -> tuple[Figure, list[tuple[Axes, Axes, pd.DataFrame]]
     title = f"{tables.label}: patching from the clean run into the corrupted one"
     figure, axes = grid(title, len(groups), 2, 0.42, least=26, together="rows", width_ratios=[3, 1])
     rows = []
-    for (whole, top), ((model, component), own) in zip(axes, groups, strict=True):
-        fates = pairs[(pairs.model == model) & (pairs.component == component)].set_index("fate")
-        used = fates.loc["used"]
+    for (whole, top), ((model, component), cells) in zip(axes, groups, strict=True):
+        counts = pairs[(pairs.model == model) & (pairs.component == component)].set_index("fate")
+        used = counts.loc["used"]
         lines = [
             f"{model}, {NAMES[component]} ({sample_note(int(used.n))})",
-            f"Rows left out: {fates.n.sum() - used.n:.0f}. Size of the gap between the plain runs: "
+            f"Rows left out: {counts.n.sum() - used.n:.0f}. Size of the gap between the plain runs: "
             f"{used.gap:.2f} logits [{used.gap_low:.2f}, {used.gap_high:.2f}]",
         ]
         if count := used.get("reversed", 0):
             lines.append(f"In {count:.0f} of the pairs, corruption favours the clean answer.")
         whole.set_title("\n".join(lines))
-        rows.append((whole, top, own))
+        rows.append((whole, top, cells))
     return figure, rows
 
 
 def by_position(tables: Tables) -> Drawing:
     figure, rows = _rows(tables)
-    for whole, top, own in rows:
-        effect_map(whole, own, "offset")
-        tokens = own.groupby("offset").token.first()
+    for whole, top, effects in rows:
+        effect_map(whole, effects, "offset")
+        tokens = effects.groupby("offset").token.first()
         label_tokens(
             whole, [f"{literal_eval(token)}\u2002({offset})" for offset, token in tokens.items()]
         )
         whole.set_xlabel("token, and its position from the last")
         strongest(
-            top, own, own.layer.astype(str) + " at " + own.offset.astype(str), "layer, at position"
+            top,
+            effects,
+            effects.layer.astype(str) + " at " + effects.offset.astype(str),
+            "layer, at position",
         )
     return figure, tables["patching_effects"]
 
 
 def by_head(tables: Tables) -> Drawing:
     figure, rows = _rows(tables)
-    for whole, top, own in rows:
-        effect_map(whole, own, "head")
-        strongest(top, own, head_names(own), "layer.head")
+    for whole, top, effects in rows:
+        effect_map(whole, effects, "head")
+        strongest(top, effects, head_names(effects), "layer.head")
     return figure, tables["patching_effects"]

@@ -51,38 +51,38 @@ def overview(tables: Tables) -> Drawing:
         _title(tables, accuracy, elbows), len(columns), len(regimes), 0.18, sharey="row"
     )
     models = [model for model in accuracy.model.unique() if not ModelId.parse(model).untrained]
-    for (colour, model), (own_axes, regime) in product(
+    for (colour, model), (column, regime) in product(
         zip(cycle(PALETTE), models), zip(axes.T, regimes, strict=True)
     ):
-        for ax, (table, x, y, label) in zip(own_axes, columns, strict=True):
-            own, twin = (
+        for ax, (table, x, y, label) in zip(column, columns, strict=True):
+            trained, control = (
                 table[(table.model == name) & (table.regime == regime)]
                 for name in (model, str(ModelId(model).control))
             )
             if table is readouts:
-                clean, own, twin = (
-                    own[own.rate == 0],
-                    own[own.rate == rate],
-                    twin[twin.rate == rate],
+                clean, trained, control = (
+                    trained[trained.rate == 0],
+                    trained[trained.rate == rate],
+                    control[control.rate == rate],
                 )
                 ax.plot(clean[x], clean[y], "--", color=colour, label=f"{model}: no corruption")
-            band(ax, own, x, y, color=colour, label=model)
-            if len(twin):
-                ax.plot(twin[x], twin[y], ":", color=colour, label=f"{model}: untrained")
+            band(ax, trained, x, y, color=colour, label=model)
+            if len(control):
+                ax.plot(control[x], control[y], ":", color=colour, label=f"{model}: untrained")
             ax.set(
                 xlabel="words hit (%)" if x == "rate" else x,
                 ylabel=label if regime == regimes[0] else "",
             )
-        own_axes[0].set(title=regime, ylim=(-0.03, 1.03))
-        own_axes[-1].set_xlim(own_axes[1].get_xlim())
+        column[0].set(title=regime, ylim=(-0.03, 1.03))
+        column[-1].set_xlim(column[1].get_xlim())
         if regime == "given":
-            own_axes[0].set(xlabel="", xticks=[0, rate], xticklabels=["clean", "corrupted"])
+            column[0].set(xlabel="", xticks=[0, rate], xticklabels=["clean", "corrupted"])
         if not elbows.empty:
             fits = elbows[
                 (elbows.model == model) & (elbows.regime == regime) & (elbows.readout == "resid")
             ]
             for layer in fits.elbow.dropna():
-                own_axes[1].axvline(
+                column[1].axvline(
                     layer, linestyle="-.", color=colour, linewidth=1, label=f"{model}: elbow"
                 )
     scored = auc.regime[auc.model.isin(models) & auc.within.notna()]
@@ -102,13 +102,13 @@ def paired(tables: Tables) -> Drawing:
     figure, axes = grid(
         title, table.measure.nunique(), table.regime.nunique(), 0.18, sharex=True, sharey="row"
     )
-    for ax, cell in facets(axes, table, "measure", "regime"):
+    for ax, condition in facets(axes, table, "measure", "regime"):
         ax.axhline(0, color=GREY, linewidth=0.8)
-        for model, own in cell.groupby("model", sort=False):
-            band(ax, own, "rate", "difference", label=model)
+        for model, curve in condition.groupby("model", sort=False):
+            band(ax, curve, "rate", "difference", label=model)
         ax.set(xlabel="words hit (%)", ylabel="difference")
-        if (cell.regime == "given").all():
-            ax.set(xlabel="", xticks=cell.rate.unique(), xticklabels=["clean", "corrupted"])
+        if (condition.regime == "given").all():
+            ax.set(xlabel="", xticks=condition.rate.unique(), xticklabels=["clean", "corrupted"])
     label_outer(axes)
     shared_legend(figure)
     return figure, table

@@ -32,11 +32,11 @@ def trials(tables: Tables) -> Drawing:
     ):
         measured = swept[swept.regime == regime]
         clean = measured.accuracy[measured.rate == 0].mean()
-        for style, (terms, own) in zip(cycle([":", "-.", "--"]), readers.groupby("terms")):
+        for style, (terms, curve) in zip(cycle([":", "-.", "--"]), readers.groupby("terms")):
             label = f"a reader of {terms} terms"
-            first.plot(own.rate, clean * own.survival, style, color=GREY, label=label)
-        for colour, (family, own) in zip(cycle(PALETTE), measured.groupby("family", sort=False)):
-            band(first, own, "rate", "accuracy", color=colour, label=family)
+            first.plot(curve.rate, clean * curve.survival, style, color=GREY, label=label)
+        for colour, (family, curve) in zip(cycle(PALETTE), measured.groupby("family", sort=False)):
+            band(first, curve, "rate", "accuracy", color=colour, label=family)
             for ax, test in zip(others, TESTS, strict=True):
                 trial = rows[(rows.family == family) & (rows.test == test)]
                 band(ax, trial, "size", "accuracy", color=colour)
@@ -54,12 +54,15 @@ def trials(tables: Tables) -> Drawing:
     return figure, pd.concat([table, swept, readers])
 
 
-def _attention(ax: Axes, looked: pd.DataFrame, rescuing: pd.DataFrame) -> None:
-    """A head that ignores corruption lies on the line whose slope is the odds of being hit."""
-    rate = looked.rate.iloc[0]
+def _attention(ax: Axes, attention: pd.DataFrame, rescuing: pd.DataFrame) -> None:
+    """Plot each head's attention to corrupted terms against that to surviving ones.
+
+    A head that ignores corruption lies on the line whose slope is the odds of being hit.
+    """
+    rate = attention.rate.iloc[0]
     ax.axline((0, 0), slope=rate / (100 - rate), color=GREY, linewidth=0.8)
-    ax.scatter(looked.to_surviving, looked.to_corrupted, s=10, color=GREY)
-    top = looked.merge(
+    ax.scatter(attention.to_surviving, attention.to_corrupted, s=10, color=GREY)
+    top = attention.merge(
         rescuing.dropna(subset="recovered").nlargest(NAMED_HEADS, "recovered")[["layer", "head"]]
     )
     for colour, name, (_, head) in zip(PALETTE, head_names(top), top.iterrows(), strict=False):
@@ -77,8 +80,8 @@ def _attention(ax: Axes, looked: pd.DataFrame, rescuing: pd.DataFrame) -> None:
 
 
 def heads(tables: Tables) -> Drawing:
-    effects, looked = tables["repair_heads"], tables["repair_attention"]
-    first, copies = looked.iloc[0], effects.tuned_rate.unique()
+    effects, attention = tables["repair_heads"], tables["repair_attention"]
+    first, copies = attention.iloc[0], effects.tuned_rate.unique()
     title = (
         f"{tables.label}: heads at the last position, {first.regime} regime\n{sample_note(first.n)}"
     )
@@ -86,10 +89,10 @@ def heads(tables: Tables) -> Drawing:
         title, len(copies), 3, 0.28 if len(copies) == 1 else 0.2, least=16, together="rows"
     )
     for (*maps, scatter), tuned in zip(axes, copies, strict=True):
-        own = effects[effects.tuned_rate == tuned]
+        at_rate = effects[effects.tuned_rate == tuned]
         copy = f"Tuned at {tuned} %" if tuned else "Not tuned"
         for ax, (donor, label) in zip(maps, DONORS.items(), strict=True):
-            cells = own[own.donor == donor]
+            cells = at_rate[at_rate.donor == donor]
             if cells.recovered.isna().all():
                 blank(ax, "No share is given.")
             elif abs(gap := cells.gap.iloc[0]) < LEAST_SHARED:
@@ -97,6 +100,8 @@ def heads(tables: Tables) -> Drawing:
             else:
                 effect_map(ax, cells, "head", label=f"share of {gap:.1f} logits")
             ax.set_title(f"{copy}: {label}")
-        _attention(scatter, looked[looked.tuned_rate == tuned], own[own.donor == "own terms"])
+        _attention(
+            scatter, attention[attention.tuned_rate == tuned], at_rate[at_rate.donor == "own terms"]
+        )
         scatter.set_title(f"At {first.rate} %; line: no preference")
-    return figure, pd.concat([effects, looked])
+    return figure, pd.concat([effects, attention])
