@@ -116,7 +116,7 @@ def is_usual(style: Style) -> bool:
 def facets(
     axes: np.ndarray, table: pd.DataFrame, row: str, column: str
 ) -> Iterator[tuple[Axes, pd.DataFrame]]:
-    """Yield each axes, titled, with its part of the table, in the order that the values first appear."""
+    """Yield each axes, titled, with its part of the table, in the order that values appear."""
     for line, row_value in zip(axes, table[row].unique(), strict=True):
         for ax, column_value in zip(line, table[column].unique(), strict=True):
             ax.set_title(f"{row_value}, {column_value}".replace("_", " "))

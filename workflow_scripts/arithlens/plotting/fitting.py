@@ -134,7 +134,7 @@ def _prepare(figure: Page, lines: list[list[Axes]], em: float) -> None:
             if ax is not line[0] and ax.get_ylabel() == line[0].get_ylabel():
                 ax.set_ylabel("")
             if names := _names(ax.yaxis):
-                relabel_ticks(ax.yaxis, partial(wrapped, names[0], room=0.55 * room / len(line)))
+                relabel_ticks(ax.yaxis, partial(wrapped, names[0], room=0.45 * room / len(line)))
 
 
 def _lines_of(section: Any) -> list[list[Axes]]:
@@ -188,7 +188,7 @@ def fit_page(figure: Page, inches: float | None) -> None:
             depth = 2 * em if ax.name == "3d" else ax.bbox.y0 - (ticks or ax.bbox).y0
             below = offset_copy(ax.transAxes, figure, y=-depth, units="points")
             place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
-            _legend_below(ax, legend, ax.bbox.width, **place)
+            _legend_below(ax, legend, ax.bbox.width + em, **place)
         is_settled = before == [text.get_text() for text in words]
         if is_settled and np.allclose(heights, present, atol=1):
             break

@@ -13,7 +13,7 @@ from arithlens.plotting.canvas import (
     subject_of,
     whiskers,
 )
-from arithlens.plotting.layout import grid, page, panels, sections
+from arithlens.plotting.layout import grid, page, per_line, sections
 from arithlens.plotting.maps import effect_map, head_names, sample_note, strongest
 
 PANELS = {
@@ -52,8 +52,12 @@ def path(tables: Tables) -> Drawing:
     effects = tables["addition_carry_path"]
     resid, heads, mlps = (effects[effects.component == name] for name in ("resid", "head", "mlp"))
     figure = page(f"{subject_of(effects)}: the carry's path ({sample_note(effects.n.max())})", 0.8)
-    [[tokens, last]], [[grid_of_heads, top]] = (
-        panels(part, 1, 2, 26, width_ratios=[3, 2]) for part in sections(figure, [1, 1])
+    # Each line is a section, so that the tokens' long names take no room from the other lines.
+    widths = [3, 2][: per_line(2, 26)]
+    tokens, last, grid_of_heads, top = (
+        ax
+        for part in sections(figure, [1] * (4 // len(widths)))
+        for ax in part.subplots(1, len(widths), squeeze=False, width_ratios=widths).flat
     )
     earlier = resid[resid.role != LAST]
     shown = resid[resid.layer.isin(earlier.layer)]

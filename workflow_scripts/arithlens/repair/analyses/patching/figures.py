@@ -24,8 +24,8 @@ def _rows(tables: Tables) -> tuple[Figure, list[tuple[Axes, Axes, pd.DataFrame]]
         used = counts.loc["used"]
         lines = [
             f"{model}, {NAMES[component]} ({sample_note(int(used.n))})",
-            f"Rows left out: {counts.n.sum() - used.n:.0f}. Size of the gap between the plain runs: "
-            f"{used.gap:.2f} logits [{used.gap_low:.2f}, {used.gap_high:.2f}]",
+            f"Rows left out: {counts.n.sum() - used.n:.0f}. Size of the gap between the plain "
+            f"runs: {used.gap:.2f} logits [{used.gap_low:.2f}, {used.gap_high:.2f}]",
         ]
         if count := used.get("reversed", 0):
             lines.append(f"In {count:.0f} of the pairs, corruption favours the clean answer.")
