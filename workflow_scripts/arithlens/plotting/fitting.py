@@ -13,6 +13,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import PathCollection
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Text
@@ -38,19 +39,20 @@ def _names(axis: Axis) -> list[Text]:
     return [] if are_numbers or type(axis.get_major_formatter()) is not FuncFormatter else labels
 
 
-def _crowded(labels: list[Text], gap: float) -> bool:
-    boxes = [label.get_window_extent().padded(gap / 2, -0.2) for label in labels]
+def _crowded(labels: list[Text], em: float) -> bool:
+    """Return whether two neighbours overlap, or stand so close that they read as one."""
+    boxes = [t.get_window_extent().padded(0 if t.get_rotation() else em / 5, -0.2) for t in labels]
     return any(one.overlaps(other) for one, other in pairwise(boxes))
 
 
-def _thin(axis: Axis, gap: float) -> None:
+def _thin(axis: Axis, em: float) -> None:
     """Keep every second, third or later tick, as needed, with 0 among them if it can be."""
     ticks = shown_ticks(axis)
     zero = next((index for index, (place, _) in enumerate(ticks) if place == 0), 0)
     for step in range(1, len(ticks) + 1):
         # One label would give no scale.
         kept = ticks[zero % step :: step] if 2 * step <= len(ticks) else ticks[::step]
-        if not _crowded([label for _, label in kept], gap):
+        if not _crowded([label for _, label in kept], em):
             if step > 1:
                 axis.set_major_locator(FixedLocator([place for place, _ in kept]))
             return
@@ -60,13 +62,17 @@ def _legend_below(owner: Any, legend: Legend, room: float, **place: Any) -> None
     """Give a figure or an axes the entries of `legend`, in as many columns as fit."""
     font, title, handles = legend.get_texts()[0], legend.get_title(), legend.legend_handles
     size = font.get_fontproperties().get_size_in_points()
-    # Dashes need a line's length to be told apart, and the dots of a scatter plot do not.
-    handle = 0.8 if all(hasattr(handle, "get_sizes") for handle in handles) else 1.8
-    mark = (handle + 0.4) * size
+    dots: list[Any] = [handle for handle in handles if isinstance(handle, PathCollection)]
+    for dot in dots:
+        # However fine the plot's dots are, these must show their colour.
+        dot.set_sizes(np.maximum(dot.get_sizes(), 8))
+    # Dashes need a line's length to be told apart, and dots do not.
+    length = 0.8 if dots == handles else 1.8
+    mark = (length + 0.4) * size
     labels = [wrapped(font, text.get_text(), room - mark) for text in legend.get_texts()]
     most = (room + size) // (mark + width_of(font, "\n".join(labels)) + size)
     rows = -(-len(labels) // max(1, int(most)))
-    place |= {"handlelength": handle, "handletextpad": 0.4, "columnspacing": 1, "borderpad": 0}
+    place |= {"handlelength": length, "handletextpad": 0.4, "columnspacing": 1, "borderpad": 0}
     place |= {"fontsize": size, "title_fontsize": size, "labelspacing": 0.25, "borderaxespad": 0.4}
     heading = wrapped(font, title.get_text().replace("\n", " "), room)
     owner.legend(handles, labels, title=heading, ncols=-(-len(labels) // rows), **place)
@@ -92,7 +98,7 @@ def _heights(
     for index, line in enumerate(lines):
         for ax in filter(Axes.get_visible, line):
             needed = _least_height(ax, words[ax.yaxis.label], em)
-            least[index] = max(least[index], needed, SMALLEST_PLOT + 2, 0 if inches else 5 * em)
+            least[index] = max(least[index], needed, SMALLEST_PLOT + 2, 0 if inches else 4.5 * em)
             # A curve need not grow with its width. A projection, which has no ticks, should.
             most = 9 * em if len(ax.get_yticks()) else 15 * em
             best[index] = max(best[index], 1.1 * least[index], min(0.85 * ax.bbox.width, most))
@@ -112,7 +118,7 @@ def _wrap_panel(ax: Axes, words: dict[Text, str], height: float, em: float) -> N
         if text not in titles and width_of(text, given) > room:
             given = given.replace("\n", " ")
         text.set(text=wrapped(text, given, max(room, 3 * em)), wrap=False)
-    if _crowded(_names(ax.xaxis), 0.4 * em):
+    if _crowded(_names(ax.xaxis), em):
         ax.tick_params(axis="x", labelrotation=90)
 
 
@@ -131,10 +137,12 @@ def _prepare(figure: Page, lines: list[list[Axes]], em: float) -> None:
             ax.set_ylabel(ax.get_ylabel() or first.get_ylabel())
     for line in lines:
         for ax in line:
-            if ax is not line[0] and ax.get_ylabel() == line[0].get_ylabel():
+            if ax is not line[0] and ax.name != "3d" and ax.get_ylabel() == line[0].get_ylabel():
                 ax.set_ylabel("")
             if names := _names(ax.yaxis):
-                relabel_ticks(ax.yaxis, partial(wrapped, names[0], room=0.45 * room / len(line)))
+                # A map needs more of its panel, having a colour bar too.
+                share = (0.4 if ax.images else 0.56) / len(line)
+                relabel_ticks(ax.yaxis, partial(wrapped, names[0], room=share * room))
 
 
 def _lines_of(section: Any) -> list[list[Axes]]:
@@ -181,6 +189,7 @@ def fit_page(figure: Page, inches: float | None) -> None:
         )
         heights = _heights(lines, words, figure.bbox.height - present.sum(), inches, em)
         planned = {ax: height for line, height in zip(lines, heights, strict=True) for ax in line}
+        planned |= {m.colorbar.ax: h for ax, h in planned.items() for m in ax.images if m.colorbar}
         for ax in filter(Axes.get_visible, figure.axes):
             _wrap_panel(ax, words, planned.get(ax, ax.bbox.height), em)
         for ax, legend in legends.items():
@@ -197,8 +206,8 @@ def fit_page(figure: Page, inches: float | None) -> None:
     else:
         layout.execute(figure)
     for ax in figure.axes:
-        _thin(ax.xaxis, 0.4 * em)
-        _thin(ax.yaxis, 0)
+        _thin(ax.xaxis, em)
+        _thin(ax.yaxis, em)
     if inches and figure.get_figheight() > inches + 1e-6:
         warnings.warn(
             f"This figure cannot be read at figures.height = {inches:g}, so it is "

@@ -29,7 +29,16 @@ from arithlens.plotting.canvas import (
     subject_of,
     task_words,
 )
-from arithlens.plotting.layout import PANEL, grid, listed, mark_scale, page, panels, stacked
+from arithlens.plotting.layout import (
+    PANEL,
+    grid,
+    is_narrow,
+    listed,
+    mark_scale,
+    page,
+    panels,
+    stacked,
+)
 
 VIEWS = {"umap": "As measured", "pooled": "Pooled"}
 POOLED = "Pooled: less the offsets of the operands' digits, the carry handed on and the last token"
@@ -41,9 +50,7 @@ def _title(states: pd.DataFrame) -> str:
 
 def basins(tables: Tables) -> Drawing:
     states, anchors = split_anchors(tables["addition_points"])
-    figure, axes = grid(
-        f"{_title(states)}\n{POOLED}", 2, 3, 0.4, least=16, width_ratios=[1.4, 1, 1]
-    )
+    figure, axes = grid(f"{_title(states)}\n{POOLED}", 2, 3, 0.4, width_ratios=[1.4, 1, 1])
     shown, basin = with_causes(thinned(states)), states[states.emitted == 1]
     colours = [PALETTE[digit] for digit in anchors.digit]
     anchors = anchors.assign(text=anchors.digit.astype(str), colour=colours)
@@ -178,6 +185,9 @@ def four_operands(tables: Tables) -> Drawing:
     for number, axis in enumerate((solid.xaxis, solid.yaxis, solid.zaxis), start=1):
         axis.set_label_text(f"UMAP {number}")
         axis.labelpad = -10
+    if is_narrow():
+        # matplotlib's layout leaves no room for the labels of three-dimensional axes.
+        solid.set_box_aspect(None, zoom=0.8)
     class_legend(solid, "true incoming carry")
     threads(schematic, possible_carries(states))
     return figure, numbers(shown, *VIEWS, "umap3")

@@ -37,7 +37,7 @@ def distances(tables: Tables) -> Drawing:
 def dimensions(tables: Tables) -> Drawing:
     table = tables["addition_dimensions"]
     title = f"{subject_of(table)}: intrinsic dimension of the final state"
-    figure, axes = grid(f"{title} (n = {table.n.max():,} in all)", 1, 3, 0.26)
+    figure, axes = grid(f"{title} (n = {table.n.max():,} in all)", 1, 3, 0.26, least=16)
     for ax, (estimator, rows) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
         ax.bar(
             rows.trajectory,

@@ -33,7 +33,7 @@ def _by_layer(tables: Tables, residuals: pd.DataFrame) -> Drawing:
     # A narrow page has no room for a row's description at its side, so it becomes a heading.
     parts = sections(figure, [1] * len(conditions)) if is_narrow() else [figure]
     rows = len(conditions) // len(parts)
-    grids = [panels(part, rows, len(layers), sharex=True, sharey="row") for part in parts]
+    grids = [panels(part, rows, len(layers), 7, sharex=True, sharey="row") for part in parts]
     colours = shades(residuals.rate)
     for line, ((task, regime), condition) in zip(np.vstack(grids), conditions, strict=True):
         for ax, layer in zip(line, layers, strict=True):

@@ -2,11 +2,12 @@
 
 from itertools import cycle
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from arithlens.plotting.canvas import GREY, PALETTE, Drawing, Tables, band, blank, shared_legend
-from arithlens.plotting.layout import grid, label_outer
+from arithlens.plotting.layout import grid, label_outer, page, panels, per_line, stacked
 from arithlens.plotting.maps import effect_map, head_names, sample_note
 
 TESTS = {
@@ -85,9 +86,14 @@ def heads(tables: Tables) -> Drawing:
     title = (
         f"{tables.label}: heads at the last position, {first.regime} regime\n{sample_note(first.n)}"
     )
-    figure, axes = grid(
-        title, len(copies), 3, 0.28 if len(copies) == 1 else 0.2, least=16, together="rows"
-    )
+    figure = page(title, 0.06 + len(copies) * (0.28 if len(copies) == 1 else 0.2))
+    # Where a copy's three panels do not fit in a line, the scatter plots follow all the maps.
+    is_split = per_line(3, 18) < 3
+    if is_split:
+        above, below = stacked(figure, (len(copies), 2, 16), (1, len(copies), 11))
+        axes = np.hstack([above, below.T])
+    else:
+        axes = panels(figure, len(copies), 3, 18)
     for (*maps, scatter), tuned in zip(axes, copies, strict=True):
         at_rate = effects[effects.tuned_rate == tuned]
         copy = f"Tuned at {tuned} %" if tuned else "Not tuned"
@@ -103,5 +109,8 @@ def heads(tables: Tables) -> Drawing:
         _attention(
             scatter, attention[attention.tuned_rate == tuned], at_rate[at_rate.donor == "own terms"]
         )
-        scatter.set_title(f"At {first.rate} %; line: no preference")
+        heading = f"At {first.rate} %; line: no preference"
+        scatter.set_title(copy if is_split else heading)
+        if is_split:
+            scatter.figure.suptitle(heading, size="medium")
     return figure, pd.concat([effects, attention])
