@@ -16,7 +16,7 @@ from arithlens.io.tables import by_table
 from arithlens.plotting.canvas import Tables, use_style, whiskers
 from arithlens.plotting.finishing import finish
 from arithlens.plotting.jobs import animate_figure, draw_figure
-from arithlens.plotting.layout import grid
+from arithlens.plotting.layout import grid, label_outer
 from arithlens.plotting.legibility import faults, plots_of
 from arithlens.plotting.wording import renamed
 from arithlens.plotting.wrapping import width_of, wrapped
@@ -85,6 +85,7 @@ def test_the_check_finds_each_kind_of_fault():
         ("repair_fig05", "gpt2"),  # shared axes, in a row that must be broken
         ("addition_accounts", "smollm2"),  # subfigures, and legends within panels
         ("addition_carry_path", "smollm2"),  # maps of 30 layers, with long names at the side
+        ("addition_fig17", "adder-early"),  # three-dimensional axes
     ],
 )
 def test_a_figure_can_be_read_in_one_column(tmp_path, name, model):
@@ -101,6 +102,28 @@ def test_a_broken_row_repeats_its_labels_on_each_line():
     assert [ax.get_ylabel() for ax in axes] == ["accuracy", "", ""] * 2
     assert [bool(ax.get_yticklabels()) for ax in axes] == [True, False, False] * 2
     assert axes[3].bbox.y1 < axes[0].bbox.y0
+
+
+@pytest.mark.parametrize(
+    ("together", "lines", "labelled"),
+    [("columns", [0, 2, 1, 3], ["", "", "x", "x"]), ("rows", [0, 1, 2, 3], ["x"] * 4)],
+)
+def test_a_grid_is_made_in_lines_that_keep_its_columns_or_its_rows(together, lines, labelled):
+    use_style(Style(**COLUMN))
+    _, axes = grid("Eight", 2, 4, together=together, sharex=True)
+    for ax in axes.flat:
+        ax.set_xlabel("x")
+    label_outer(axes)
+    assert [ax.get_subplotspec().rowspan.start for ax in axes[:, ::2].flat] == lines
+    assert [ax.get_xlabel() for ax in axes[:, ::2].flat] == labelled
+
+
+@pytest.mark.filterwarnings("ignore:constrained_layout not applied")
+@pytest.mark.parametrize("width", [0.2, 2, 5.5, 7, 100])
+def test_any_width_is_drawn_and_from_two_inches_can_be_read(tmp_path, width):
+    figure = drawn(tmp_path, "addition_fig05", "smollm2-360m", width=width)
+    assert figure.get_figwidth() == width
+    assert width < 2 or faults(figure) == []
 
 
 @pytest.mark.parametrize("room", [15, 60, 150])

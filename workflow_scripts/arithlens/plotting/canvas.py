@@ -38,7 +38,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED = PALETTE[:6]
 GREY = "#999999"
 # In points, on a wide page.
 LENGTHS = {"lines.markersize": 3, "lines.linewidth": 1.3, "axes.labelpad": 4, "axes.titlepad": 6}
-LENGTHS |= {f"{axis}tick.major.{length}": 3.5 for axis in "xy" for length in ("size", "pad")}
+LENGTHS |= {"xtick.major.size": 3.5, "ytick.major.size": 3.5}
 # A figure, and the numbers that it shows.
 Drawing = tuple[Figure, pd.DataFrame]
 
@@ -169,7 +169,7 @@ def shared_legend(figure: Figure, title: str | None = None) -> None:
 def shared_colour_bar(colours: ScalarMappable, axes: np.ndarray, label: str, **style: Any) -> None:
     """Draw one colour bar beside several panels, or on a narrow page below them."""
     if is_narrow():
-        style = {"location": "bottom", "aspect": 40, "shrink": 0.8, "pad": 0.01}
+        style = {"location": "bottom", "aspect": 40, "shrink": 0.8, "pad": 0}
     axes.flat[0].figure.colorbar(colours, ax=axes, label=label, **style)
 
 

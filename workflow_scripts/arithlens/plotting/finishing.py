@@ -51,7 +51,7 @@ def finish(figure: Figure, name: str, style: Style) -> None:
         retitle(figure, title)
     _wrap_dollars(figure)
     # The smallest text, matplotlib's xx-small, has this share of the font's size.
-    if 0.579 * style.font_size < SMALLEST_TEXT:
+    if 0.579 * style.font_size < SMALLEST_TEXT or is_narrow():
         _enlarge_small_text(figure)
     if not isinstance(figure, Page) or is_usual(style):
         return

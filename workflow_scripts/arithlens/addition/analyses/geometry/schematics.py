@@ -1,12 +1,13 @@
 """Diagrams of the arithmetic itself, drawn from computed values."""
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from arithlens.arithmetic.columns import column_table
 from arithlens.plotting.canvas import BLUE, PALETTE, Drawing, Tables
-from arithlens.plotting.layout import grid, is_narrow
+from arithlens.plotting.layout import grid, is_narrow, page_ems
 
 EXAMPLE = (123, 392, 136)
 
@@ -25,7 +26,8 @@ def worked_example(tables: Tables) -> Drawing:
         "state is read at the token": ["=", *columns.digit.astype(str)[:-1]],
     }
     ax = axes[0, 0]
-    size, heads = ("medium", "small") if is_narrow() else ("large", "medium")
+    # A table cannot wrap, so its text shrinks where the page is under 34 ems wide.
+    size = mpl.rcParams["font.size"] * (min(1, page_ems() / 34) if is_narrow() else 1.2)
     for row, (name, cells) in enumerate(lines.items(), start=1):
         colour = BLUE if name.startswith("digit") else "black"
         ax.text(-0.6, row, name, ha="right", va="center", color=colour, size=size)
@@ -33,7 +35,7 @@ def worked_example(tables: Tables) -> Drawing:
             ax.text(position, row, cell, ha="center", va="center", color=colour, size=size)
     for position in columns.position:
         heading = f"position {position}"
-        ax.text(position, 0, heading, ha="center", va="center", weight="bold", size=heads)
+        ax.text(position, 0, heading, ha="center", va="center", weight="bold", size=size / 1.2)
     ax.hlines(
         [0.5, len(EXAMPLE) + 0.5, len(lines) - 0.5],
         -0.5,
