@@ -118,12 +118,15 @@ def test_a_grid_is_made_in_lines_that_keep_its_columns_or_its_rows(together, lin
     assert [ax.get_xlabel() for ax in axes[:, ::2].flat] == labelled
 
 
-@pytest.mark.filterwarnings("ignore:constrained_layout not applied")
-@pytest.mark.parametrize("width", [0.2, 2, 5.5, 7, 100])
-def test_any_width_is_drawn_and_from_two_inches_can_be_read(tmp_path, width):
+@pytest.mark.parametrize("width", [2, 5.5, 7, 100])
+def test_a_figure_can_be_read_at_other_widths(tmp_path, width):
     figure = drawn(tmp_path, "addition_fig05", "smollm2-360m", width=width)
-    assert figure.get_figwidth() == width
-    assert width < 2 or faults(figure) == []
+    assert figure.get_figwidth() == width and faults(figure) == []
+
+
+def test_a_page_too_narrow_for_any_plot_is_drawn_with_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="collapsed"):
+        assert drawn(tmp_path, "addition_fig05", "smollm2-360m", width=0.2).get_figwidth() == 0.2
 
 
 @pytest.mark.parametrize("room", [15, 60, 150])

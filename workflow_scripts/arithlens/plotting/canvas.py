@@ -37,8 +37,8 @@ PALETTE = [
 BLUE, ORANGE, GREEN, PINK, SKY, RED = PALETTE[:6]
 GREY = "#999999"
 # In points, on a wide page.
-LENGTHS = {"lines.markersize": 3, "lines.linewidth": 1.3, "axes.labelpad": 4, "axes.titlepad": 6}
-LENGTHS |= {"xtick.major.size": 3.5, "ytick.major.size": 3.5}
+LENGTHS: dict[Any, float] = {"lines.markersize": 3, "lines.linewidth": 1.3, "axes.labelpad": 4}
+LENGTHS |= {"axes.titlepad": 6, "xtick.major.size": 3.5, "ytick.major.size": 3.5}
 # A figure, and the numbers that it shows.
 Drawing = tuple[Figure, pd.DataFrame]
 

@@ -14,6 +14,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import PathCollection
+from matplotlib.figure import FigureBase
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Text
@@ -98,7 +99,7 @@ def _heights(
     for index, line in enumerate(lines):
         for ax in filter(Axes.get_visible, line):
             needed = _least_height(ax, words[ax.yaxis.label], em)
-            least[index] = max(least[index], needed, SMALLEST_PLOT + 2, 0 if inches else 4.5 * em)
+            least[index] = max(least[index], needed, SMALLEST_PLOT + 2, 0 if inches else 4.25 * em)
             # A curve need not grow with its width. A projection, which has no ticks, should.
             most = 9 * em if len(ax.get_yticks()) else 15 * em
             best[index] = max(best[index], 1.1 * least[index], min(0.85 * ax.bbox.width, most))
@@ -145,7 +146,11 @@ def _prepare(figure: Page, lines: list[list[Axes]], em: float) -> None:
                 relabel_ticks(ax.yaxis, partial(wrapped, names[0], room=share * room))
 
 
-def _lines_of(section: Any) -> list[list[Axes]]:
+def _sections(figure: Page) -> list[Any]:
+    return [*figure.subfigs] or [figure]
+
+
+def _lines_of(section: FigureBase) -> list[list[Axes]]:
     placed = [(ax, place) for ax in section.axes if (place := ax.get_subplotspec())]
     rows = range(placed[0][1].get_gridspec().nrows)
     return [[ax for ax, place in placed if place.rowspan.start == row] for row in rows]
@@ -154,7 +159,7 @@ def _lines_of(section: Any) -> list[list[Axes]]:
 def _resize(figure: Page, heights: np.ndarray, growth: np.ndarray) -> None:
     """Give the lines of plots these heights, by letting their sections and the page grow."""
     sizes, start = [], 0
-    for section in figure.subfigs or [figure]:
+    for section in _sections(figure):
         cells: Any = _lines_of(section)[0][0].get_gridspec()
         cells.set_height_ratios(heights[start : start + cells.nrows])
         sizes.append(section.bbox.height + growth[start : start + cells.nrows].sum())
@@ -168,7 +173,7 @@ def fit_page(figure: Page, inches: float | None) -> None:
     """Wrap the text and set the height: to `inches`, or higher if it must be to be read."""
     em = mpl.rcParams["font.size"]
     layout = ConstrainedLayoutEngine(h_pad=0.3 * em / 72, w_pad=0.4 * em / 72, hspace=0, wspace=0)
-    lines = [line for section in figure.subfigs or [figure] for line in _lines_of(section)]
+    lines = [line for section in _sections(figure) for line in _lines_of(section)]
     _prepare(figure, lines, em)
     legends = {ax: legend for ax in plots_of(figure) if (legend := ax.get_legend())}
     notes = [
