@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import PathCollection
-from matplotlib.figure import FigureBase
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Text
@@ -146,11 +146,11 @@ def _prepare(figure: Page, lines: list[list[Axes]], em: float) -> None:
                 relabel_ticks(ax.yaxis, partial(wrapped, names[0], room=share * room))
 
 
-def _sections(figure: Page) -> list[Any]:
+def _sections(figure: Page) -> list[Figure | SubFigure]:
     return [*figure.subfigs] or [figure]
 
 
-def _lines_of(section: FigureBase) -> list[list[Axes]]:
+def _lines_of(section: Figure | SubFigure) -> list[list[Axes]]:
     placed = [(ax, place) for ax in section.axes if (place := ax.get_subplotspec())]
     rows = range(placed[0][1].get_gridspec().nrows)
     return [[ax for ax, place in placed if place.rowspan.start == row] for row in rows]
