@@ -5,12 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from arithlens.diagnosis.error_models.bins import BIN_WIDTH, FEWEST_IN_BIN
-from arithlens.plotting.canvas import (
-    BLUE,
-    GREY,
-    RED,
-    blank,
-)
+from arithlens.plotting.canvas import BLUE, GREY, RED, blank
 
 # Past this many digits in thin bins, for each one drawn, the axis says so.
 THIN_SHARE = 0.1
@@ -18,7 +13,7 @@ BAR_WIDTH = 0.9 * BIN_WIDTH
 
 
 def carry_range(bins: pd.DataFrame, operands: int) -> tuple[int, int]:
-    """The ends of the task's potentials, which in a subtraction start below 0."""
+    """Return the ends of the task's potentials, which in a subtraction start below 0."""
     low = int(np.floor(bins.potential.to_numpy().min(initial=0)))
     return low, int(np.ceil(bins.potential.to_numpy().max(initial=low + operands)))
 

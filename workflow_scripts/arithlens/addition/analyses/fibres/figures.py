@@ -1,4 +1,4 @@
-"""The accounts' shares of the variance, and what swapping their subspaces does."""
+"""The error models' shares of the variance, and what swapping their subspaces does."""
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,9 @@ from arithlens.plotting.canvas import (
     Tables,
     band,
     blank,
-    page,
     subject_of,
 )
+from arithlens.plotting.layout import PANEL, page, stacked
 
 ERROR_MODELS = {
     "raw_sum": ("raw sum mod 10", PINK),
@@ -36,23 +36,23 @@ WIDTH = 0.16
 
 def _swaps(ax: Axes, table: pd.DataFrame) -> None:
     layers = table.layer.unique()
-    for index, (account, (_, colour)) in enumerate(ERROR_MODELS.items()):
-        own = table[table.subspace == account]
-        places = np.arange(len(own)) + (index - 2) * WIDTH
-        ax.bar(places, own.recovered, 0.9 * WIDTH, color=colour)
-        ax.vlines(places, own.recovered_low, own.recovered_high, color="black", linewidth=0.8)
+    for index, (error_model, (_, colour)) in enumerate(ERROR_MODELS.items()):
+        rows = table[table.subspace == error_model]
+        places = np.arange(len(rows)) + (index - 2) * WIDTH
+        ax.bar(places, rows.recovered, 0.9 * WIDTH, color=colour)
+        ax.vlines(places, rows.recovered_low, rows.recovered_high, color="black", linewidth=0.8)
         for control, marker, label in (
             ("random", "o", "a random subspace of that rank"),
             ("random_alike", "D", "one drawn with the states' covariance"),
         ):
             ax.plot(
                 places,
-                own[control],
+                rows[control],
                 marker,
                 color="black",
                 markerfacecolor="white",
                 markersize=4.5,
-                label=label * (index == 0),
+                label=label if index == 0 else "",
             )
     whole, places = table[table.subspace == "whole"], np.arange(len(layers), dtype=float)
     ax.hlines(whole.recovered, places - 0.42, places + 0.42, "black", label="the whole state")
@@ -70,16 +70,16 @@ def _swaps(ax: Axes, table: pd.DataFrame) -> None:
 def shapes(tables: Tables) -> Drawing:
     variance, swaps = tables["addition_fibres"], tables.optional("addition_swaps")
     figure = page(f"{subject_of(variance)}: fibres or a clock? (n = {variance.n.iloc[0]:,})", 0.66)
-    axes = figure.subplot_mosaic([[*PANELS], ["swaps"] * len(PANELS)])
-    for column, title in PANELS.items():
-        for account, (label, colour) in ERROR_MODELS.items():
-            own = variance[variance.account == account]
-            band(axes[column], own, "layer", column, color=colour, label=label, markersize=2)
-        axes[column].set(title=title, xlabel="layer", ylabel="share of held-out variance")
-    handles = axes["explained"].get_legend_handles_labels()
+    [shares], [[swapped]] = stacked(figure, (1, len(PANELS), 11), (1, 1, PANEL))
+    for ax, (column, title) in zip(shares, PANELS.items(), strict=True):
+        for error_model, (label, colour) in ERROR_MODELS.items():
+            rows = variance[variance.account == error_model]
+            band(ax, rows, "layer", column, color=colour, label=label, markersize=2)
+        ax.set(title=title, xlabel="layer", ylabel="share of held-out variance")
+    handles = shares[0].get_legend_handles_labels()
     figure.legend(*handles, loc="outside lower center", ncols=len(ERROR_MODELS))
     if swaps.empty:
-        blank(axes["swaps"], "Too few matching pairs of right digits, or no inner layer is stored.")
+        blank(swapped, "Too few matching pairs of right digits, or no inner layer is stored.")
     else:
-        _swaps(axes["swaps"], swaps)
+        _swaps(swapped, swaps)
     return figure, pd.concat([variance, swaps])

@@ -3,15 +3,8 @@
 import pandas as pd
 
 from arithlens.addition.scatter import thinned, v_shape
-from arithlens.plotting.canvas import (
-    BLUE,
-    RED,
-    Drawing,
-    Tables,
-    grid,
-    shared_legend,
-    subject_of,
-)
+from arithlens.plotting.canvas import BLUE, RED, Drawing, Tables, shared_legend, subject_of
+from arithlens.plotting.layout import grid, label_outer
 
 
 def distances(tables: Tables) -> Drawing:
@@ -24,6 +17,7 @@ def distances(tables: Tables) -> Drawing:
         2,
         5,
         0.22,
+        together="rows",
         sharex=True,
         sharey=True,
     )
@@ -35,7 +29,7 @@ def distances(tables: Tables) -> Drawing:
         else:
             arm = "one arm is bare" if pd.isna(fit.v_rho) else f"weaker arm's ρ = {fit.v_rho:z.2f}"
             ax.set_title(f"T{trajectory}: n = {fit.n:.0f}\n{arm}")
-        ax.label_outer()
+    label_outer(axes)
     shared_legend(figure)
     return figure, rows.drop(columns=["operands", "digits", "position"])
 
@@ -43,14 +37,14 @@ def distances(tables: Tables) -> Drawing:
 def dimensions(tables: Tables) -> Drawing:
     table = tables["addition_dimensions"]
     title = f"{subject_of(table)}: intrinsic dimension of the final state"
-    figure, axes = grid(f"{title} (n = {table.n.max():,} in all)", 1, 3, 0.26)
-    for ax, (estimator, own) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
+    figure, axes = grid(f"{title} (n = {table.n.max():,} in all)", 1, 3, 0.26, least=16)
+    for ax, (estimator, rows) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
         ax.bar(
-            own.trajectory,
-            own.dimension,
-            color=[RED if name in ("mixed", "all") else BLUE for name in own.trajectory],
+            rows.trajectory,
+            rows.dimension,
+            color=[RED if name in ("mixed", "all") else BLUE for name in rows.trajectory],
         )
-        ax.vlines(own.trajectory, own.dimension_low, own.dimension_high, "black")
+        ax.vlines(rows.trajectory, rows.dimension_low, rows.dimension_high, "black")
         ax.set(title=estimator, xlabel="trajectory", ylabel="dimensions")
         ax.tick_params("x", labelrotation=90)
     return figure, table
@@ -59,9 +53,11 @@ def dimensions(tables: Tables) -> Drawing:
 def dimensions_by_layer(tables: Tables) -> Drawing:
     table = tables["addition_layer_dimensions"].query("trajectory in ['T5', 'all']")
     figure, axes = grid(f"{subject_of(table)}: intrinsic dimension by layer", 1, 3, 0.26)
-    for ax, (estimator, cell) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
-        for trajectory, own in cell.groupby("trajectory"):
-            ax.plot(own.layer, own.dimension, "o-", label=f"{trajectory} (n = {own.n.iloc[0]:,})")
+    for ax, (estimator, rows) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
+        for trajectory, curve in rows.groupby("trajectory"):
+            ax.plot(
+                curve.layer, curve.dimension, "o-", label=f"{trajectory} (n = {curve.n.iloc[0]:,})"
+            )
         ax.set(title=estimator, xlabel="layer", ylabel="dimensions")
         ax.locator_params(axis="x", integer=True)
     shared_legend(figure)

@@ -10,11 +10,10 @@ from arithlens.plotting.canvas import (
     Tables,
     band,
     blank,
-    grid,
-    page,
     subject_of,
     whiskers,
 )
+from arithlens.plotting.layout import grid, page, per_line, sections
 from arithlens.plotting.maps import effect_map, head_names, sample_note, strongest
 
 PANELS = {
@@ -27,17 +26,17 @@ PANELS = {
 def columns(tables: Tables) -> Drawing:
     pairs = tables["addition_pairs"]
     title = f"{subject_of(pairs)}: minimal pairs at position {pairs.position.iloc[0]}"
-    figure, (axes,) = grid(title, 1, 3, 0.3)
+    figure, (axes,) = grid(title, 1, 3, 0.3, least=18)
     for ax, (estimate, (heading, label)) in zip(axes, PANELS.items(), strict=True):
         ax.set_title(heading)
         if estimate not in pairs or pairs[estimate].isna().all():
             blank(ax, "No such pair exists\nat this position.")
             continue
-        own = pairs.dropna(subset=estimate)
-        names = own.column.map("{} to the right".format).mask(
-            own.kind == "same sum", "null: same sum"
+        rows = pairs.dropna(subset=estimate)
+        names = rows.column.map("{} to the right".format).mask(
+            rows.kind == "same sum", "null: same sum"
         )
-        whiskers(ax, own, estimate, names + own.n.map("\n(n = {:,})".format))
+        whiskers(ax, rows, estimate, names + rows.n.map("\n(n = {:,})".format))
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.set_xlabel(label)
     slopes = pairs[pairs.kind == "redrawn"].reset_index()
@@ -51,11 +50,15 @@ def columns(tables: Tables) -> Drawing:
 
 def path(tables: Tables) -> Drawing:
     effects = tables["addition_carry_path"]
-    resid, heads, mlps = (effects[effects.component == own] for own in ("resid", "head", "mlp"))
+    resid, heads, mlps = (effects[effects.component == name] for name in ("resid", "head", "mlp"))
     figure = page(f"{subject_of(effects)}: the carry's path ({sample_note(effects.n.max())})", 0.8)
-    upper, lower = figure.subfigures(2, 1, squeeze=False)[:, 0]
-    tokens, last = upper.subplots(1, 2, width_ratios=[3, 2])
-    grid_of_heads, top = lower.subplots(1, 2, width_ratios=[3, 2])
+    # Each line is a section, so that the tokens' long names take no room from the other lines.
+    widths = [3, 2][: per_line(2, 26)]
+    tokens, last, grid_of_heads, top = (
+        ax
+        for part in sections(figure, [1] * (4 // len(widths)))
+        for ax in part.subplots(1, len(widths), squeeze=False, width_ratios=widths).flat
+    )
     earlier = resid[resid.role != LAST]
     shown = resid[resid.layer.isin(earlier.layer)]
     effect_map(tokens, shown, "layer", "offset")

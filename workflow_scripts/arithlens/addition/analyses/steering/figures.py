@@ -3,15 +3,8 @@
 import pandas as pd
 
 from arithlens.addition.scatter import v_shape
-from arithlens.plotting.canvas import (
-    GREY,
-    Drawing,
-    Tables,
-    band,
-    blank,
-    grid,
-    subject_of,
-)
+from arithlens.plotting.canvas import GREY, Drawing, Tables, band, blank, subject_of
+from arithlens.plotting.layout import grid
 
 # Resampling fewer rows gives an interval that is far too narrow.
 FEWEST_FOR_BAND = 10
@@ -21,7 +14,7 @@ def steering(tables: Tables) -> Drawing:
     overall, curves = tables["addition_steering"].iloc[0], tables["addition_steering_curves"]
     rows = tables.optional("addition_distances")
     figure, ((shape, push),) = grid(
-        f"{subject_of(curves)}: the trajectory T{overall.trajectory}", 1, 2, 0.36
+        f"{subject_of(curves)}: the trajectory T{overall.trajectory}", 1, 2, 0.36, least=20
     )
     if rows.empty:
         blank(shape, "This task has no geometry analysis.")
@@ -30,17 +23,17 @@ def steering(tables: Tables) -> Drawing:
         v_shape(shape, rows, 10)
         shape.set_title(f"Distance from the middle node (n = {len(rows):,})")
         shape.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2)
-    for (digit, emitted, _), own in curves.groupby(["digit", "emitted", "carry"]):
-        label = f"true {digit}, emitted {emitted} (n = {own.n.iloc[0]}"
-        if own.n.iloc[0] < FEWEST_FOR_BAND:
+    for (digit, emitted, _), curve in curves.groupby(["digit", "emitted", "carry"]):
+        label = f"true {digit}, emitted {emitted} (n = {curve.n.iloc[0]}"
+        if curve.n.iloc[0] < FEWEST_FOR_BAND:
             label += ", too few for a band)"
-            push.plot(own.alpha, own["shift"], ":", linewidth=1, label=label)
+            push.plot(curve.alpha, curve["shift"], ":", linewidth=1, label=label)
             continue
         push.fill_between(
-            own.alpha, own.random_low, own.random_high, color=GREY, alpha=0.2, linewidth=0
+            curve.alpha, curve.random_low, curve.random_high, color=GREY, alpha=0.2, linewidth=0
         )
         style = "-" if digit == emitted else "--"
-        band(push, own, "alpha", "shift", marker="", linestyle=style, label=f"{label})")
+        band(push, curve, "alpha", "shift", marker="", linestyle=style, label=f"{label})")
     if push.collections:
         push.collections[0].set_label("random directions")
     push.axhline(0, color="black", linewidth=0.6)

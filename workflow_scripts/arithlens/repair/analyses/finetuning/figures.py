@@ -5,16 +5,8 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 
-from arithlens.plotting.canvas import (
-    GREY,
-    PALETTE,
-    Drawing,
-    Tables,
-    band,
-    facets,
-    grid,
-    shared_legend,
-)
+from arithlens.plotting.canvas import GREY, PALETTE, Drawing, Tables, band, facets, shared_legend
+from arithlens.plotting.layout import grid, label_outer, page, panels, sections
 
 
 def curves(tables: Tables) -> Drawing:
@@ -27,31 +19,33 @@ def curves(tables: Tables) -> Drawing:
     )
     # Shades of one ramp cannot be matched to a legend, so each copy has a hue and a marker.
     rates = np.unique(accuracy.tuned_rate[accuracy.tuned_rate > 0])
-    looks = {
+    styles = {
         0: ("black", "o"),
         **dict(zip(rates, zip(cycle(PALETTE), cycle("s^Dv")), strict=False)),
     }
-    for ax, cell in facets(axes, accuracy, "regime", "family"):
-        for (data, rate), own in cell.groupby(["data", "tuned_rate"]):
-            colour, marker = looks[rate]
+    for ax, condition in facets(axes, accuracy, "regime", "family"):
+        for (data, rate), curve in condition.groupby(["data", "tuned_rate"]):
+            colour, marker = styles[rate]
             if data == "clean":
                 label = "as many steps on clean data"
-                ax.plot(own.rate, own.accuracy, ":", color=GREY, linewidth=1, label=label)
+                ax.plot(curve.rate, curve.accuracy, ":", color=GREY, linewidth=1, label=label)
             else:
                 label = f"tuned at {rate} %" if rate else "not tuned"
-                band(ax, own, "rate", "accuracy", color=colour, marker=marker, label=label)
+                band(ax, curve, "rate", "accuracy", color=colour, marker=marker, label=label)
         ax.set(xlabel="terms corrupted (%)", ylabel="accuracy")
-        ax.label_outer()
+    label_outer(axes)
     shared_legend(figure)
     return figure, accuracy
 
 
 def _by_tuned_rate(axes: np.ndarray, table: pd.DataFrame, measure: str) -> None:
-    for ax, (regime, cell) in zip(axes, table.groupby("regime", sort=False), strict=True):
-        for colour, (family, own) in zip(PALETTE, cell.groupby("family", sort=False), strict=False):
+    for ax, (regime, in_regime) in zip(axes, table.groupby("regime", sort=False), strict=True):
+        for colour, (family, rows) in zip(
+            PALETTE, in_regime.groupby("family", sort=False), strict=False
+        ):
             tuned, control = (
-                own[own.data != "clean"],
-                own[own.data != "corrupted"].sort_values("tuned_rate"),
+                rows[rows.data != "clean"],
+                rows[rows.data != "corrupted"].sort_values("tuned_rate"),
             )
             band(ax, tuned, "tuned_rate", measure, color=colour, label=family)
             ax.plot(
@@ -75,13 +69,16 @@ def _by_tuned_rate(axes: np.ndarray, table: pd.DataFrame, measure: str) -> None:
 
 
 def _summary(tables: Tables, measure: str, label: str, cost: bool) -> Drawing:
-    """With `cost`, one more panel: clean sequences are the same in every regime."""
+    """Draw a panel per regime and, with `cost`, one for the clean sequences that all share."""
     table = tables["finetune_robustness"]
     title = (
         f"The sequence model after tuning on zeros (n = {table.n.iloc[0]:,} sequences per family)"
     )
     regimes = table.regime.nunique()
-    figure, (axes,) = grid(title, 1, regimes + cost, 0.26, sharex=True)
+    figure = page(title, 0.32)
+    # In a section, the shared x label stays clear of a legend at the foot of the page.
+    [section] = sections(figure, [1])
+    [axes] = panels(section, 1, regimes + cost, sharex=True)
     for ax in axes[1:regimes]:
         ax.sharey(axes[0])
     _by_tuned_rate(axes[:regimes], table, measure)
@@ -89,9 +86,9 @@ def _summary(tables: Tables, measure: str, label: str, cost: bool) -> Drawing:
     if cost:
         _by_tuned_rate(axes[-1:], table[table.regime == table.regime.iloc[0]], "clean_cost")
         axes[-1].set(title="tested on clean sequences", ylabel="accuracy lost")
-    figure.supxlabel("rate tuned on (%; 0 is not tuned)", fontsize="medium")
+    section.supxlabel("rate tuned on (%; 0 is not tuned)", fontsize="medium")
     shared_legend(figure)
-    shown = "|".join([measure, *["clean_cost"] * cost])
+    shown = f"{measure}|clean_cost" if cost else measure
     return figure, table.filter(regex=f"^(family|regime|data|tuned_rate|n$|{shown})")
 
 

@@ -2,19 +2,12 @@
 
 from itertools import cycle
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from arithlens.plotting.canvas import (
-    GREY,
-    PALETTE,
-    Drawing,
-    Tables,
-    band,
-    blank,
-    grid,
-    shared_legend,
-)
+from arithlens.plotting.canvas import GREY, PALETTE, Drawing, Tables, band, blank, shared_legend
+from arithlens.plotting.layout import grid, label_outer, page, panels, per_line, stacked
 from arithlens.plotting.maps import effect_map, head_names, sample_note
 
 TESTS = {
@@ -40,11 +33,11 @@ def trials(tables: Tables) -> Drawing:
     ):
         measured = swept[swept.regime == regime]
         clean = measured.accuracy[measured.rate == 0].mean()
-        for style, (terms, own) in zip(cycle([":", "-.", "--"]), readers.groupby("terms")):
+        for style, (terms, curve) in zip(cycle([":", "-.", "--"]), readers.groupby("terms")):
             label = f"a reader of {terms} terms"
-            first.plot(own.rate, clean * own.survival, style, color=GREY, label=label)
-        for colour, (family, own) in zip(cycle(PALETTE), measured.groupby("family", sort=False)):
-            band(first, own, "rate", "accuracy", color=colour, label=family)
+            first.plot(curve.rate, clean * curve.survival, style, color=GREY, label=label)
+        for colour, (family, curve) in zip(cycle(PALETTE), measured.groupby("family", sort=False)):
+            band(first, curve, "rate", "accuracy", color=colour, label=family)
             for ax, test in zip(others, TESTS, strict=True):
                 trial = rows[(rows.family == family) & (rows.test == test)]
                 band(ax, trial, "size", "accuracy", color=colour)
@@ -52,22 +45,25 @@ def trials(tables: Tables) -> Drawing:
         labels = [("At random", "terms corrupted (%)"), *TESTS.values()]
         for ax, (heading, label) in zip([first, *others], labels, strict=True):
             ax.set(title=heading if first is axes[0, 0] else "", xlabel=label)
-            ax.label_outer()
         for ax in others:
             ax.set_xscale("log", base=2)
             ax.xaxis.set_major_formatter("{x:g}")
         first.set(ylabel=f"accuracy, {regime}".replace("_", " "), ylim=(-0.03, 1.03))
+    label_outer(axes)
     axes[0, 1].plot([], [], "--", color="black", linewidth=1, label="twin: other rule")
     shared_legend(figure)
     return figure, pd.concat([table, swept, readers])
 
 
-def _attention(ax: Axes, looked: pd.DataFrame, rescuing: pd.DataFrame) -> None:
-    """A head that ignores corruption lies on the line whose slope is the odds of being hit."""
-    rate = looked.rate.iloc[0]
+def _attention(ax: Axes, attention: pd.DataFrame, rescuing: pd.DataFrame) -> None:
+    """Plot each head's attention to corrupted terms against that to surviving ones.
+
+    A head that ignores corruption lies on the line whose slope is the odds of being hit.
+    """
+    rate = attention.rate.iloc[0]
     ax.axline((0, 0), slope=rate / (100 - rate), color=GREY, linewidth=0.8)
-    ax.scatter(looked.to_surviving, looked.to_corrupted, s=10, color=GREY)
-    top = looked.merge(
+    ax.scatter(attention.to_surviving, attention.to_corrupted, s=10, color=GREY)
+    top = attention.merge(
         rescuing.dropna(subset="recovered").nlargest(NAMED_HEADS, "recovered")[["layer", "head"]]
     )
     for colour, name, (_, head) in zip(PALETTE, head_names(top), top.iterrows(), strict=False):
@@ -85,17 +81,24 @@ def _attention(ax: Axes, looked: pd.DataFrame, rescuing: pd.DataFrame) -> None:
 
 
 def heads(tables: Tables) -> Drawing:
-    effects, looked = tables["repair_heads"], tables["repair_attention"]
-    first, copies = looked.iloc[0], effects.tuned_rate.unique()
+    effects, attention = tables["repair_heads"], tables["repair_attention"]
+    first, copies = attention.iloc[0], effects.tuned_rate.unique()
     title = (
         f"{tables.label}: heads at the last position, {first.regime} regime\n{sample_note(first.n)}"
     )
-    figure, axes = grid(title, len(copies), 3, 0.28 if len(copies) == 1 else 0.2)
+    figure = page(title, 0.06 + len(copies) * (0.28 if len(copies) == 1 else 0.2))
+    # Where a copy's three panels do not fit in a line, the scatter plots follow all the maps.
+    is_split = per_line(3, 18) < 3
+    if is_split:
+        above, below = stacked(figure, (len(copies), 2, 16), (1, len(copies), 11))
+        axes = np.hstack([above, below.T])
+    else:
+        axes = panels(figure, len(copies), 3, 18)
     for (*maps, scatter), tuned in zip(axes, copies, strict=True):
-        own = effects[effects.tuned_rate == tuned]
+        at_rate = effects[effects.tuned_rate == tuned]
         copy = f"Tuned at {tuned} %" if tuned else "Not tuned"
         for ax, (donor, label) in zip(maps, DONORS.items(), strict=True):
-            cells = own[own.donor == donor]
+            cells = at_rate[at_rate.donor == donor]
             if cells.recovered.isna().all():
                 blank(ax, "No share is given.")
             elif abs(gap := cells.gap.iloc[0]) < LEAST_SHARED:
@@ -103,6 +106,11 @@ def heads(tables: Tables) -> Drawing:
             else:
                 effect_map(ax, cells, "head", label=f"share of {gap:.1f} logits")
             ax.set_title(f"{copy}: {label}")
-        _attention(scatter, looked[looked.tuned_rate == tuned], own[own.donor == "own terms"])
-        scatter.set_title(f"At {first.rate} %; line: no preference")
-    return figure, pd.concat([effects, looked])
+        _attention(
+            scatter, attention[attention.tuned_rate == tuned], at_rate[at_rate.donor == "own terms"]
+        )
+        heading = f"At {first.rate} %; line: no preference"
+        scatter.set_title(copy if is_split else heading)
+        if is_split:
+            scatter.figure.suptitle(heading, size="medium")
+    return figure, pd.concat([effects, attention])
