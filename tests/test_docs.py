@@ -26,7 +26,7 @@ from arithlens.publishing.rebuild import drawing_of
 from arithlens.spec.catalogue import included_by
 from arithlens.spec.plan import Plan
 from hub import DISTILGPT2
-from workspaces import HOME, SMOKE, Workspace, code_blocks, jobs_of, rules_of, study
+from workspaces import HOME, SMOKE, Workspace, code_blocks, fork_server, jobs_of, rules_of, study
 
 pytestmark = pytest.mark.slow
 PAGES = [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]
@@ -35,9 +35,10 @@ PAGES = [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]
 class Installed(Workspace):
     """A folder outside any checkout, whose `./run` is the installed `arithlens run`."""
 
-    def __init__(self, folder, package):
+    def __init__(self, folder, package, preloaded):
         super().__init__(folder)
-        self.environment = os.environ | {"PYTHONPATH": str(package)}
+        self.environment = os.environ | preloaded
+        self.environment["PYTHONPATH"] += f"{os.pathsep}{package}"
         programs = [package / "bin", Path(sys.executable).parent, os.environ["PATH"]]
         self.environment["PATH"] = os.pathsep.join(map(str, programs))
         self.overlay('#!/bin/sh\nexec arithlens run "$@"\n', "run")
@@ -102,9 +103,15 @@ def package(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def own(tmp_path_factory, package):
+def preloaded():
+    with fork_server() as environment:
+        yield environment
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory, package, preloaded):
     """A study folder at the smoke study's sizes, with the models that the docs name."""
-    workspace = Installed(tmp_path_factory.mktemp("own"), package)
+    workspace = Installed(tmp_path_factory.mktemp("own"), package, preloaded)
     workspace.shell("arithlens init")
     config = yaml.safe_load((workspace.folder / "presets/smoke.yaml").read_text()) | {
         "name": "default"
@@ -302,7 +309,7 @@ def test_the_paper_presets_architectures_go_through_every_analysis(own, monkeypa
     }
     own.run("results/default/claims.csv", "--configfile", own.overlay(overlay))
     claims = pd.read_csv(own.folder / "results/default/claims.csv").set_index(["id", "model"])
-    # No right answer in either family leaves their difference open, and an error's kind untested.
+    # The difference between the families needs no right answer, but eight sequences decide nothing.
     assert set(claims.verdict[[("R16", "mine"), ("R16", "neo")]]) == {"inconclusive"}
     assert claims.verdict["A07", "base"] == "not testable"
     # A random model gets no digit right, which must leave empty panels and not a failed run. They
@@ -327,11 +334,11 @@ def test_an_analysis_that_merged_digits_rule_out_ends_without_a_traceback(own):
 
 
 @pytest.fixture(scope="module")
-def finished(smoke, package, tmp_path_factory):
+def finished(smoke, package, preloaded, tmp_path_factory):
     """A copy of the smoke study's checkout and results, whose default config is the smoke one."""
     folder = tmp_path_factory.mktemp("finished") / "checkout"
     shutil.copytree(smoke.folder, folder)
-    workspace = Installed(folder, package)
+    workspace = Installed(folder, package, preloaded)
     workspace.overlay('#!/bin/sh\nexec python -m snakemake "$@"\n', "run")
     return workspace
 

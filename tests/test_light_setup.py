@@ -21,6 +21,12 @@ pip) echo "pip $*" ;;
 *site*) dirname "$0" ;;
 esac
 """
+HIDE_ABSENT = """
+import sys
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in absent else find(name, *rest)
+"""
 EXPLAIN = """
 from arithlens.cli import main
 sys.argv = ["arithlens", "explain", f"{home}/examples/sums.csv"]
@@ -55,8 +61,7 @@ def test_a_command_works_with_only_its_packages(tmp_path, parts, code):
         if not installed & set(map(canonicalize_name, packages))
     ]
     assert {"torch", "snakemake", "sklearn"} <= set(absent)
-    # Python refuses to import a module whose entry is None.
-    code = f"import sys\nhome = {str(HOME)!r}\nsys.modules |= dict.fromkeys({absent})\n{code}"
+    code = f"home, absent = {str(HOME)!r}, {absent}{HIDE_ABSENT}{code}"
     environment = os.environ | {"PYTHONPATH": str(HOME / "workflow_scripts")}
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
 

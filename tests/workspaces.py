@@ -153,6 +153,28 @@ def hub_out_of_reach():
         yield {"HF_ENDPOINT": address, "NO_PROXY": "127.0.0.1"}
 
 
+@contextmanager
+def fork_server():
+    """An environment in which jobs start with the large libraries already imported."""
+    folder = HOME / "tests/fork_server"
+    # What run_job.py and Snakemake set for a job, which the libraries read as they are imported.
+    settings = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TQDM_DELAY": "10"}
+    with (
+        # pytest's own folders can have too long a path for a socket.
+        tempfile.TemporaryDirectory() as short,
+        subprocess.Popen(
+            [sys.executable, folder / "serve.py", address := f"{short}/socket"],
+            stdout=subprocess.PIPE,
+            env=os.environ | settings,
+        ) as server,
+    ):
+        try:
+            assert server.stdout.readline() == b"ready\n"
+            yield {"FORK_SERVER": address, "PYTHONPATH": str(folder)}
+        finally:
+            server.kill()
+
+
 def awkward(parent):
     """A checkout whose path, and whose Python's, has a space; and a home that cannot be written.
 

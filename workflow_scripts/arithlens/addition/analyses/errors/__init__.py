@@ -113,7 +113,7 @@ ANALYSIS = Analysis(
     figures=[
         Figure(
             "addition_accounts",
-            "figures:accounts",
+            "figures:error_models",
             [
                 "addition_explanation",
                 "addition_accounts",

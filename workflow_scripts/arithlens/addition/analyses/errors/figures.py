@@ -67,7 +67,7 @@ def _stack(title: str, fits: pd.DataFrame, bins: pd.DataFrame) -> Drawing:
     return figure, bins
 
 
-def accounts(tables: Tables) -> Drawing:
+def error_models(tables: Tables) -> Drawing:
     subject = subject_of(tables["addition_explanation"])
     frames = {name: tables.optional(name) for name in tables.files}
     shown = [table for name, table in frames.items() if name != "addition_explanation"]

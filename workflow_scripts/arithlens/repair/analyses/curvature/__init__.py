@@ -56,7 +56,7 @@ ANALYSIS = Analysis(
         ),
         Figure(
             "repair_rivals",
-            "figures:rivals",
+            "figures:baselines",
             ["repair_rivals"],
             "The linearity score beside three simpler predictors of success, pooled and within a "
             "rate, and what it adds to the three together.",

@@ -109,7 +109,7 @@ def first_layer(tables: Tables) -> Drawing:
     return _at_layer(tables, lambda last: 0, aucs=True, residuals=True)
 
 
-def rivals(tables: Tables) -> Drawing:
+def baselines(tables: Tables) -> Drawing:
     table = tables["repair_rivals"]
     first = table.iloc[0]
     table = table[table.family == first.family]

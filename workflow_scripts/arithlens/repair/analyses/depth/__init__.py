@@ -46,7 +46,7 @@ ANALYSIS = Analysis(
         ),
         Figure(
             "repair_readings",
-            "figures:readings",
+            "figures:variants",
             ["repair_readouts"],
             "The readouts against each layer's own token, through a fitted lens, and against the "
             "final token. In the last, the curve without corruption already has the shape.",

@@ -109,7 +109,7 @@ def over_correction(tables: Tables) -> Drawing:
     return figure, _numbers(readouts, "over_correction")
 
 
-def readings(tables: Tables) -> Drawing:
+def variants(tables: Tables) -> Drawing:
     readouts = tables["repair_readouts"]
     first = readouts.iloc[0]
     condition = readouts[(readouts.family == first.family) & (readouts.regime == first.regime)]
