@@ -20,6 +20,9 @@ from arithlens.io.storage import load_arrays, load_notes, save_arrays
 from arithlens.models.subject import Subject
 from arithlens.settings.prompt import Prompt
 
+# The fields that a file keeps in its notes. The others are arrays.
+NOTED = ("ahead", "subtracts", "delta", "operands", "digits", "prompt", "asked", "helps")
+
 
 @dataclass(frozen=True)
 class Corrector:
@@ -99,19 +102,8 @@ class Corrector:
             **self.potential.arrays("potential"),
             **(self.column.arrays("column") if self.column else {}),
         }
-        save_arrays(
-            path,
-            arrays,
-            version=PROBES_VERSION,
-            ahead=self.ahead,
-            subtracts=self.subtracts,
-            delta=self.delta,
-            operands=self.operands,
-            digits=self.digits,
-            prompt=self.prompt.model_dump(),
-            asked=self.asked,
-            helps=self.helps,
-        )
+        notes = {name: getattr(self, name) for name in NOTED} | {"prompt": self.prompt.model_dump()}
+        save_arrays(path, arrays, version=PROBES_VERSION, **notes)
 
 
 def load_corrector(path: str | Path) -> Corrector:
@@ -124,19 +116,12 @@ def load_corrector(path: str | Path) -> Corrector:
             f"{path} holds no probes: {notes.get('note', 'it is another kind of file')}."
         )
     notes, arrays = upgrade_probes(notes, Path(path)), load_arrays(Path(path))
-    raw_sum, potential = (Probe.from_arrays(arrays, name) for name in ("raw_sum", "potential"))
+    # The probes hold for the prompt as it was, even one that a config could no longer give.
+    notes["prompt"] = Prompt.model_construct(**notes["prompt"])
     return Corrector(
-        raw_sum,
-        potential,
-        notes["delta"],
-        notes["operands"],
-        notes["digits"],
-        # The probes hold for the prompt as it was, even one that a config could no longer give.
-        Prompt.model_construct(**notes["prompt"]),
-        arrays["anchors"],
-        Probe.from_arrays(arrays, "column") if "column.classes" in arrays else None,
-        notes["ahead"],
-        notes["subtracts"],
-        notes["asked"],
-        notes["helps"],
+        raw_sum=Probe.from_arrays(arrays, "raw_sum"),
+        potential=Probe.from_arrays(arrays, "potential"),
+        column=Probe.from_arrays(arrays, "column") if "column.classes" in arrays else None,
+        anchors=arrays["anchors"],
+        **{name: notes[name] for name in NOTED},
     )

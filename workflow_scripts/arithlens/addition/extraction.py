@@ -22,7 +22,6 @@ from arithlens.errors import InputError
 from arithlens.models.batching import by_length
 from arithlens.models.overruns import overruns
 from arithlens.models.subject import Pass, Subject
-from arithlens.models.text import Tokens
 from arithlens.settings.prompt import PAPER_PROMPT, Prompt, checked_prompt
 
 # Some rows and their states. A row's `text` is the digits that the model wrote there, and `runs_on`
@@ -129,15 +128,12 @@ def _decoded(
     contexts = form.encode([form.render(problem) for problem in problems])
     remaining = {index: form.answer(problem) for index, problem in enumerate(problems)}
 
-    def step(prompts: list[Tokens]) -> tuple[Pass, Tensor, Tensor, list[int]]:
-        result = subject.run(subject.tensor(prompts), read=read, last=1)
-        normed = subject.norm(result.final)
-        best, top = subject.unembed(normed)[:, 0].topk(2)
-        return result, normed, best[:, 0] - best[:, 1], top[:, 0].tolist()
-
     def work(batch: list[int]) -> Part:
         indices = [active[index] for index in batch]
-        result, normed, margin, tokens = step([contexts[index] for index in indices])
+        result = subject.run(subject.tensor([contexts[i] for i in indices]), read=read, last=1)
+        normed = subject.norm(result.final)
+        best, top = subject.unembed(normed)[:, 0].topk(2)
+        margin, tokens = best[:, 0] - best[:, 1], top[:, 0].tolist()
         # The answer may open with a space, within its first token or before it.
         pieces = list(map(form.text_of, tokens))
         keep = [not (is_first and piece == " ") for piece in pieces]
@@ -154,18 +150,15 @@ def _decoded(
         runs_on = np.zeros(len(indices), dtype=bool)
         if whole := [k for k, index in enumerate(indices) if texts[k] == remaining[index]]:
             ended = subject.run(subject.tensor([after[k] for k in whole]), last=1, keep_cache=True)
-            for row, more in overruns(
-                subject, ended, dict(enumerate(texts[k] for k in whole))
-            ).items():
+            numbers = dict(enumerate(texts[k] for k in whole))
+            for row, more in overruns(subject, ended, numbers).items():
                 runs_on[whole[row]] = True
                 # Where the model chooses the cuts, further digits count as part of its last token.
                 texts[whole[row]] += _digits(more)
         for index, ids, text, is_row in zip(indices, after, texts, keep, strict=True):
             is_right = not is_row or (text and remaining[index].startswith(text))
-            contexts[index], remaining[index] = (
-                ids,
-                remaining[index].removeprefix(text) if is_right else "",
-            )
+            contexts[index] = ids
+            remaining[index] = remaining[index].removeprefix(text) if is_right else ""
         return rows.assign(text=texts, runs_on=runs_on, margin=margin.cpu().numpy())[keep], states
 
     is_first = True

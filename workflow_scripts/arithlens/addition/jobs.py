@@ -24,10 +24,7 @@ def build_problems(
         drawn["stratified"] = stratified_problems(
             operands, digits, sizes["stratified"], position, seed, operation
         )
-    save_tables(
-        job.outputs,
-        {kind: problem_table(problems, split, seed) for kind, problems in drawn.items()},
-    )
+    save_tables(job.outputs, {kind: problem_table(drawn[kind], split, seed) for kind in drawn})
 
 
 def read_problems(
@@ -49,8 +46,5 @@ def read_problems(
     print(f"{file}: {len(listed):,} rows, {len(distinct):,} distinct, {len(taken):,} taken.")
     if zeros := sum(0 in problem[1:] for problem in taken):
         print(f"An operand of 0 has no sign, so it is asked as + 0 (in {zeros:,} of them).")
-    tables = {"natural": taken, "stratified": []}
-    save_tables(
-        job.outputs,
-        {kind: problem_table(problems, split, seed) for kind, problems in tables.items()},
-    )
+    kept = {"natural": taken, "stratified": []}
+    save_tables(job.outputs, {kind: problem_table(kept[kind], split, seed) for kind in kept})

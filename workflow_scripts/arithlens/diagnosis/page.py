@@ -72,9 +72,7 @@ def render_page(name: str, sums: pd.DataFrame, found: Explanation) -> str:
     comparison_figure(name, found.tables).savefig(picture, format="png")
     unreadable = sums.iloc[found.unreadable[:MOST_SHOWN]]
     pages = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
     )
     pages.filters["number"] = lambda value, form: "" if pd.isna(value) else format(value, form)
     return pages.get_template("page.html").render(

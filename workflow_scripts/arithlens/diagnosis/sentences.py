@@ -97,13 +97,12 @@ def about_lookahead(weights: pd.DataFrame, cases: pd.DataFrame, digits: pd.DataF
             "one-column reader 0."
         )
     if pd.notna(nines.difference) and nines.n >= FEWEST_IN_BIN:
-        case, carry = "sums to 9", "carry"
-        if (subtracts := digits.lowest < 0).any():
-            case, carry = (
-                ("comes to 0", "borrow")
-                if subtracts.all()
-                else ("leaves it open", "carry or borrow")
-            )
+        if (subtracts := digits.lowest < 0).all():
+            case, carry = "comes to 0", "borrow"
+        elif subtracts.any():
+            case, carry = "leaves it open", "carry or borrow"
+        else:
+            case, carry = "sums to 9", "carry"
         parts.append(
             f"Where the next column {case}, the model writes a {carry} {percent(nines.if_one)} of "
             f"the time if one comes, and {percent(nines.if_none)} if none does "

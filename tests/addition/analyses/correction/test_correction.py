@@ -12,6 +12,7 @@ from arithlens.addition.decoding import policies as rules
 from arithlens.addition.decoding.loop import decode, plain
 from arithlens.addition.probing.probe import Probe
 from arithlens.addition.task.prompting import SumFormat
+from arithlens.arithmetic.columns import carry_potential, raw_sum
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.errors import InputError
 from arithlens.settings.prompt import PAPER_PROMPT
@@ -42,7 +43,7 @@ def test_true_streams_without_tolerance_make_every_digit_right(adder):
         adder,
         {
             "oracle": rules.dual_stream_policy(
-                rules.true_raw_sum(form), rules.true_potential(form), 0
+                rules.oracle(form, raw_sum), rules.oracle(form, carry_potential), 0
             )
         },
     )
@@ -136,7 +137,9 @@ def test_the_note_check_equals_whole_passes_over_the_note(digit_writer):
 def test_true_streams_make_every_digit_of_a_difference_right(digit_writer):
     form = SumFormat.of(digit_writer, PAPER_PROMPT)
     problems = natural_problems(2, 3, 20, 0, "subtract").tolist()
-    policy = rules.dual_stream_policy(rules.true_raw_sum(form), rules.true_potential(form), 0)
+    policy = rules.dual_stream_policy(
+        rules.oracle(form, raw_sum), rules.oracle(form, carry_potential), 0
+    )
     written = answers(run(digit_writer, {"oracle": policy}, problems))
     assert all(written[i].startswith(str(sum(problem))) for i, problem in enumerate(problems))
 

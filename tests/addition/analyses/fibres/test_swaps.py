@@ -5,12 +5,12 @@ import torch
 
 import oracles
 from arithlens.addition.analyses.fibres.designs import CONTEXT, Design
-from arithlens.addition.analyses.fibres.model_jobs import swap_table
 from arithlens.addition.analyses.fibres.swaps import (
     Subspaces,
     matched_pairs,
     swap_outcomes,
     swap_rows,
+    swap_table,
     swapped_layers,
 )
 from arithlens.addition.task.prompting import SumFormat

@@ -4,7 +4,7 @@ A model sees the next column only dimly while it writes a digit, and clearly onc
 write that column. So a draft of the digit is fed in, and the carry is read from that state.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -28,33 +28,29 @@ def column_classes(rows: pd.DataFrame) -> pd.Series:
     return rows.raw_sum * CARRIES + rows.carry
 
 
-def _summing_matrix(labels: np.ndarray, count: int) -> np.ndarray:
-    """Return the [classes, count] matrix that sums the probabilities which share a label."""
-    return np.asarray(np.eye(count)[labels % count])
-
-
 @dataclass(frozen=True)
 class ColumnProbe:
     """A probe for `column_classes`, and what follows from them. Each belief is [rows, 10]."""
 
     probe: Probe
 
-    def _belief(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _belief(
+        self, states: np.ndarray, quantity: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        """Sum the chances of the classes that agree, modulo 10, in `quantity(raw_sum, carry)`."""
         raw_sum, carry = np.divmod(self.probe.classes + CARRIES // 2, CARRIES)
-        return softmax(self.probe.scores(states), axis=1), raw_sum, carry - CARRIES // 2
+        values = quantity(raw_sum, carry - CARRIES // 2) % 10
+        return np.asarray(softmax(self.probe.scores(states), axis=1) @ np.eye(10)[values])
 
     def digit(self, states: np.ndarray) -> np.ndarray:
-        chances, raw_sum, carry = self._belief(states)
-        return np.asarray(chances @ _summing_matrix(raw_sum + carry, 10))
+        return self._belief(states, lambda raw_sum, carry: raw_sum + carry)
 
     def raw_sum(self, states: np.ndarray) -> np.ndarray:
-        chances, raw_sum, _ = self._belief(states)
-        return np.asarray(chances @ _summing_matrix(raw_sum, 10))
+        return self._belief(states, lambda raw_sum, carry: raw_sum)
 
     def carry_out(self, states: np.ndarray) -> np.ndarray:
         """Return the belief about the carry that the column passes to its left, modulo 10."""
-        chances, raw_sum, carry = self._belief(states)
-        return np.asarray(chances @ _summing_matrix((raw_sum + carry) // 10, 10))
+        return self._belief(states, lambda raw_sum, carry: (raw_sum + carry) // 10)
 
 
 def likeliest_digit(raw_sum: np.ndarray, carry: np.ndarray) -> np.ndarray:

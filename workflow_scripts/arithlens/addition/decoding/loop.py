@@ -94,17 +94,10 @@ def decode(
             logits = subject.unembed(normed)
             emitted = form.as_digits(logits.argmax(-1))
             state, digit_logits = (x.float().cpu().numpy() for x in (normed, logits[:, digits]))
-            step = Step(
-                written.shape[1],
-                operands[problem],
-                written,
-                state,
-                digit_logits,
-                emitted,
-                result.cache,
-            )
+            index, cache = written.shape[1], result.cache
+            step = Step(index, operands[problem], written, state, digit_logits, emitted, cache)
 
-            if step.index and not form.padded:
+            if index and not form.padded:
                 stopped = np.flatnonzero(emitted == NON_DIGIT).tolist()
                 ended = {k: "".join(map(str, written[k])) for k in stopped}
                 at = np.isin(row, list(overruns(subject, result, ended)))
@@ -114,21 +107,17 @@ def decode(
             chosen = np.empty_like(row)
             for number in np.unique(policy):
                 chosen[policy == number] = policies[names[number]](step, row[policy == number])
-            records.append(
-                np.column_stack(
-                    [policy, problem[row], np.full(len(row), step.index), emitted[row], chosen]
-                )
-            )
+            fields = policy, problem[row], np.full(len(row), index), emitted[row], chosen
+            records.append(np.column_stack(fields))
 
-            goes_on = step.index + 1 < limit[problem[row]]
+            goes_on = index + 1 < limit[problem[row]]
             branches, row = np.unique((10 * row + chosen)[goes_on], return_inverse=True)
             policy, (parent, digit) = policy[goes_on], np.divmod(branches, 10)
             problem, written = problem[parent], np.column_stack([written[parent], digit])
-            cache = result.cache.select(subject.tensor(parent.tolist()))
+            cache = cache.select(subject.tensor(parent.tolist()))
             tokens = digits[subject.tensor(digit.tolist())][:, None]
-        table = pd.DataFrame(
-            np.vstack(records), columns=["policy", "problem", "index", "emitted", "chosen"]
-        )
+        columns = ["policy", "problem", "index", "emitted", "chosen"]
+        table = pd.DataFrame(np.vstack(records), columns=columns)
         return table.assign(
             runs_on=runs_on[table.policy, table.problem],
             policy=names[table.policy],

@@ -68,15 +68,8 @@ def true_place(form: SumFormat, step: Step) -> np.ndarray:
 
 
 def oracle(form: SumFormat, quantity: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Stream:
+    """Return the stream of a column's true `quantity`, such as `raw_sum` or `carry_potential`."""
     return lambda step: quantity(step.operands, true_place(form, step))
-
-
-def true_raw_sum(form: SumFormat) -> Stream:
-    return oracle(form, columns.raw_sum)
-
-
-def true_potential(form: SumFormat) -> Stream:
-    return oracle(form, columns.carry_potential)
 
 
 def dual_stream_policy(raw_sum: Stream, potential: Stream, delta: float) -> Policy:
@@ -107,11 +100,7 @@ def steering_policy(subject: Subject, form: SumFormat, linear: Probe, strength: 
     def policy(step: Step, rows: np.ndarray) -> np.ndarray:
         states = step.normed[rows]
         steered = states + strength * linear.layers[0][0][linear.scores(states).argmax(1)]
-        return (
-            subject.unembed(subject.unembedding.new_tensor(steered), digits)
-            .argmax(-1)
-            .cpu()
-            .numpy()
-        )
+        logits = subject.unembed(subject.unembedding.new_tensor(steered), digits)
+        return logits.argmax(-1).cpu().numpy()
 
     return policy

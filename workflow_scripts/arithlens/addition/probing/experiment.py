@@ -41,17 +41,13 @@ class Experiment:
         """Split the rows by problem. With `balance`, its classes are first cut to one size."""
         used = labels.index.to_numpy()
         if balance is not None:
-            groups = [
-                g.index
-                for _, g in balance[used].groupby(balance[used])
-                if len(g) >= FEWEST_IN_CLASS
-            ]
+            classes = balance[used].groupby(balance[used])
+            groups = [group.index for _, group in classes if len(group) >= FEWEST_IN_CLASS]
             rng, size = stream(seed, "balance"), min(map(len, groups), default=0)
             chosen = [rng.choice(group, size, replace=False) for group in groups]
             used = np.sort(np.concatenate(chosen)) if len(groups) > 1 else used[:0]
-        return cls(
-            rows, labels, tuple(used[rows.split.to_numpy()[used] == name] for name in SPLITS)
-        )
+        splits = tuple(used[rows.split.to_numpy()[used] == name] for name in SPLITS)
+        return cls(rows, labels, splits)
 
     @property
     def possible(self) -> bool:
@@ -79,9 +75,8 @@ class Experiment:
         """
         truth, guess = self.labels[at].to_numpy(), probe.predict(states[at])
         if is_continuous(truth):
-            return np.asarray(
-                np.floor(guess.clip(self.labels.min(), self.labels.max())) == np.floor(truth)
-            )
+            guess = np.floor(guess.clip(self.labels.min(), self.labels.max()))
+            truth = np.floor(truth)
         return np.asarray(guess == truth)
 
     def score(
@@ -131,9 +126,6 @@ class Experiment:
         if untrained is not None:
             row |= self.score("untrained", self.fit(fit, untrained), untrained)
         if is_continuous(truth.to_numpy()):
-            row |= mean_summary(
-                "absolute_error",
-                self.rows.problem[self.test],
-                abs(probe.predict(states[self.test]) - truth),
-            )
+            misses = abs(probe.predict(states[self.test]) - truth)
+            row |= mean_summary("absolute_error", self.rows.problem[self.test], misses)
         return row

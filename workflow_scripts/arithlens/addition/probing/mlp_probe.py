@@ -46,12 +46,11 @@ def fit_mlp(training: Labelled, validation: Labelled, settings: Probes, seed: in
         torch.from_numpy(scaler.transform(states)).float() for states, _ in (training, validation)
     )
     continuous = is_continuous(training[1])
-    classes = NO_CLASSES if continuous else np.unique(training[1])
-    y = (
-        torch.tensor(training[1]).float()[:, None]
-        if continuous
-        else torch.from_numpy(np.searchsorted(classes, training[1]))
-    )
+    if continuous:
+        classes, y = NO_CLASSES, torch.tensor(training[1]).float()[:, None]
+    else:
+        classes, index = np.unique(training[1], return_inverse=True)
+        y = torch.from_numpy(index)
     loss = functional.mse_loss if continuous else functional.cross_entropy
 
     def score(outputs: Tensor) -> float:

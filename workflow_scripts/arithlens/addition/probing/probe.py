@@ -12,22 +12,19 @@ from sklearn.preprocessing import StandardScaler
 
 # States [rows, width] and their labels. Float labels are regressed; others are classes.
 Labelled = tuple[np.ndarray, np.ndarray]
+# Each layer's weight and bias.
+Layers = list[tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True, eq=False)
 class Probe:
     """Affine layers with ReLU between them. `classes` is empty for a regression."""
 
-    layers: list[tuple[np.ndarray, np.ndarray]]
+    layers: Layers
     classes: np.ndarray
 
     @classmethod
-    def with_scaler(
-        cls,
-        scaler: StandardScaler,
-        layers: list[tuple[np.ndarray, np.ndarray]],
-        classes: np.ndarray,
-    ) -> "Probe":
+    def with_scaler(cls, scaler: StandardScaler, layers: Layers, classes: np.ndarray) -> "Probe":
         """Fold the scaler into the first layer, so that the probe reads raw states."""
         weight = layers[0][0] / scaler.scale_
         folded = [(weight, layers[0][1] - weight @ scaler.mean_), *layers[1:]]
@@ -79,9 +76,8 @@ def fit_linear(training: Labelled, validation: Labelled, *, seed: int = 0) -> Pr
     scaler = StandardScaler().fit(states)
     if is_continuous(labels):
         ridge = RidgeCV(np.logspace(-2, 4, 7)).fit(scaler.transform(states.astype(float)), labels)
-        return Probe.with_scaler(
-            scaler, [(ridge.coef_[None], np.array([ridge.intercept_]))], NO_CLASSES
-        )
+        layer = ridge.coef_[None], np.array([ridge.intercept_])
+        return Probe.with_scaler(scaler, [layer], NO_CLASSES)
     classes = np.unique(labels)
     if len(classes) == 1:
         return Probe.with_scaler(scaler, [(np.zeros((1, states.shape[1])), np.zeros(1))], classes)

@@ -66,6 +66,10 @@ class SumFormat:
     def answer(self, operands: Sequence[int]) -> str:
         return str(sum(operands)).zfill(len(str(max(operands))) + 1 if self.padded else 0)
 
+    def before(self, operands: Sequence[int], place: int) -> str:
+        """Return a problem's prompt, and its true answer as far as the digit at `place`."""
+        return self.render(operands) + self.answer(operands)[: -place - 1]
+
     def encode(self, texts: Sequence[str]) -> list[Tokens]:
         return self.text.encode(texts, special=not self.chats)
 

@@ -40,13 +40,7 @@ TUNED = "dual stream, tuned"
 TRANSFERRED = ("original", "replacement", TUNED, "operands only", "best")
 ORACLES = {"R+C": "delta 0.0", "R+TC": "true carry", "TR+C": "true raw sum"}
 TABLE2_METRICS = (
-    "token_accuracy",
-    "true_digits",
-    "token_gain",
-    "tp_correction",
-    "own_wrong",
-    "fp_preservation",
-    "own_right",
+    "token_accuracy|true_digits|token_gain|tp_correction|own_wrong|fp_preservation|own_right"
 )
 TRANSFER_METRICS = "token_accuracy|token_gain|errors_removed"
 COSTS = "passes|given|fits"
@@ -187,10 +181,12 @@ def correction_study(
         for split, table in (("validation", validation), ("test", scores))
     ).merge(stored_sweep(stored, fits))
     sweep["chosen"] = sweep.pop("setting") == delta
+    in_table2 = f"^(method|setting|{TABLE2_METRICS}|{COSTS})(?!_over_operands)"
+    notes = pd.DataFrame()
+    if form.chats:
+        notes = note_table(subject, form, test[:NOTE_CHECKED], position)
     return corrector, {
-        "addition_table2": table6.filter(
-            regex=f"^(method|setting|{'|'.join(TABLE2_METRICS)}|{COSTS})(?!_over_operands)"
-        ),
+        "addition_table2": table6.filter(regex=in_table2),
         "addition_table3": scores.loc[list(ORACLES)].reset_index(),
         "addition_table5": error_type_table(steps[0][steps[0].policy == delta], position),
         "addition_table6": table6,
@@ -198,9 +194,5 @@ def correction_study(
         "addition_transfer": transfer.set_index(["tested_digits", "fitted", "method"])
         .filter(regex=f"^(questions|true_digits|{TRANSFER_METRICS}|{COSTS})(_low|_high)?$")
         .reset_index(),
-        "addition_reprompting": (
-            note_table(subject, form, test[:NOTE_CHECKED], position)
-            if form.chats
-            else pd.DataFrame()
-        ),
+        "addition_reprompting": notes,
     }

@@ -18,6 +18,7 @@ from arithlens.addition.probing.experiment import TARGETS, Experiment
 from arithlens.addition.probing.probe import Fit, Probe, fit_linear
 from arithlens.addition.probing.refits import widened
 from arithlens.addition.task.prompting import SumFormat
+from arithlens.arithmetic import columns
 from arithlens.arithmetic.problems import operands_of
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Correction
@@ -100,20 +101,20 @@ def fit_methods(
     )
 
     column = ColumnProbe(probes["column"])
+    of_operands = ColumnProbe(experiments["column"].fit(fit, seen))
+    bias = baselines.fit_bias(logits[training], rows.digit.to_numpy()[training])
+    true_raw_sum = rules.oracle(form, columns.raw_sum)
+    true_potential = rules.oracle(form, columns.carry_potential)
     policies = {
         "plain": plain,
         **checks(deltas | (first.deltas if first else {})),
         **{tuned[method]: grid[tuned[method]] for method, grid in choices.items()},
         **{name: column_policy(subject, form, column, ahead) for name, ahead in AHEAD.items()},
         "replacement": rules.replacement_policy(digit),
-        "true carry": rules.dual_stream_policy(raw_sum, rules.true_potential(form), 0),
-        "true raw sum": rules.dual_stream_policy(rules.true_raw_sum(form), potential, 0),
-        "digit bias": baselines.bias_policy(
-            baselines.fit_bias(logits[training], rows.digit.to_numpy()[training])
-        ),
-        "operands only": baselines.operands_policy(
-            form, ColumnProbe(experiments["column"].fit(fit, seen))
-        ),
+        "true carry": rules.dual_stream_policy(raw_sum, true_potential, 0),
+        "true raw sum": rules.dual_stream_policy(true_raw_sum, potential, 0),
+        "digit bias": baselines.bias_policy(bias),
+        "operands only": baselines.operands_policy(form, of_operands),
     }
     return Methods(probes | {"linear": linear}, policies, tuned, deltas, settled)
 
@@ -131,10 +132,6 @@ def stored_sweep(stored: Activations, fits: Sequence[Methods]) -> pd.DataFrame:
         for name in deltas:
             draws = [unit_means(held.problem, each[name] == held.digit) for each in chosen]
             row = {"setting": name, "split": split, "settled": fits[0].settled[name]}
-            table.append(
-                widened(
-                    row | share_summary("digit_accuracy", draws[0], held.problem.nunique()),
-                    [{"digit_accuracy": each} for each in draws],
-                )
-            )
+            row |= share_summary("digit_accuracy", draws[0], held.problem.nunique())
+            table.append(widened(row, [{"digit_accuracy": each} for each in draws]))
     return pd.DataFrame(table)

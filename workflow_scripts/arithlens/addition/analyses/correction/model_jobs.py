@@ -48,9 +48,7 @@ def correct_blindly(
     correction: Correction,
     seed: int,
 ) -> None:
-    subject, fit = (
-        job.open_subject(checkpoint, loading),
-        partial(fit_mlp, settings=probes, seed=seed),
-    )
+    subject = job.open_subject(checkpoint, loading)
+    fit = partial(fit_mlp, settings=probes, seed=seed)
     table = blind_table(subject, SumFormat.of(subject, prompt), states / "natural", correction, fit)
     job.save_tables(job.as_nulls({"addition_table6": table}))

@@ -17,6 +17,47 @@ JUDGED = (
     "addition_accuracy addition_bathtub addition_rivals addition_accounts addition_weights "
     "addition_open_carries"
 )
+FITS = [
+    Table(
+        "addition_accuracy",
+        f"{TASK} {SCORE_COLUMNS}",
+        SCORE_ESTIMATES,
+        sizes={"off_by_one": "leakage + hallucination + other + non_digit"},
+    ),
+    Table("addition_bathtub", f"{TASK} {FIT_COLUMNS}", FIT_ESTIMATES, void_if_noted="sigma"),
+    Table(
+        "addition_bathtub_bins",
+        f"{TASK} digits_at potential n fitted fitted_ls",
+        "error_rate",
+        main="error_rate",
+    ),
+    Table(
+        "addition_bathtub_positions",
+        f"{TASK} position {FIT_COLUMNS}",
+        FIT_ESTIMATES,
+        void_if_noted="sigma",
+    ),
+    Table(
+        "addition_rivals", f"{TASK} account n log_likelihood", "bathtub_lead", main="bathtub_lead"
+    ),
+    Table("addition_explanation", f"{TASK} problems n errors verdict left columns_read sentences"),
+    Table(
+        "addition_accounts",
+        f"{TASK} account n log_likelihood sigma bias lapse",
+        "lead potential_lead",
+        main="lead",
+    ),
+    Table("addition_weights", f"{TASK} column n", "weight", main="weight"),
+    Table(
+        "addition_open_carries", f"{TASK} column n", "if_none if_one difference", main="difference"
+    ),
+    Table(
+        "addition_signed_bins",
+        f"{TASK} potential error n {' '.join(map(column_of, ERROR_MODELS))}",
+        "rate",
+        main="rate",
+    ),
+]
 
 
 def _is_adder(unit: Unit) -> bool:
@@ -35,68 +76,7 @@ ANALYSIS = Analysis(
     "accounts compete for them here. Our own adder, where it is shown, has an attention bias over "
     "place values, a help that language models lack.",
     jobs=[
-        TableJob(
-            "fit_errors",
-            each_task(),
-            with_nulls(
-                [
-                    Table(
-                        "addition_accuracy",
-                        f"{TASK} {SCORE_COLUMNS}",
-                        SCORE_ESTIMATES,
-                        sizes={"off_by_one": "leakage + hallucination + other + non_digit"},
-                    ),
-                    Table(
-                        "addition_bathtub",
-                        f"{TASK} {FIT_COLUMNS}",
-                        FIT_ESTIMATES,
-                        void_if_noted="sigma",
-                    ),
-                    Table(
-                        "addition_bathtub_bins",
-                        f"{TASK} digits_at potential n fitted fitted_ls",
-                        "error_rate",
-                        main="error_rate",
-                    ),
-                    Table(
-                        "addition_bathtub_positions",
-                        f"{TASK} position {FIT_COLUMNS}",
-                        FIT_ESTIMATES,
-                        void_if_noted="sigma",
-                    ),
-                    Table(
-                        "addition_rivals",
-                        f"{TASK} account n log_likelihood",
-                        "bathtub_lead",
-                        main="bathtub_lead",
-                    ),
-                    Table(
-                        "addition_explanation",
-                        f"{TASK} problems n errors verdict left columns_read sentences",
-                    ),
-                    Table(
-                        "addition_accounts",
-                        f"{TASK} account n log_likelihood sigma bias lapse",
-                        "lead potential_lead",
-                        main="lead",
-                    ),
-                    Table("addition_weights", f"{TASK} column n", "weight", main="weight"),
-                    Table(
-                        "addition_open_carries",
-                        f"{TASK} column n",
-                        "if_none if_one difference",
-                        main="difference",
-                    ),
-                    Table(
-                        "addition_signed_bins",
-                        f"{TASK} potential error n {' '.join(map(column_of, ERROR_MODELS))}",
-                        "rate",
-                        main="rate",
-                    ),
-                ],
-                JUDGED,
-            ),
-        ),
+        TableJob("fit_errors", each_task(), with_nulls(FITS, JUDGED)),
         TableJob(
             "follow_adder_training",
             _the_first_adders,

@@ -7,49 +7,13 @@ from tqdm import tqdm
 
 from arithlens.addition.activations import Activations
 from arithlens.addition.analyses.fibres.designs import Design
-from arithlens.addition.analyses.fibres.swaps import (
-    FEWEST_PAIRS,
-    Subspaces,
-    matched_pairs,
-    swap_outcomes,
-    swap_rows,
-    swapped_layers,
-)
+from arithlens.addition.analyses.fibres.swaps import Subspaces, swap_table, swapped_layers
 from arithlens.addition.analyses.fibres.variance import interior_states, variance_table
 from arithlens.addition.task.prompting import SumFormat
-from arithlens.arithmetic.problems import problems_of
 from arithlens.diagnosis.scoring import interior
 from arithlens.jobs.job import Job, Loading
-from arithlens.models.subject import Subject
 from arithlens.settings.addition import Swaps
 from arithlens.settings.prompt import Prompt
-from arithlens.stats.grouping import tabulate
-
-
-def swap_table(
-    subject: Subject,
-    form: SumFormat,
-    rows: pd.DataFrame,
-    subspaces: dict[int, Subspaces],
-    count: int,
-    seed: int,
-) -> pd.DataFrame:
-    """Swap subspaces between `count` pairs of the `rows`. The table is empty if too few match."""
-    problems, prompts = problems_of(rows.expression), []
-    if problems:
-        prompts = form.encode(
-            [
-                form.render(problem) + form.answer(problem)[: -place - 1]
-                for problem, place in zip(problems, rows.place, strict=True)
-            ]
-        )
-    pairs = matched_pairs(rows.assign(ids=prompts, tokens=list(map(len, prompts))), count, seed)
-    if len(pairs) < 2 * FEWEST_PAIRS:
-        print(f"Only {len(pairs) // 2} pairs match. Raise the task's problems, or swaps.pairs.")
-        return pd.DataFrame()
-    tokens, digits = subject.tensor(form.digit_tokens), pairs.digit.to_numpy()
-    outcomes = swap_outcomes(subject, tokens, pairs.ids.tolist(), digits, subspaces, seed)
-    return tabulate(outcomes, ["layer"], lambda at: swap_rows(at, subspaces[at.layer.iloc[0]]))
 
 
 def compare_shapes(

@@ -15,11 +15,13 @@ from arithlens.addition.analyses.fibres.designs import (
     Design,
     spread,
 )
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.arithmetic.problems import problems_of
 from arithlens.models.batching import by_length
 from arithlens.models.subject import Subject
 from arithlens.models.text import Tokens
 from arithlens.stats.draws import draw_columns
-from arithlens.stats.grouping import Row
+from arithlens.stats.grouping import Row, tabulate
 from arithlens.stats.intervals import resample, share_summary, summaries, unit_means
 from arithlens.stats.patch_effects import recovered_share
 from arithlens.stats.seeds import stream
@@ -185,3 +187,22 @@ def swap_rows(outcomes: pd.DataFrame, spaces: Subspaces) -> Iterator[Row]:
         row = {"subspace": subspace, "rank": rank, "n": pairs, **summaries(draws)}
         moved = share_summary("moved", draws["moved"], pairs)
         yield {**row, **moved, **draw_columns(draws, " ".join(draws))}
+
+
+def swap_table(
+    subject: Subject,
+    form: SumFormat,
+    rows: pd.DataFrame,
+    subspaces: dict[int, Subspaces],
+    count: int,
+    seed: int,
+) -> pd.DataFrame:
+    """Swap subspaces between `count` pairs of the `rows`. The table is empty if too few match."""
+    prompts = form.encode(list(map(form.before, problems_of(rows.expression), rows.place)))
+    pairs = matched_pairs(rows.assign(ids=prompts, tokens=list(map(len, prompts))), count, seed)
+    if len(pairs) < 2 * FEWEST_PAIRS:
+        print(f"Only {len(pairs) // 2} pairs match. Raise the task's problems, or swaps.pairs.")
+        return pd.DataFrame()
+    tokens, digits = subject.tensor(form.digit_tokens), pairs.digit.to_numpy()
+    outcomes = swap_outcomes(subject, tokens, pairs.ids.tolist(), digits, subspaces, seed)
+    return tabulate(outcomes, ["layer"], lambda at: swap_rows(at, subspaces[at.layer.iloc[0]]))

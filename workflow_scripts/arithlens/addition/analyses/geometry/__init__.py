@@ -9,6 +9,30 @@ POINT = (
     "umap_x umap_y umap3_x umap3_y umap3_z"
 )
 DIMENSION = "trajectory estimator n"
+JUDGED = "addition_table4 addition_geometry addition_trajectories addition_dimensions"
+FINAL_STATE = [
+    Table("addition_points", f"{AT} {POINT} anchor pca_x pca_y tsne_x tsne_y pooled_x pooled_y"),
+    Table(
+        "addition_table4",
+        f"{AT} method n neighbours",
+        "trustworthiness explained_variance",
+        title="Table 4: trustworthiness of the projections",
+        shown="model task method trustworthiness explained_variance n",
+    ),
+    Table("addition_geometry", f"{AT} statistic n chance", "value", main="value"),
+    Table(
+        "addition_distances",
+        f"{AT} problem digit emitted carry potential error trajectory distance",
+    ),
+    Table(
+        "addition_trajectories",
+        f"{AT} trajectory n n_arm",
+        "v_rho",
+        main="v_rho",
+        sizes={"v_rho": "n_arm"},
+    ),
+    Table("addition_dimensions", f"{AT} {DIMENSION}", "dimension"),
+]
 
 
 def _has_four_operands(unit: Unit) -> bool:
@@ -22,39 +46,7 @@ ANALYSIS = Analysis(
     "a continuous potential. The paper finds basins by digit, threaded by trajectories "
     "of equal raw sum.",
     jobs=[
-        TableJob(
-            "map_geometry",
-            each_task("geometry"),
-            with_nulls(
-                [
-                    Table(
-                        "addition_points",
-                        f"{AT} {POINT} anchor pca_x pca_y tsne_x tsne_y pooled_x pooled_y",
-                    ),
-                    Table(
-                        "addition_table4",
-                        f"{AT} method n neighbours",
-                        "trustworthiness explained_variance",
-                        title="Table 4: trustworthiness of the projections",
-                        shown="model task method trustworthiness explained_variance n",
-                    ),
-                    Table("addition_geometry", f"{AT} statistic n chance", "value", main="value"),
-                    Table(
-                        "addition_distances",
-                        f"{AT} problem digit emitted carry potential error trajectory distance",
-                    ),
-                    Table(
-                        "addition_trajectories",
-                        f"{AT} trajectory n n_arm",
-                        "v_rho",
-                        main="v_rho",
-                        sizes={"v_rho": "n_arm"},
-                    ),
-                    Table("addition_dimensions", f"{AT} {DIMENSION}", "dimension"),
-                ],
-                "addition_table4 addition_geometry addition_trajectories addition_dimensions",
-            ),
-        ),
+        TableJob("map_geometry", each_task("geometry"), with_nulls(FINAL_STATE, JUDGED)),
         TableJob(
             "map_layers",
             each_task("layers"),

@@ -104,37 +104,20 @@ def geometry_statistics(
     at_anchor = (states @ normalize(anchors).T).argmax(1) == rows.emitted
     slid, order = _error_progress(rows, states, nodes), _ordering(rows, states, nodes)
     ordering = correlation(order.problem, order.potential, order.progress)
+    pooled = purities(rows, pooled_states(rows, states), ["emitted", "carry"])
+
+    def row(name: str, n: int, value: Row, chance: float = np.nan) -> Row:
+        return {"statistic": name, "n": n, **value, "chance": chance}
+
     return pd.DataFrame(
         [
             *purities(rows, states, ["emitted", "carry"]),
-            {
-                "statistic": "nearest_anchor",
-                "n": len(rows),
-                **mean_summary("value", rows.problem, at_anchor),
-                "chance": 0.1,
-            },
-            {
-                "statistic": "error_progress",
-                "n": len(slid),
-                **mean_summary("value", slid.index, slid),
-            },
-            {
-                "statistic": "potential_ordering",
-                "n": len(order),
-                **summary("value", ordering),
-                "chance": 0,
-            },
-            {
-                "statistic": "wrap_gap",
-                "n": len(rows),
-                **summary("value", wrap_gap(rows, states)),
-                "chance": 1,
-            },
+            row("nearest_anchor", len(rows), mean_summary("value", rows.problem, at_anchor), 0.1),
+            row("error_progress", len(slid), mean_summary("value", slid.index, slid)),
+            row("potential_ordering", len(order), summary("value", ordering), 0),
+            row("wrap_gap", len(rows), summary("value", wrap_gap(rows, states)), 1),
             *purities(with_causes(rows), states, ["column", "handed_on"]),
-            *(
-                {**row, "statistic": f"pooled_{row['statistic']}"}
-                for row in purities(rows, pooled_states(rows, states), ["emitted", "carry"])
-            ),
+            *({**purity, "statistic": f"pooled_{purity['statistic']}"} for purity in pooled),
         ]
     )
 

@@ -29,10 +29,7 @@ class StudiedDigit:
     place: int
 
     def prompts(self, problems: np.ndarray) -> list[Tokens]:
-        form = self.form
-        return form.encode(
-            [form.render(row) + form.answer(row)[: -self.place - 1] for row in problems.tolist()]
-        )
+        return self.form.encode([self.form.before(row, self.place) for row in problems.tolist()])
 
     def logits(self, problems: np.ndarray) -> np.ndarray:
         """Return the [problems, 10] logits of the digits."""

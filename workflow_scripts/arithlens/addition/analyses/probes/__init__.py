@@ -11,10 +11,10 @@ TASK = "model operands digits"
 
 def _scores(name: str, keys: str, more: str, title: str | None = None, counts: str = "") -> Table:
     """Declare a table of `Experiment.report` rows. A probe with too few rows has only a note."""
-    columns, estimates = (
-        f"n_train chance n_errors note {counts}",
-        f"accuracy shuffled on_errors {more}",
-    )
+    columns = f"n_train chance n_errors note {counts}"
+    estimates = f"accuracy shuffled on_errors {more}"
+    by_kind = [name for name in more.split() if "carry_" in name]
+    sizes = {name: f"n_{name.partition('carry')[0]}carry" for name in by_kind}
     return Table(
         name,
         f"{TASK} {keys} n {columns}",
@@ -22,12 +22,7 @@ def _scores(name: str, keys: str, more: str, title: str | None = None, counts: s
         main="accuracy",
         optional=f"{columns} {estimates}",
         title=title,
-        sizes={"on_errors": "n_errors"}
-        | {
-            name: f"n_{name.partition('carry')[0]}carry"
-            for name in more.split()
-            if "carry_" in name
-        },
+        sizes={"on_errors": "n_errors"} | sizes,
         shown="model target accuracy chance shuffled untrained n n_train" if title else "",
     )
 

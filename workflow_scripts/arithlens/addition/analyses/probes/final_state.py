@@ -31,9 +31,8 @@ def table1(
     table = []
     for name, target in TARGETS.items():
         labels = target(rows)
-        experiment = Experiment.of(
-            rows, labels, rows.carry if name == "potential" else labels, seed
-        )
+        balance = rows.carry if name == "potential" else labels
+        experiment = Experiment.of(rows, labels, balance, seed)
         row = {"target": name, **experiment.report(fit_linear, states, untrained, seed)}
         test = rows.iloc[experiment.test]
         if name == "truth" and experiment.possible:
@@ -61,12 +60,11 @@ def _raw_sum_draws(
     chances, weights = probe.probabilities(states[experiment.test], classes), resample(test.problem)
     against_rest = [auc(weights, chances[:, k], test.raw_sum == k) for k in test.raw_sum.unique()]
     draws = {"auc": np.ma.masked_invalid(against_rest).mean(0).filled(np.nan)}
+    distance, off_by_one = errors.boundary_distance, errors.error.isin(OFF_BY_ONE)
     for kind, name in KINDS.items():
-        for measure, values in {
-            "boundary_distance": errors.boundary_distance,
-            "off_by_one": errors.error.isin(OFF_BY_ONE),
-        }.items():
-            draws[f"{name}_{measure}"] = unit_means(errors.problem, values, errors.kind == kind)
+        at = errors.kind == kind
+        draws[f"{name}_boundary_distance"] = unit_means(errors.problem, distance, at)
+        draws[f"{name}_off_by_one"] = unit_means(errors.problem, off_by_one, at)
     return experiment.draws(probe, states) | draws
 
 

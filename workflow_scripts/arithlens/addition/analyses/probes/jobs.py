@@ -20,12 +20,10 @@ def probe_custom(
     job: Job, states: Path, untrained: list[Path], target: str, definition: ProbeTarget, seed: int
 ) -> None:
     """Probe for a target that the user wrote. `untrained` is empty if the task stores no layers."""
-    stored, controls = (
-        Activations(states / "natural"),
-        [Activations(p / "natural") for p in untrained],
-    )
+    stored = Activations(states / "natural")
+    control = Activations(untrained[0] / "natural") if untrained else None
     function = load_function(definition.function)
-    table = custom_probe_table(stored, next(iter(controls), None), function, definition.kind, seed)
+    table = custom_probe_table(stored, control, function, definition.kind, seed)
     if definition.kind is None:
         print(f"The labels of {target} were taken for {table.kind[0]}. Its `kind` overrides that.")
     job.save_tables({"addition_custom_probes": table}, target=target)

@@ -49,9 +49,8 @@ def layer_probe_table(
             for name in TARGETS if component == "resid" else ["carry"]:
                 labels = TARGETS[name](rows)
                 # Most digits are right, so an unbalanced probe would score by always saying so.
-                experiment = Experiment.of(
-                    rows, labels, labels if name == "correct" else None, seed
-                )
+                balance = labels if name == "correct" else None
+                experiment = Experiment.of(rows, labels, balance, seed)
                 first, *others = (derive_seed(seed, "shuffle", layer, k) for k in range(shuffles))
                 fits = with_refits(fit, 1 + refitted.count(layer), derive_seed(seed, layer))
                 probes = [experiment.fit(refit, states) for refit in fits if experiment.possible]
@@ -88,10 +87,8 @@ def lens_table(stored: Activations, untrained: Activations, seed: int) -> pd.Dat
     table = []
     for layer in tqdm(stored.notes["layers"], desc="probing", unit="layer"):
         rows, states = stored.read(f"resid.{layer}")
-        control, lens = (
-            untrained.read(f"resid.{layer}")[1],
-            stored.read(f"lens.{layer}")[1].argmax(1),
-        )
+        control = untrained.read(f"resid.{layer}")[1]
+        lens = stored.read(f"lens.{layer}")[1].argmax(1)
         for name in ("truth", "output"):
             experiment = Experiment.of(rows, TARGETS[name](rows), None, seed)
             problems = rows.problem[experiment.test]

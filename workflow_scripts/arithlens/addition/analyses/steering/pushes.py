@@ -83,11 +83,8 @@ def steering_tables(
         if (control := fixed_carry_direction(nodes, digits[0], raw_sum)) is None:
             return {"addition_steering": pd.DataFrame()}
         direction = control * distance / np.linalg.norm(control)
-    eligible = (
-        (rows.raw_sum % 10 == raw_sum)
-        & rows.carry.isin([carry, carry + 1])
-        & rows.emitted.isin(digits)
-    )
+    at_a_node = (rows.raw_sum % 10 == raw_sum) & rows.carry.isin([carry, carry + 1])
+    eligible = at_a_node & rows.emitted.isin(digits)
     rows, states = rows[eligible].reset_index(drop=True), states[eligible]
 
     noise = stream(seed, "random directions").normal(size=(RANDOM_DIRECTIONS, len(direction)))
@@ -110,13 +107,9 @@ def steering_tables(
             }
 
     weights, flipped = resample(rows.problem), ~np.isnan(flips[0])
-    stable, slipped = (
-        means(weights[:, at], flips[0, at])
-        for at in (
-            flipped & (rows.error == "none").to_numpy(),
-            flipped & (rows.error != "none").to_numpy(),
-        )
-    )
+    right = (rows.error == "none").to_numpy()
+    stable = means(weights[:, flipped & right], flips[0, flipped & right])
+    slipped = means(weights[:, flipped & ~right], flips[0, flipped & ~right])
     along, at_random = flips[0] <= 1, (flips[1:] <= 1).mean(0)
     overall = {
         "trajectory": raw_sum,
@@ -124,7 +117,7 @@ def steering_tables(
         "to_digit": digits[1],
         "distance": distance,
         "n": len(rows),
-        "n_errors": int((rows.error != "none").sum()),
+        "n_errors": int((~right).sum()),
         "push": "carry fixed" if fixed_carry else "carry raised",
         **summary("stable_flip", stable),
         **summary("error_flip", slipped),
