@@ -84,8 +84,7 @@ def pick_dtype(precision: str, device: torch.device, parameters: int) -> torch.d
     if precision == "fast" and has_fast_bfloat16(device):
         return torch.bfloat16
     if precision not in ("auto", "fast"):
-        dtype: torch.dtype = getattr(torch, precision)
-        return dtype
+        return getattr(torch, precision)
     on_gpu = device.type == "cuda"
     crowded = on_gpu and 4 * parameters > torch.cuda.get_device_properties(device).total_memory / 2
     return torch.bfloat16 if crowded else torch.float32

@@ -28,8 +28,7 @@ def takes_onednn(x: Tensor) -> bool:
 
 def _by_onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """Apply the oneDNN operator that `torch.compile` uses. It has no gradient."""
-    result: Tensor = torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
-    return result
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
 
 
 class _OneDnnLinear(torch.autograd.Function):
@@ -55,8 +54,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         return functional.linear(x, weight, bias)
     given = (tensor for tensor in (x, weight, bias) if tensor is not None)
     if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in given):
-        result: Tensor = _OneDnnLinear.apply(x, weight, bias)
-        return result
+        return _OneDnnLinear.apply(x, weight, bias)
     return _by_onednn(x, weight, bias)
 
 

@@ -33,8 +33,7 @@ def means(weights: np.ndarray, values: ArrayLike) -> np.ndarray:
     """Return the mean of `values` [rows, ...] in each resample; NaN where it has no rows."""
     with np.errstate(invalid="ignore", divide="ignore"):
         totals = weights @ np.asarray(values, dtype=np.float64)
-        result: np.ndarray = (totals.T / weights.sum(1, dtype=np.float64)).T
-    return result
+        return (totals.T / weights.sum(1, dtype=np.float64)).T
 
 
 def summary(name: str, draws: np.ndarray) -> dict[str, float]:
@@ -149,5 +148,4 @@ def correlation(units: ArrayLike, x: ArrayLike, y: ArrayLike) -> np.ndarray:
     a, b = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     ma, mb, maa, mbb, mab = (unit_means(units, term) for term in (a, b, a * a, b * b, a * b))
     with np.errstate(invalid="ignore", divide="ignore"):
-        result: np.ndarray = (mab - ma * mb) / np.sqrt((maa - ma**2) * (mbb - mb**2))
-    return result
+        return (mab - ma * mb) / np.sqrt((maa - ma**2) * (mbb - mb**2))

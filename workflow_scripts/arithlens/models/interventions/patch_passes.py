@@ -103,12 +103,8 @@ class _Batch:
         if not sweep.every_position:
             firsts = [length if not sweep.mean and p.base == p.donor else length - 1 for p in pairs]
         self.firsts = subject.tensor(firsts)
-        fork = min(
-            length - 1,
-            donors.shape[1] - 1,
-            *firsts,
-            *(shared_prefix(p.base, p.donor) for p in pairs),
-        )
+        shared = [shared_prefix(pair.base, pair.donor) for pair in pairs]
+        fork = min(length - 1, donors.shape[1] - 1, *firsts, *shared)
         self.start = fork if sweep.every_position else length - 1
 
         cache, kept = subject.prefix(self.ids[:, :fork]), length - self.start

@@ -26,11 +26,7 @@ from arithlens.stats.patch_effects import LEAST_GAP, with_gaps
 def _contrast(
     subject: Subject, index: int, texts: Sequence[str], answers: Sequence[str]
 ) -> Contrast:
-    if (
-        isinstance(answers, str)
-        or np.shape(answers) != (2,)
-        or not all(isinstance(a, str) for a in answers)
-    ):
+    if np.shape(answers) != (2,) or not all(isinstance(answer, str) for answer in answers):
         raise InputError(
             f"answers[{index}] is {answers!r}. Give the base's token and the donor's, both as text."
         )
@@ -57,9 +53,8 @@ def _contrast(
 
 
 def _basis(subject: Subject, directions: ArrayLike, width: int) -> Tensor:
-    rows = np.atleast_2d(
-        np.asarray(directions.cpu() if isinstance(directions, Tensor) else directions)
-    )
+    on_cpu = directions.cpu() if isinstance(directions, Tensor) else directions
+    rows = np.atleast_2d(np.asarray(on_cpu))
     if rows.ndim != 2 or rows.shape[1] != width or not np.isfinite(rows).all() or not rows.any():
         raise InputError(
             f"Pass directions as [count, {width}] finite numbers, not all zero. These have the "
@@ -67,9 +62,8 @@ def _basis(subject: Subject, directions: ArrayLike, width: int) -> Tensor:
         )
     # Normalised, and left in their given precision, only true duplicates are dropped.
     rows = rows[rows.any(1)]
-    return subject.unembedding.new_tensor(
-        orth((rows / np.linalg.norm(rows, axis=1)[:, None]).T).T.copy()
-    )
+    unit_rows = rows / np.linalg.norm(rows, axis=1)[:, None]
+    return subject.unembedding.new_tensor(orth(unit_rows.T).T.copy())
 
 
 def _bases(

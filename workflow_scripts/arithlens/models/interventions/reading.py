@@ -16,11 +16,8 @@ def checked_layers(subject: Subject, layers: Collection[int] | None) -> list[int
     if layers is None:
         return list(range(subject.layers))
     listed = list(layers) if isinstance(layers, Collection) else []
-    if (
-        not all(isinstance(i, Integral) for i in listed)
-        or not listed
-        or listed != sorted({*listed} & {*range(subject.layers)})
-    ):
+    are_whole = listed and all(isinstance(layer, Integral) for layer in listed)
+    if not are_whole or listed != sorted({*listed} & {*range(subject.layers)}):
         raise InputError(
             f"layers is {layers!r}. List some of 0 to {subject.layers - 1}, in rising order."
         )

@@ -5,7 +5,9 @@ What is found here is only a proposal, which `self_check` then tests.
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -43,23 +45,17 @@ def _outputs(loaded: Loaded) -> dict[str, Tensor]:
     """Return each module's output on a short input, in order of finishing; `path<` is its input."""
     seen: dict[str, Tensor] = {}
 
-    def record(path: str) -> Any:
-        def hook(_: nn.Module, given: tuple[Any, ...], named: dict[str, Any], output: Any) -> None:
-            first_input = next(iter([*given, *named.values()]), None)
-            for key, state in ((f"{path}<", first_input), (path, state_of(output))):
-                if isinstance(state, Tensor) and state.ndim:
-                    seen[key] = state.detach().double().flatten().clone()
+    def record(path: str, _: nn.Module, given: tuple, named: dict[str, Any], output: Any) -> None:
+        first_input = next(iter([*given, *named.values()]), None)
+        for key, state in ((f"{path}<", first_input), (path, state_of(output))):
+            if isinstance(state, Tensor) and state.ndim:
+                seen[key] = state.detach().double().flatten().clone()
 
-        return hook
-
-    modules = list(loaded.module.named_modules())[1:]
-    handles = [part.register_forward_hook(record(path), with_kwargs=True) for path, part in modules]
     device = next(loaded.module.parameters()).device
-    try:
+    with ExitStack() as hooks:
+        for path, part in list(loaded.module.named_modules())[1:]:
+            hooks.enter_context(part.register_forward_hook(partial(record, path), with_kwargs=True))
         loaded.module(input_ids=torch.tensor([[1, 2, 3, 4]], device=device))
-    finally:
-        for handle in handles:
-            handle.remove()
     return seen
 
 

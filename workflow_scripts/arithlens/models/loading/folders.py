@@ -53,9 +53,8 @@ def tensors_digest(paths: Iterable[Path]) -> str:
                 header = json.loads(file.read(min(start - 8, BLOCK)))
             except ValueError:
                 raise InputError(f"{path} is damaged. Save or download it again.") from None
-            for first, end in (
-                entry["data_offsets"] for k, entry in header.items() if k != "__metadata__"
-            ):
+            header.pop("__metadata__", None)
+            for first, end in (entry["data_offsets"] for entry in header.values()):
                 digest = hashlib.sha256()
                 file.seek(start + first)
                 for at in range(first, end, BLOCK):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, NoReturn
+from unittest import mock
 
 from arithlens.errors import InputError
 
@@ -11,16 +12,6 @@ BUILT_IN = {
     "_attn_implementation": ("eager", "sdpa"),
     "_experts_implementation": ("eager", "batched_mm", "grouped_mm"),
 }
-
-
-@contextmanager
-def _replaced(module: Any, name: str, value: object) -> Iterator[None]:
-    original = getattr(module, name)
-    setattr(module, name, value)
-    try:
-        yield
-    finally:
-        setattr(module, name, original)
 
 
 def _refuse_kernel(name: str, *_: object, **__: object) -> NoReturn:
@@ -39,14 +30,13 @@ def offline(trust_remote_code: bool) -> Iterator[None]:
     """
     from huggingface_hub import constants
 
-    with ExitStack() as stack:
-        stack.enter_context(_replaced(constants, "HF_HUB_OFFLINE", True))
+    with mock.patch.object(constants, "HF_HUB_OFFLINE", True), ExitStack() as stack:
         if not trust_remote_code and (kernels := _kernels_package()):
             from transformers.integrations import hub_kernels
 
             for module, name in ((kernels, "get_kernel"), (hub_kernels, "get_kernel_hub")):
                 if hasattr(module, name):
-                    stack.enter_context(_replaced(module, name, _refuse_kernel))
+                    stack.enter_context(mock.patch.object(module, name, _refuse_kernel))
         yield
 
 

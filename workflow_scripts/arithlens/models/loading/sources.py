@@ -194,7 +194,7 @@ def _base(adapter: str, folder: Path, base: str | None, pin: str | None, fetch: 
 def _follow(pointer: Path) -> Source:
     fields = read_json(pointer)
     check_format(fields.pop("format", None), pointer)
-    fields.pop("checksums", None)
+    recorded, checksums = fields.pop("checksums", {}), Checksums()
     source = Source(**fields)
     for folder in source.folders:
         if not folder.is_dir():
@@ -202,18 +202,10 @@ def _follow(pointer: Path) -> Source:
                 f"The files of {source.name} are no longer in {folder}. "
                 f"Delete {pointer.parent} and run again to fetch them."
             )
-    if changed := changed_file(pointer):
-        raise InputError(
-            f"{changed} has changed since {pointer.parent} was made from it, so the results there "
-            "are those of another model. Run the study again, or put the earlier file back."
-        )
+    for name, checksum in recorded.items():
+        if not Path(name).is_file() or checksums.of_file(Path(name)) != checksum:
+            raise InputError(
+                f"{name} has changed since {pointer.parent} was made from it, so the results there "
+                "are those of another model. Run the study again, or put the earlier file back."
+            )
     return source
-
-
-def changed_file(pointer: Path) -> Path | None:
-    """Return a local file of the model that is gone or is not as it was when it was fetched."""
-    checksums = Checksums()
-    for name, recorded in read_json(pointer).get("checksums", {}).items():
-        if not Path(name).is_file() or checksums.of_file(Path(name)) != recorded:
-            return Path(name)
-    return None

@@ -72,10 +72,9 @@ def export_timeline(
 
 def read_timeline(folder: Path) -> list[tuple[Path, dict[str, float]]]:
     """Return each exported snapshot's folder, with its validation record."""
-    history = {
-        record["step"]: record for record in json.loads((folder / "history.json").read_text())
-    }
-    return [(path, history[steps_of(path)]) for path in sorted(folder.glob("step-*"))]
+    history = json.loads((folder / "history.json").read_text())
+    by_step = {record["step"]: record for record in history}
+    return [(path, by_step[steps_of(path)]) for path in sorted(folder.glob("step-*"))]
 
 
 def steps_of(folder: Path) -> int:

@@ -44,8 +44,10 @@ def train(network: nn.Module, curriculum: Curriculum, settings: Optimiser, folde
 
     What is validated and kept is a moving average of the weights over `average_over` steps.
     """
-    optimiser, average = _adamw(network, settings), copy.deepcopy(network)
-    progress = folder / "progress.safetensors"
+    optimiser = torch.optim.AdamW(
+        network.parameters(), betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
+    )
+    average, progress = copy.deepcopy(network), folder / "progress.safetensors"
 
     def validate_and_save(step: int) -> None:
         with torch.no_grad():
@@ -93,12 +95,6 @@ def _can_resume(progress: Path) -> bool:
             print(f"{path} is damaged, so training starts again.")
             return False
     return True
-
-
-def _adamw(network: nn.Module, settings: Optimiser) -> torch.optim.AdamW:
-    return torch.optim.AdamW(
-        network.parameters(), betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
-    )
 
 
 def _moments(optimiser: torch.optim.Optimizer) -> dict[str, np.ndarray]:

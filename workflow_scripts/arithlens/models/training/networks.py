@@ -201,14 +201,12 @@ class _Lookup:
     def update(self, keys: Tensor, values: Tensor, layer_idx: int, /) -> tuple[Tensor, Tensor]:
         if layer_idx not in self.tables:
             return self.tables.setdefault(layer_idx, (keys, values))
-        keys, values = (
-            torch.cat([torch.einsum("btv,vhd->bhtd", self._one_hot(table), table[:, :, 0]), new], 2)
-            for table, new in zip(self.tables[layer_idx], (keys, values), strict=True)
-        )
-        return keys, values
+        key_table, value_table = self.tables[layer_idx]
+        return self._join(key_table, keys), self._join(value_table, values)
 
-    def _one_hot(self, table: Tensor) -> Tensor:
-        return functional.one_hot(self.ids, len(table)).to(table.dtype)
+    def _join(self, table: Tensor, new: Tensor) -> Tensor:
+        one_hot = functional.one_hot(self.ids, len(table)).to(table.dtype)
+        return torch.cat([torch.einsum("btv,vhd->bhtd", one_hot, table[:, :, 0]), new], 2)
 
     def get_seq_length(self) -> int:
         return self.ids.shape[1]

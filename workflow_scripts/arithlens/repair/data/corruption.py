@@ -78,10 +78,9 @@ def corruption_sweep(
     The stream leaves out the regime, so all regimes corrupt the same positions.
     """
     sweep = sequences.merge(pd.DataFrame({"regime": name, "rate": rates}), how="cross")
+    rows = sweep[["clean", "family", "item", "rate"]].itertuples(index=False)
     shown = [
         corrupt(clean, rate, regime, cap, stream(seed, "corruption", family, item, rate))
-        for clean, family, item, rate in zip(
-            sweep.clean, sweep.family, sweep["item"], sweep.rate, strict=True
-        )
+        for clean, family, item, rate in rows
     ]
     return sweep.assign(shown=shown)

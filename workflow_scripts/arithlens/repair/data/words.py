@@ -28,14 +28,11 @@ def split_words(marked: str, protect_last: int) -> list[Word]:
         raise InputError("each <keep> needs a </keep> before the next begins")
     kept = [index % 2 == 1 for index, piece in enumerate(pieces[::2]) for _ in piece]
     matches = list(re.finditer(r"(\s*)(\S+)", "".join(pieces[::2])))
-    return [
-        Word(
-            match[1],
-            match[2],
-            any(kept[slice(*match.span(2))]) or index >= len(matches) - protect_last,
-        )
-        for index, match in enumerate(matches)
-    ]
+    words = []
+    for index, match in enumerate(matches):
+        protected = any(kept[slice(*match.span(2))]) or index >= len(matches) - protect_last
+        words.append(Word(match[1], match[2], protected))
+    return words
 
 
 def unmarked(marked: str) -> str:

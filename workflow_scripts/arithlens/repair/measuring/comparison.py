@@ -69,23 +69,19 @@ def compare(
     def work(batch: list[int]) -> T:
         release_freed_memory()
         ids = subject.tensor([runs[i][0] for i in batch])
-        cache = subject.prefix(ids[:, :-1])
-        clean = subject.residuals(ids[:, -1:], cache)
+        cache, last = subject.prefix(ids[:, :-1]), ids[:, -1:]
+        clean = subject.residuals(last, cache)
         top = subject.logits(clean[:, -1]).argmax(-1)
         given = subject.tensor([-1 if runs[i][1] is None else runs[i][1] for i in batch])
 
-        examples = [example for i in batch for example in members[runs[i]]]
+        examples = np.concatenate([members[runs[i]] for i in batch])
         run = subject.tensor([row for row, i in enumerate(batch) for _ in members[runs[i]]])
         changed = [k for k, e in enumerate(examples) if pairs[e].corrupted != pairs[e].clean]
         corrupted = clean[run]
         corrupted[changed] = subject.last_residuals([pairs[examples[k]].corrupted for k in changed])
         target = torch.where(given < 0, top, given)
         foil = None if pairs[0].foil is None else subject.tensor([runs[i][2] for i in batch])
-        return measure(
-            Comparison(
-                ids[:, -1:], cache, clean, top, target, foil, np.array(examples), run, corrupted
-            )
-        )
+        return measure(Comparison(last, cache, clean, top, target, foil, examples, run, corrupted))
 
     return by_length([len(clean) for clean, *_ in runs], subject.batch_tokens, work)
 

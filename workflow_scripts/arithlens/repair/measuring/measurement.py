@@ -113,43 +113,31 @@ def _answers(text: Text, tokens: pd.DataFrame) -> pd.DataFrame:
     """Decode each answer up to its first wrong token, past which teacher forcing hides it."""
     wrong = ~tokens.correct
     written = tokens[wrong.groupby(tokens.example).cumsum() - wrong == 0]
-    return pd.DataFrame(
-        {
-            "expected": tokens.groupby("example").wanted.agg(lambda ids: text.decode(ids.tolist())),
-            "answer": written.groupby("example").emitted.agg(lambda ids: text.decode(ids.tolist())),
-        }
-    )
-
-
-def _overruns(
-    subject: Subject, written: Mapping[int, Tokens], targets: pd.Series
-) -> dict[int, str]:
-    """Return, by example, what a model adds to its target's last number or word, if anything.
-
-    `written` has the tokens of each corrupted prompt and its target.
-    """
-    examples = [key for key, ids in written.items() if len(ids) <= (subject.context or len(ids))]
-
-    def work(batch: list[int]) -> dict[int, str]:
-        keys = [examples[index] for index in batch]
-        result = subject.run(subject.tensor([written[k] for k in keys]), last=1, keep_cache=True)
-        found = overruns(subject, result, dict(enumerate(targets[keys])))
-        return {keys[row]: more for row, more in found.items()}
-
-    batches = by_length([len(written[key]) for key in examples], subject.batch_tokens, work)
-    return {key: more for batch in batches for key, more in batch.items()}
+    expected = tokens.groupby("example").wanted.agg(lambda ids: text.decode(ids.tolist()))
+    answer = written.groupby("example").emitted.agg(lambda ids: text.decode(ids.tolist()))
+    return pd.DataFrame({"expected": expected, "answer": answer})
 
 
 def _with_endings(
     subject: Subject, prompts: pd.DataFrame, outcomes: pd.DataFrame, written: Mapping[int, Tokens]
 ) -> pd.DataFrame:
-    """Return the outcomes with those wrong whose answer runs on, as 460 does for the target 46."""
-    outcomes = outcomes.copy()
-    right = {example: ids for example, ids in written.items() if outcomes.correct[example]}
-    for example, more in _overruns(subject, right, prompts.target).items():
-        # After the prompt 5,6,7, a comma begins the next term.
-        if more[0] != "," or not prompts.corrupted[example].endswith(","):
-            outcomes.loc[example, ["correct", "answer"]] = False, outcomes.answer[example] + more
+    """Return the outcomes with those wrong whose answer runs on, as 460 does for the target 46.
+
+    `written` has the tokens of each corrupted prompt and its target, by example.
+    """
+    outcomes, room = outcomes.copy(), subject.context or np.inf
+    right = [key for key, ids in written.items() if outcomes.correct[key] and len(ids) <= room]
+
+    def work(batch: list[int]) -> None:
+        keys = [right[index] for index in batch]
+        result = subject.run(subject.tensor([written[k] for k in keys]), last=1, keep_cache=True)
+        for row, more in overruns(subject, result, dict(enumerate(prompts.target[keys]))).items():
+            key = keys[row]
+            # After the prompt 5,6,7, a comma begins the next term.
+            if more[0] != "," or not prompts.corrupted[key].endswith(","):
+                outcomes.loc[key, ["correct", "answer"]] = False, outcomes.answer[key] + more
+
+    list(by_length([len(written[key]) for key in right], subject.batch_tokens, work))
     return outcomes
 
 
@@ -193,15 +181,12 @@ def measure_prompts(
                 kept = table if name == "outcomes" else table[table.token < read[table.example]]
                 parts.setdefault(name, []).append(kept.assign(example=kept.example + first))
     tables = {name: pd.concat(chunks, ignore_index=True) for name, chunks in parts.items()}
-    whole = (
-        tables["outcomes"]
-        .groupby("example")
-        .agg(correct=("correct", "all"), tokens=("correct", "size"), margin=("margin", "min"))
+    tokens = tables["outcomes"]
+    whole = tokens.groupby("example").agg(
+        correct=("correct", "all"), tokens=("correct", "size"), margin=("margin", "min")
     )
     if answers:
-        whole = whole.join(_answers(subject.text, tables["outcomes"]))
+        whole = whole.join(_answers(subject.text, tokens))
         whole = _with_endings(subject, prompts, whole, written)
-    tables["outcomes"] = (
-        prompts.drop(columns=TEXTS).join(whole).rename_axis("example").reset_index()
-    )
-    return tables
+    outcomes = prompts.drop(columns=TEXTS).join(whole).rename_axis("example").reset_index()
+    return tables | {"outcomes": outcomes}

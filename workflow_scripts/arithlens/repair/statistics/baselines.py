@@ -27,15 +27,13 @@ def _combined(rows: pd.DataFrame, scores: list[str]) -> np.ndarray:
     Splines of their ranks absorb any monotone bend, which would else be credited to a new score.
     """
     ranks = rows[["rate", *scores]].rank(pct=True).to_numpy()
-    return np.asarray(
-        cross_val_predict(
-            LogisticRegression(C=10, solver="newton-cholesky"),
-            SplineTransformer(n_knots=4, degree=2).fit_transform(ranks),
-            rows.correct.to_numpy(),
-            groups=rows["item"].to_numpy(),
-            cv=GroupKFold(FOLDS),
-            method="decision_function",
-        )
+    return cross_val_predict(
+        LogisticRegression(C=10, solver="newton-cholesky"),
+        SplineTransformer(n_knots=4, degree=2).fit_transform(ranks),
+        rows.correct.to_numpy(),
+        groups=rows["item"].to_numpy(),
+        cv=GroupKFold(FOLDS),
+        method="decision_function",
     )
 
 

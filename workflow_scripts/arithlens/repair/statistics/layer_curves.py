@@ -60,9 +60,8 @@ def fit_elbow(curves: np.ndarray) -> Elbow:
         coefficients = np.linalg.pinv(design) @ curves.T
         return coefficients, np.square(design @ coefficients - curves.T).sum(0)
 
-    coefficients, errors = map(
-        np.array, zip(*(fit((x - at).clip(0)) for at in x[1:-1]), strict=True)
-    )
+    fits = [fit((x - at).clip(0)) for at in x[1:-1]]
+    coefficients, errors = map(np.array, zip(*fits, strict=True))
     best = errors.argmin(0)
     _, slope, bend = coefficients[best, :, np.arange(len(curves))].T
     line_error = fit()[1]
@@ -102,12 +101,7 @@ def elbow_table(readouts: pd.DataFrame, peaks: Mapping[Hashable, np.ndarray]) ->
         found = summaries(draws) | share_summary("over_correction", over.mean(1), count)
         for name in ("agreement_dip", "agreement_last_gain", "over_correction_lead"):
             found |= gain_summary(name, draws[name], count)
-        yield {
-            "layers": layers,
-            **found,
-            "n": count,
-            "auc_peak": peak[0],
-            **draw_columns(draws, JUDGED),
-        }
+        judged = draw_columns(draws, JUDGED)
+        yield {"layers": layers, **found, "n": count, "auc_peak": peak[0], **judged}
 
     return tabulate(readouts[readouts.rate > 0], [*CONDITION, "readout"], row)

@@ -113,9 +113,8 @@ def pairwise_auc_table(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _units(rows: pd.DataFrame) -> np.ndarray:
     """Return an id for each item across families, since items are numbered within their family."""
-    return np.asarray(
-        rows["item"] * rows.family.nunique() + pd.factorize(rows.family, sort=True)[0]
-    )
+    family, families = pd.factorize(rows.family, sort=True)
+    return rows["item"].to_numpy() * len(families) + family
 
 
 def residual_table(linearity: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

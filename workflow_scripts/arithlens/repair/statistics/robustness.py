@@ -50,8 +50,7 @@ def early_slope(rates: np.ndarray, curves: np.ndarray) -> np.ndarray:
     if early.sum() < 2:
         return np.full(len(curves), np.nan)
     centred = rates[early] - rates[early].mean()
-    slopes: np.ndarray = 100 * curves[:, early] @ centred / (centred @ centred)
-    return slopes
+    return 100 * curves[:, early] @ centred / (centred @ centred)
 
 
 def spearman(curves: np.ndarray) -> np.ndarray:
@@ -59,8 +58,7 @@ def spearman(curves: np.ndarray) -> np.ndarray:
     order = np.arange(curves.shape[1]) - (curves.shape[1] - 1) / 2
     ranks = rankdata(curves, axis=1) - (curves.shape[1] + 1) / 2
     with np.errstate(invalid="ignore"):
-        rho: np.ndarray = ranks @ order / (np.linalg.norm(ranks, axis=1) * np.linalg.norm(order))
-    return rho
+        return ranks @ order / (np.linalg.norm(ranks, axis=1) * np.linalg.norm(order))
 
 
 def curve_summary(rates: np.ndarray, curves: np.ndarray, items: int) -> dict[str, object]:
@@ -81,12 +79,12 @@ def curve_summary(rates: np.ndarray, curves: np.ndarray, items: int) -> dict[str
     }
 
 
-def robustness_table(outcomes: pd.DataFrame, keys: Sequence[str] = CONDITION) -> pd.DataFrame:
+def robustness_table(outcomes: pd.DataFrame) -> pd.DataFrame:
     def row(group: pd.DataFrame) -> Iterator[Row]:
         items = group["item"].nunique()
         yield {"n": items, **curve_summary(*accuracy_curves(group), items)}
 
-    return tabulate(outcomes, keys, row)
+    return tabulate(outcomes, CONDITION, row)
 
 
 def measure_of(prompts: pd.DataFrame) -> str:

@@ -28,9 +28,6 @@ def baseline_outcomes(sweep: pd.DataFrame) -> pd.DataFrame:
     commonest = increment.groupby([sweep.family, sweep.length]).transform(lambda s: s.mode()[0])
     fitted = [fit_family(*row) for row in zip(sweep.family, sweep.shown, strict=True)]
     labels = sweep[["item", "family", "regime", "rate"]]
-    return pd.concat(
-        [
-            labels.assign(baseline="floor", correct=increment == commonest),
-            labels.assign(baseline="ceiling", correct=sweep.target == fitted),
-        ]
-    )
+    floor = labels.assign(baseline="floor", correct=increment == commonest)
+    ceiling = labels.assign(baseline="ceiling", correct=sweep.target == fitted)
+    return pd.concat([floor, ceiling])

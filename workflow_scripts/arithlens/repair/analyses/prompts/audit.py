@@ -39,15 +39,12 @@ def supported_elbows(
 
 
 def answer_table(outcomes: pd.DataFrame) -> pd.DataFrame:
-    texts = {
-        "clean": "own_clean",
-        "corrupted": "own_corrupted",
-        "target": "expected",
-        "answer": "answer",
-    }
     return outcomes[[*CONDITION, "rate"]].assign(
         line=outcomes["item"],
-        **{name: as_text(outcomes[column]) for name, column in texts.items()},
+        clean=as_text(outcomes.own_clean),
+        corrupted=as_text(outcomes.own_corrupted),
+        target=as_text(outcomes.expected),
+        answer=as_text(outcomes.answer),
         correct=outcomes.correct,
         changed=outcomes.own_clean != outcomes.own_corrupted,
     )

@@ -24,9 +24,7 @@ def user_prompts(
         conditions = list(product(settings.corruptions, settings.rates))
         prompts = corrupted_prompts(items, [conditions] * len(items), task, settings, seed)
     else:
-        items = items.assign(
-            clean=items.clean.map(unmarked), corrupted=items.corrupted.map(unmarked)
-        )
+        items[["clean", "corrupted"]] = items[["clean", "corrupted"]].map(unmarked)
         given = items.rename_axis("item").reset_index().assign(family=task, regime=GIVEN[0])
         prompts = pd.concat(
             [given.assign(rate=0, corrupted=given.clean), given.assign(rate=GIVEN[1])],
@@ -48,12 +46,9 @@ def user_prompts(
             f"In every row of the task {task}, one token of {subject.name} spans the prompt's end "
             "and the target. End prompts at a word, and leave add_space on."
         )
-    item_counts = pd.DataFrame(
-        {
-            "family": task,
-            "fate": ["spans the join", "used"],
-            "n": [len(rejected), len(items) - len(rejected)],
-            "lines": [" ".join(map(str, rejected)), ""],
-        }
-    )
+    counts = [
+        (task, "spans the join", len(rejected), " ".join(map(str, rejected))),
+        (task, "used", len(items) - len(rejected), ""),
+    ]
+    item_counts = pd.DataFrame(counts, columns=["family", "fate", "n", "lines"])
     return prompts[~prompts["item"].isin(rejected)], item_counts
