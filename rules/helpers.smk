@@ -1,14 +1,10 @@
 # The files and the slices of the config that several rules share.
-import os
 import shlex
-from functools import cache
-from pathlib import Path
 
 from arithlens.models.loading.sources import adapter_base, local_files
 from arithlens.spec.claims import identities
 from arithlens.report.private_paths import without_folders
 from arithlens.settings.prompt import PAPER_PROMPT
-from arithlens.settings.names import ModelId
 from arithlens.workflow.plugin_hash import plugin_hash
 
 

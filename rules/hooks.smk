@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from snakemake.logging import logger
 
-from arithlens.doctor.checks import Problem, Setting, diagnose
+from arithlens.doctor.checks import Setting, diagnose
 from arithlens.jobs.locks import GPUS, try_lock
 from arithlens.workflow.logger_plugin import LogHandler, LogHandlerSettings
 from arithlens.workflow.pending import Pending, Slots
@@ -108,7 +108,7 @@ onstart:
     jobs = pending_jobs()
     if is_doctor():
         found = diagnosis(jobs)
-        found.problems += [Problem("warns", text) for text in damage()]
+        found.problems += [("warns", text) for text in damage()]
         say_what_is_replaced()
         closing = "" if found.problems else "\nNo problem was found."
         print(f"\n{found}{closing}", flush=True)

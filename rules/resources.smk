@@ -6,7 +6,6 @@ from arithlens.models.gpus import visible_gpus
 from arithlens.doctor.costs import Costs, configured_sizes, model_of
 from arithlens.doctor.durations import Speed, estimate_seconds
 from arithlens.doctor.sizes import WEIGHT_BYTES, of_fetched
-from arithlens.settings.names import ModelId
 from arithlens.workflow.pending import Pending
 
 LOCAL_GPUS = visible_gpus()

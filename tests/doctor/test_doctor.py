@@ -11,6 +11,7 @@ from arithlens.cli import pinned
 from arithlens.doctor import checks as doctor
 from arithlens.doctor.checks import Setting, diagnose
 from arithlens.doctor.durations import Speed
+from arithlens.doctor.inquiries import about_device, about_jobs, about_models, about_speed
 from arithlens.doctor.reference_jobs import shipped_sizes
 from arithlens.doctor.sizes import Size, look_at
 from arithlens.models.loading.run_precision import record_precision
@@ -49,9 +50,15 @@ def machine(monkeypatch, tmp_path):
         size=LARGE,
         speed=None,
     ):
-        answers = {"models": {"qwen3-4b": vars(size) | {"download": download}}, "device": device}
-        answers["speed"] = speed or {}
-        monkeypatch.setattr(doctor, "ask", lambda question, *_: answers[question])
+        source = {"name": "Qwen/Qwen3-4B", "version": "", "folder": ""}
+        model = {"size": vars(size) | {"download": download}, "source": source}
+        answers = {
+            about_models: {"qwen3-4b": model},
+            about_jobs: {"qwen3-4b": []},
+            about_device: device,
+            about_speed: speed or {},
+        }
+        monkeypatch.setattr(doctor, "ask", lambda question, *_, seconds: answers[question])
         monkeypatch.setattr(doctor, "host_memory", lambda: memory)
         monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=disk))
         usual = {
@@ -66,7 +73,7 @@ def machine(monkeypatch, tmp_path):
 
 
 def problems(found):
-    return [f"{problem.weight}: {problem.text}" for problem in found.problems]
+    return [f"{weight}: {text}" for weight, text in found.problems]
 
 
 def test_a_machine_with_room_has_no_problem(machine):

@@ -11,7 +11,7 @@ import tiny
 from arithlens.doctor import durations, reference_jobs
 from arithlens.doctor.costs import Costs, configured_sizes, network_sizes
 from arithlens.doctor.durations import AVX512, MEASURED_JOBS, Measured, Speed, estimate_seconds
-from arithlens.doctor.inquiries import ask
+from arithlens.doctor.inquiries import about_speed, ask
 from arithlens.doctor.reference_jobs import from_reference, job_named, shipped_sizes
 from arithlens.doctor.sizes import of_billions
 from arithlens.io.files import read_json
@@ -125,6 +125,6 @@ def test_a_users_own_rule_counts_for_little_whatever_its_name(rule, wildcards):
 
 
 def test_the_timing_is_in_the_units_of_the_references_cores():
-    speed = ask("speed", {}, 60)
+    speed = ask(about_speed, seconds=60)
     assert speed.keys() == vars(Speed()).keys()
     assert all(1 / 30 < speed[name] / rate < 30 for name, rate in vars(Speed()).items())

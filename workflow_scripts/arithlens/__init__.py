@@ -18,10 +18,12 @@ Layers and heads count from 0. Bad input raises InputError, a ValueError. Each n
 first use, so what needs no model loads no torch.
 """
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-# Type checkers, editors and the hash of a job's code read these; Python reads the table below.
+# Python does not run these. Type checkers, the hash of a job's code and `_HOMES` read them.
 if TYPE_CHECKING:
     from arithlens.addition.activations import load_states as load_states
     from arithlens.addition.bathtub import fit_bathtub as fit_bathtub
@@ -56,28 +58,12 @@ if TYPE_CHECKING:
     from arithlens.spec.units import each_task as each_task
     from arithlens.stats.intervals import mean_summary as mean_summary
 
-_MODULES = {
-    "addition.activations": ["load_states"],
-    "addition.bathtub": ["fit_bathtub"],
-    "addition.corrector": ["Corrector", "load_corrector"],
-    "addition.extraction": ["Trace", "trace_addition"],
-    "cli": ["SNAKEFILE"],
-    "diagnosis.error_models.bathtub": ["Bathtub"],
-    "diagnosis.explanation": ["Explanation", "explain_errors"],
-    "errors": ["InputError"],
-    "jobs.job": ["Job", "Loading"],
-    "models.interventions.patching": ["patch"],
-    "models.interventions.reading": ["read_activations", "read_attention"],
-    "models.subject": ["Subject", "load_subject"],
-    "notebook": ["plot_bathtub", "plot_linearity", "plot_patching", "plot_readouts"],
-    "plotting.canvas": ["Tables"],
-    "repair.linearity": ["linearity_test"],
-    "repair.readouts": ["repair_readouts"],
-    "spec.declarations": ["Analysis", "Figure", "Table", "TableJob"],
-    "spec.units": ["Unit", "each_task"],
-    "stats.intervals": ["mean_summary"],
+_HOMES = {
+    alias.name: node.module
+    for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+    if isinstance(node, ast.ImportFrom) and node.module and node.module.startswith("arithlens.")
+    for alias in node.names
 }
-_HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOMES)
 
 
@@ -88,4 +74,4 @@ def __dir__() -> list[str]:
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'arithlens' has no attribute {name!r}")
-    return getattr(import_module(f"arithlens.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name]), name)

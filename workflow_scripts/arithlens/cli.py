@@ -67,9 +67,8 @@ def check_gpu(model: str) -> None:
     do_without_a_compiler()
     use_writable_caches(SPARE_CACHE)
     from arithlens.doctor.gpu_check import compare_with_cpu
-    from arithlens.settings.study import validate
 
-    table = compare_with_cpu(model, "cuda", validate(_defaults()), pinned(model))
+    table = compare_with_cpu(model, "cuda", _default_study(), pinned(model))
     print(table.to_string(index=False))
     if not table.agrees.all():
         raise InputError("The GPU's numbers differ from the CPU's. Check the driver.")
@@ -80,7 +79,6 @@ def publish(folder: Path, alone: bool, replace: bool) -> None:
     from arithlens.publishing.publish import publish as add
     from arithlens.publishing.publish import results_of
     from arithlens.publishing.reference import Reference
-    from arithlens.settings.study import validate
     from arithlens.spec.catalogue import included_by
 
     if not (HOME / ".git").exists():
@@ -88,7 +86,7 @@ def publish(folder: Path, alone: bool, replace: bool) -> None:
             "Publishing rewrites a checkout's results/reference. Run it as ./run publish."
         )
     catalogue = included_by(Path(SNAKEFILE))
-    added = add(folder, HOME, validate(_defaults()), catalogue, alone, replace)
+    added = add(folder, HOME, _default_study(), catalogue, alone, replace)
     write_measured_jobs(PUBLISHED, Reference.read(PUBLISHED, catalogue).runs, results_of(folder))
     print("Published:", *added, sep="\n  ")
 
@@ -99,7 +97,7 @@ def reference(configfile: Path | None) -> None:
     from arithlens.publishing.reference import Reference
     from arithlens.spec.catalogue import included_by
 
-    catalogue, style = included_by(Path(SNAKEFILE)), _with_figures_of(configfile)
+    catalogue, style = included_by(Path(SNAKEFILE)), _default_study(configfile)
     catalogue.check_titles(style.figures.titles)
     published = Reference.read(PUBLISHED, catalogue)
     if not published.parts:
@@ -117,8 +115,8 @@ def compare(run: Path, other: Path) -> None:
     sys.exit(int(REVERSED in set(compared.outcome)))
 
 
-def _with_figures_of(configfile: Path | None) -> "Study":
-    """Return the default config, with any `figures` of a user's own."""
+def _default_study(configfile: Path | None = None) -> "Study":
+    """Return the default config, with the `figures` of `configfile` if there is one."""
     from arithlens.settings.study import validate
 
     config = _defaults()

@@ -14,7 +14,7 @@ import psutil
 
 from arithlens.doctor.costs import Costs, configured_sizes, model_of
 from arithlens.doctor.durations import Speed, estimate_seconds
-from arithlens.doctor.inquiries import ask
+from arithlens.doctor.inquiries import about_device, about_jobs, about_models, about_speed, ask
 from arithlens.doctor.sizes import WEIGHT_BYTES, Size
 from arithlens.models.gpus import visible_gpus
 from arithlens.models.loading.run_precision import DEVICE_DEPENDENT, recorded_precision
@@ -23,21 +23,13 @@ from arithlens.settings.names import ADDERS, NETWORKS
 from arithlens.settings.study import Study
 from arithlens.workflow.pending import Pending, Slots, in_words
 
-# The most seconds that the hub and torch get for their answers.
-TIMEOUTS = {"models": 20, "jobs": 120, "device": 60, "speed": 5}
 # A run that is estimated at fewer seconds than this does not wait for the machine to be timed.
 WORTH_TIMING = 60
 # What CUDA itself and the smallest batch take on a GPU. Assumed, not measured.
 GPU_WORKING_BYTES = 1e9
 CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
-
-
-@dataclass(frozen=True)
-class Problem:
-    """Something that `stops` most of the run, `fails` some of its jobs, or only `warns`."""
-
-    weight: Literal["stops", "fails", "warns"]
-    text: str
+# A problem `stops` most of the run, `fails` some of its jobs, or only `warns`.
+Weight = Literal["stops", "fails", "warns"]
 
 
 @dataclass(frozen=True)
@@ -54,16 +46,20 @@ class Setting:
 @dataclass
 class Diagnosis:
     facts: dict[str, str] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[tuple[Weight, str]] = field(default_factory=list)
     # The estimate for each job, by its number.
     seconds: dict[int, float] = field(default_factory=dict)
 
-    def has(self, *weights: str) -> bool:
-        return any(problem.weight in weights for problem in self.problems)
+    def add(self, weight: Weight, text: str) -> None:
+        self.problems.append((weight, text))
+
+    def has(self, *weights: Weight) -> bool:
+        return any(weight in weights for weight, _ in self.problems)
 
     def __str__(self) -> str:
         lines = list(self.facts.items())
-        lines += [("Warning" if p.weight == "warns" else "PROBLEM", p.text) for p in self.problems]
+        for weight, text in self.problems:
+            lines.append(("Warning" if weight == "warns" else "PROBLEM", text))
         wrap = textwrap.TextWrapper(100, break_long_words=False, break_on_hyphens=False)
         wrap.subsequent_indent = " " * 11
         return "\n".join(wrap.fill(f"{name:<11}{text}") for name, text in lines)
@@ -111,7 +107,8 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
     assumed = {name: _settled(asked[name], "bfloat16" if on_gpu else "float32") for name in sizes}
     precisions = assumed | device.get("precisions", {})
     costs = Costs(study, sizes, precisions, on_gpu)
-    found.problems += _gpu_memory(costs, jobs, device.get("gpu_bytes"))
+    if room := device.get("gpu_bytes"):
+        _gpu_memory(found, costs, jobs, room)
     if setting.slots.cores:
         _memory(found, costs, jobs, setting.slots.cores)
     _disk(found, Path(study.results), sum(map(costs.disk, jobs)), sizes)
@@ -119,7 +116,7 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
     found.seconds = {job.number: estimate_seconds(job, costs, Speed()) for job in jobs}
     # A cluster's nodes are not this machine.
     if setting.slots.cores and sum(found.seconds.values()) > WORTH_TIMING:
-        speed = Speed(**ask("speed", {}, TIMEOUTS["speed"]))
+        speed = Speed(**ask(about_speed, seconds=5))
         found.seconds = {job.number: estimate_seconds(job, costs, speed) for job in jobs}
     slots = Slots(setting.slots.cores, setting.slots.gpus * on_gpu)
     where = f"on {_counted(slots.cores, 'core')}" if slots.cores else "with no queue"
@@ -158,21 +155,17 @@ def _models(
 ) -> tuple[dict[str, Size], dict[str, Source]]:
     if not wanted:
         return {}, {}
-    answers = ask("models", wanted, TIMEOUTS["models"])
-    seen = {name: dict(answer) for name, answer in answers.items() if isinstance(answer, dict)}
-    sources = {
-        name: Source(**fields.pop("source")) for name, fields in seen.items() if "source" in fields
-    }
-    sizes = {name: Size(**fields) for name, fields in seen.items()}
-    states = defaultdict(list)
+    answers = ask(about_models, wanted, seconds=20)
+    sizes, sources, states = {}, {}, defaultdict(list)
     for name in wanted:
-        if name in sizes:
-            states["to download" if sizes[name].download else "on this machine"].append(name)
-        elif name in answers:
-            states["not to be had"].append(name)
-            found.problems.append(Problem("fails", f"{name}: {answers[name]}"))
-        else:
+        if name not in answers:
             states["not checked, for want of an answer from the hub or its client"].append(name)
+        elif isinstance(answer := answers[name], str):
+            states["not to be had"].append(name)
+            found.add("fails", f"{name}: {answer}")
+        else:
+            sizes[name], sources[name] = Size(**answer["size"]), Source(**answer["source"])
+            states["to download" if sizes[name].download else "on this machine"].append(name)
     found.facts["Models"] = "; ".join(f"{how}: {', '.join(names)}" for how, names in states.items())
     return sizes, sources
 
@@ -188,9 +181,9 @@ def _rehearse(
             pending[model_of(job)].append((job.rule, dict(job.wildcards)))
     if not pending:
         return
-    answers = ask("jobs", {"study": study, "sources": sources, "jobs": pending}, TIMEOUTS["jobs"])
+    answers = ask(about_jobs, study, sources, pending, seconds=120)
     for model, faults in answers.items():
-        found.problems += [Problem("fails", f"{model}: {fault}") for fault in faults]
+        found.problems += [("fails", f"{model}: {fault}") for fault in faults]
     if unchecked := [str(model) for model in pending if model not in answers]:
         found.facts["Prompts"] = f"could not be checked from here for {', '.join(unchecked)}"
 
@@ -217,23 +210,21 @@ def _device(
     elif setting.uses_conda or not setting.slots.cores:
         device = {}
     else:
-        device = ask("device", {"device": asked, "wanted": wanted}, TIMEOUTS["device"])
+        device = ask(about_device, asked, wanted, seconds=60)
 
     if "fault" in device:
-        found.problems.append(Problem("stops", device["fault"]))
+        found.add("stops", device["fault"])
     elif "name" not in device:
         found.facts["Device"] = f"{asked}, which cannot be checked from here; each job logs its own"
     else:
         found.facts["Device"] = device["name"]
     if "warning" in device:
-        found.problems.append(Problem("warns", device["warning"]))
+        found.add("warns", device["warning"])
     if kept_in_bfloat16 and device.get("has_fast_bfloat16") is False:
-        found.problems.append(
-            Problem(
-                "warns",
-                f"This run began {', '.join(kept_in_bfloat16)} in bfloat16 and keeps to it, which "
-                "is slow on this device. `precision: float32` starts a model's jobs again.",
-            )
+        found.add(
+            "warns",
+            f"This run began {', '.join(kept_in_bfloat16)} in bfloat16 and keeps to it, which "
+            "is slow on this device. `precision: float32` starts a model's jobs again.",
         )
     models = defaultdict(list)
     for name, precision in device.get("precisions", {}).items():
@@ -247,14 +238,14 @@ def _device(
 
 def _too_large(
     costs: Costs, jobs: Sequence[Pending], room: float, where: str, with_lens: bool
-) -> Iterator[Problem]:
+) -> Iterator[tuple[Weight, str]]:
     for model, job in {model_of(job): job for job in jobs if job.runs_model}.items():
         weights, whole = costs.weight_bytes(job, False), costs.weight_bytes(job, with_lens)
         if whole <= room:
             continue
         copy = f", or {amount(whole)} with a float32 copy of its unembedding"
         is_half = WEIGHT_BYTES.get(costs.precisions.get(model or "", ""), 4) < 4
-        yield Problem(
+        yield (
             "stops",
             f"The weights of {model} take {amount(weights)}{copy if whole > weights else ''}, and "
             f"{where} has {amount(room)}. "
@@ -263,14 +254,12 @@ def _too_large(
         )
 
 
-def _gpu_memory(costs: Costs, jobs: Sequence[Pending], room: int | None) -> Iterator[Problem]:
-    if not room:
-        return
-    yield from _too_large(costs, jobs, room, "the GPU", with_lens=True)
+def _gpu_memory(found: Diagnosis, costs: Costs, jobs: Sequence[Pending], room: int) -> None:
+    found.problems += _too_large(costs, jobs, room, "the GPU", with_lens=True)
     spare = {model_of(job): room - costs.weight_bytes(job) for job in jobs if job.runs_model}
     for model, left in spare.items():
         if 0 <= left < GPU_WORKING_BYTES:
-            yield Problem(
+            found.add(
                 "warns",
                 f"{model} leaves {amount(left)} of the GPU for CUDA and the batches, which may not "
                 "do. If its jobs run out of memory, use a larger GPU.",
@@ -287,12 +276,10 @@ def _memory(found: Diagnosis, costs: Costs, jobs: Sequence[Pending], cores: int)
         found.problems += too_large
     elif peak > room:
         fitting = max(1, sum(total <= room for total in peaks))
-        found.problems.append(
-            Problem(
-                "warns",
-                "The largest jobs would not fit in memory together. If one is killed, run again "
-                f"with --cores {min(threads[fitting - 1], max(1, cores - 1))}.",
-            )
+        found.add(
+            "warns",
+            "The largest jobs would not fit in memory together. If one is killed, run again "
+            f"with --cores {min(threads[fitting - 1], max(1, cores - 1))}.",
         )
 
 
@@ -313,11 +300,9 @@ def _disk(found: Diagnosis, results: Path, stored: float, sizes: Mapping[str, Si
     for on_disk in disks.values():
         free, most = shutil.disk_usage(on_disk[0][0]).free, sum(size for _, size, _ in on_disk)
         if free < most:
-            found.problems.append(
-                Problem(
-                    "stops" if free < sum(size * least for _, size, least in on_disk) else "warns",
-                    f"The disk of {on_disk[0][0]} has {amount(free)} free, and may need "
-                    f"{amount(most)}. Make room, move the downloads with HF_HOME, or store "
-                    "less with addition.storage and layer_problems.",
-                )
+            found.add(
+                "stops" if free < sum(size * least for _, size, least in on_disk) else "warns",
+                f"The disk of {on_disk[0][0]} has {amount(free)} free, and may need "
+                f"{amount(most)}. Make room, move the downloads with HF_HOME, or store "
+                "less with addition.storage and layer_problems.",
             )

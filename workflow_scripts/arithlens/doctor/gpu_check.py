@@ -51,10 +51,8 @@ def _measure(model: str, revision: str | None, device: str) -> dict[str, np.ndar
         render(0 if i % 3 == 1 else term for i, term in enumerate(terms[:-1])) + f" {terms[-1]},"
         for terms in sequences
     ]
-    readouts, linearity = (
-        repair_readouts(subject, clean, corrupted),
-        linearity_test(subject, clean, corrupted),
-    )
+    readouts = repair_readouts(subject, clean, corrupted)
+    linearity = linearity_test(subject, clean, corrupted)
     problems = natural_problems(2, 3, 16, 0).tolist()
     # Fixed rows, so that a near tie between two digits cannot change the arrays' shapes.
     trace = trace_addition(subject, problems, row_counts=[3] * len(problems))

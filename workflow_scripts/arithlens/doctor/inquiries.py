@@ -10,10 +10,11 @@ import subprocess
 import sys
 import timeit
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,26 +26,24 @@ from arithlens.settings.study import Study
 Answers = Iterator[tuple[str, object]]
 
 
-def ask(question: str, given: Mapping[str, object], seconds: float) -> dict[str, Any]:
+def ask(question: Callable[..., Answers], *arguments: object, seconds: float) -> dict[str, Any]:
     """Return the answers that came in time. There are none on a host that lacks the library."""
     paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
-    with subprocess.Popen(
-        [sys.executable, "-m", __name__, question],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
-    ) as process:
-        try:
-            output, _ = process.communicate(pickle.dumps(given), seconds)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            output, _ = process.communicate()
+    try:
+        output = subprocess.run(
+            [sys.executable, "-m", __name__],
+            input=pickle.dumps(partial(question, *arguments)),
+            capture_output=True,
+            timeout=seconds,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
+        ).stdout
+    except subprocess.TimeoutExpired as ended:
+        output = ended.stdout or b""
     return dict(json.loads(line) for line in output.splitlines() if line.startswith(b'["'))
 
 
-def about_models(**sources: dict[str, Any]) -> Answers:
-    """Yield for each model the fields of its `Size` and its `source`, or why it cannot be had."""
+def about_models(sources: Mapping[str, Mapping[str, Any]]) -> Answers:
+    """Yield for each model the fields of its `size` and its `source`, or why it cannot be had."""
     with ThreadPoolExecutor(8) as pool:
         names = {pool.submit(look_at, **where): name for name, where in sources.items()}
         for answer in as_completed(names):
@@ -52,7 +51,7 @@ def about_models(**sources: dict[str, Any]) -> Answers:
                 yield names[answer], str(answer.exception())
             elif not answer.exception():
                 source, size = answer.result()
-                yield names[answer], asdict(size) | {"source": asdict(source)}
+                yield names[answer], {"size": asdict(size), "source": asdict(source)}
 
 
 def about_jobs(
@@ -107,13 +106,6 @@ def about_speed() -> Answers:
     yield "matmul", 2 * 512**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=30))
 
 
-QUESTIONS: dict[str, Any] = {
-    "models": about_models,
-    "jobs": about_jobs,
-    "device": about_device,
-    "speed": about_speed,
-}
-
 if __name__ == "__main__":
-    for pair in QUESTIONS[sys.argv[1]](**pickle.load(sys.stdin.buffer)):
+    for pair in pickle.load(sys.stdin.buffer)():
         print(json.dumps(pair), flush=True)

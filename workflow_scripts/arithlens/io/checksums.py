@@ -7,7 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
+
+from arithlens.io.files import save_cache
 
 CACHE = Path(".snakemake/arithlens-checksums.json")
 # File timestamps can be this coarse, so a younger file could change unnoticed and is not cached.
@@ -58,17 +59,7 @@ class Checksums:
         return hashlib.sha256(repr(files).encode()).hexdigest()
 
     def save(self) -> None:
-        """Write the cache, if there is room. Without it, files are only read again."""
-        if not self._is_changed:
-            return
-        present = {name: known for name, known in self._known.items() if Path(name).exists()}
-        # A unique name, because runs in one folder may save at the same time.
-        partial = self._cache.with_suffix(f".{uuid4().hex}")
-        with suppress(OSError):
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                partial.write_text(json.dumps(present))
-                partial.replace(self._cache)
-            finally:
-                partial.unlink(missing_ok=True)
-        self._is_changed = False
+        if self._is_changed:
+            present = {name: known for name, known in self._known.items() if Path(name).exists()}
+            save_cache(self._cache, present)
+            self._is_changed = False

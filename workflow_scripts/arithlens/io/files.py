@@ -3,9 +3,10 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from arithlens.errors import InputError
 
@@ -39,6 +40,24 @@ def atomically(path: Path) -> Iterator[Path]:
         raise unwritable(path, error) from None
 
 
+def write_text(path: Path, text: str) -> None:
+    with atomically(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def save_cache(path: Path, content: object) -> None:
+    """Write a cache as JSON, if there is room. Without it, work is only done again."""
+    # A unique name, because runs in one folder and a cluster's jobs may save at the same time.
+    partial = path.with_suffix(f".{uuid4().hex}")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_text(json.dumps(content))
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
 def unwritable(path: Path, error: OSError) -> InputError:
     return InputError(
         f"{path} could not be written: {error.strerror or error}. Check the room on its disk and "
@@ -60,3 +79,11 @@ def read_json(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes())) if path.is_file() else {}
     except (ValueError, TypeError) as error:
         raise InputError(f"{path} is damaged ({error}). Save or download it again.") from None
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """Return a manifest or a run's provenance. One that is absent or damaged counts as empty."""
+    try:
+        return read_json(path)
+    except (InputError, FileNotFoundError):
+        return {}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from arithlens.io.checksums import Checksums, checksum, files_in
-from arithlens.io.files import FORMAT, atomically, flush
+from arithlens.io.files import FORMAT, flush, read_record, write_text
 from arithlens.models.loading.sources import POINTER
 from arithlens.settings.names import ModelId
 
@@ -56,33 +56,15 @@ def write_manifest(path: Path, made: Collection[Path], **facts: object) -> None:
         checked = [file for file in sizes[name] if not (is_large and file.endswith(".safetensors"))]
         checksums[name] = {file: checksum(output / file) for file in checked}
     manifest = {"format": FORMAT, **facts, "sizes": sizes, "checksums": checksums}
-    with atomically(path) as partial:
-        partial.write_text(json.dumps(manifest, default=str))
-
-
-def read_manifest(path: Path) -> dict[str, Any]:
-    """Return a job's manifest, which is empty if there is none, as while the job is running."""
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError):
-        return {}
+    write_text(path, json.dumps(manifest, default=str))
 
 
 def all_manifests(results: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     """Yield the path and the content of each job manifest of a study and of its audits."""
     for logs in [results / "logs", *sorted(results.glob("audit/*/logs"))]:
         for path in sorted(logs.rglob(f"*{SUFFIX}")):
-            if manifest := read_manifest(path):
+            if manifest := read_record(path):
                 yield path, manifest
-
-
-def input_names(path: Path, manifest: Mapping[str, Any]) -> set[str]:
-    """Return the inputs that the job had. Manifests without checksums list only the named ones."""
-    if "read" in manifest:
-        return set(manifest["read"])
-    named = manifest.get("inputs", {}).values()
-    files = [file for entry in named for file in ([entry] if isinstance(entry, str) else entry)]
-    return {named_from(path, file) for file in files}
 
 
 def _outputs(path: Path, manifest: Mapping[str, Any]) -> dict[Path, str]:

@@ -4,14 +4,12 @@ import json
 import platform
 import subprocess
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from arithlens.errors import InputError
-from arithlens.io.files import atomically, read_json
+from arithlens.io.files import read_json, read_record, write_text
 from arithlens.io.keeping import keep
 from arithlens.jobs.manifests import ran_on
 from arithlens.models.loading.sources import POINTER
@@ -76,13 +74,10 @@ def record_run(
         "packages": installed_packages(),
     }
     path = root / "provenance.json"
-    earlier: dict[str, Any] = {}
-    with suppress(InputError):
-        earlier = read_json(path)
+    earlier = read_record(path)
     if path.exists() and not {"commit", "config"} <= earlier.keys():
         keep(path, root)
     if not has_new_input and all(earlier.get(key) == record[key] for key in ("commit", "config")):
         finished = [*finished, *earlier.get("finished", [])]
     record["finished"] = sorted(file for file in set(finished) if Path(file).exists())
-    with atomically(path) as partial:
-        partial.write_text(json.dumps(record, indent=1) + "\n")
+    write_text(path, json.dumps(record, indent=1) + "\n")

@@ -14,7 +14,7 @@ import pandas as pd
 from PIL import Image
 
 from arithlens.errors import InputError
-from arithlens.io.files import atomically, read_json
+from arithlens.io.files import read_json, write_text
 from arithlens.io.keeping import replace_generated
 from arithlens.io.storage import load_table, save_table
 from arithlens.jobs.manifests import damaged
@@ -243,7 +243,6 @@ def publish(
     claims = load_table(folder / "claims.csv")
     save_table(checkout / OPEN_CLAIMS, left_open(claims))
     for name in ("README.md", "docs/findings.md", "docs/outputs.md"):
-        text = with_tables((checkout / name).read_text(encoding="utf-8"), claims)
-        with atomically(checkout / name) as partial:
-            partial.write_text(text, encoding="utf-8")
+        page = checkout / name
+        write_text(page, with_tables(page.read_text(encoding="utf-8"), claims))
     return messages + [f"in place of {line}" for line in lost]

@@ -16,16 +16,18 @@ from typing import Any
 from tqdm import tqdm
 
 from arithlens.io.checksums import checksum, files_in
-from arithlens.io.files import atomically, read_json
+from arithlens.io.files import read_json, write_text
 from arithlens.io.keeping import replace_generated
 from arithlens.io.storage import save_table
 from arithlens.plotting.jobs import animate_figure, draw_figure
 from arithlens.publishing.reference import Reference
 from arithlens.report.contents import contents_of
-from arithlens.report.jobs import gather_table, judge_claims, save_report
+from arithlens.report.html import render_report
+from arithlens.report.jobs import gather_table, judge_claims
 from arithlens.report.origins import Origins, latest_places
 from arithlens.settings.study import Study
 from arithlens.spec.catalogue import Catalogue
+from arithlens.spec.claims import read_claims
 from arithlens.spec.plan import Panel, Plan
 from arithlens.spec.units import Unit
 
@@ -112,8 +114,7 @@ def rebuild(reference: Reference, study: Study, catalogue: Catalogue, folder: Pa
             n for n in earlier.keys() & present.keys() if checksum(present[n]) == earlier[n]
         ]
         replace_generated(new, folder, unedited)
-    with atomically(folder / WRITTEN) as unfinished:
-        unfinished.write_text(json.dumps(written, indent=1))
+    write_text(folder / WRITTEN, json.dumps(written, indent=1))
     return folder / "report.html"
 
 
@@ -137,4 +138,5 @@ def _build(reference: Reference, study: Study, catalogue: Catalogue, folder: Pat
     contents = contents_of(plan, "./run reference", reference.identities)
     tables = [Path(plan.table_file(name)) for name in plan.tables()]
     contents = contents.model_copy(update={"title": "the reference"})
-    save_report(folder, tables, catalogue.claim_files, contents, origins, folder / "report.html")
+    page = render_report(folder, tables, read_claims(catalogue.claim_files), contents, origins)
+    write_text(folder / "report.html", page)

@@ -4,7 +4,6 @@ import base64
 import gzip
 import io
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +29,8 @@ from arithlens.verdicts.summary import VERDICTS, tally
 
 PAGE = Path(__file__).parent / "page"
 FIGURE_ROWS, TABLE_ROWS = 30, 200
+# The files that the page offers, by name.
+Downloads = dict[str, bytes]
 
 
 def _base64(content: bytes) -> str:
@@ -51,17 +52,6 @@ def _picture(path: Path) -> dict[str, Any]:
         return {"data": f"image/webp;base64,{_base64(buffer.getvalue())}", "size": image.size}
 
 
-@dataclass
-class Downloads:
-    """The files that the page offers, each stored once, gzipped."""
-
-    packed: dict[str, str] = field(default_factory=dict)
-
-    def add(self, name: str, content: bytes) -> str:
-        self.packed[name] = _base64(gzip.compress(content, mtime=0))
-        return name
-
-
 def _panel(root: Path, panel: ShownPanel, command: str, downloads: Downloads) -> dict[str, Any]:
     path = root / "figures" / panel.file
     shown = {**panel.model_dump(), "name": path.stem, "picture": _picture(path), "numbers": None}
@@ -71,7 +61,8 @@ def _panel(root: Path, panel: ShownPanel, command: str, downloads: Downloads) ->
             table.drop(columns="sampled_from", errors="ignore"), "", FIGURE_ROWS
         )
         shown["is_sample"] = "sampled_from" in table
-        shown["download"] = downloads.add(f"figures/{csv.name}", csv.read_bytes())
+        shown["download"] = f"figures/{csv.name}"
+        downloads[shown["download"]] = csv.read_bytes()
     return shown | {"command": command.replace("{file}", str(path), 1)}
 
 
@@ -94,7 +85,8 @@ def render_report(
     contents: Contents,
     origins: Origins,
 ) -> str:
-    paths, downloads = {path.stem: path for path in tables}, Downloads()
+    paths = {path.stem: path for path in tables}
+    downloads = {name: (root / name).read_bytes() for name in ("claims.csv", "claim_cells.csv")}
 
     def read(name: str) -> pd.DataFrame:
         return load_table(paths[name]) if name in paths else pd.DataFrame()
@@ -127,19 +119,18 @@ def render_report(
     for view in views:
         view["figure"] = figures.get(view["declared"].figure)
 
-    for name in ("claims.csv", "claim_cells.csv"):
-        downloads.add(name, (root / name).read_bytes())
     for name in {*(claim.test.table for claim in claims), *(t.name for t in contents.tables)}:
         if name in paths:
-            downloads.add(f"tables/{name}.csv", paths[name].read_bytes())
+            downloads[f"tables/{name}.csv"] = paths[name].read_bytes()
     titled = []
     for entry in contents.tables:
         table = read(entry.name)
-        text = as_latex(table[:TABLE_ROWS], entry.name, entry.title, entry.shown, contents.names)
         if len(table) <= TABLE_ROWS:
-            downloads.add(f"tables/{entry.name}.tex", text.encode())
+            text = as_latex(table, entry.name, entry.title, entry.shown, contents.names)
+            downloads[f"tables/{entry.name}.tex"] = text.encode()
         titled.append({**entry.model_dump(), "numbers": readable(table, entry.shown, TABLE_ROWS)})
 
+    packed = {name: _base64(gzip.compress(downloads[name], mtime=0)) for name in sorted(downloads)}
     points = explorer_views(manifold("addition_points"), manifold("addition_aligned"))
     environment = Environment(
         loader=FileSystemLoader(PAGE), autoescape=True, undefined=StrictUndefined
@@ -160,7 +151,7 @@ def render_report(
         chapters=chapters,
         figures=figures,
         tables=titled,
-        downloads=dict(sorted(downloads.packed.items())),
+        downloads=packed,
         views=list(points.items()),
         plotly=get_plotlyjs() if points else "",
     )

@@ -3,12 +3,12 @@
 from functools import cache
 from pathlib import Path
 
-from arithlens.io.files import atomically
+from arithlens.io.files import write_text
 from arithlens.io.storage import load_table, save_table
 from arithlens.io.tables import by_table, gather, published
 from arithlens.report.contents import Contents
 from arithlens.report.latex import as_latex
-from arithlens.report.origins import Origins, origins_of
+from arithlens.report.origins import origins_of
 from arithlens.spec.claims import Identity, read_claims
 from arithlens.spec.declarations import Table
 from arithlens.verdicts.published_seeds import PUBLISHED_SEEDS, read_left_open
@@ -46,10 +46,7 @@ def judge_claims(
 def export_table(
     whole: Path, table: str, title: str, shown: str, names: dict[str, str], tex: Path
 ) -> None:
-    with atomically(tex) as partial:
-        partial.write_text(
-            as_latex(load_table(whole), table, title, shown, names), encoding="utf-8"
-        )
+    write_text(tex, as_latex(load_table(whole), table, title, shown, names))
 
 
 def write_report(
@@ -60,23 +57,10 @@ def write_report(
     contents: Contents,
     page: Path,
 ) -> None:
-    origins = origins_of(root, models)
-    for warning in origins.warnings:
-        print(f"Warning: {warning}")
-    save_report(root, tables, declared, contents, origins, page)
-
-
-def save_report(
-    root: Path,
-    tables: list[Path],
-    claims: list[Path],
-    contents: Contents,
-    origins: Origins,
-    page: Path,
-) -> None:
     # Imported here to spare the other jobs the page's libraries.
     from arithlens.report.html import render_report
 
-    text = render_report(root, tables, read_claims(claims), contents, origins)
-    with atomically(page) as partial:
-        partial.write_text(text, encoding="utf-8")
+    origins = origins_of(root, models)
+    for warning in origins.warnings:
+        print(f"Warning: {warning}")
+    write_text(page, render_report(root, tables, read_claims(declared), contents, origins))

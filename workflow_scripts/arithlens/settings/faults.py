@@ -28,12 +28,8 @@ def _keys_at(root: type[BaseModel], location: tuple[int | str, ...]) -> list[str
     """Return the keys that the schema allows at a location in the config."""
     kind: Any = root
     for part in location:
-        while hasattr(kind, "__metadata__"):
-            kind = get_args(kind)[0]
         is_section = isinstance(kind, type) and issubclass(kind, BaseModel)
         kind = kind.model_fields[part].annotation if is_section else get_args(kind)[-1]
-        if isinstance(kind, UnionType):
+        while isinstance(kind, UnionType) or hasattr(kind, "__metadata__"):
             kind = get_args(kind)[0]
-    while hasattr(kind, "__metadata__"):
-        kind = get_args(kind)[0]
     return list(kind.model_fields)

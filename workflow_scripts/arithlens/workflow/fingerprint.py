@@ -51,10 +51,9 @@ class Sources:
         self._hashes: dict[tuple[str, ...], str] = {}
 
     def add_root(self, root: Path) -> None:
-        if root not in self.roots:
-            self.roots.append(root)
-            self._outlines = {name: outline for name, outline in self._outlines.items() if outline}
-            self._pieces.clear()
+        self.roots.append(root)
+        self._outlines = {name: outline for name, outline in self._outlines.items() if outline}
+        self._pieces.clear()
 
     def text(self, path: Path) -> str:
         """Return a file's text as first read, so that an edit during planning is not half seen."""
@@ -106,9 +105,7 @@ class Sources:
         seen: set[Reference] = set()
         for module, _, name in (entry.partition(":") for entry in entries):
             outline = self.outline(module)
-            if outline is None or name not in {*outline.definitions, *outline.imports} - {
-                ON_IMPORT
-            }:
+            if not name or outline is None or name not in {*outline.definitions, *outline.imports}:
                 raise InputError(f"There is no {name} in {module}. Correct the name.")
             seen.add((module, (name,)))
         pending = [self._piece(reference) for reference in seen]

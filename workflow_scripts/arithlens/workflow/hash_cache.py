@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
+from arithlens.io.files import save_cache
 from arithlens.workflow.fingerprint import Sources
 
 
@@ -36,9 +36,5 @@ class RememberedSources(Sources):
         key = " ".join([find.__name__, *entries])
         if key not in self._known:
             self._known[key] = find(*entries)
-            # Under a name of its own, because a cluster's jobs all read the Snakefile at once.
-            partial = self._file.with_suffix(f".{uuid4().hex}")
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_text(json.dumps({self._version: self._known}))
-            partial.replace(self._file)
+            save_cache(self._file, {self._version: self._known})
         return self._known[key]

@@ -3,12 +3,10 @@
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from arithlens.errors import InputError
-from arithlens.io.files import read_json
+from arithlens.io.files import read_record
 
 # Folders with a file for each job and table, which are counted and not listed.
 INTERMEDIATE = ("analyses", "datasets", "measurements")
@@ -48,13 +46,12 @@ def replacement_notice(results: Path, outputs: Iterable[Path], config: Mapping[s
     if not finished:
         return ""
     heading = f"This run will replace these finished results in {results}"
-    with suppress(InputError):
-        earlier = read_json(results / "provenance.json").get("config", config)
-        if keys := list(changed_keys(earlier, config)):
-            heading += (
-                f". The last run there had another config, which differs in {', '.join(keys)}. "
-                "To keep both, give this one another `name`"
-            )
+    earlier = read_record(results / "provenance.json").get("config", config)
+    if keys := list(changed_keys(earlier, config)):
+        heading += (
+            f". The last run there had another config, which differs in {', '.join(keys)}. "
+            "To keep both, give this one another `name`"
+        )
     wrap = textwrap.TextWrapper(100, break_long_words=False, break_on_hyphens=False)
     lines = [wrap.fill(f"{heading}.")]
     wrap.initial_indent, wrap.subsequent_indent = "  ", "    "

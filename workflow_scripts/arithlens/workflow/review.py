@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from arithlens.io.checksums import Checksums
-from arithlens.io.files import atomically
+from arithlens.io.files import read_record, write_text
 from arithlens.io.keeping import keep, set_aside
 from arithlens.jobs import manifests
 from arithlens.models.loading.sources import POINTER
@@ -66,7 +66,7 @@ class Review:
         dag = self.workflow.dag
         for job in (job for job in dag.jobs if job.output):
             path, supplied, reason = _manifest_path(job), _supplied(dag, job), dag.reason(job)
-            manifest = manifests.read_manifest(path)
+            manifest = read_record(path)
             if changed := list(self._changed_inputs(job, supplied, path, manifest)):
                 reason.updated_input.update(changed)
                 self.has_new_input = self.has_new_input or bool(manifest)
@@ -121,7 +121,7 @@ class Review:
         if "PARAMS" in triggers and manifest.get("call") != job.params.job:
             reason.params_changed = "its settings or its code"
         inputs = {manifests.named_from(path, file) for file in job.input}
-        if "INPUT" in triggers and manifests.input_names(path, manifest) != inputs:
+        if "INPUT" in triggers and manifest.get("read", {}).keys() != inputs:
             reason.input_changed = True
 
     def move_aside(self, jobs: list[Any]) -> Iterator[str]:
@@ -134,7 +134,7 @@ class Review:
             if not _has_runner(job):
                 path.unlink(missing_ok=True)
                 continue
-            manifest = manifests.read_manifest(path)
+            manifest = read_record(path)
             for output in map(Path, job.output):
                 root = self.results if output.is_relative_to(self.results) else output.parent
                 if output in self.damaged and os.path.lexists(output):
@@ -148,11 +148,10 @@ class Review:
         for job in (job for job in self.workflow.dag.finished_jobs if job.output):
             path = _manifest_path(job)
             if job in self._read:
-                with atomically(path) as partial:
-                    partial.write_text(json.dumps({"read": self._read[job]}))
+                write_text(path, json.dumps({"read": self._read[job]}))
             elif self.workflow.touch and all(map(os.path.exists, job.output)):
                 facts = {"wildcards": job.wildcards_dict, "ran_on": []}
-                facts |= manifests.read_manifest(path)
+                facts |= read_record(path)
                 facts |= {"call": job.params.job, "read": self._inputs(job.input, path)}
                 manifests.write_manifest(path, list(map(Path, job.output)), **facts)
         # Reading the new outputs now spares the next run from doing so before it can plan.
