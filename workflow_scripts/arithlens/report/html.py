@@ -61,8 +61,8 @@ def _panel(root: Path, panel: ShownPanel, command: str, downloads: Downloads) ->
             table.drop(columns="sampled_from", errors="ignore"), "", FIGURE_ROWS
         )
         shown["is_sample"] = "sampled_from" in table
-        shown["download"] = f"figures/{csv.name}"
-        downloads[shown["download"]] = csv.read_bytes()
+        shown["download"] = name = f"figures/{csv.name}"
+        downloads[name] = csv.read_bytes()
     return shown | {"command": command.replace("{file}", str(path), 1)}
 
 
