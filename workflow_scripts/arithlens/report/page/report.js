@@ -51,7 +51,7 @@ function reveal() {
     filters.reset();
     filters.dispatchEvent(new Event("input"));
   }
-  for (let own = target.closest("details"); own; own = own.parentElement.closest("details")) own.open = true;
+  for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   target.scrollIntoView();
 }
 
