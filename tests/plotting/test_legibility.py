@@ -64,7 +64,7 @@ def words(figure):
 
 
 def test_the_check_finds_each_kind_of_fault():
-    figure = Figure(figsize=(2, 2))
+    figure = Figure(figsize=(2, 2), layout="none")
     figure.add_axes((0.4, 0.4, 0.1, 0.1)).set_axis_off()
     for place, text, size in ((0.1, "a", 9), (0.1, "b", 9), (0.42, "c", 4), (0.99, "d", 9)):
         figure.text(place, place, text, size=size)
