@@ -55,3 +55,23 @@ def careless(rate: float) -> Carrier:
 
 def dropper(share: float) -> Carrier:
     return lambda later, carry, possible, rng: 0 if rng.random() < share else carry
+
+
+def chain(sigma: float, bias: float = 0.0) -> Carrier:
+    """Return a model with no potential: it misreads a column's sum, and looks on only at a 9."""
+
+    def carrier(later: list[int], carry: int, possible: range, rng: random.Random) -> int:
+        believed = 0
+        for index, column in reversed(list(enumerate(later))):
+            read = round(column + rng.gauss(0 if index else bias, sigma))
+            believed = min(max((read + believed) // 10, possible[0]), possible[-1])
+        return believed
+
+    return carrier
+
+
+def sometimes(share: float, faulty: Carrier) -> Carrier:
+    def carrier(later: list[int], carry: int, possible: range, rng: random.Random) -> int:
+        return faulty(later, carry, possible, rng) if rng.random() < share else carry
+
+    return carrier

@@ -8,7 +8,8 @@
 Models               load_subject, Subject
 Corrupted prompts    repair_readouts, linearity_test
 Where it happens     patch, read_activations, read_attention
-Sums                 explain_errors, Explanation, trace_addition, Trace, fit_bathtub, Bathtub
+Sums                 explain_errors, Explanation, compare_answers, trace_addition, Trace,
+                     fit_bathtub, Bathtub
 Figures              plot_readouts, plot_linearity, plot_patching, plot_bathtub
 A finished run       load_states, load_corrector, Corrector
 Your own analysis    Analysis, TableJob, Table, Figure, Unit, each_task, Job, Loading, Tables,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from arithlens.addition.extraction import Trace as Trace
     from arithlens.addition.extraction import trace_addition as trace_addition
     from arithlens.cli import SNAKEFILE as SNAKEFILE
+    from arithlens.diagnosis.changes import compare_answers as compare_answers
     from arithlens.diagnosis.error_models.bathtub import Bathtub as Bathtub
     from arithlens.diagnosis.explanation import Explanation as Explanation
     from arithlens.diagnosis.explanation import explain_errors as explain_errors

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from arithlens.arithmetic.problems import natural_problems, problem_table, stratified_problems
-from arithlens.diagnosis.sum_files import read_sums
+from arithlens.diagnosis.reading.sum_files import read_sums
 from arithlens.io.storage import save_tables
 from arithlens.jobs.job import Job
 from arithlens.settings.addition import drawn_shape
@@ -40,7 +40,7 @@ def read_problems(
 
     A model answers a repeat as it did before, so counting it again would only narrow the intervals.
     """
-    listed = read_sums(file, encoding=encoding, columns=columns).operands.tolist()
+    listed = read_sums(file, encoding=encoding, columns=columns)
     distinct = list(dict.fromkeys(map(tuple, listed)))
     taken = list(map(list, distinct[:count]))
     print(f"{file}: {len(listed):,} rows, {len(distinct):,} distinct, {len(taken):,} taken.")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from arithlens.addition.extraction import stored_states
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import natural_problems
-from arithlens.diagnosis.sum_files import read_sums
+from arithlens.diagnosis.reading.sum_files import read_sums
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Operation, Task, distinct_problems
 from arithlens.settings.names import ModelId
@@ -37,7 +37,7 @@ def extract_states(study: Study, subject: Subject, wildcards: Mapping[str, str])
     task = study.addition.task(wildcards["model"], wildcards["shape"])
     form, storage = _format(study, subject, wildcards["model"], task), study.addition.storage
     if task.file:
-        listed = read_sums(task.file, encoding=task.encoding, columns=task.columns).operands
+        listed = read_sums(task.file, encoding=task.encoding, columns=task.columns)
         taken = list(dict.fromkeys(map(tuple, listed)))[: task.problems]
         by_length = sorted(taken, key=lambda problem: len(str(problem)))
         _check_context(subject, form, [min(taken, key=min), *by_length[-SAMPLE:]])

@@ -12,15 +12,17 @@ from arithlens.diagnosis.error_models.names import ERROR_MODELS, TRUE_WEIGHTS, c
 from arithlens.plotting.canvas import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, blank
 from arithlens.plotting.layout import page, panels, sections
 
-COLOURS = dict(zip(ERROR_MODELS, (GREY, SKY, BLUE, RED, GREEN, PINK), strict=True))
-LINES = dict(zip(ERROR_MODELS, (":", "-", "-", "-", ":", "--"), strict=True))
+COLOURS = dict(zip(ERROR_MODELS, (GREY, SKY, BLUE, RED, GREEN, PINK, ORANGE), strict=True))
+LINES = dict(zip(ERROR_MODELS, (":", "-", "-", "-", ":", "--", "-."), strict=True))
 SIDES = {"leakage": "One too low", "hallucination": "One too high"}
 
 
-def comparison_figure(subject: str, tables: Mapping[str, pd.DataFrame]) -> Figure:
+def comparison_figure(
+    subject: str, tables: Mapping[str, pd.DataFrame], digits: str = "interior digits"
+) -> Figure:
     outcome = tables["addition_explanation"].iloc[0]
     figure = page(
-        f"{subject}: {outcome.verdict}\n(n = {outcome.n:,} interior digits of "
+        f"{subject}: {outcome.verdict}\n(n = {outcome.n:,} {digits} of "
         f"{outcome.problems:,} problems; 95 % intervals)",
         0.72,
     )
@@ -29,7 +31,7 @@ def comparison_figure(subject: str, tables: Mapping[str, pd.DataFrame]) -> Figur
     for ax, error in zip(sides, SIDES, strict=True):
         _signed_rates(ax, tables["addition_signed_bins"], error, outcome.verdict)
     if (legend := sides[0].get_legend_handles_labels())[0]:
-        above.legend(*legend, loc="outside lower center", ncols=7)
+        above.legend(*legend, loc="outside lower center", ncols=7 if len(legend[0]) <= 7 else 4)
     [[comparison, weights, cases]] = panels(below, 1, 3, 18, width_ratios=[4, 3, 3])
     _model_comparison(comparison, tables["addition_accounts"], str(outcome.left).split("; "))
     _weights(weights, tables["addition_weights"])
@@ -52,7 +54,7 @@ def _signed_rates(ax: Axes, bins: pd.DataFrame, error: str, verdict: str) -> Non
     )
     ax.plot(shown.potential, shown.rate, "o", color="black", label="observed", zorder=3)
     for name in ERROR_MODELS:
-        if (fitted := shown[column_of(name)]).notna().any():
+        if (fitted := shown.get(column_of(name))) is not None and fitted.notna().any():
             # Models that fit nearly as well would hide the best.
             [line] = ax.plot(shown.potential, fitted, LINES[name], color=COLOURS[name], label=name)
             if name == verdict:

@@ -1,130 +1,195 @@
-"""Why a model gets sums wrong, from its answers alone."""
+"""Why a model's arithmetic is wrong, from its answers alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
+from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from arithlens.arithmetic.columns import NON_DIGIT, column_table, error_kind, sum_length
-from arithlens.diagnosis.answers import read_answer
-from arithlens.diagnosis.findings import find
-from arithlens.diagnosis.numerals import fault_of, plain_signs, sum_in, whole_number
-from arithlens.diagnosis.sentences import about_answers
-from arithlens.errors import InputError
-from arithlens.io.user_files import MAX_ROWS
+from arithlens.diagnosis.carry_errors import compare_error_models, digit_rows
+from arithlens.diagnosis.causes.assignment import Diagnosis, diagnose
+from arithlens.diagnosis.causes.matches import Mistake
+from arithlens.diagnosis.causes.names import UNEXPLAINED
+from arithlens.diagnosis.causes.summary import summarise
+from arithlens.diagnosis.conditions.remedies import remedies
+from arithlens.diagnosis.conditions.risk import Risk, held_out_auc
+from arithlens.diagnosis.conditions.search import Condition, Outcomes, find_conditions
+from arithlens.diagnosis.headline import headline
+from arithlens.diagnosis.reading.numerals import Number, written
+from arithlens.diagnosis.reading.problems import Problem, Unsupported, read_problem
+from arithlens.diagnosis.reading.responses import (
+    NO_ANSWER,
+    WRONG,
+    Groups,
+    Responses,
+    as_frame,
+    as_list,
+    read_responses,
+)
+
+INTERVAL = {"lead_low": "ci_low", "lead_high": "ci_high"}
+INTERVAL |= {"weight_low": "ci_low", "weight_high": "ci_high"}
 
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
     """What `explain_errors` found. Printing it gives a few plain sentences.
 
-    `verdict` is the error model that fits, "undecided" or "cannot do the task", and `left` lists
-    the error models that are not ruled out. `accounts` has a row for each error model: its held-out
-    `log_likelihood` per digit, the `sigma` and `bias` of its fit to the signed errors, and `lead`,
-    its gain in log likelihood over the best of the others. `weights` has the `weight` of the second
-    and third `column` to the right, as a share of the next one's. `rows` is as in a `Trace`, and
-    `unreadable` lists the problems that have no rows, because their answers could not be read.
-    `tables` has, by name, every table of the model comparison that a run of the study writes.
+    `answers` has each problem's `truth`, `value`, `status`, `cause`, `place` and `detail`. `causes`
+    has each cause's `count` and `share` of the wrong answers, of which `explained` have one.
+    `conditions` says where errors gather. `headline` is three sentences: what is wrong, how sure
+    that is, and what to try. `tables` has the comparison of the carry's error models, by the names
+    under which a run of the study writes it.
     """
 
-    verdict: str
-    left: list[str]
-    accounts: pd.DataFrame
-    weights: pd.DataFrame
-    rows: pd.DataFrame
-    unreadable: list[int]
+    answers: pd.DataFrame
+    causes: pd.DataFrame
+    conditions: pd.DataFrame
+    explained: float
+    headline: tuple[str, str, str]
     tables: dict[str, pd.DataFrame]
-    sentences: str
+    responses: Responses
+    _outcomes: Outcomes
+    _conditions: list[Condition]
 
     def __repr__(self) -> str:
         return self.sentences
 
+    @property
+    def sentences(self) -> str:
+        return "\n".join([*self.headline, self.about_the_carry])
 
-def explain_errors(problems: Iterable[Any], answers: Iterable[Any]) -> Explanation:
-    """Return an `Explanation` of which of six error models fits some wrong sums. Needs no model.
+    @property
+    def about_the_carry(self) -> str:
+        return str(self.tables["addition_explanation"].sentences[0])
 
-    `problems` are lists of operands, a subtracted one negative, or text such as "503 - 178".
-    `answers` are what the model wrote for each, as integers or text. One that does not give exactly
-    one whole number is counted as unreadable.
+    @property
+    def verdict(self) -> str:
+        """The error model that fits the carry errors, or else the reason why none is named."""
+        return str(self.tables["addition_explanation"].verdict[0])
+
+    @property
+    def left(self) -> list[str]:
+        """The error models that are not ruled out, best first."""
+        return list(filter(None, self.tables["addition_explanation"].left[0].split("; ")))
+
+    @property
+    def accounts(self) -> pd.DataFrame:
+        """Each error model's fit, and its `lead` in held-out log likelihood over the best other."""
+        fits = self.tables["addition_accounts"]
+        return fits.filter(regex="^(account|log_like|sigma|bias|lead)").rename(columns=INTERVAL)
+
+    @property
+    def weights(self) -> pd.DataFrame:
+        """The `weight` of the second and third `column` to the right, as a share of the next's."""
+        return self.tables["addition_weights"].drop(columns="n").rename(columns=INTERVAL)
+
+    @property
+    def unreadable(self) -> list[int]:
+        """The problems that have no answer."""
+        return list(self.answers.index[self.answers.status == NO_ANSWER].tolist())
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The digits of the answers to sums, as in a `Trace`."""
+        return digit_rows(self.responses, range(len(self.answers)))[0]
+
+    @cached_property
+    def prediction(self) -> pd.DataFrame:
+        """The `auc` of `risk` on held-out problems, and that of boosted trees on the digits."""
+        return held_out_auc(self._outcomes, self._conditions)
+
+    @cached_property
+    def _risk(self) -> Risk:
+        return Risk.fit(self._outcomes, self._conditions, np.arange(len(self._outcomes.wrong)))
+
+    def risk(self, problems: Iterable[Any], groups: Groups = None) -> np.ndarray:
+        """Return each new problem's chance of a wrong answer, or NaN if it is unsupported."""
+        read = list(map(read_problem, as_list(problems, "problems")))
+        further = as_frame(groups, len(read))
+        supported = {i: problem for i, problem in enumerate(read) if isinstance(problem, Problem)}
+        risks = np.full(len(read), np.nan)
+        if supported and len(self._outcomes.wrong):
+            rows = further.iloc[list(supported)].reset_index(drop=True)
+            risks[list(supported)] = self._risk.of(list(supported.values()), rows)
+        return risks
+
+
+def explain_errors(
+    problems: Iterable[Any],
+    answers: Iterable[Any],
+    groups: Groups = None,
+    *,
+    finish_reasons: Iterable[Any] | None = None,
+) -> Explanation:
+    """Return an `Explanation` of the wrong answers to some problems. It needs no model.
+
+    `problems` are operands to add, a subtracted one negative, or text such as "What is 12 x 34?".
+    `answers` are the model's replies, as text or numbers. `groups` has further columns, such as the
+    format or the model. `finish_reasons`, such as "stop" or "length", say which were cut off.
     """
-    problems, answers = _listed(problems, "problems"), _listed(answers, "answers")
-    if len(problems) != len(answers):
-        raise InputError(
-            f"There are {len(problems):,} problems and {len(answers):,} answers. Pass one answer "
-            "for each, with None where there was none."
-        )
-    if not 0 < len(problems) <= MAX_ROWS:
-        raise InputError(f"There are {len(problems):,} problems. Pass 1 to {MAX_ROWS:,}.")
-    sums = [_operands(problem, index) for index, problem in enumerate(problems)]
-    values = [read_answer(answer, terms) for answer, terms in zip(answers, sums, strict=True)]
-    most = max(map(len, sums))
-    operands = np.array([terms + [0] * (most - len(terms)) for terms in sums], dtype=np.int64)
+    responses = read_responses(problems, answers, groups, finish_reasons)
+    responses.require_a_problem("Give operands, as in [503, -178], or text, as in '503 - 178'.")
+    return explain(responses)
 
-    rows = answer_rows(operands, values)
-    tables = find(rows, operands[rows.problem])
-    outcome = tables["addition_explanation"].iloc[0]
-    fits = tables["addition_accounts"].filter(regex="^(account|log_likelihood|sigma|bias|lead)")
+
+def explain(responses: Responses) -> Explanation:
+    status = pd.Series(responses.statuses())
+    scored = {
+        index: problem
+        for index, (problem, state) in enumerate(zip(responses.problems, status, strict=True))
+        if isinstance(problem, Problem) and state != NO_ANSWER
+    }
+    problems = list(scored.values())
+
+    wrong = _diagnosed(responses, {index: scored[index] for index in status.index[status == WRONG]})
+    causes, explained = summarise(wrong, problems)
+    tables = compare_error_models(responses, status, wrong.index[wrong.may_be_carry], explained)
+    groups = responses.groups.iloc[list(scored)].reset_index(drop=True)
+    outcomes = Outcomes.of(problems, groups, (status[list(scored)] == WRONG).to_numpy())
+    found, conditions = find_conditions(outcomes)
+
+    answers = _answer_table(responses, status, wrong)
+    remedy = next(remedies(outcomes, found), "")
+    said = headline(answers, problems, causes, explained, conditions, remedy)
     return Explanation(
-        outcome.verdict,
-        [name for name in outcome.left.split("; ") if name],
-        fits.rename(columns={"lead_low": "ci_low", "lead_high": "ci_high"}),
-        tables["addition_weights"]
-        .drop(columns="n")
-        .rename(columns={"weight_low": "ci_low", "weight_high": "ci_high"}),
-        rows,
-        [index for index, value in enumerate(values) if value is None],
-        tables,
-        f"{about_answers(list(map(sum, sums)), values)} {outcome.sentences}",
+        answers, causes, conditions, explained, said, tables, responses, outcomes, found
     )
 
 
-def _listed(values: Iterable[Any], name: str) -> list[Any]:
-    if isinstance(values, str | bytes | dict | set) or not isinstance(values, Iterable):
-        raise InputError(f"Pass the {name} as a list, not as one {type(values).__name__}.")
-    return list(values.itertuples(index=False) if isinstance(values, pd.DataFrame) else values)
+def _diagnosed(responses: Responses, failed: dict[int, Problem]) -> pd.DataFrame:
+    """Return each wrong answer's `Diagnosis`, its `mistake`, and the `unit` that repeats share."""
+    mistakes = {
+        index: Mistake.of(problem, value)
+        for index, problem in failed.items()
+        if (value := responses.replies[index].value) is not None
+    }
+    found = dict(zip(mistakes, diagnose(list(mistakes.values())), strict=True))
+    rows = [found.get(index, Diagnosis(UNEXPLAINED, "", None, False)) for index in failed]
+    table = pd.DataFrame(rows, pd.Index(list(failed), dtype=int), Diagnosis._fields)
+    return table.astype({"place": "Int64", "may_be_carry": bool}).assign(
+        mistake=pd.Series(list(map(mistakes.get, failed)), table.index, object),
+        unit=pd.factorize(np.array([problem.text for problem in failed.values()], object))[0],
+    )
 
 
-def _operands(problem: object, index: int) -> list[int]:
-    def whole(term: object) -> int | None:
-        is_typed = isinstance(term, str | Integral)
-        return whole_number(plain_signs(str(term)).strip()) if is_typed else None
+def _answer_table(responses: Responses, status: pd.Series, wrong: pd.DataFrame) -> pd.DataFrame:
+    def exact(numbers: Iterable[Number | None]) -> pd.Series:
+        values = [n if n is None or isinstance(n, int) else Decimal(written(n)) for n in numbers]
+        return pd.Series(values, dtype=object)
 
-    terms: Sequence[int | None] = [None]
-    if isinstance(problem, str):
-        terms = sum_in(problem) or terms
-    elif isinstance(problem, Sequence | np.ndarray):
-        terms = list(map(whole, problem))
-    operands = [term for term in terms if term is not None]
-    if len(operands) < len(terms):
-        raise InputError(
-            f"Problem {index} is {repr(problem)[:80]}. Give integers, as in [503, -178], or one "
-            "sum as text, as in '503 - 178'."
-        )
-    if fault := fault_of(operands):
-        raise InputError(f"Problem {index} {fault}")
-    return operands
-
-
-def answer_rows(operands: np.ndarray, values: Sequence[int | None]) -> pd.DataFrame:
-    """Return a row per digit of each readable answer, from the left up to the first wrong one."""
-    lengths, tables = sum_length(operands), []
-    is_read = np.array([value is not None for value in values])
-    for length in np.unique(lengths).tolist():
-        problems = np.flatnonzero((lengths == length) & is_read)
-        rows = column_table(operands[problems], length)
-        written = "".join(str(values[index])[:length].ljust(length) for index in problems.tolist())
-        emitted = np.frombuffer(written.encode(), np.uint8).astype(int) - ord("0")
-        rows.insert(6, "emitted", np.where(emitted < 0, NON_DIGIT, emitted))
-        wrong = (rows.emitted != rows.digit).to_numpy().reshape(-1, length)
-        rows["problem"] = np.repeat(problems, length)
-        # 10 is not the answer 1, so a right last digit is wrong if more follow it.
-        sizes = np.array([len(str(values[index])) for index in problems.tolist()]).repeat(length)
-        rows["runs_on"] = (sizes > length) & (rows.place == 0) & (rows.emitted == rows.digit)
-        tables.append(rows[(wrong.cumsum(1) - wrong == 0).ravel()])
-    rows = pd.concat(tables).sort_values("problem", kind="stable", ignore_index=True)
-    kinds = error_kind(rows.digit.to_numpy(), rows.emitted.to_numpy())
-    runs_on = rows.pop("runs_on").to_numpy(bool)
-    return rows.assign(margin=np.nan, error=np.where(runs_on, "other", kinds))
+    pairs = zip(responses.problems, responses.replies, strict=True)
+    reasons = pd.Series([p.reason if isinstance(p, Unsupported) else r.reason for p, r in pairs])
+    return pd.DataFrame(
+        {
+            "truth": exact(p.truth if isinstance(p, Problem) else None for p in responses.problems),
+            "value": exact(reply.value for reply in responses.replies),
+            "status": status,
+            "cause": wrong.cause.astype("str").reindex(status.index),
+            "place": wrong.place.reindex(status.index),
+            "detail": reasons.where(reasons != "", wrong.how.astype("str")).fillna(""),
+        }
+    )

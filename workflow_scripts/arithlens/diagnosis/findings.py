@@ -8,54 +8,71 @@ import pandas as pd
 from arithlens.diagnosis.error_models.bathtub import FEWEST_ERRORS
 from arithlens.diagnosis.error_models.candidates import OUTCOMES, ErrorModels, signed_digits
 from arithlens.diagnosis.error_models.comparison import (
-    UNDECIDED,
     comparison_table,
     error_model_table,
     held_out_scores,
     not_ruled_out,
 )
+from arithlens.diagnosis.error_models.fit_check import misfit, repeats, tenths
 from arithlens.diagnosis.error_models.lookahead import column_weights, columns_read, open_cases
-from arithlens.diagnosis.error_models.names import ERROR_MODELS, FLAT, FREE, column_of
+from arithlens.diagnosis.error_models.names import (
+    ERROR_MODELS,
+    FLAT,
+    FREE,
+    NONE_FITS,
+    UNDECIDED,
+    column_of,
+)
+from arithlens.diagnosis.error_models.sentences import (
+    NO_ABILITY,
+    about_errors,
+    about_fit,
+    about_lookahead,
+)
 from arithlens.diagnosis.scoring import CANNOT, can_do_task
-from arithlens.diagnosis.sentences import NO_ABILITY, about_errors, about_fit, about_lookahead
 from arithlens.stats.grouping import Row, tabulate
 from arithlens.stats.proportions import rate_summary
 
 
 def find(
-    rows: pd.DataFrame, operands: np.ndarray, can_do: bool | None = None
+    rows: pd.DataFrame, operands: np.ndarray, can_do: bool | None = None, leading: bool = False
 ) -> dict[str, pd.DataFrame]:
     """Fit and compare the error models, and return the resulting tables by name.
 
     `rows` are as in a `Trace`, and `operands` is [rows, operands], padded with zeros. `can_do` says
-    whether the model can do the task, if that is not to be judged from these rows.
+    whether the model can do the task, if that is not to be judged from these rows. With `leading`,
+    the first digit of a sum is compared as the interior ones are.
     """
     can_do = can_do_task(rows) if can_do is None else can_do
-    digits = signed_digits(rows, operands)
+    digits = signed_digits(rows, operands, leading)
     wrong = digits.outcome != 1
-    wrong_problems = digits.unit[wrong].nunique()
-    scores, fits, chances = pd.DataFrame(np.nan, [0], ERROR_MODELS), {}, {}
-    remaining, weights = list(ERROR_MODELS), column_weights()
-    if can_do and wrong_problems >= FEWEST_ERRORS:
+    scores, fits, chances, misfits = pd.DataFrame(np.nan, [0], ERROR_MODELS), {}, {}, {}
+    remaining, weights, shares = list(ERROR_MODELS), column_weights(), {}
+    if can_do and digits.unit[wrong].nunique() >= FEWEST_ERRORS:
         models, everything = ErrorModels.of(digits), np.ones(len(digits), dtype=bool)
         scores, fits = held_out_scores(models), models.fit(everything)
         chances = models.chances(fits, everything)
-        remaining = not_ruled_out(scores, fits, wrong.mean())
+        misfits = {name: misfit(digits, predicted) for name, predicted in chances.items()}
+        shares = {name: models.groups[name].noisy_share(fits[name].parameters) for name in fits}
+        best = not_ruled_out(scores, fits, wrong.mean(), repeats(digits))
+        remaining = [name for name in best if not misfits[name].fails]
         # The weights describe a threshold, so they mean nothing unless errors may come from one.
         if FLAT not in remaining and fits.keys() & {*remaining}:
             weights = column_weights(models, fits[FREE])
 
     table, cases = error_model_table(scores, fits), open_cases(digits)
+    table["misfit"] = [misfits[name].share if misfits else np.nan for name in table.account]
+    table["noisy_share"] = [shares.get(name, np.nan) for name in table.account]
     sentences = [
-        about_errors(rows, digits),
-        about_fit(table, remaining, wrong_problems, wrong.mean()),
+        "" if leading else about_errors(rows, digits),
+        about_fit(table, remaining, digits),
         about_lookahead(weights, cases, digits),
     ]
     outcome = {
         "problems": rows.problem.nunique(),
         "n": len(digits),
         "errors": int(wrong.sum()),
-        "verdict": remaining[0] if len(remaining) == 1 else UNDECIDED,
+        "verdict": UNDECIDED if len(remaining) > 1 else next(iter(remaining), NONE_FITS),
         "left": "; ".join(remaining),
         "columns_read": columns_read(weights, cases),
         "sentences": " ".join(filter(None, sentences)),
@@ -85,7 +102,5 @@ def signed_bins(digits: pd.DataFrame, chances: dict[str, np.ndarray]) -> pd.Data
                 **{column_of(name): predicted.get(name, np.nan) for name in ERROR_MODELS},
             }
 
-    # The 1e-9 keeps 0.3 out of the bin that ends there.
-    tenths = np.minimum(np.floor(10 * digits.potential + 1e-9), 10 * digits.carry + 9)
-    binned = digits.assign(potential=(tenths + 0.5) / 10).sort_values("potential")
+    binned = digits.assign(potential=(tenths(digits) + 0.5) / 10).sort_values("potential")
     return tabulate(binned, ["potential"], sides)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from arithlens.diagnosis.sentences import listed
+from arithlens.diagnosis.wording import listed
 from arithlens.report.readable import number, readable, with_interval
 from arithlens.settings.names import SEQUENCE
 from arithlens.spec.claims import Claim

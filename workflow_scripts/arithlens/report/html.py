@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 from plotly.offline import get_plotlyjs
 
-from arithlens.diagnosis.sentences import percent
+from arithlens.diagnosis.wording import percent
 from arithlens.io.storage import load_table
 from arithlens.plotting.canvas import task_words
 from arithlens.report.claim_views import claim_views

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from arithlens.diagnosis.sentences import percent
+from arithlens.diagnosis.wording import percent
 from arithlens.plotting.canvas import task_words
 
 # A table's rows for one model and task. They are empty if the run did not make that table.

@@ -1,14 +1,18 @@
-"""Six error models of whether an interior digit comes out one too low, right, or one too high."""
+"""The error models of whether a digit comes out one too low, right, or one too high."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from arithlens.arithmetic.columns import carry_bounds, carry_potential, raw_sum
+from arithlens.arithmetic.columns import carry, carry_bounds, carry_potential, raw_sum
+from arithlens.diagnosis.error_models.chain import Chain
+from arithlens.diagnosis.error_models.fit_check import repeats
+from arithlens.diagnosis.error_models.fixed_rates import fixed_rates, flat_rates
 from arithlens.diagnosis.error_models.names import (
     BATHTUB,
     BIASED,
+    CHAIN,
     DROPPED,
     ERROR_MODELS,
     FLAT,
@@ -20,16 +24,20 @@ from arithlens.diagnosis.error_models.thresholds import Fit, Groups, fit_thresho
 from arithlens.diagnosis.scoring import interior
 
 OUTCOMES = ("leakage", "none", "hallucination")
+# The log likelihood that a noise on only some digits must gain over every simpler error model.
+PARTIAL_GAIN = 7.0
 
 
-def signed_digits(rows: pd.DataFrame, operands: np.ndarray) -> pd.DataFrame:
+def signed_digits(rows: pd.DataFrame, operands: np.ndarray, leading: bool = False) -> pd.DataFrame:
     """Return the interior rows that are right or off by one, with the error models' predictors.
 
     `operands` is [rows, operands], padded with zeros. `first`, `second` and `third` are the raw
-    sums of the columns to the right, and the third also stands for all that follow it.
+    sums of the columns to the right, and the third also stands for all that follow it. With
+    `leading`, a sum's first digit counts too.
     """
     rows = rows.assign(row=np.arange(len(rows)))
-    rows = interior(rows[rows.error.isin(OUTCOMES)])
+    rows = rows[rows.error.isin(OUTCOMES)]
+    rows = rows[rows.place > 0] if leading else interior(rows)
     row_operands, place = operands[rows.row], rows.place.to_numpy()
     lowest, highest = carry_bounds(row_operands)
 
@@ -44,12 +52,14 @@ def signed_digits(rows: pd.DataFrame, operands: np.ndarray) -> pd.DataFrame:
             "unit": pd.DataFrame(row_operands).groupby(list(range(row_operands.shape[1]))).ngroup(),
             "outcome": pd.Index(OUTCOMES).get_indexer(rows.error),
             **{name: rows[name].to_numpy() for name in ("place", "raw_sum", "carry", "potential")},
+            "position": rows.position.to_numpy(),
             "width": rows.width.to_numpy(),
             "lowest": lowest,
             "highest": highest,
             "first": raw_sum(row_operands, place - 1),
             "second": raw_sum(row_operands, np.maximum(place - 2, 0)) * (place >= 2),
             "third": (10 * carry_potential(row_operands, np.maximum(place - 2, 0))).round(),
+            "into_second": carry(row_operands, np.maximum(place - 2, 0)),
             "second_terms": terms(2),
             "third_terms": terms(3),
         }
@@ -73,18 +83,20 @@ class ErrorModels:
         near = (digits["first"] / 10 - digits.carry).to_numpy()
         whole = (near + later @ TRUE_WEIGHTS).round(3)
         can_err = np.c_[digits.carry > digits.lowest, digits.carry < digits.highest]
-        return cls(
+        whole_models = cls(
             digits,
             {
                 BATHTUB: pool(whole, np.ones_like(can_err), biases[:, :0]),
                 BIASED: pool(whole, can_err, biases),
                 READER: pool(near, can_err, biases),
                 FREE: pool(near, can_err, np.c_[biases, later]),
+                CHAIN: Chain.of(digits, can_err, biases),
             },
         )
+        return whole_models._partial_if_needed()
 
     def fit(self, used: np.ndarray) -> dict[str, Fit]:
-        """Fit the four error models that have a threshold to the digits marked `used`."""
+        """Fit the error models that have a threshold to the digits marked `used`."""
         outcome = self.digits.outcome.to_numpy()
         counts = {name: groups.count(outcome, used) for name, groups in self.groups.items()}
         fits = {
@@ -94,23 +106,38 @@ class ErrorModels:
         better, weights = max(
             [(fits[BIASED], TRUE_WEIGHTS), (fits[READER], (0.0, 0.0))], key=lambda s: s[0].score
         )
-        start = np.r_[better.parameters, weights]
-        return fits | {FREE: fit_threshold(self.groups[FREE], counts[FREE], start)}
+        # A chain gives nearly the biased bathtub's rates, at the same noise and bias.
+        starts = {
+            FREE: np.r_[better.parameters, weights],
+            CHAIN: np.r_[fits[BIASED].parameters, 0],
+        }
+        return fits | {
+            name: fit_threshold(self.groups[name], counts[name], start)
+            for name, start in starts.items()
+        }
 
     def chances(self, fits: dict[str, Fit], used: np.ndarray) -> dict[str, np.ndarray]:
         """Return each error model's probabilities of the outcomes, as [digits, 3].
 
         The two that have no threshold take their rates from the digits marked `used`.
         """
-        outcome = self.digits.outcome.to_numpy()
-
-        def rates(group: np.ndarray) -> np.ndarray:
-            counts = np.full((group.max() + 1, 3), 0.5)
-            np.add.at(counts, (group[used], outcome[used]), 1)
-            return np.asarray((counts / counts.sum(1, keepdims=True))[group])
-
-        # No carry means another thing in a subtraction, where the other choice is a borrow.
-        by_carry = pd.factorize(2 * self.digits.carry + (self.digits.lowest < 0))[0]
         found = {name: fit.chances[self.groups[name].of_row] for name, fit in fits.items()}
-        found |= {FLAT: rates(np.zeros_like(outcome)), DROPPED: rates(by_carry)}
+        found |= {FLAT: flat_rates(self.digits, used), DROPPED: fixed_rates(self.digits, used)}
         return {name: found[name] for name in ERROR_MODELS}
+
+    def _partial_if_needed(self) -> "ErrorModels":
+        """Let the noise reach only a share of the digits, if the errors clearly call for that.
+
+        Where most digits are exact, the error model that can best imitate that would win otherwise.
+        The paper's bathtub stays as the paper has it.
+        """
+        outcome, every = self.digits.outcome.to_numpy(), np.ones(len(self.digits), bool)
+        partial = {
+            name: replace(groups, is_partial=name != BATHTUB) for name, groups in self.groups.items()
+        }
+        chances = [fixed_rates(self.digits, every), flat_rates(self.digits, every)]
+        for groups in (self.groups[BIASED], self.groups[READER], partial[BIASED]):
+            chances.append(from_grid(groups, groups.count(outcome, every)).chances[groups.of_row])
+        *whole, in_part = (np.log(p[every, outcome]).sum() for p in chances)
+        is_needed = (in_part - max(whole)) / repeats(self.digits) > PARTIAL_GAIN
+        return replace(self, groups=partial) if is_needed else self

@@ -5,13 +5,14 @@ import pandas as pd
 from scipy.special import chdtri
 
 from arithlens.diagnosis.error_models.candidates import ErrorModels
-from arithlens.diagnosis.error_models.names import BATHTUB, BIASED, ERROR_MODELS, FLAT, FREE, READER
+from arithlens.diagnosis.error_models.names import BATHTUB, BIASED, DROPPED, ERROR_MODELS, FLAT, FREE, READER
 from arithlens.diagnosis.error_models.thresholds import Fit
 from arithlens.stats.intervals import resample, summary
 from arithlens.stats.seeds import stream
 
 FOLDS = 5
-UNDECIDED = "undecided"
+# More problems than this are resampled in as many random blocks, which takes less memory.
+MOST_BLOCKS = 10_000
 # An error model can at best tie with a true one nested in it, so a tie goes to the simpler,
 # unless a likelihood-ratio test on all digits rejects that one at this level.
 EXTENDS = {BIASED: {BATHTUB}, FREE: {BATHTUB, BIASED, READER}}
@@ -20,19 +21,22 @@ EXTENSION_LEVEL = 0.001
 # can gain this many nats per error over it, which is under a third of what knowing the true carry
 # gives where only carries are dropped.
 FLAT_MARGIN = 0.2
+# A threshold far enough away imitates carries that are always dropped, and must gain this over them.
+DROPPED_MARGIN = 0.02
 
 
 def held_out_scores(models: ErrorModels) -> pd.DataFrame:
     """Return the cross-validated log likelihood per digit, as [1 + resamples, error models]."""
     unit, outcome = models.digits.unit.to_numpy(), models.digits.outcome.to_numpy()
-    sizes = np.bincount(unit)
-    fold = (stream("folds", len(sizes)).permutation(len(sizes)) % FOLDS)[unit]
+    shuffled = stream("folds", unit.max() + 1).permutation(unit.max() + 1)[unit]
+    fold, block = shuffled % FOLDS, unit if unit.max() < MOST_BLOCKS else shuffled % MOST_BLOCKS
+    sizes = np.bincount(block)
     scores = np.empty((len(unit), len(ERROR_MODELS)))
     for index in range(FOLDS):
         held = fold == index
         for column, chances in enumerate(models.chances(models.fit(~held), ~held).values()):
             scores[held, column] = np.log(chances[held, outcome[held]])
-    totals = np.column_stack([*(np.bincount(unit, score) for score in scores.T), sizes])
+    totals = np.column_stack([*(np.bincount(block, score) for score in scores.T), sizes])
     sums = resample(np.arange(len(sizes))) @ totals
     return pd.DataFrame(sums[:, :-1] / sums[:, -1:], columns=ERROR_MODELS)
 
@@ -71,10 +75,13 @@ def comparison_table(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def not_ruled_out(scores: pd.DataFrame, fits: dict[str, Fit], error_rate: float) -> list[str]:
+def not_ruled_out(
+    scores: pd.DataFrame, fits: dict[str, Fit], error_rate: float, repeats: float
+) -> list[str]:
     """Return the error models that the best does not clearly beat, best first.
 
-    One that adds nothing to a simpler one among them is left out.
+    One that adds nothing to a simpler one among them is left out. Each digit was answered
+    `repeats` times, on average.
     """
     order = scores.iloc[0].sort_values(ascending=False).index
 
@@ -83,12 +90,15 @@ def not_ruled_out(scores: pd.DataFrame, fits: dict[str, Fit], error_rate: float)
 
     def adds_nothing(name: str, simpler: str) -> bool:
         extra = len(fits[name].parameters) - len(fits[simpler].parameters)
-        return bool(2 * (fits[name].score - fits[simpler].score) < chdtri(extra, EXTENSION_LEVEL))
+        gain = (fits[name].score - fits[simpler].score) / repeats
+        return bool(2 * gain < chdtri(extra, EXTENSION_LEVEL))
 
     remaining = [name for name in order if largest_gain(name, order[0]) >= 0]
     margin = FLAT_MARGIN * error_rate
     if FLAT in remaining and all(largest_gain(name, FLAT) < margin for name in remaining):
         return [FLAT]
+    if all(largest_gain(name, DROPPED) < DROPPED_MARGIN * error_rate for name in remaining):
+        return [DROPPED, FLAT] if FLAT in remaining else [DROPPED]
     return [
         name
         for name in remaining

@@ -8,7 +8,7 @@ from scipy.optimize import brentq
 
 from arithlens.diagnosis.error_models.candidates import ErrorModels
 from arithlens.diagnosis.error_models.names import FREE
-from arithlens.diagnosis.error_models.thresholds import Fit, curvature, fit_threshold, slopes
+from arithlens.diagnosis.error_models.thresholds import FIRST_FEATURE, Fit, curvature, fit_threshold, slopes
 from arithlens.stats.proportions import Z, rate_difference, rate_summary
 
 LATER = {2: "second", 3: "third"}
@@ -54,7 +54,7 @@ def _profile_interval(models: ErrorModels, fit: Fit, index: int) -> tuple[float,
                 return -cutoff
             nearest = min(found, key=lambda known: abs(known - shift))
             start = found[nearest] + sign * (shift - nearest) * direction / direction[index]
-            start[:3] = found[nearest][:3]
+            start[:FIRST_FEATURE] = found[nearest][:FIRST_FEATURE]
             refit = fit_threshold(groups, counts, start, index)
             found[shift] = refit.parameters
             return float(np.sqrt(2 * max(0, fit.score - refit.score)) - cutoff)

@@ -1,21 +1,22 @@
 """Fitting a model that perceives a potential with noise, and takes its floor as the carry.
 
-The parameters are the noise's logarithm, the log odds of a lapse on each side, and then one
-coefficient for each feature that shifts the perceived potential. The first feature is the bias.
+The parameters are the noise's logarithm, the log odds of a lapse on each side, the log odds that
+a digit is estimated at all, and then one coefficient for each feature that shifts the perceived
+potential. The first feature is the bias.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, softmax
+from scipy.special import expit, ndtr, softmax
 
 # Potentials are pooled to three decimals, so less noise than this would fit the rounding.
 LEAST_SIGMA = 0.002
 SIGMA_GRID = (0.01, 0.03, 0.1, 0.3, 1.0)
 BIAS_GRID = (-0.5, -0.2, -0.05, 0.0, 0.05, 0.15, 0.3, 0.6)
-FIRST_FEATURE = 3
+NOISY_SHARE, FIRST_FEATURE = 3, 4
 # A fit ends when a step gains fewer nats than this in all.
 LEAST_STEP, MOST_STEPS = 0.005, 60
 
@@ -26,13 +27,41 @@ class Groups:
 
     `gap` is the perceived potential less the true carry, before any feature shifts it. `can_err`
     [groups, 2] says whether the carry can come out too low, and too high. `of_row` is each digit's
-    group.
+    group. If `is_partial`, only a share of the digits is estimated, and the others are exact.
     """
 
     gap: np.ndarray
     can_err: np.ndarray
     features: np.ndarray
     of_row: np.ndarray
+    is_partial: bool = field(default=False, kw_only=True)
+
+    @property
+    def size(self) -> int:
+        """The number of parameters."""
+        return int(FIRST_FEATURE + self.features.shape[1])
+
+    def noisy_share(self, parameters: np.ndarray) -> float:
+        return float(expit(parameters[NOISY_SHARE])) if self.is_partial else 1.0
+
+    def _z_scores(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        sigma = LEAST_SIGMA + np.exp(parameters[0])
+        gap = self.gap + self.features @ parameters[FIRST_FEATURE:]
+        return sigma, np.c_[-gap, gap - 1] / sigma
+
+    def crossings(self, parameters: np.ndarray) -> np.ndarray:
+        """Return the chances that noise makes the carry too low and too high, as [groups, 2]."""
+        return np.asarray(ndtr(self._z_scores(parameters)[1]) * self.can_err)
+
+    def crossing_slopes(self, parameters: np.ndarray) -> np.ndarray:
+        """Return the derivatives of `crossings`, as [2, parameters, groups]."""
+        sigma, z = self._z_scores(parameters)
+        density = self.can_err * np.exp(-(z**2) / 2) / (np.sqrt(2 * np.pi) * sigma)
+        slopes = np.zeros((2, self.size, len(z)))
+        for side, sign in enumerate((-1, 1)):
+            slopes[side, 0] = -density[:, side] * z[:, side] * (sigma - LEAST_SIGMA)
+            slopes[side, FIRST_FEATURE:] = sign * density[:, side] * self.features.T
+        return slopes
 
     def count(self, outcome: np.ndarray, used: np.ndarray) -> np.ndarray:
         flat = np.bincount((3 * self.of_row + outcome)[used], minlength=3 * len(self.gap))
@@ -68,14 +97,12 @@ class Fit:
     @property
     def lapse(self) -> float:
         """The rate of errors that ignore the potential, in both directions together."""
-        return float(softmax(np.r_[self.parameters[1:3], 0])[:2].sum())
+        return float(_lapses(self.parameters)[:2].sum())
 
 
-def _parts(groups: Groups, parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """Return σ, the rates of lapsing low, lapsing high and neither, and z-scores [groups, 2]."""
-    sigma = LEAST_SIGMA + np.exp(parameters[0])
-    gap = groups.gap + groups.features @ parameters[FIRST_FEATURE:]
-    return sigma, softmax(np.r_[parameters[1:3], 0]), np.c_[-gap, gap - 1] / sigma
+def _lapses(parameters: np.ndarray) -> np.ndarray:
+    """Return the rates of lapsing low, lapsing high and neither."""
+    return np.asarray(softmax(np.r_[parameters[1:3], 0]))
 
 
 def _prior(parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
@@ -84,8 +111,8 @@ def _prior(parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
     The prior is half a digit of each outcome, and wide normals. It weighs about as much as one
     digit, and settles what the digits leave open.
     """
-    lapses = softmax(np.r_[parameters[1:3], 0])
-    precision = np.r_[0.25, 0, 0, np.ones(len(parameters) - FIRST_FEATURE)]
+    lapses = _lapses(parameters)
+    precision = np.r_[0.25, 0, 0, 0.25, np.ones(len(parameters) - FIRST_FEATURE)]
     distance = np.r_[parameters[0] - np.log(0.1), parameters[1:]]
     gradient, curvature = -precision * distance, np.diag(precision)
     gradient[1:3] = 0.5 - 1.5 * lapses[:2]
@@ -94,23 +121,22 @@ def _prior(parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
 
 
 def evaluate(groups: Groups, counts: np.ndarray, parameters: np.ndarray) -> Fit:
-    _, lapses, z = _parts(groups, parameters)
-    sides = lapses[:2] + lapses[2] * ndtr(z) * groups.can_err
+    lapses = _lapses(parameters)
+    sides = lapses[:2] + lapses[2] * groups.noisy_share(parameters) * groups.crossings(parameters)
     chances = np.c_[sides[:, 0], 1 - sides[:, 0] - sides[:, 1], sides[:, 1]].clip(1e-12)
     return Fit(parameters, float(np.vdot(counts, np.log(chances)) + _prior(parameters)[0]), chances)
 
 
 def slopes(groups: Groups, fit: Fit) -> np.ndarray:
     """Return the derivatives of the outcomes' probabilities, as [3, parameters, groups]."""
-    sigma, lapses, z = _parts(groups, fit.parameters)
-    density = lapses[2] * groups.can_err * np.exp(-(z**2) / 2) / (np.sqrt(2 * np.pi) * sigma)
-    found = np.empty((3, len(fit.parameters), len(z)))
-    for side, (outcome, sign) in enumerate([(0, -1), (2, 1)]):
-        found[outcome, 0] = -density[:, side] * z[:, side] * (sigma - LEAST_SIGMA)
+    lapses, found = _lapses(fit.parameters), np.empty((3, groups.size, len(groups.gap)))
+    share = groups.noisy_share(fit.parameters)
+    found[::2] = lapses[2] * share * groups.crossing_slopes(fit.parameters)
+    found[::2, NOISY_SHARE] = (1 - share) * (fit.chances[:, ::2] - lapses[:2]).T
+    for side, outcome in enumerate((0, 2)):
         found[outcome, 1:3] = lapses[:2, None] * (
             np.eye(2)[side, :, None] - fit.chances[:, outcome]
         )
-        found[outcome, FIRST_FEATURE:] = sign * density[:, side] * groups.features.T
     found[1] = -found[0] - found[2]
     return found
 
@@ -148,11 +174,11 @@ def fit_threshold(
 def from_grid(groups: Groups, counts: np.ndarray) -> Fit:
     """Fit from the best start on a coarse grid: little and much noise can both be local optima."""
     below, right, above = counts.sum(0) + 1
-    size = FIRST_FEATURE + groups.features.shape[1]
+    size = groups.size
     odds = np.log([below, above]) - np.log(2 * right)
     biases = BIAS_GRID if size > FIRST_FEATURE else [0.0]
     starts = [
-        np.r_[np.log(sigma), odds, bias, np.zeros(size)][:size]
+        np.r_[np.log(sigma), odds, 0, bias, np.zeros(size)][:size]
         for sigma, bias in product(SIGMA_GRID, biases)
     ]
     best = max(starts, key=lambda start: evaluate(groups, counts, start).score)

@@ -1,6 +1,6 @@
 """Where a model errs: accuracy, the bathtub and the other error models."""
 
-from arithlens.diagnosis.error_models.names import ERROR_MODELS, column_of
+from arithlens.diagnosis.error_models.names import CHAIN, ERROR_MODELS, column_of
 from arithlens.diagnosis.table_kinds import (
     FIT_COLUMNS,
     FIT_ESTIMATES,
@@ -43,9 +43,10 @@ FITS = [
     Table("addition_explanation", f"{TASK} problems n errors verdict left columns_read sentences"),
     Table(
         "addition_accounts",
-        f"{TASK} account n log_likelihood sigma bias lapse",
+        f"{TASK} account n log_likelihood sigma bias lapse misfit noisy_share",
         "lead potential_lead",
         main="lead",
+        optional="misfit noisy_share",
     ),
     Table("addition_weights", f"{TASK} column n", "weight", main="weight"),
     Table(
@@ -56,6 +57,7 @@ FITS = [
         f"{TASK} potential error n {' '.join(map(column_of, ERROR_MODELS))}",
         "rate",
         main="rate",
+        optional=column_of(CHAIN),
     ),
 ]
 
@@ -72,7 +74,7 @@ ANALYSIS = Analysis(
     study="addition",
     title="Why sums are off by one",
     opening="If the model reads the potential with some noise, errors should gather where the "
-    "potential is near an integer. But so they do if it reads only the next column, and six "
+    "potential is near an integer. But so they do if it reads only the next column, and several "
     "accounts compete for them here. Our own adder, where it is shown, has an attention bias over "
     "place values, a help that language models lack.",
     jobs=[

@@ -9,6 +9,7 @@ from arithlens.diagnosis.error_models.bathtub import FEWEST_ERRORS
 from arithlens.diagnosis.error_models.bins import FEWEST_IN_BIN
 from arithlens.diagnosis.error_models.lookahead import columns_read
 from arithlens.diagnosis.error_models.names import DESCRIPTIONS, FLAT
+from arithlens.diagnosis.wording import counted, listed, percent
 
 COLUMNS_READ = {
     0: "No column to the right is shown to be read.",
@@ -22,33 +23,8 @@ NO_ABILITY = (
 )
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.{1 if 0 < min(share, 1 - share) < 0.02 else 0}f} %"
-
-
 def _interval(row: pd.Series, name: str, form: str) -> str:
     return f"95 % interval {row[f'{name}_low']:{form}} to {row[f'{name}_high']:{form}}"
-
-
-def listed(names: Sequence[str]) -> str:
-    """Join names as in `a, b and c`."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def about_answers(totals: Sequence[int], values: Sequence[int | None]) -> str:
-    read = [
-        (total, value) for total, value in zip(totals, values, strict=True) if value is not None
-    ]
-    unread = len(values) - len(read)
-    if not read:
-        return f"No answer could be read, out of {unread:,}."
-    wrong = sum(total != value for total, value in read)
-    text = f"The model got {wrong:,} of {len(read):,} sums wrong ({percent(wrong / len(read))})"
-    if other := sum(len(str(total)) != len(str(value)) for total, value in read):
-        text += f", {other:,} of them with an answer of the wrong length"
-    if unread:
-        text += f". Left out as unreadable: {unread:,} of {len(values):,} answers"
-    return f"{text}."
 
 
 def about_errors(rows: pd.DataFrame, digits: pd.DataFrame) -> str:
@@ -63,25 +39,33 @@ def about_errors(rows: pd.DataFrame, digits: pd.DataFrame) -> str:
     )
 
 
-def about_fit(
-    table: pd.DataFrame, remaining: Sequence[str], wrong_problems: int, error_rate: float
-) -> str:
-    if wrong_problems < FEWEST_ERRORS:
+def about_fit(table: pd.DataFrame, remaining: Sequence[str], digits: pd.DataFrame) -> str:
+    wrong = digits.outcome != 1
+    errors, error_rate = counted(wrong.sum(), "off-by-one error"), wrong.mean()
+    if (problems := digits.unit[wrong].nunique()) < FEWEST_ERRORS:
         return (
-            f"The cause is undecided: that takes {FEWEST_ERRORS} problems with an interior digit "
-            f"off by one, not {wrong_problems}."
+            f"The error model of the carry is undecided: that takes {FEWEST_ERRORS} problems with "
+            f"a digit off by one, not {problems}."
+        )
+    if not remaining:
+        best = table.loc[table.log_likelihood.idxmax()]
+        return (
+            f'No error model fits the {errors}: the best, "{best.account}", puts '
+            f"{percent(best.misfit)} of them at the wrong carry potential."
         )
     if len(remaining) > 1:
         names = listed([f'"{name}"' for name in remaining])
-        return f"The cause is undecided: the errors do not separate the accounts {names}."
+        return f"The error model is undecided: the {errors} do not separate {names}."
     [name] = remaining
-    text = f'The account that fits is "{name}": {DESCRIPTIONS[name]}.'
+    text = f'The error model that fits the {errors} is "{name}": {DESCRIPTIONS[name]}.'
     if name == FLAT:
-        return f"{text} No other account predicts held-out errors clearly better."
+        return f"{text} No other predicts held-out errors clearly better."
     fit = table.set_index("account").loc[name]
     if pd.notna(fit.sigma):
         text += f" Its noise, fitted to the signed errors, is {fit.sigma:.2g} of a carry"
-        if fit.bias:
+        if fit.noisy_share < 1:
+            text += f" in {percent(fit.noisy_share)} of the digits (the others are exact)"
+        if abs(fit.bias) >= 0.0005:
             text += f", the bias {fit.bias:+.3f}"
         text += f", and {percent(min(1, fit.lapse / error_rate))} of these errors are lapses that"
         text += " it does not explain."

@@ -4,23 +4,22 @@ import base64
 import hashlib
 import io
 import os
-from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from arithlens.arithmetic.problems import expression
+from arithlens.diagnosis.causes.names import MEANINGS
 from arithlens.diagnosis.comparison_figure import comparison_figure
 from arithlens.diagnosis.error_models.names import DESCRIPTIONS
-from arithlens.diagnosis.explanation import Explanation, explain_errors
-from arithlens.diagnosis.sum_files import read_sums
+from arithlens.diagnosis.page.examples import examples_of, unread_rows
+from arithlens.diagnosis.page.report import Part, Report
+from arithlens.diagnosis.wording import label, percent
 from arithlens.errors import InputError
 from arithlens.io.files import atomically
 from arithlens.plotting.canvas import use_style
 from arithlens.settings.figures import SCREEN_STYLE
 
-MOST_SHOWN, LONGEST_SHOWN = 50, 300
 # A page ends with this and its checksum, by which an unedited one is recognised.
 CHECKSUM_COMMENT = "\n<!-- Written by arithlens explain. SHA-256 of the above: "
 
@@ -38,10 +37,7 @@ def _can_overwrite(page: Path) -> bool:
     return not content or content == _with_checksum(text)
 
 
-def explain_file(
-    path: Path, page: Path, encoding: str, columns: Mapping[str, str], may_replace: bool = False
-) -> Explanation:
-    """Explain the answers in the file `path`, and write the explanation to `page`."""
+def check_page(page: Path, may_replace: bool) -> None:
     # Requiring .html also keeps a mistyped command from overwriting the file of answers.
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         raise InputError(
@@ -52,37 +48,27 @@ def explain_file(
             f"{page} is already there, and is not an unedited page of this command. Name another "
             "with --output, or add --replace."
         )
-    sums = read_sums(path, encoding=encoding, columns=columns, answers=True)
-    found = explain_errors(sums.operands, sums.answer)
-    if len(found.unreadable) == len(sums):
-        raise InputError(
-            f"{path} has no answer that gives one whole number; the first is "
-            f"{sums.answer[0][:80]!r}. If the answers are in another column, name it with "
-            "--column answer=NAME."
-        )
-    text = render_page(path.name, sums, found)
-    with atomically(page) as partial:
-        partial.write_bytes(_with_checksum(text.encode()))
-    return found
 
 
-def render_page(name: str, sums: pd.DataFrame, found: Explanation) -> str:
-    use_style(SCREEN_STYLE)
-    picture = io.BytesIO()
-    comparison_figure(name, found.tables).savefig(picture, format="png")
-    unreadable = sums.iloc[found.unreadable[:MOST_SHOWN]]
+def write_page(report: Report, page: Path) -> None:
+    def picture(part: Part) -> str:
+        use_style(SCREEN_STYLE)
+        png, title = io.BytesIO(), label(part.name or report.name)
+        comparison_figure(title, part.found.tables, "digits").savefig(png, format="png")
+        return base64.b64encode(png.getvalue()).decode()
+
     pages = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
     )
     pages.filters["number"] = lambda value, form: "" if pd.isna(value) else format(value, form)
-    return pages.get_template("page.html").render(
-        name=name,
-        found=found,
+    pages.filters["percent"] = lambda share: "" if pd.isna(share) else percent(share)
+    text = pages.get_template("page.html").render(
+        report=report,
+        meanings=MEANINGS,
         descriptions=DESCRIPTIONS,
-        picture=base64.b64encode(picture.getvalue()).decode(),
-        ranked=found.tables["addition_accounts"].sort_values("log_likelihood", ascending=False),
-        unreadable=unreadable.assign(
-            problem=unreadable.operands.map(expression),
-            answer=unreadable.answer.str[:LONGEST_SHOWN],
-        ),
+        examples_of=examples_of,
+        unread_rows=unread_rows,
+        picture=picture,
     )
+    with atomically(page) as partial:
+        partial.write_bytes(_with_checksum(text.encode(errors="replace")))

@@ -1,0 +1,1 @@
+"""Which faulty procedure yields each wrong answer, decided over all the answers together."""
