@@ -11,9 +11,11 @@ from answering import (
     Carrier,
     answer_all,
     careless,
+    chain,
     draw_problems,
     dropper,
     perceiver,
+    sometimes,
 )
 from arithlens import explain_errors
 
@@ -29,6 +31,9 @@ def models(bias: float) -> dict[str, tuple[Carrier, float]]:
         "one-column reader": (perceiver(ONE_COLUMN, SIGMA, bias), 0.0),
         "flat rate": (careless(0.05), float("nan")),
         "dropped carries": (dropper(1 / 3), float("nan")),
+        "carry chain": (chain(10 * SIGMA, 10 * bias), float("nan")),
+        "noisy chain": (chain(1.8, 1.0), float("nan")),
+        "partial bathtub": (sometimes(0.2, perceiver(POTENTIAL, SIGMA, bias)), 0.1),
     }
 
 
@@ -41,7 +46,7 @@ def simulate(truth: str, answers: int, runs: int) -> dict[str, object]:
         second = found.weights.iloc[0]
         rows.append(
             {
-                "named": truth in found.verdict,
+                "named": truth.split()[-1] in found.verdict,
                 "undecided": found.verdict == "undecided",
                 "covered": second.ci_low <= weight <= second.ci_high,
                 "miss": abs(second.weight - weight),

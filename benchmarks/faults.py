@@ -97,7 +97,9 @@ NO_CAUSE: dict[str, Fault] = {
     "off by a power of ten": lambda ns, rng: sum(ns) + rng.choice([-1, 1]) * 10 ** rng.randrange(5),
     "off by a round number": lambda ns, rng: sum(ns) + rng.randint(-9, 9) * 10 ** rng.randrange(4),
     "any one digit": _edit_result(_replace_any),
-    "any two digits": _edit_result(lambda s, at, rng: _replace_any(_replace_any(s, at, rng), at, rng)),
+    "any two digits": _edit_result(
+        lambda s, at, rng: _replace_any(_replace_any(s, at, rng), at, rng)
+    ),
 }
 
 

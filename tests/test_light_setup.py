@@ -60,7 +60,7 @@ def test_a_command_works_with_only_its_packages(tmp_path, parts, code):
         for module, packages in packages_distributions().items()
         if not installed & set(map(canonicalize_name, packages))
     ]
-    assert {"torch", "snakemake", "sklearn"} <= set(absent)
+    assert {"torch", "snakemake", "transformers"} <= set(absent)
     code = f"home, absent = {str(HOME)!r}, {absent}{HIDE_ABSENT}{code}"
     environment = os.environ | {"PYTHONPATH": str(HOME / "workflow_scripts")}
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)

@@ -7,7 +7,9 @@ from answering import POTENTIAL, answer_all, draw_problems, perceiver
 from arithlens.addition.analyses.errors import ANALYSIS
 from arithlens.addition.scored_rows import COLUMNS, load_rows, save_rows
 from arithlens.arithmetic.problems import expression, operands_of, problem_table
-from arithlens.diagnosis.explanation import answer_rows, explain_errors
+from arithlens.diagnosis.carry_errors import answer_rows
+from arithlens.diagnosis.explanation import explain_errors
+from arithlens.diagnosis.findings import find
 from arithlens.diagnosis.scoring import fit_row
 from arithlens.errors import InputError
 from arithlens.io.storage import load_notes, load_table, save_noted_table, save_table
@@ -44,8 +46,9 @@ def test_rows_of_written_answers_go_through_fit_errors(path, tmp_path):
     assert accuracy.whole_sums == pytest.approx(right / 300, abs=1e-5)
     explained = explain_errors(PROBLEMS, ANSWERS)
     assert fit.sigma == pytest.approx(fit_row(explained.rows)["sigma"], rel=1e-5)
+    operands = operands_of(map(expression, PROBLEMS))[explained.rows.problem]
     assert tables["addition_accounts"].log_likelihood.tolist() == pytest.approx(
-        explained.accounts.log_likelihood.tolist(), rel=1e-5
+        find(explained.rows, operands)["addition_accounts"].log_likelihood.tolist(), rel=1e-5
     )
 
 

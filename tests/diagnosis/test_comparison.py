@@ -9,7 +9,7 @@ from arithlens.addition.analyses.errors import ANALYSIS, figures
 from arithlens.addition.analyses.errors.jobs import fit_errors
 from arithlens.addition.scored_rows import save_rows
 from arithlens.arithmetic.problems import problem_table
-from arithlens.diagnosis.explanation import answer_rows
+from arithlens.diagnosis.carry_errors import answer_rows
 from arithlens.jobs.job import Job
 from arithlens.plotting.canvas import Tables
 

@@ -1,6 +1,6 @@
 import pytest
 
-from arithlens.diagnosis.sum_files import read_sums
+from arithlens.diagnosis.reading.sum_files import read_sums
 from arithlens.errors import InputError
 
 PROBLEMS = [[1200, 34], [503, -178]]
@@ -24,56 +24,46 @@ def read(tmp_path, content, name="sums.csv", **options):
     ],
 )
 def test_sums_as_people_write_them_read_alike(tmp_path, content):
-    table = read(tmp_path, content)
-    assert table.operands.tolist() == PROBLEMS
-    assert {type(n) for problem in table.operands for n in problem} == {int}
+    problems = read(tmp_path, content)
+    assert problems == PROBLEMS
+    assert {type(n) for problem in problems for n in problem} == {int}
 
 
-def test_answers_stay_as_they_were_written(tmp_path):
-    content = (
-        '{"operands": [1200, 34], "response": "It is 1,234."}\n\n'
-        '{"operands": "503 - 178", "response": 325}\n'
-        '{"operands": [1, 2, 3], "response": NaN}\n{"operands": [99999999999999999, 1]}'
-    )
-    assert read(tmp_path, content, "sums.jsonl", answers=True).to_dict("list") == {
-        "line": [1, 3, 4, 5],
-        "operands": [*PROBLEMS, [1, 2, 3], [10**17 - 1, 1]],
-        "answer": ["It is 1,234.", "325", "", ""],
-    }
+def test_json_lines_keep_every_digit(tmp_path):
+    content = '{"operands": "503 - 178"}\n\n{"operands": [99999999999999999, 1]}'
+    assert read(tmp_path, content, "sums.jsonl") == [[503, -178], [10**17 - 1, 1]]
 
 
 def test_columns_are_read_by_the_users_names(tmp_path):
-    columns = {"a": "X", "b": "y", "answer": "output"}
-    table = read(tmp_path, "x,y,answer,output\n1,2,3,04\n", columns=columns, answers=True)
-    assert table.loc[0, ["operands", "answer"]].tolist() == [[1, 2], "04"]
+    assert read(tmp_path, "p,q,a\n1,2,3\n", columns={"a": "P", "b": "q"}) == [[1, 2]]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("problem,answer\n1 + 2,3\n4 * 5,20\n", "line 3: problem is '4 \\* 5'"),
+        ("problem,answer\n1 + 2,3\n4 * 5,20\n", "line 3 is not one sum"),
         ("problem,answer\n1 + 2 * 3,7\n", "not one sum"),
         ("problem,answer\n1.5 + 2,3.5\n", "not one sum"),
         ("problem,answer\n1.200 + 34,1234\n", "not one sum"),
         ("problem,answer\n1 + 2 = 3,3\n", "with no other number"),
-        ("problem,answer\n2024-12-03,9\n", "not one sum"),
+        ("problem,answer\n2024-12-03,9\n", "it is a date"),
+        ("problem,answer\n1.000 + 34,1034\n", "not one sum"),
         ("problem,answer\n1 - 2,-1\n", "line 2 has a result below 0"),
         (f"problem,answer\n1 + {10**17},1\n", "over 17 digits"),
         (f"problem,answer\n{'+'.join('1' * 10)},10\n", "has 10 operands"),
         ("problem,answer\n1200 + 34,1,234\n", "line 2 has more cells"),
-        ("a,b,answer\n1.23E+15,2,3\n", "a is '1.23E\\+15', which is not a whole number"),
-        ("a,b,answer\n1,,3\n", "line 2 has no b"),
-        ("a,op,b,answer\n1,*,2,2\n", "Only \\+ and -"),
+        ("a,b,answer\n1.23E+15,2,3\n", "a is '1.23E\\+15'.* has lost digits"),
+        ("a,b,answer\n1,,3\n", "line 2: a is '1', b is ''"),
+        ("a,op,b,answer\n1,*,2,2\n", "not one sum"),
         ("a,b,c,answer\n1,2,3,3\n5,6,11,12\n", "c is always the result"),
-        ("problem,answer,response\n1 + 2,3,4\n", "could be in answer or response"),
-        ("problem,answer,answer\n1 + 2,3,4\n", "two columns answer"),
-        ("1 + 2,3\n", "no header that fits.* a column answer"),
+        ("problem,problem\n1 + 2,3 + 4\n", "two columns problem"),
+        ("1 + 2,3\n", "no header that fits.* a column problem"),
         ("problem,answer\n1 + 2,3\n".encode("utf-16"), "give its `encoding`"),
     ],
 )
 def test_what_could_be_misread_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
-        read(tmp_path, content, answers=True)
+        read(tmp_path, content)
 
 
 def test_a_wrong_name_of_a_file_column_or_encoding_is_named(tmp_path):

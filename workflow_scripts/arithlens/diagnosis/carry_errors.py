@@ -12,7 +12,7 @@ from arithlens.diagnosis.error_models.names import NO_CARRY_ERRORS
 from arithlens.diagnosis.findings import find
 from arithlens.diagnosis.reading.numerals import Number, written
 from arithlens.diagnosis.reading.problems import SUM, Problem, Unsupported
-from arithlens.diagnosis.reading.responses import RIGHT, Responses
+from arithlens.diagnosis.reading.responses import RIGHT, WRONG, Responses
 from arithlens.diagnosis.scoring import can_do_task
 from arithlens.diagnosis.wording import counted
 from arithlens.stats.seeds import stream
@@ -59,12 +59,16 @@ def digit_rows(
     return rows.assign(problem=np.array(list(sums), int)[rows.problem]), operands[rows.problem]
 
 
-def answer_rows(operands: np.ndarray, answers: Sequence[int | str]) -> pd.DataFrame:
+def answer_rows(operands: np.ndarray, answers: Sequence[int | str | None]) -> pd.DataFrame:
     """Return a row per digit of each answer, from the left up to the first wrong one."""
     lengths, tables = sum_length(operands), []
+    is_read = np.array([answer is not None for answer in answers], bool)
     for length in np.unique(lengths).tolist() or [1]:
-        problems = np.flatnonzero(lengths == length)
-        rows, texts = column_table(operands[problems], length), [str(answers[i]) for i in problems]
+        problems = np.flatnonzero((lengths == length) & is_read)
+        rows, texts = (
+            column_table(operands[problems], length),
+            [str(answers[i]) for i in problems.tolist()],
+        )
         digits = "".join(text[:length].ljust(length) for text in texts)
         emitted = np.frombuffer(digits.encode(), np.uint8).astype(int) - ord("0")
         rows.insert(6, "emitted", np.where(emitted < 0, NON_DIGIT, emitted))
@@ -94,7 +98,7 @@ def compare_error_models(
     tables = find(rows, operands, can_do, leading=True)
 
     outcome = tables["addition_explanation"]
-    if can_do and read and suspects.empty:
+    if can_do and read and suspects.empty and len(read) == status.isin([RIGHT, WRONG]).sum():
         said = "No wrong answer is put down to the carry."
         outcome[["verdict", "left", "sentences"]] = [NO_CARRY_ERRORS, "", said]
     elif can_do and outcome.errors[0] < len(suspects):

@@ -39,7 +39,11 @@ def headline(
 
 
 def _what_is_wrong(
-    answers: pd.DataFrame, scored: Sequence[Problem], causes: pd.DataFrame, explained: float, conditions: pd.DataFrame
+    answers: pd.DataFrame,
+    scored: Sequence[Problem],
+    causes: pd.DataFrame,
+    explained: float,
+    conditions: pd.DataFrame,
 ) -> str:
     if not scored:
         return f"No answer could be scored, out of {len(answers):,}."
@@ -57,7 +61,7 @@ def _what_is_wrong(
     named = named[:1] + [row for row in named[1:] if row["share"] >= SECOND_CAUSE_SHARE]
     parts = [f"in {row['count']:,}, {MEANINGS[row['cause']]}" for row in named]
     if named and named[0]["detail"]:
-        parts[0] += f" ({'; '.join(named[0]['detail'].split('; ')[:2])})"
+        parts[0] += f" ({'; '.join(named[0]['detail'].split('; ')[:3])})"
     return f"{text}{': ' if parts else ''}{', and '.join(parts)}."
 
 
@@ -73,8 +77,10 @@ def _how_sure(
         distinct = len({problem.text for problem in scored})
         highest = percent(wilson(0, distinct)[1])
         parts.append(
-            f"on {counted(distinct, 'distinct problem')}, the error rate may still be up to {highest}"
+            f"on {counted(distinct, 'distinct problem')}, the true rate may be up to {highest}"
         )
+    elif wrong and (answers.detail == NOT_LOGGED).sum() == wrong:
+        parts.append(f"the count is sure, but {NOT_LOGGED}, so no cause can be found")
     elif wrong and not explained:
         parts.append(
             f"no cause yields the {counted(wrong, 'wrong answer')} more often than chance would"
@@ -107,7 +113,8 @@ def _advice(answers: pd.DataFrame, causes: pd.DataFrame, remedy: str) -> str:
     unread = answers.detail[(answers.status == NO_ANSWER) | (answers.detail == NOT_LOGGED)]
     if len(unread) and len(unread) >= causes["count"].sum() and not remedy:
         reason = unread.value_counts().index[0]
-        return IF_NO_ANSWER.get(reason, "ask for the result alone, or on a last line of its own")
+        advice = IF_NO_ANSWER.get(reason, "ask for the result alone, or on a last line of its own")
+        return f"{len(unread):,} failures have no number to explain, so first {advice}"
     if remedy:
         return remedy
     if causes.empty:

@@ -20,7 +20,7 @@ def _enlarge_small_text(figure: Figure) -> None:
             text.set_fontsize(SMALLEST_TEXT)
 
 
-def _wrap_dollars(figure: Figure) -> None:
+def wrap_dollars(figure: Figure) -> None:
     """Wrap titles with a $ here, since matplotlib's wrapping would read a formula into them."""
     for text in figure.texts:
         if text.get_wrap() and "$" in text.get_text() and not text.get_parse_math():
@@ -49,7 +49,7 @@ def finish(figure: Figure, name: str, style: Style) -> None:
         title = None if style.titles else ""
     if title is not None:
         retitle(figure, title)
-    _wrap_dollars(figure)
+    wrap_dollars(figure)
     # The smallest text, matplotlib's xx-small, has this share of the font's size.
     if 0.579 * style.font_size < SMALLEST_TEXT or is_narrow():
         _enlarge_small_text(figure)

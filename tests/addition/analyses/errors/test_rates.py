@@ -8,7 +8,7 @@ from arithlens.addition.analyses.errors.pilot import pilot_row, recommendation
 from arithlens.addition.analyses.errors.rates import error_tables
 from arithlens.arithmetic.columns import carry
 from arithlens.arithmetic.problems import natural_problems, operands_of
-from arithlens.diagnosis.explanation import answer_rows
+from arithlens.diagnosis.carry_errors import answer_rows
 from arithlens.diagnosis.findings import find
 from arithlens.diagnosis.scoring import interior
 from arithlens.io.storage import save_table

@@ -12,12 +12,15 @@ from arithlens.diagnosis.causes.matches import Kind, Match, Mistake
 from arithlens.diagnosis.causes.mixture import fit_mixture, relative_chances
 from arithlens.diagnosis.causes.names import CARRY, DESCRIPTIONS, UNEXPLAINED
 from arithlens.diagnosis.causes.procedures import PROCEDURES, Procedure
+from arithlens.diagnosis.reading.numerals import Number, written
 from arithlens.stats.seeds import stream
 
 # The shares of the causes are fitted to a random sample of at most so many wrong answers.
 MOST_FITTED = 3000
 # With fewer wrong problems than this, a cause may be there and still go unnamed.
 FEWEST_TO_RULE_OUT = 50
+# A number is a stock answer if it is over this share of the wrong answers to distinct problems.
+STOCK_SHARE = 0.1
 
 
 class Diagnosis(NamedTuple):
@@ -39,7 +42,8 @@ def diagnose(mistakes: Sequence[Mistake]) -> list[Diagnosis]:
     repeats = Counter(text for text, *_ in keys)
     ordered = sorted(distinct)
     fitted = [ordered[i] for i in stream("causes").permutation(len(ordered))[:MOST_FITTED]]
-    matches = {key: _matches(distinct[key], PROCEDURES) for key in fitted}
+    stock = _stock_answers(distinct.values())
+    matches = {key: _matches(distinct[key], PROCEDURES, stock) for key in fitted}
     weights = np.array([times[key] / repeats[key[0]] for key in fitted])
     shares, named = fit_mixture(list(matches.values()), weights)
 
@@ -47,15 +51,28 @@ def diagnose(mistakes: Sequence[Mistake]) -> list[Diagnosis]:
     is_few = len(repeats) < FEWEST_TO_RULE_OUT
     found = {}
     for key, mistake in distinct.items():
-        diagnosis = _likeliest(matches.get(key) or _matches(mistake, needed), shares, named)
+        diagnosis = _likeliest(matches.get(key) or _matches(mistake, needed, stock), shares, named)
         if is_few and diagnosis.cause not in named - {*DESCRIPTIONS}:
             diagnosis = diagnosis._replace(may_be_carry=any(faulty_carries(mistake)))
         found[key] = diagnosis
     return [found[key] for key in keys]
 
 
-def _matches(mistake: Mistake, procedures: Collection[Procedure]) -> list[Match]:
-    return [match for procedure in (*procedures, chance_matches) for match in procedure(mistake)]
+def _stock_answers(mistakes: Collection[Mistake]) -> dict[Number, Match]:
+    """Return a match for each number that is given to many problems, whatever they ask."""
+    counts = Counter(mistake.answer for mistake in mistakes)
+    return {
+        answer: Match(Kind(UNEXPLAINED, answer), 1, f"the same answer, {written(answer):.40},")
+        for answer, count in counts.items()
+        if count > max(2, STOCK_SHARE * len(mistakes))
+    }
+
+
+def _matches(
+    mistake: Mistake, procedures: Collection[Procedure], stock: Mapping[Number, Match]
+) -> list[Match]:
+    found = [match for procedure in (*procedures, chance_matches) for match in procedure(mistake)]
+    return [*found, stock[mistake.answer]] if mistake.answer in stock else found
 
 
 def _likeliest(matches: list[Match], shares: Mapping[Kind, float], named: set[str]) -> Diagnosis:

@@ -11,8 +11,9 @@ from arithlens.diagnosis.reading.problems import SUM
 
 # A potential within this distance of a whole number is near a threshold.
 NEAR = 0.25
-# Where a carry and a mere description of the digit fit equally well, this makes the carry win.
-PREFERENCE = 1.1
+# Where a carry and a mere description of the digit fit equally well, this makes the carry win. It
+# is less than the evidence that a carry was due, which with two operands it is half of the time.
+PREFERENCE, PREFERENCE_IF_TWO = 1.1, 1.5
 NONE_MADE = "no carry or borrow is ever made"
 
 
@@ -117,8 +118,9 @@ def faulty_carries(mistake: Mistake) -> Iterator[Match]:
             ways = math.comb(len(sites), len(faults)) * 2 ** (len(faults) - 1)
             yield Match(Kind(CARRY, (form, is_one)), ways, how, place)
     if is_one and faults[0] in alike:
+        preference = PREFERENCE_IF_TWO if len(mistake.operands) == 2 else PREFERENCE
         for where in (("place", place), ("position", len(mistake.digits[0]) - faults[0].place)):
-            yield Match(Kind(CARRY, (how, where), USUAL_PLACES), 1 / PREFERENCE, how, place)
+            yield Match(Kind(CARRY, (how, where), USUAL_PLACES), 1 / preference, how, place)
 
 
 def _number(digits: Sequence[int]) -> int:

@@ -58,7 +58,8 @@ class Likelihoods:
 
     def promising(self, mixture: Mixture, barred: Collection[str]) -> list[tuple[Kind, float]]:
         """Return the kinds that would gain if they were added, best first, each with a share."""
-        mixed = sum(share * self.of_kind[kind] for kind, share in mixture.shares.items()) + 1e-300
+        parts = [share * self.of_kind[kind] for kind, share in mixture.shares.items()]
+        mixed = np.sum(parts, axis=0) + 1e-300
         found = []
         for kind, chances in self.of_kind.items():
             if kind in mixture.shares or kind.cause in barred:

@@ -18,7 +18,7 @@ from arithlens.diagnosis.causes.matches import (
     edits_between,
     trailing_zeros,
 )
-from arithlens.diagnosis.reading.numerals import Number, decimals
+from arithlens.diagnosis.reading.numerals import Number, decimals, magnitude
 from arithlens.diagnosis.reading.problems import MIXED, PRODUCT, SUM
 
 Procedure = Callable[[Mistake], Iterator[Match]]
@@ -148,7 +148,7 @@ def _in_threes(operands: list[int]) -> int:
 def wrong_operation(mistake: Mistake) -> Iterator[Match]:
     problem = mistake.problem
     first, *rest = problem.operands
-    added, product = first + sum(map(abs, rest)), first * math.prod(map(abs, rest))
+    added, product = first + sum(map(magnitude, rest)), first * math.prod(map(magnitude, rest))
     results = {
         "added": {added},
         "subtracted": {2 * first - added, added - 2 * first},
@@ -177,7 +177,7 @@ def wrong_sign(mistake: Mistake) -> Iterator[Match]:
 def missing_operands(mistake: Mistake) -> Iterator[Match]:
     operands = mistake.problem.operands
     for index, operand in enumerate(operands):
-        if mistake.value in _scaled({operand, abs(operand)}, mistake):
+        if mistake.value in _scaled({operand, magnitude(operand)}, mistake):
             which = {0: "the first", len(operands) - 1: "the last"}.get(index, "a middle")
             yield Match(Kind(names.COPIED, "any"), len(operands), f"{which} operand is the answer")
     if len(operands) > 2:

@@ -1,14 +1,20 @@
 """The table of causes: each one's share of the wrong answers, and its details in words."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from arithlens.diagnosis.causes.carries import NONE_MADE, Columns, in_words, off_by_one, possible_faults
+from arithlens.diagnosis.causes.carries import (
+    NONE_MADE,
+    Columns,
+    in_words,
+    off_by_one,
+    possible_faults,
+)
 from arithlens.diagnosis.causes.matches import whole_operands
 from arithlens.diagnosis.causes.names import CARRY, MISREAD, UNEXPLAINED, WRONG_DIGIT
 from arithlens.diagnosis.reading.numerals import written
@@ -69,7 +75,7 @@ def predictable_places(errors: pd.DataFrame) -> Places:
     even = float(np.mean(1 / lengths))
     null, units = max(LEAST_SHARE, min(2 * even, (1 + even) / 2)), placed.unit.nunique()
     places = placed.place.astype(int)
-    ends = {place_name: places}
+    ends: dict[Callable[[int], str], pd.Series] = {place_name: places}
     # An operand's places do not line up with the answer's from the left.
     if placed.cause.iloc[0] != MISREAD:
         ends[_position_name] = lengths - scales - places
@@ -89,7 +95,7 @@ def predictable_places(errors: pd.DataFrame) -> Places:
     return Places(f"{there.sum():,} are in {words}", there)
 
 
-def _position_name(position: int) -> str:
+def _position_name(position: int, /) -> str:
     if position < 2:
         return "the leading digit" if position == 1 else "a new leading digit"
     return f"the {ordinal(position)} digit from the left"
@@ -116,7 +122,7 @@ def _what_is_right(errors: pd.DataFrame) -> str:
         return "the log does not hold what the model wrote"
     close = sum(100 * abs(mistake.error) < abs(mistake.truth) for mistake in mistakes)
     last = sum(mistake.error % 10 == 0 for mistake in mistakes)
-    return f"the answer is within 1 % of the truth in {close:,}, and its last digit is right in {last:,}"
+    return f"within 1 % of the truth in {close:,}, with the right last digit in {last:,}"
 
 
 def _carry_rates(errors: pd.DataFrame, scored: Sequence[Problem], places: Places) -> str:

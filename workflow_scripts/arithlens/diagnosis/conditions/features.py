@@ -10,6 +10,7 @@ import pandas as pd
 
 from arithlens.diagnosis.causes.carries import Columns
 from arithlens.diagnosis.causes.matches import whole_operands
+from arithlens.diagnosis.reading.numerals import whole_digits
 from arithlens.diagnosis.reading.problems import PRODUCT, SUM, Problem
 from arithlens.diagnosis.wording import label, place_name
 
@@ -85,8 +86,8 @@ def properties(problems: Sequence[Problem]) -> pd.DataFrame:
 
 
 def _properties(problem: Problem) -> list[int]:
-    lengths = [len(str(int(abs(operand)))) for operand in problem.operands]
-    length, carries, close = len(str(int(abs(problem.truth)))), [], 0
+    lengths = [len(whole_digits(operand)) for operand in problem.operands]
+    length, carries, close = len(whole_digits(problem.truth)), [], 0
     if problem.operation == SUM:
         operands, scale = whole_operands(problem)
         columns = Columns.of(operands)
@@ -149,7 +150,7 @@ def _thresholds(values: pd.Series) -> Iterator[float]:
 
 
 def _is_a_mark(texts: pd.Series, levels: list[str], wrong: np.ndarray) -> bool:
-    """Return whether a column is the file's own score, which only repeats what is to be explained."""
+    """Return whether a column is a score, which only repeats what is to be explained."""
     if len(levels) != 2 or len({*wrong}) < 2 or not {level.lower() for level in levels} <= _MARKS:
         return False
     return bool(abs((texts == levels[0]).corr(pd.Series(wrong, texts.index))) > MARK_AGREEMENT)

@@ -10,7 +10,7 @@ USE_SEPARATORS = "write the operands with separators, as in 1,234,567"
 
 
 def remedies(outcomes: Outcomes, found: list[Condition]) -> Iterator[str]:
-    """Yield the changes to how a problem is asked under which the same kind of problem fails less."""
+    """Yield the other ways of asking under which the same kind of problem fails less."""
     for condition in found:
         for term in condition:
             question = outcomes.questions[term[0]]
@@ -29,7 +29,7 @@ def remedies(outcomes: Outcomes, found: list[Condition]) -> Iterator[str]:
 
 
 def _alternatives(outcomes: Outcomes, term: tuple[int, bool]) -> list[tuple[Condition, str]]:
-    """Return the other ways to ask, with the advice to use each. That with fewest errors is first."""
+    """Return the other ways to ask, best first, with the advice to use each."""
     index, wanted = term
     asked = outcomes.questions[index]
     options: list[tuple[Condition, str]] = []

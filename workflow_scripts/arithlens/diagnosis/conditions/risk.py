@@ -57,7 +57,7 @@ class Risk:
         )
 
     def of(self, problems: Sequence[Problem], groups: pd.DataFrame) -> np.ndarray:
-        """Return each problem's risk. It is averaged over the user's columns that `groups` lacks."""
+        """Return each problem's risk, averaged over the user's columns that `groups` lacks."""
         answers = answer_questions(self.questions, properties(problems), groups)
         if not np.isnan(answers).any():
             return self.of_answers(answers)

@@ -61,7 +61,7 @@ class Outcomes:
         return np.asarray(meeting(self.answers, condition) == 1)
 
     def rates(self, inside: np.ndarray, outside: np.ndarray) -> tuple[list[float], float, bool]:
-        """Return the rate `inside` with its interval, that `outside`, and if it is clearly lower."""
+        """Return the rate `inside` with its interval, that `outside`, and if that is lower."""
         here, there = (mean_summary("", self.unit[m], self.wrong[m]) for m in (inside, outside))
         return list(here.values()), there[""], rate_difference("", here, there)["_low"] > 0
 
@@ -82,7 +82,7 @@ class Conditions(NamedTuple):
 
 
 def find_conditions(outcomes: Outcomes) -> Conditions:
-    """Return the conditions, strongest first. Each is about the problems that meet none before it."""
+    """Return the conditions, strongest first. Each is about the rows that meet none before."""
     found: list[Condition] = []
     rows, left = [], np.ones(len(outcomes.wrong), bool)
     while len(found) < MOST_CONDITIONS:

@@ -133,7 +133,8 @@ class ErrorModels:
         """
         outcome, every = self.digits.outcome.to_numpy(), np.ones(len(self.digits), bool)
         partial = {
-            name: replace(groups, is_partial=name != BATHTUB) for name, groups in self.groups.items()
+            name: replace(groups, is_partial=name != BATHTUB)
+            for name, groups in self.groups.items()
         }
         chances = [fixed_rates(self.digits, every), flat_rates(self.digits, every)]
         for groups in (self.groups[BIASED], self.groups[READER], partial[BIASED]):

@@ -5,7 +5,15 @@ import pandas as pd
 from scipy.special import chdtri
 
 from arithlens.diagnosis.error_models.candidates import ErrorModels
-from arithlens.diagnosis.error_models.names import BATHTUB, BIASED, DROPPED, ERROR_MODELS, FLAT, FREE, READER
+from arithlens.diagnosis.error_models.names import (
+    BATHTUB,
+    BIASED,
+    DROPPED,
+    ERROR_MODELS,
+    FLAT,
+    FREE,
+    READER,
+)
 from arithlens.diagnosis.error_models.thresholds import Fit
 from arithlens.stats.intervals import resample, summary
 from arithlens.stats.seeds import stream
@@ -21,8 +29,10 @@ EXTENSION_LEVEL = 0.001
 # can gain this many nats per error over it, which is under a third of what knowing the true carry
 # gives where only carries are dropped.
 FLAT_MARGIN = 0.2
-# A threshold far enough away imitates carries that are always dropped, and must gain this over them.
+# A far threshold imitates carries that are always dropped, and must gain this much over them.
 DROPPED_MARGIN = 0.02
+# A lead of fewer nats per error than this is a tie, however sure it is.
+TIE = 0.0001
 
 
 def held_out_scores(models: ErrorModels) -> pd.DataFrame:
@@ -93,7 +103,7 @@ def not_ruled_out(
         gain = (fits[name].score - fits[simpler].score) / repeats
         return bool(2 * gain < chdtri(extra, EXTENSION_LEVEL))
 
-    remaining = [name for name in order if largest_gain(name, order[0]) >= 0]
+    remaining = [name for name in order if largest_gain(name, order[0]) >= -TIE * error_rate]
     margin = FLAT_MARGIN * error_rate
     if FLAT in remaining and all(largest_gain(name, FLAT) < margin for name in remaining):
         return [FLAT]

@@ -8,7 +8,13 @@ from scipy.optimize import brentq
 
 from arithlens.diagnosis.error_models.candidates import ErrorModels
 from arithlens.diagnosis.error_models.names import FREE
-from arithlens.diagnosis.error_models.thresholds import FIRST_FEATURE, Fit, curvature, fit_threshold, slopes
+from arithlens.diagnosis.error_models.thresholds import (
+    FIRST_FEATURE,
+    Fit,
+    curvature,
+    fit_threshold,
+    slopes,
+)
 from arithlens.stats.proportions import Z, rate_difference, rate_summary
 
 LATER = {2: "second", 3: "third"}

@@ -9,7 +9,8 @@ DESCRIPTIONS = {
     BIASED: "the model estimates everything to the right with noise and a bias, and writes only "
     "carries that are possible",
     READER: "the model judges the carry from the next column alone",
-    DROPPED: "the model drops or invents carries at fixed rates, perhaps by place, however near a threshold is",
+    DROPPED: "the model drops or invents carries at fixed rates, perhaps by place, however "
+    "near a threshold is",
     FREE: "the model judges the carry from the next columns, with weights of its own",
     CHAIN: "the model misreads the next column's sum, and looks further only if that leaves the "
     "carry open",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from arithlens.diagnosis.explanation import Explanation
-from arithlens.diagnosis.reading.numerals import Number, decimals, written
+from arithlens.diagnosis.reading.numerals import Number, decimals, magnitude, written
 from arithlens.diagnosis.reading.problems import PRODUCT, SUM, Problem
 from arithlens.diagnosis.reading.responses import NO_ANSWER, UNSUPPORTED
 
@@ -22,7 +22,7 @@ class Example(NamedTuple):
 
 
 def examples_of(found: Explanation, cause: str) -> list[Example]:
-    """Return some answers to distinct problems, first one for each way in which the cause struck."""
+    """Return answers to distinct problems, first one for each way in which the cause struck."""
     rows = found.answers[(found.answers.cause == cause) & found.answers.value.notna()]
     texts = [found.responses.problems[index].text for index in rows.index]
     rows = rows[~rows.assign(text=texts).text.duplicated()]
@@ -41,7 +41,7 @@ def _example(problem: Problem, value: Number, line: int, how: str) -> Example:
     places = max(map(decimals, (problem.truth, value, *addends)))
     first, *rest = problem.operands
     if problem.operation == SUM:
-        terms = [("-" if n < 0 else "+", written(abs(n), places)) for n in rest]
+        terms = [("-" if n < 0 else "+", written(magnitude(n), places)) for n in rest]
         terms.insert(0, ("", written(first, places)))
     elif problem.operation == PRODUCT:
         terms = [("", written(first)), *(("×", written(factor)) for factor in rest)]

@@ -18,6 +18,7 @@ from arithlens.diagnosis.wording import label, percent
 from arithlens.errors import InputError
 from arithlens.io.files import atomically
 from arithlens.plotting.canvas import use_style
+from arithlens.plotting.finishing import wrap_dollars
 from arithlens.settings.figures import SCREEN_STYLE
 
 # A page ends with this and its checksum, by which an unedited one is recognised.
@@ -54,7 +55,8 @@ def write_page(report: Report, page: Path) -> None:
     def picture(part: Part) -> str:
         use_style(SCREEN_STYLE)
         png, title = io.BytesIO(), label(part.name or report.name)
-        comparison_figure(title, part.found.tables, "digits").savefig(png, format="png")
+        wrap_dollars(figure := comparison_figure(title, part.found.tables, "digits"))
+        figure.savefig(png, format="png")
         return base64.b64encode(png.getvalue()).decode()
 
     pages = Environment(

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from arithlens.diagnosis.reading.logs import LOG_COLUMNS, log_rows, path_name
-from arithlens.diagnosis.reading.numerals import Number, read_number
+from arithlens.diagnosis.reading.numerals import Number, magnitude, read_number
 from arithlens.diagnosis.reading.problem_columns import (
     ROLES,
     SAMPLE,
@@ -89,7 +89,10 @@ def read_answers(path: Path, options: FileOptions) -> Responses:
         list(map(_checked_against_gold, problems, golds)),
         replies,
         [cell if isinstance(cell, str) else "" for cell in cells],
-        pd.DataFrame({name: [_label(row.get(name)) for _, row in records] for name in further}, range(len(records))),
+        pd.DataFrame(
+            {name: [_label(row.get(name)) for _, row in records] for name in further},
+            range(len(records)),
+        ),
         [line for line, _ in records],
     )
 
@@ -191,7 +194,7 @@ def _gold_values(names: list[str], records: Sequence[Record], answer: str) -> li
 
 def _differs(gold: Number | None, problem: Problem) -> bool:
     # A right answer that was worked out in floats is right to 15 digits.
-    return gold is not None and abs(gold - problem.truth) * 10**14 > abs(problem.truth)
+    return gold is not None and magnitude(gold - problem.truth) * 10**14 > magnitude(problem.truth)
 
 
 def _checked_against_gold(

@@ -210,7 +210,7 @@ def _inspect(samples: Objects) -> Iterator[Record]:
 
 
 def _batch(outputs: Objects, requests: Objects, path: Path) -> Iterator[Record]:
-    """Yield the replies of an OpenAI batch, in the order of its requests, which it does not keep."""
+    """Yield the replies of an OpenAI batch, which come in any order, in that of its requests."""
     bodies = {}
     for line, request in requests:
         if "body" not in request or request.get("custom_id") in bodies:

@@ -64,6 +64,15 @@ def simplest(value: Number) -> Number:
     return int(value) if value.denominator == 1 else value
 
 
+def magnitude(value: Number) -> Number:
+    """Return `abs(value)`, with the type that type checkers do not infer for it."""
+    return -value if value < 0 else value
+
+
+def whole_digits(value: Number) -> str:
+    return str(abs(int(value)))
+
+
 def decimals(value: Number) -> int:
     """Return how many digits a number has after its point."""
     count = 0
@@ -77,5 +86,5 @@ def written(value: Number, places: int | None = None) -> str:
     places = decimals(value) if places is None else places
     if not places:
         return str(value)
-    digits = str(int(abs(value) * 10**places)).zfill(places + 1)
+    digits = str(abs(int(value * 10**places))).zfill(places + 1)
     return f"{'-' if value < 0 else ''}{digits[:-places]}.{digits[-places:]}"

@@ -31,8 +31,8 @@ _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _FROM_THE_LEFT = re.compile(r"(?:[0-9]{3}[, ]){2,}[0-9]{1,2}")
 # All up to the last answered example of a few-shot prompt.
 _EXAMPLES = re.compile(
-    r".*(?:=|\b(?:answer(?: is)?|a|output|assistant)\W{0,20}?[:>\n])\s*-?[0-9][0-9,. ]*+"
-    r"(?![-+*/^])(?=[^0-9]*[0-9])",
+    r".*(?:=|\b(?:answer(?: is)?|a|output|assistant)\W{0,20}?[:>\n])\s*"
+    r"(?>-?[0-9]+(?:[, ][0-9]{3}(?![0-9]))*(?:\.[0-9]+)?),?+(?! *[-+*/^])(?=[^0-9]*[0-9])",
     re.I | re.S,
 )
 _LABELS = re.compile(

@@ -17,7 +17,9 @@ from arithlens.diagnosis.reading.numerals import (
     decimals,
     float_numeral,
     has_lost_digits,
+    magnitude,
     read_number,
+    whole_digits,
 )
 from arithlens.diagnosis.reading.problems import Problem, read_problem
 
@@ -83,7 +85,8 @@ _RULES_OUT = re.compile(
     r"(?:[A-Za-z#≈~<≠/^]|(?<!answer)(?<!-)>|(?:≈|~|\\approx|≠|!=|\\neq?)\s*"
     r"|(?:not|n't)(?: be| equal(?: to)?)? "
     r"|\b(?:about|around|approximately|roughly|nearly|almost|than|or|between|step|code|carry(?:ing)?"
-    r"(?: the| over)?|borrow|write(?: down)?|with|add|subtract|(?:digit|column|place|carry)s?(?: is|:)"
+    r"(?: the| over)?|borrow|write(?: down)?|with|add|subtract"
+    r"|(?:digit|column|place|carry)s?(?: is|:)"
     r")\s+)$",
     re.I,
 )
@@ -177,7 +180,7 @@ def _from_number(reply: object, problem: Problem) -> Reply:
 
 def _from_float(value: Number, problem: Problem) -> Reply:
     """Return the answer of a number that was kept as a float, unless that has rounded it."""
-    size, digits = abs(value), len(str(int(abs(value))).rstrip("0"))
+    size, digits = magnitude(value), len(whole_digits(value).rstrip("0"))
     is_shortened = size >= SHORTENED_FROM and digits <= SHORTENED_TO and value == int(value)
     return Reply(None, LOST_DIGITS) if is_shortened and value != problem.truth else Reply(value)
 
@@ -200,7 +203,7 @@ def _from_numeral(numeral: str, problem: Problem, is_whole: bool) -> Reply:
 
 
 def _length(value: Number) -> int:
-    return len(str(int(abs(value)))) + decimals(value)
+    return len(whole_digits(value)) + decimals(value)
 
 
 def _first_turn(text: str, problem: Problem) -> tuple[str, bool]:
@@ -228,7 +231,7 @@ def _is_problem(expression: str, problem: Problem) -> bool:
     numerals = NUMERALS.findall(expression)
     return len(numerals) == len(problem.operands) and sorted(
         read_number(numeral, True) or 0 for numeral in numerals
-    ) == sorted(map(abs, problem.operands))
+    ) == sorted(map(magnitude, problem.operands))
 
 
 def _mentions(text: str, problem: Problem) -> Iterator[_Mention]:
@@ -281,7 +284,7 @@ def _final_mention(text: str, problem: Problem) -> _Mention | None:
 
 def _conclusion(text: str, mentions: list[_Mention], problem: Problem) -> _Mention | None:
     """Return the number that a reply ends on, unless it is only a step of the working."""
-    operands = set(map(abs, problem.operands)) - {abs(problem.truth)}
+    operands = set(map(magnitude, problem.operands)) - {magnitude(problem.truth)}
     results = [m for m in mentions if m.is_result and read_number(m.numeral) not in operands]
     if not results:
         return None
@@ -314,7 +317,7 @@ def _is_last_step(text: str, mention: _Mention, problem: Problem) -> bool:
     uses_last = len(problem.operands) > 2 and step.operands[-1] == problem.operands[-1]
     return (
         step.truth == problem.truth
-        or (uses_last and mentioned >= set(map(abs, problem.operands)))
+        or (uses_last and mentioned >= set(map(magnitude, problem.operands)))
         or (bool(_CONCLUDES.search(sentence)) and _is_close(mention, problem))
         or (text.startswith(mention.result_of) and _is_miscopied(step, problem))
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -12,12 +12,12 @@ from arithlens.errors import InputError
 
 MAX_ANSWERS = 250_000
 RIGHT, WRONG, NO_ANSWER, UNSUPPORTED = "right", "wrong", "no answer", "unsupported"
-Groups = pd.DataFrame | pd.Series | Mapping[str, Sequence[Any]] | None
+Groups: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Sequence[Any]] | None
 
 
 @dataclass(frozen=True)
 class Responses:
-    """For each row: its problem, its reply as read and as written, further columns, and its line."""
+    """For each row: its problem, its reply as read and as written, further columns and line."""
 
     problems: list[Problem | Unsupported]
     replies: list[Reply]

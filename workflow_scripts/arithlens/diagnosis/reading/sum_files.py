@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from arithlens.arithmetic.problems import MAX_DIGITS, MAX_OPERANDS
+from arithlens.diagnosis.reading.numerals import magnitude
 from arithlens.diagnosis.reading.problem_columns import (
     ROLES,
     ProblemColumns,
@@ -66,7 +67,7 @@ def _fault_of(problem: Problem) -> str:
         return NOT_WHOLE
     if len(problem.operands) > MAX_OPERANDS:
         return f"has {len(problem.operands)} operands. Give 2 to {MAX_OPERANDS}."
-    if max(map(abs, problem.operands)) >= 10**MAX_DIGITS:
+    if max(map(magnitude, problem.operands)) >= 10**MAX_DIGITS:
         return f"has an operand of over {MAX_DIGITS} digits. Leave it out."
     if problem.truth < 0:
         return "has a result below 0. Put the larger number first, or leave it out."
