@@ -11,7 +11,7 @@ import yaml
 
 from arithlens.errors import InputError
 from arithlens.workflow.host import SPARE_CACHE, use_writable_caches
-from arithlens.workflow.startup import do_without_a_compiler
+from arithlens.workflow.startup import collect_rarely, do_without_a_compiler
 
 if TYPE_CHECKING:
     from arithlens.settings.study import Study
@@ -143,6 +143,7 @@ def explain(column: list[str], as_json: bool, fail_over: float | None, **given: 
     file, output, replace, against = map(given.pop, ("file", "output", "replace", "against"))
     options = FileOptions(dict(pair.split("=", 1) for pair in column), **given)
     page = output or Path(f"{file.stem}-explained.html")
+    collect_rarely()
     report = explain_file(file, page, options, replace, against)
     print(report.as_json() if as_json else report)
     print(f"\nWrote {page}", file=sys.stderr if as_json else sys.stdout)

@@ -1,18 +1,19 @@
 """A cause for each wrong answer."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from arithlens.diagnosis.causes.carries import faulty_carries
-from arithlens.diagnosis.causes.chance import chance_matches, is_off_by_one
+from arithlens.diagnosis.causes.chance import BY_CHANCE, is_off_by_one
 from arithlens.diagnosis.causes.matches import Kind, Match, Mistake
 from arithlens.diagnosis.causes.mixture import fit_mixture, relative_chances
 from arithlens.diagnosis.causes.names import CARRY, DESCRIPTIONS, UNEXPLAINED
 from arithlens.diagnosis.causes.procedures import PROCEDURES, Procedure
-from arithlens.diagnosis.reading.numerals import Number, written
+from arithlens.diagnosis.reading.numerals import written
 from arithlens.stats.seeds import stream
 
 # The shares of the causes are fitted to a random sample of at most so many wrong answers.
@@ -42,37 +43,38 @@ def diagnose(mistakes: Sequence[Mistake]) -> list[Diagnosis]:
     repeats = Counter(text for text, *_ in keys)
     ordered = sorted(distinct)
     fitted = [ordered[i] for i in stream("causes").permutation(len(ordered))[:MOST_FITTED]]
-    stock = _stock_answers(distinct.values())
-    matches = {key: _matches(distinct[key], PROCEDURES, stock) for key in fitted}
+    procedures = (*PROCEDURES, *BY_CHANCE, _stock_answers(distinct.values()))
+    by_procedure = {each: [list(each(distinct[key])) for key in fitted] for each in procedures}
+    matches = [list(chain(*row)) for row in zip(*by_procedure.values(), strict=True)]
     weights = np.array([times[key] / repeats[key[0]] for key in fitted])
-    shares, named = fit_mixture(list(matches.values()), weights)
+    shares, named = fit_mixture(matches, weights)
 
-    needed = [procedure for procedure, causes in PROCEDURES.items() if named & set(causes)]
+    # The other answers are tried only with the procedures that the sample needed.
+    needed = [
+        procedure
+        for procedure, rows in by_procedure.items()
+        if any(match.kind in shares for match in chain(*rows))
+    ]
     is_few = len(repeats) < FEWEST_TO_RULE_OUT
     found = {}
     for key, mistake in distinct.items():
-        diagnosis = _likeliest(matches.get(key) or _matches(mistake, needed, stock), shares, named)
+        possible = [match for procedure in needed for match in procedure(mistake)]
+        diagnosis = _likeliest(possible, shares, named)
         if is_few and diagnosis.cause not in named - {*DESCRIPTIONS}:
             diagnosis = diagnosis._replace(may_be_carry=any(faulty_carries(mistake)))
         found[key] = diagnosis
     return [found[key] for key in keys]
 
 
-def _stock_answers(mistakes: Collection[Mistake]) -> dict[Number, Match]:
-    """Return a match for each number that is given to many problems, whatever they ask."""
+def _stock_answers(mistakes: Collection[Mistake]) -> Procedure:
+    """Return a procedure that gives one of the numbers that answer many different problems."""
     counts = Counter(mistake.answer for mistake in mistakes)
-    return {
-        answer: Match(Kind(UNEXPLAINED, answer), 1, f"the same answer, {written(answer):.40},")
-        for answer, count in counts.items()
-        if count > max(2, STOCK_SHARE * len(mistakes))
-    }
 
+    def stock_answer(mistake: Mistake) -> Iterator[Match]:
+        if counts[answer := mistake.answer] > max(2, STOCK_SHARE * len(mistakes)):
+            yield Match(Kind(UNEXPLAINED, answer), 1, f"the same answer, {written(answer):.40},")
 
-def _matches(
-    mistake: Mistake, procedures: Collection[Procedure], stock: Mapping[Number, Match]
-) -> list[Match]:
-    found = [match for procedure in (*procedures, chance_matches) for match in procedure(mistake)]
-    return [*found, stock[mistake.answer]] if mistake.answer in stock else found
+    return stock_answer
 
 
 def _likeliest(matches: list[Match], shares: Mapping[Kind, float], named: set[str]) -> Diagnosis:

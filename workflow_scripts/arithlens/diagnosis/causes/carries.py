@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from operator import neg
 from typing import NamedTuple
 
 from arithlens.diagnosis.causes.matches import USUAL_PLACES, Kind, Match, Mistake
@@ -15,6 +16,7 @@ NEAR = 0.25
 # is less than the evidence that a carry was due, which with two operands it is half of the time.
 PREFERENCE, PREFERENCE_IF_TWO = 1.1, 1.5
 NONE_MADE = "no carry or borrow is ever made"
+_DIGIT_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
 
 
 class Columns(NamedTuple):
@@ -33,11 +35,11 @@ class Columns(NamedTuple):
     def of(cls, operands: Sequence[int]) -> "Columns":
         if sum(operands) < 0:
             operands = [-operand for operand in operands]
-        digits = (
-            [int(digit) if operand > 0 else -int(digit) for digit in str(abs(operand))[::-1]]
-            for operand in operands
-        )
-        sums = [*map(sum, zip_longest(*digits, fillvalue=0)), 0]
+        texts = [str(abs(operand)).encode()[::-1].translate(_DIGIT_VALUES) for operand in operands]
+        digits = [
+            text if n > 0 else map(neg, text) for n, text in zip(operands, texts, strict=True)
+        ]
+        sums: list[int] = [*map(sum, zip_longest(*digits, fillvalue=0)), 0]
         carries, potentials = [0], [0.0]
         for total in sums[:-1]:
             carries.append((total + carries[-1]) // 10)
@@ -84,7 +86,7 @@ def possible_faults(columns: Columns) -> list[Fault]:
     return [
         Fault(place, step)
         for place, carry in enumerate(columns.carries[1:], start=1)
-        for step in sorted({-1, 1, -carry} - {0})
+        for step in ((-1, 1, -carry) if abs(carry) > 1 else (-1, 1))
         if columns.lowest <= carry + step <= columns.highest
     ]
 

@@ -16,33 +16,38 @@ ANYTHING = Kind(UNEXPLAINED, "anything")
 ONE_OFF = "one off"
 
 
-def chance_matches(mistake: Mistake) -> Iterator[Match]:
+def _any_error(mistake: Mistake) -> Iterator[Match]:
+    size = len(str(abs(mistake.error)))
+    yield Match(ANYTHING, 18 * 10 ** (size - 1) * (max(len(mistake.digits[0]), size) + 1))
+
+
+def _error_of_its_size(mistake: Mistake) -> Iterator[Match]:
     true, written = mistake.digits
     length, size = len(true), len(str(abs(mistake.error)))
-    width, of_this_size = size - trailing_zeros(mistake.error), 18 * 10 ** (size - 1)
-    yield Match(ANYTHING, of_this_size * (max(length, size) + 1))
     yield Match(Kind(UNEXPLAINED, ("length", len(written) - length)), 9 * 10 ** (len(written) - 1))
     # Within an order of size, errors may be spread evenly, or evenly on a log scale.
-    log_ways = 2 / math.log10(1 + 1 / abs(mistake.error)) if size < 10 else of_this_size
-    for spread, ways in (("even", of_this_size), ("log", log_ways)):
+    even_ways = 18 * 10 ** (size - 1)
+    log_ways = 2 / math.log10(1 + 1 / abs(mistake.error)) if size < 10 else even_ways
+    for spread, ways in (("even", even_ways), ("log", log_ways)):
         yield Match(Kind(UNEXPLAINED, ("size", spread, size)), ways)
         yield Match(Kind(UNEXPLAINED, ("digits right", spread, length - size)), ways)
-    if width > 1:
-        spans = (max(length, size) - width + 1) * 162 * 10 ** (width - 2)
-        yield Match(Kind(UNEXPLAINED, ("span", width)), spans)
+
+
+def _error_in_a_span(mistake: Mistake) -> Iterator[Match]:
+    size = len(str(abs(mistake.error)))
+    if (width := size - trailing_zeros(mistake.error)) > 1:
+        spans = max(len(mistake.digits[0]), size) - width + 1
+        yield Match(Kind(UNEXPLAINED, ("span", width)), spans * 162 * 10 ** (width - 2))
     else:
         # Two random digits differ by 1 far more often than by 9.
         step = abs(mistake.error) // 10 ** (size - 1)
         yield from _at_one_place(mistake, "any step", 18, size - 1)
         yield from _at_one_place(mistake, "small step", 90 / (10 - step), size - 1)
-    if mistake.has_right_sign:
-        yield from _replaced_digits(mistake)
-        yield from _digits_off_by_one(mistake)
 
 
 def _replaced_digits(mistake: Mistake) -> Iterator[Match]:
     true, written = mistake.digits
-    if len(written) > len(true):
+    if len(written) > len(true) or not mistake.has_right_sign:
         return
     pairs = zip(true[::-1], written.zfill(len(true))[::-1], strict=True)
     places = [place for place, (digit, other) in enumerate(pairs) if digit != other]
@@ -55,6 +60,8 @@ def _replaced_digits(mistake: Mistake) -> Iterator[Match]:
 
 def _digits_off_by_one(mistake: Mistake) -> Iterator[Match]:
     """The digits are one off as a carry would leave them, but whatever the true carries are."""
+    if not mistake.has_right_sign:
+        return
     value, length = abs(mistake.value), len(mistake.digits[0])
     is_sum = mistake.problem.operation == SUM
     faults = off_by_one(Columns.of([abs(mistake.truth)]), value)
@@ -84,3 +91,6 @@ def is_off_by_one(kind: Kind) -> bool:
     """Return whether a kind of error is a step of one in some digits, whatever the carries are."""
     form = kind.form[0] if isinstance(kind.form, tuple) else None
     return isinstance(form, tuple) and form[0] == ONE_OFF
+
+
+BY_CHANCE = (_any_error, _error_of_its_size, _error_in_a_span, _replaced_digits, _digits_off_by_one)

@@ -221,14 +221,14 @@ def rounded_result(mistake: Mistake) -> Iterator[Match]:
 
 
 # To add a cause, name it in `names.py`, and list its procedure here.
-PROCEDURES: dict[Procedure, tuple[str, ...]] = {
-    faulty_carries: (names.CARRY,),
-    miscopied_operand: (names.MISREAD,),
-    confused_digit: (names.MISREAD,),
-    misaligned_operands: (names.MISALIGNED,),
-    wrong_operation: (names.WRONG_OPERATION,),
-    wrong_sign: (names.SIGN,),
-    missing_operands: (names.COPIED, names.SKIPPED),
-    miswritten_result: (names.DECIMAL_POINT, names.SWAPPED, names.DROPPED),
-    rounded_result: (names.ROUNDED,),
-}
+PROCEDURES: tuple[Procedure, ...] = (
+    faulty_carries,
+    miscopied_operand,
+    confused_digit,
+    misaligned_operands,
+    wrong_operation,
+    wrong_sign,
+    missing_operands,
+    miswritten_result,
+    rounded_result,
+)

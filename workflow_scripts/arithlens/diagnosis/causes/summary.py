@@ -26,8 +26,8 @@ from arithlens.stats.seeds import stream
 COLUMNS = ["cause", "count", "share", "ci_low", "ci_high", "detail"]
 # A place is predictable if it clearly holds twice its even share of errors, and this share.
 LEAST_SHARE, PLACE_LEVEL = 1 / 3, 0.01
-# The carries that were due are counted in a random sample of at most so many sums.
-MOST_COUNTED = 20_000
+# The rates of carries are from random samples of at most so many sums and errors.
+MOST_COUNTED = 8000
 
 
 class Places(NamedTuple):
@@ -133,7 +133,8 @@ def _carry_rates(errors: pd.DataFrame, scored: Sequence[Problem], places: Places
     counts = errors.place.value_counts()
     only = counts.index[0] if places.words and counts.iloc[0] > 0.9 * len(errors) else None
     faults: Counter[str] = Counter()
-    for mistake, how in zip(errors.mistake, errors.how, strict=True):
+    some = errors.iloc[stream("faults").permutation(len(errors))[:MOST_COUNTED]]
+    for mistake, how in zip(some.mistake, some.how, strict=True):
         columns = Columns.of(mistake.operands)
         found = set(possible_faults(columns))
         if how == NONE_MADE:
@@ -151,9 +152,10 @@ def _carry_rates(errors: pd.DataFrame, scored: Sequence[Problem], places: Places
         columns = Columns.of(operands)
         sites = (fault for fault in possible_faults(columns) if only in (None, fault.place - scale))
         chances.update(in_words(columns, fault) for fault in sites)
+    scale_up = len(errors) / len(some) * len(counted) / len(sums)
     rates = [
         f"{' is '.join(how.rsplit(' ', 1))} "
-        f"{percent(min(1, faults[how] * len(counted) / (count * len(sums))))} of the time"
+        f"{percent(min(1, scale_up * faults[how] / count))} of the time"
         for how, count in sorted(chances.items(), key=lambda item: -faults[item[0]])
     ]
     where = "where it could be" if only is None else "there"

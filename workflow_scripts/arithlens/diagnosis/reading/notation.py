@@ -12,21 +12,20 @@ EXPRESSION = re.compile(
 NUMERALS = re.compile(NUMERAL)
 
 _LATEX = {r"\times": "*", r"\cdot": "*", r"\div": "/", "{,}": ",", r"\,": " ", r",\!": ","}
+_HAS_MARKUP = re.compile(r'[\\<$`{}"&*_]')
 _MARKUP = re.compile(
     r"(?:\\(?:text\w*|math\w+|left|right|displaystyle|(?:begin|end)\{\w+\*?\}|[()\[\]!;\\])"
     r'|</?(?:b|i|em|strong|code|p)>|[$`{}"&]|\*\*|__)+'
 )
 _EMPHASIS = re.compile(r"(?<![\w)])[*_](-?[0-9][0-9,.]*)[*_](?![\w(])")
-_INFIX_WORDS = {
-    "+": "plus|added to|increased by",
-    "-": "minus|take away|decreased by",
-    "*": "times|multiplied by|(?<!\\b0)x|(?<= )x",
-    "/": "divided by",
+_INFIX_SIGNS = {
+    **dict.fromkeys(["plus", "added to", "increased by"], "+"),
+    **dict.fromkeys(["minus", "take away", "decreased by"], "-"),
+    **dict.fromkeys(["times", "multiplied by", "x"], "*"),
+    "divided by": "/",
 }
-_INFIX = [
-    (re.compile(rf"(?<=[0-9)]) *(?:{words}) *(?=[-(.]*[0-9])", re.I), f" {sign} ")
-    for sign, words in _INFIX_WORDS.items()
-]
+# 0x10 is no product.
+_INFIX = re.compile(rf"([0-9)])(?!(?<=\b0)x) *((?ai:{'|'.join(_INFIX_SIGNS)})) *(?=[-(.]*[0-9])")
 _NEGATIVE = re.compile(r"\b(?:negative|minus) (?=[0-9])", re.I)
 _N = rf"-?{NUMERAL}"
 _LIST = rf"(?:the (?:two )?numbers:? )?(?P<list>(?>{_N}(?:(?:, and|,| and) {_N})+))"
@@ -52,13 +51,11 @@ _HAS_PHRASE = re.compile(r"[0-9](?:,| (?:and|to|by|with|from|subtracted from|\w+
 def plain_arithmetic(text: str) -> str:
     """Return the text without markup, and with `the sum of 1 and 2` or `1 plus 2` as `1 + 2`."""
     text = plain_signs(text)
-    for command, sign in _LATEX.items():
-        text = text.replace(command, sign)
-    text = _EMPHASIS.sub(r"\1", _MARKUP.sub(_without_markup, text))
-    if not re.search("[A-Za-z]", text):
-        return text
-    for pattern, sign in _INFIX:
-        text = pattern.sub(sign, text)
+    if _HAS_MARKUP.search(text):
+        for command, sign in _LATEX.items():
+            text = text.replace(command, sign)
+        text = _EMPHASIS.sub(r"\1", _MARKUP.sub(_without_markup, text))
+    text = _INFIX.sub(lambda found: f"{found[1]} {_INFIX_SIGNS[found[2].lower()]} ", text)
     text = _NEGATIVE.sub("-", text)
     for pattern, sign in _PHRASES if _HAS_PHRASE.search(text) else []:
         for found in reversed(list(pattern.finditer(text))):

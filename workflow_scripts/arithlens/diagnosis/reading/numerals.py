@@ -12,6 +12,7 @@ NUMERAL = (
     r"(?>(?:[0-9]+|(?<![\w.)])\.[0-9]+)"
     r"(?:[.,'_][0-9]+|[eE][+-]?[0-9]+| [0-9]{1,3}(?![0-9]))*)"
 )
+SEPARATOR = re.compile(r"[,'_ ]")
 _REGULAR = re.compile(
     r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[,'_ ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]+)?"
 )
@@ -25,7 +26,7 @@ _VARIANTS = str.maketrans(
 
 def plain_signs(text: str) -> str:
     """Replace typographic signs, spaces and digits by those of ASCII."""
-    return text.translate(_VARIANTS)
+    return text.replace("\t", " ") if text.isascii() else text.translate(_VARIANTS)
 
 
 def read_number(numeral: str, any_grouping: bool = False) -> Number | None:
@@ -45,7 +46,8 @@ def read_number(numeral: str, any_grouping: bool = False) -> Number | None:
         or (any_grouping and _THREE_GROUPS.fullmatch(digits))
         or (_SCIENTIFIC.fullmatch(digits) and not has_lost_digits(digits))
     ):
-        return simplest(sign * Fraction(re.sub(r"[,'_ ]", "", digits)))
+        digits = SEPARATOR.sub("", digits)
+        return sign * int(digits) if digits.isdigit() else simplest(sign * Fraction(digits))
     return None
 
 
@@ -75,6 +77,8 @@ def whole_digits(value: Number) -> str:
 
 def decimals(value: Number) -> int:
     """Return how many digits a number has after its point."""
+    if isinstance(value, int):
+        return 0
     count = 0
     while 10**count % value.denominator:
         count += 1

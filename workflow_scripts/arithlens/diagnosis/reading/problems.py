@@ -12,6 +12,7 @@ import numpy as np
 
 from arithlens.diagnosis.reading.notation import EXPRESSION, NUMERALS, plain_arithmetic
 from arithlens.diagnosis.reading.numerals import (
+    SEPARATOR,
     Number,
     float_numeral,
     has_lost_digits,
@@ -27,6 +28,7 @@ OTHER_OPERATION = "only addition, subtraction and multiplication are scored"
 
 _ITEM = r"""['"]?-?[0-9.]++(?:[eE][+-]?[0-9]+)?['"]?"""
 _LISTED = re.compile(rf"[\[(]\s*{_ITEM}(?:[,\s]+{_ITEM})+\s*[\])]|{_ITEM}(?:[,;] {_ITEM})+")
+_BARE_SUM = re.compile(r"([0-9]+(?: *\+ *[0-9]+)+) *=?")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _FROM_THE_LEFT = re.compile(r"(?:[0-9]{3}[, ]){2,}[0-9]{1,2}")
 # All up to the last answered example of a few-shot prompt.
@@ -104,6 +106,8 @@ def from_numerals(numerals: Sequence[str], operator: str) -> Problem | Unsupport
 
 def _from_text(original: str) -> Problem | Unsupported:
     text = plain_signs(original[-LONGEST_TEXT:]).strip()
+    if bare := _BARE_SUM.fullmatch(text):
+        return from_numerals(bare[1].replace(" ", "").split("+"), "+")
     if listed := listed_operands(text):
         return from_numerals(listed, "+")
     if _DATE.fullmatch(text):
@@ -126,6 +130,7 @@ def _from_text(original: str) -> Problem | Unsupported:
     return problem
 
 
+@lru_cache(maxsize=1024)
 def _has_more_to_it(rest: str) -> bool:
     """Return whether the text round a calculation, which is marked @, may change its result."""
     return bool(_ASKS_FOR_MORE.search(rest)) or any(
@@ -148,7 +153,7 @@ def _evaluate(template: str, numerals: Sequence[str], original: str) -> Problem 
             return Unsupported(original, f"an operand {fault}")
         if len(numeral) > MOST_DIGITS and sum(map(str.isdigit, numeral)) > MOST_DIGITS:
             return Unsupported(original, f"an operand has over {MOST_DIGITS} digits")
-        if is_irregular or (not separators and re.search(r"[,'_ ]", numeral)):
+        if is_irregular or (not separators and SEPARATOR.search(numeral)):
             separators = "irregular" if is_irregular else "thousands"
         values.append(value)
 

@@ -40,6 +40,7 @@ HEAD, TAIL = 1000, 4000
 # From here on a spreadsheet shows, and saves, a number with six digits.
 SHORTENED_FROM, SHORTENED_TO = 10**11, 6
 
+_BARE = re.compile(r"\s*(-?[0-9]+(?:,[0-9]{3})*)\.?\s*")
 _THOUGHT_ENDS = re.compile(
     r"</(?:think(?:ing)?|thought|reasoning)>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>"
     r"|<\|channel\|>final.{0,40}?<\|message\|>|assistantfinal",
@@ -136,8 +137,8 @@ def read_reply(reply: object, problem: Problem, finish_reason: object = None) ->
     finish = finish_reason.strip().lower() if isinstance(finish_reason, str) else ""
     if not isinstance(reply, str):
         return Reply(None, FAILED[finish]) if finish in FAILED else _from_number(reply, problem)
-    if finish not in FAILED and reply.isascii() and reply.isdigit():
-        return _from_numeral(reply, problem, True)
+    if finish not in FAILED and (bare := _BARE.fullmatch(reply)):
+        return _from_numeral(bare[1], problem, True)
 
     text = _THOUGHT_ENDS.split(reply)[-1].strip()
     text, went_on = _first_turn(text, problem)
