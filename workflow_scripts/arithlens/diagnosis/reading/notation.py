@@ -19,8 +19,8 @@ _MARKUP = re.compile(
 )
 _EMPHASIS = re.compile(r"(?<![\w)])[*_](-?[0-9][0-9,.]*)[*_](?![\w(])")
 _INFIX_SIGNS = {
-    **dict.fromkeys(["plus", "added to", "increased by"], "+"),
-    **dict.fromkeys(["minus", "take away", "decreased by"], "-"),
+    **dict.fromkeys(["plus", "add", "added to", "increased by"], "+"),
+    **dict.fromkeys(["minus", "less", "take away", "decreased by"], "-"),
     **dict.fromkeys(["times", "multiplied by", "x"], "*"),
     "divided by": "/",
 }
@@ -28,7 +28,8 @@ _INFIX_SIGNS = {
 _INFIX = re.compile(rf"([0-9)])(?!(?<=\b0)x) *((?ai:{'|'.join(_INFIX_SIGNS)})) *(?=[-(.]*[0-9])")
 _NEGATIVE = re.compile(r"\b(?:negative|minus) (?=[0-9])", re.I)
 _N = rf"-?{NUMERAL}"
-_LIST = rf"(?:the (?:two )?numbers:? )?(?P<list>(?>{_N}(?:(?:, and|,| and) {_N})+))"
+_THE_NUMBERS = r"(?:(?:the|these) (?:two |following )?numbers:? )?"
+_LIST = rf"{_THE_NUMBERS}(?P<list>(?>{_N}(?:(?:, and|,| and) {_N})+))"
 # Each phrase, with its operator. `first` and `second` are in the order of the operation.
 _PHRASE_WORDS = [
     (rf"(?:(?:sum|total) of|sum|(?:add(?:ing)?|put)(?: together| up)?) {_LIST}", "+"),
