@@ -8,6 +8,7 @@ from arithlens.diagnosis.page.report import Part, Report
 from arithlens.diagnosis.page.writing import check_page, write_page
 from arithlens.diagnosis.reading.answer_files import FileOptions, read_answers
 from arithlens.diagnosis.reading.logs import path_name
+from arithlens.diagnosis.reading.problems import Problem
 from arithlens.diagnosis.reading.replies import EMPTY, UNCLEAR
 from arithlens.diagnosis.reading.responses import Responses
 from arithlens.diagnosis.wording import label
@@ -26,15 +27,21 @@ def explain_file(
     """Explain the answers in `path`, perhaps beside those in `against`, and write the `page`."""
     check_page(page, may_replace)
     parts, earlier = _read_parts(path, options), _read_parts(against, options) if against else {}
-    if against and not parts.keys() & earlier.keys():
-        raise InputError(f"{path} and {against} have no value of {options.by} in common.")
+    shared = [n for n in parts.keys() & earlier.keys() if _asked(parts[n]) & _asked(earlier[n])]
+    if against and not shared:
+        within = f" within a value of {options.by}" if options.by else ""
+        raise InputError(f"{path} and {against} have no problem in common{within}.")
     report = Report(path.name, against.name if against else None, [])
     for name, responses in parts.items():
         found = explain(responses)
-        changes = compare_answers(explain(earlier[name]), found) if name in earlier else None
+        changes = compare_answers(explain(earlier[name]), found) if name in shared else None
         report.parts.append(Part(name, found, changes))
     write_page(report, page)
     return report
+
+
+def _asked(responses: Responses) -> set[str]:
+    return {problem.text for problem in responses.problems if isinstance(problem, Problem)}
 
 
 def _read_parts(path: Path, options: FileOptions) -> dict[str, Responses]:

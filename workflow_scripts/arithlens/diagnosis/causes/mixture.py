@@ -13,6 +13,9 @@ from arithlens.diagnosis.causes.names import DESCRIPTIONS, UNEXPLAINED, WRONG_DI
 # The log likelihood that a kind must gain to be kept, and that a cause must gain beyond its kinds.
 # Together they are a one-sided test at about 1 in 4,000 for each kind that is tried.
 KIND_COST, CAUSE_COST = 1.5, 4.5
+# What a cause must gain besides if it rests on a few of many problems. One answer of a rare size
+# is poorly predicted by chance, and so flatters any cause that happens to yield it.
+FEW_PROBLEMS, RARE_SHARE, FEW_PROBLEMS_COST = 2.5, 0.1, 6.0
 SHARES_TRIED = np.geomspace(0.001, 0.99, 14)
 # The search ends once so many of the most promising kinds have each failed to gain.
 PATIENCE = 8
@@ -120,17 +123,23 @@ def fit_mixture(
         kinds = [kind for kind in best.shares if kind.cause in barred]
         return table.grow(table.without(best, kinds), barred)
 
+    def extra_cost(cause: str) -> float:
+        share = sum(share for kind, share in best.shares.items() if kind.cause == cause)
+        is_rare = share * weights.sum() < FEW_PROBLEMS and share < RARE_SHARE
+        return FEW_PROBLEMS_COST if is_rare else 0.0
+
     # A cause that came early may only have stood in for others, or for chance.
     barred: set[str] = set()
     tested = set(DESCRIPTIONS)
     while untested := [k for k in best.shares if k.cause not in tested]:
         cause = min(untested, key=best.shares.__getitem__).cause
         tested.add(cause)
-        if (other := refit_without(barred | {cause})).score >= best.score:
+        if (other := refit_without(barred | {cause})).score + extra_cost(cause) >= best.score:
             best, barred = other, barred | {cause}
     named = {kind.cause for kind in best.shares} | {UNEXPLAINED}
     if WRONG_DIGIT in named:
         others = {kind.cause for kind in table.of_kind} - named
-        if refit_without(others | {WRONG_DIGIT}).score + CAUSE_COST >= best.score:
+        gain = best.score - refit_without(others | {WRONG_DIGIT}).score
+        if gain <= CAUSE_COST + extra_cost(WRONG_DIGIT):
             named.remove(WRONG_DIGIT)
     return best.shares, named
