@@ -125,8 +125,9 @@ def fit_mixture(
 
     def extra_cost(cause: str) -> float:
         share = sum(share for kind, share in best.shares.items() if kind.cause == cause)
-        is_rare = share * weights.sum() < FEW_PROBLEMS and share < RARE_SHARE
-        return FEW_PROBLEMS_COST if is_rare else 0.0
+        # Small errors of any kind leave a few answers with one wrong digit.
+        is_few = cause == WRONG_DIGIT or share * weights.sum() < FEW_PROBLEMS
+        return FEW_PROBLEMS_COST if is_few and share < RARE_SHARE else 0.0
 
     # A cause that came early may only have stood in for others, or for chance.
     barred: set[str] = set()
