@@ -55,6 +55,7 @@ def test_the_snakefile_includes_every_analysis():
         (r"\.(workflow|jobs|spec|settings)\.|\.contents$|\.sources$", "numpy pandas"),
     ],
 )
+@pytest.mark.slow
 def test_each_kind_of_module_needs_only_its_environment(pattern, absent):
     code = "import " + ", ".join(module for module in MODULES if re.search(pattern, module))
     code += "\nfrom arithlens.spec.catalogue import built_in; built_in()"

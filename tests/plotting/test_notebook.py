@@ -82,6 +82,7 @@ def test_a_bathtub_is_drawn_with_its_fit(rng):
         assert "too few errors" in shown(al.plot_bathtub([0.5, 1.5], [False, True]))[1].get_title()
 
 
+@pytest.mark.slow
 def test_the_example_notebook_ends_with_a_map_of_heads(capsys):
     notebook, names, values = nbformat.read(HOME / "examples/heads.ipynb", 4), {}, []
     smaller = f'"{DISTILGPT2}", revision="{pinned(DISTILGPT2)}"'

@@ -14,6 +14,7 @@ from snakemake_executor_plugin_slurm.partitions import get_best_partition, read_
 
 from workspaces import HOME, SMOKE, Workspace, rules_of
 
+pytestmark = pytest.mark.slow
 OWN_RULE = """
 include: "Snakefile"
 OWN = analysis("own")

@@ -12,6 +12,7 @@ from arithlens.spec.catalogue import included_by
 from arithlens.spec.plan import Plan
 from workspaces import HOME, Workspace, replaced, study
 
+pytestmark = pytest.mark.slow
 CATALOGUE = included_by(HOME / "Snakefile")
 FILES = {
     "Snakefile": f"""

@@ -5,6 +5,7 @@ import pytest
 
 from workspaces import HOME, Workspace
 
+pytestmark = pytest.mark.slow
 FILES = {
     "Snakefile": f'include: "{HOME}/Snakefile"\ninclude: "mine/squares.smk"\n',
     "mine/squares.smk": """
