@@ -181,13 +181,14 @@ def test_a_perfect_model_is_right_whichever_way_the_operation_is_given(tmp_path,
         ),
         ("kind,a,b,response\nk1,7,2,9\nk2,7,2,5\nk3,7,2,14", "--column operator=task"),
         ("a,b,target,response\n7,2,49,49", "another operation than addition"),
+        ("a,b,answer,tiny\n70,20,90,85\n10,25,35,36", "could be in answer or tiny"),
         ("a;b;answer\n1.200;34;1234", "line 2: the points .* thousands"),
         ("problem,answer,answer\n1 + 2,3,4", "two columns answer"),
         ("1 + 2,3", "no header that fits.* a column answer"),
         ("problem,answer\n1200 + 34,1,234", "line 2 has more cells"),
         ("problem,answer\n" + "1+2,3\n" * 250_001, "limit of 250,000 rows"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_where_a_file_is_ambiguous_the_user_is_asked(tmp_path, content, message):
     with pytest.raises(InputError, match=message):

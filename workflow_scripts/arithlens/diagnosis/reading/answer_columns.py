@@ -3,18 +3,12 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from arithlens.diagnosis.reading.numerals import Number, read_number
-from arithlens.diagnosis.reading.problem_columns import (
-    SAMPLE,
-    sample,
-    words_of,
-)
+from arithlens.diagnosis.reading.numerals import Number, magnitude, read_number
+from arithlens.diagnosis.reading.problem_columns import SAMPLE, sample, words_of
 from arithlens.diagnosis.reading.problems import Problem, Unsupported, numeral_of
 from arithlens.diagnosis.reading.replies import read_reply
 from arithlens.errors import InputError
-from arithlens.io.user_files import (
-    Record,
-)
+from arithlens.io.user_files import Record
 
 # Words in the names of columns: the model's reply, the right answer, and what is known only after
 # the reply, which would predict errors without explaining them.
@@ -27,6 +21,8 @@ AFTERWARDS |= {"error", "wrong", "right", "pass", "passed", "success", "reward",
 AFTERWARDS |= {"logprob", "logprobs", "latency", "duration", "cost", "total", "reasoning"}
 # Yet these say how the model was asked.
 SETTING = {"format", "style", "max", "effort", "type", "mode", "template"}
+# A column may hold answers if over this share of its cells are within a quarter of the truth.
+NEAR_SHARE = 0.4
 
 
 def answer_candidates(names: list[str], named: Mapping[str, str]) -> list[str]:
@@ -58,9 +54,17 @@ def answer_column(
     def values(name: str, step: int = 1) -> list[Number | None]:
         return [read_reply(row.get(name), problem).value for problem, row in rows[::step]]
 
-    def share_right(name: str, step: int = 1 + len(rows) // SAMPLE) -> float:
-        pairs = zip(values(name, step), rows[::step], strict=True)
-        return sum(value == problem.truth for value, (problem, _) in pairs) / len(rows[::step])
+    def is_always_right(name: str) -> bool:
+        return all(read_reply(row.get(name), p).value == p.truth for p, row in rows)
+
+    def looks_like_answers(name: str, step: int = 1 + len(rows) // SAMPLE) -> bool:
+        near = [
+            value is not None
+            and (value == problem.truth or value not in problem.operands)
+            and 4 * magnitude(value - problem.truth) <= magnitude(problem.truth)
+            for value, (problem, _) in zip(values(name, step), rows[::step], strict=True)
+        ]
+        return sum(near) > NEAR_SHARE * len(near)
 
     candidates = answer_candidates(names, named)
     fullest = max(candidates, key=lambda n: sum(len(str(c or "")) for c in sample(records, n)))
@@ -69,11 +73,9 @@ def answer_column(
         agree = all(len({*row} - {None}) < 2 for row in zip(*map(values, candidates), strict=True))
         if agree and not any(name.rpartition(".")[2] == "answer" for name in candidates):
             return fullest
-    elif rows and share_right(fullest) == 1 and share_right(fullest, 1) == 1:
+    elif rows and is_always_right(fullest):
         others = [name for name in names if name != fullest and not GOLD & {*words_of(name)}]
-        candidates += [
-            name for name in others if share_right(name) > 0.2 and share_right(name, 1) < 1
-        ]
+        candidates += [n for n in others if looks_like_answers(n) and not is_always_right(n)]
     if len(candidates) > 1:
         raise InputError(
             f"{path}: the model's answer could be in {' or '.join(candidates)}. Say which, as in  "

@@ -6,15 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arithlens.diagnosis.reading.numerals import Number, magnitude
-from arithlens.diagnosis.reading.problem_columns import (
-    ProblemColumns,
-)
+from arithlens.diagnosis.reading.problem_columns import ProblemColumns
 from arithlens.diagnosis.reading.problems import Problem, Unsupported
 from arithlens.diagnosis.reading.replies import Reply
 from arithlens.errors import InputError
-from arithlens.io.user_files import (
-    Record,
-)
+from arithlens.io.user_files import Record
 
 # Above this share of replies that fit another operation, bare operands are not assumed to be added.
 OTHER_OPERATION_SHARE = 0.05
