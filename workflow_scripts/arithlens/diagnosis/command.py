@@ -4,7 +4,7 @@ from pathlib import Path
 
 from arithlens.diagnosis.changes import compare_answers
 from arithlens.diagnosis.explanation import explain
-from arithlens.diagnosis.page.report import Part, Report
+from arithlens.diagnosis.page.parts import Part, Report
 from arithlens.diagnosis.page.writing import check_page, write_page
 from arithlens.diagnosis.reading.answer_files import FileOptions, read_answers
 from arithlens.diagnosis.reading.logs import path_name

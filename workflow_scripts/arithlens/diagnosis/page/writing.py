@@ -13,7 +13,7 @@ from arithlens.diagnosis.causes.names import MEANINGS
 from arithlens.diagnosis.comparison_figure import comparison_figure
 from arithlens.diagnosis.error_models.names import DESCRIPTIONS
 from arithlens.diagnosis.page.examples import examples_of, unread_rows
-from arithlens.diagnosis.page.report import Part, Report
+from arithlens.diagnosis.page.parts import Part, Report
 from arithlens.diagnosis.wording import label, percent
 from arithlens.errors import InputError
 from arithlens.io.files import atomically
