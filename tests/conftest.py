@@ -10,7 +10,7 @@ from arithlens.cli import pinned
 from arithlens.models.subject import load_subject
 from arithlens.workflow.startup import collect_rarely
 from hub import DISTILGPT2, load_or_skip
-from workspaces import SMOKE, Workspace
+from workspaces import SMOKE, Workspace, fork_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -62,7 +62,8 @@ def smoke(tmp_path_factory):
     text = preset.read_text().replace("pythia-14m", "distilgpt2")
     # The trials leave Pythia-14M out, and would be slow on its stand-in.
     preset.write_text(text.replace("trials: {", "trials: {models: [sequence], "))
-    workspace.run(*SMOKE, "--cores", "all", "--resources", "gpu=1")
+    with fork_server() as preloaded:
+        workspace.run(*SMOKE, "--cores", "all", "--resources", "gpu=1", env=preloaded)
     return workspace
 
 

@@ -1,7 +1,7 @@
 """Imports torch and the other large libraries once, and forks for each Python that a test starts.
 
 On tiny models, those imports are nine tenths of a job's time. arithlens is not imported here, so
-each job still finds it by its own path. The smoke study runs without this, as users' runs do.
+each job still finds it by its own path. The other runs of the workflow start as users' do.
 """
 
 import gc
