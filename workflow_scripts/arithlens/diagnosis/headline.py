@@ -30,7 +30,7 @@ def headline(
     conditions: pd.DataFrame,
     remedy: str,
 ) -> tuple[str, str, str]:
-    advice = _advice(answers, causes, remedy)
+    advice = remedy or _usual_advice(answers, causes)
     return (
         _what_is_wrong(answers, scored, causes, explained, conditions),
         _how_sure(answers, scored, causes, explained, conditions),
@@ -109,14 +109,12 @@ def _left_out(answers: pd.DataFrame) -> str:
     return listed(parts) if parts else ""
 
 
-def _advice(answers: pd.DataFrame, causes: pd.DataFrame, remedy: str) -> str:
+def _usual_advice(answers: pd.DataFrame, causes: pd.DataFrame) -> str:
     unread = answers.detail[(answers.status == NO_ANSWER) | (answers.detail == NOT_LOGGED)]
-    if len(unread) and len(unread) >= causes["count"].sum() and not remedy:
+    if len(unread) and len(unread) >= causes["count"].sum():
         reason = unread.value_counts().index[0]
         advice = IF_NO_ANSWER.get(reason, "ask for the result alone, or on a last line of its own")
         return f"{len(unread):,} failures have no number to explain, so first {advice}"
-    if remedy:
-        return remedy
     if causes.empty:
         return "try longer operands, or more of them, to find where it starts to fail"
     return f"these answers test no remedy, but the usual one is to {ADVICE[causes.cause[0]]}"

@@ -68,6 +68,11 @@ class Question(NamedTuple):
     at_least: bool = False
     is_given: bool = False
 
+    @property
+    def is_about_asking(self) -> bool:
+        """Whether it is about how a problem was asked, and not about its numbers."""
+        return self.is_given or self.variable in (SEPARATORS, "irregular")
+
     def in_words(self, answer: bool) -> str:
         if not self.is_given and self.variable in FLAGS:
             return FLAGS[self.variable][not answer]

@@ -13,8 +13,7 @@ def remedies(outcomes: Outcomes, found: list[Condition]) -> Iterator[str]:
     """Yield the other ways of asking under which the same kind of problem fails less."""
     for condition in found:
         for term in condition:
-            question = outcomes.questions[term[0]]
-            if not question.is_given and question.variable not in (SEPARATORS, "irregular"):
+            if not outcomes.questions[term[0]].is_about_asking:
                 continue
             alike = outcomes.meets(tuple(t for t in condition if t != term)) & outcomes.is_held_out
             inside = alike & outcomes.meets((term,))

@@ -73,7 +73,7 @@ class Risk:
 
 
 def _design(answers: np.ndarray, conditions: list[Condition]) -> np.ndarray:
-    met = [CONDITION_SCALE * meeting(answers, condition) for condition in conditions]
+    met = [np.float32(CONDITION_SCALE) * meeting(answers, condition) for condition in conditions]
     return np.column_stack([QUESTION_SCALE * answers, *met])
 
 
@@ -88,7 +88,7 @@ def held_out_auc(outcomes: Outcomes, conditions: list[Condition]) -> pd.DataFram
     if np.bincount(2 * is_held_out + wrong, minlength=4).min() < FEWEST_OF_EACH:
         return pd.DataFrame(columns=columns)
     train, test = sample[~is_held_out], sample[is_held_out]
-    asked = [q.is_given or q.variable in ("separators", "irregular") for q in outcomes.questions]
+    asked = [question.is_about_asking for question in outcomes.questions]
     digits = np.c_[
         [_digits(outcomes.problems[i]) for i in sample], outcomes.answers[sample][:, asked]
     ]

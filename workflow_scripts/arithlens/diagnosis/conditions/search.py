@@ -58,7 +58,7 @@ class Outcomes:
         )
 
     def meets(self, condition: Condition) -> np.ndarray:
-        return np.asarray(meeting(self.answers, condition) == 1)
+        return meeting(self.answers, condition)
 
     def rates(self, inside: np.ndarray, outside: np.ndarray) -> tuple[list[float], float, bool]:
         """Return the rate `inside` with its interval, that `outside`, and if that is lower."""
@@ -67,10 +67,10 @@ class Outcomes:
 
 
 def meeting(answers: np.ndarray, condition: Condition) -> np.ndarray:
-    """Return 1 for each row that meets a condition, and 0 for the others."""
-    met = np.ones(len(answers), np.float32)
+    """Return whether each row meets a condition."""
+    met = np.ones(len(answers), bool)
     for index, wanted in condition:
-        met *= answers[:, index] if wanted else 1 - answers[:, index]
+        met &= answers[:, index] == wanted
     return met
 
 
@@ -122,7 +122,7 @@ def _strongest(outcomes: Outcomes, rows: np.ndarray) -> Condition:
             yield from paths(nodes.children_left[node], (*path, (index, False)))
             yield from paths(nodes.children_right[node], (*path, (index, True)))
 
-    gains = {c: _gain(meeting(answers, c) == 1, wrong, weight) for c in paths(0, ())}
+    gains = {c: _gain(meeting(answers, c), wrong, weight) for c in paths(0, ())}
     cost = max(TERM_COST, TERM_SHARE * max(gains.values(), default=0))
     best = max(gains, key=lambda c: gains[c] - cost * len(c), default=())
     return best if best and gains[best] > 0 else ()

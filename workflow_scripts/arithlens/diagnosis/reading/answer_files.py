@@ -23,11 +23,11 @@ from arithlens.diagnosis.reading.problem_columns import (
     ROLES,
     ProblemColumns,
     check_named,
+    check_roles,
     problem_columns,
     refuse_twice,
 )
-from arithlens.diagnosis.reading.problems import Problem
-from arithlens.diagnosis.reading.replies import Reply, read_reply
+from arithlens.diagnosis.reading.replies import read_reply
 from arithlens.diagnosis.reading.responses import MAX_ANSWERS, Responses
 from arithlens.errors import InputError
 from arithlens.io.user_files import (
@@ -69,10 +69,7 @@ def read_answers(path: Path, options: FileOptions) -> Responses:
     finish = named.get("finish_reason") or next((n for n in names if n.endswith(FINISH)), "")
     answer = answer_column(names, records, named, problems, path)
     cells = [row.get(answer) for _, row in records]
-    replies = [
-        read_reply(cell, problem, row.get(finish)) if isinstance(problem, Problem) else Reply(None)
-        for cell, problem, (_, row) in zip(cells, problems, records, strict=True)
-    ]
+    replies = list(map(read_reply, cells, problems, (row.get(finish) for _, row in records)))
     golds = gold_values(names, records, answer)
     check_operation(problems, is_assumed, replies, golds, path)
     check_points(found, records, problems, replies, path)
@@ -94,8 +91,7 @@ def read_answers(path: Path, options: FileOptions) -> Responses:
 
 def _read_rows(path: Path, options: FileOptions) -> tuple[list[str], list[Record], dict[str, str]]:
     """Return the file's column names and rows, and the columns whose roles are known."""
-    if unknown := [role for role in options.columns if role not in ANSWER_ROLES]:
-        raise InputError(f"No column {unknown[0]} is read. Name one of {', '.join(ANSWER_ROLES)}.")
+    check_roles(options.columns, ANSWER_ROLES)
     is_nested = path.suffix.lower() in (*JSON_SUFFIXES, ".eval")
     spell = path_name if is_nested else column_name
     named = {role: spell(name) for role, name in options.columns.items()}
@@ -107,8 +103,13 @@ def _read_rows(path: Path, options: FileOptions) -> tuple[list[str], list[Record
         return is_found
 
     kind = FileKind(
-        *(is_header, NEEDED, "Use a sample of its rows.", "give its --encoding"),
-        *(MAX_ANSWERS, MAX_BYTES, MAX_BYTES),
+        is_header,
+        NEEDED,
+        "Use a sample of its rows.",
+        "give its --encoding",
+        max_rows=MAX_ANSWERS,
+        max_bytes=MAX_BYTES,
+        max_cell=MAX_BYTES,
     )
     if is_nested:
         rows, is_known = log_rows(

@@ -158,6 +158,11 @@ class ProblemColumns:
             )
 
 
+def check_roles(named: Mapping[str, str], roles: Sequence[str]) -> None:
+    if unknown := [role for role in named if role not in roles]:
+        raise InputError(f"No column {unknown[0]} is read. Name one of {', '.join(roles)}.")
+
+
 def check_named(names: list[str], named: Mapping[str, str], where: str) -> None:
     if missing := [name for name in named.values() if name not in names]:
         raise InputError(f"{where} has no column {missing[0]}, only {', '.join(names)}.")

@@ -26,7 +26,7 @@ from arithlens.diagnosis.reading.numerals import (
     read_number,
     whole_digits,
 )
-from arithlens.diagnosis.reading.problems import Problem
+from arithlens.diagnosis.reading.problems import Problem, Unsupported
 
 EMPTY, CUT_OFF, REFUSAL, ERROR = "empty", "cut off", "a refusal", "an error message"
 LOST_DIGITS, UNCLEAR = "digits lost to scientific notation", "no clear result"
@@ -90,8 +90,12 @@ class Reply(NamedTuple):
     reason: str = ""
 
 
-def read_reply(reply: object, problem: Problem, finish_reason: object = None) -> Reply:
+def read_reply(
+    reply: object, problem: Problem | Unsupported, finish_reason: object = None
+) -> Reply:
     """Return the answer that `reply`, a text or a number, finally gives to `problem`."""
+    if isinstance(problem, Unsupported):
+        return Reply(None)
     if isinstance(reply, Reply):
         return reply
     finish = finish_reason.strip().lower() if isinstance(finish_reason, str) else ""

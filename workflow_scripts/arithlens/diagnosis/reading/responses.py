@@ -73,10 +73,7 @@ def read_responses(
     if not 0 < len(asked) <= MAX_ANSWERS:
         raise InputError(f"There are {len(asked):,} problems. Pass 1 to {MAX_ANSWERS:,}.")
     further, read = as_frame(groups, len(asked)), list(map(read_problem, asked))
-    replies = [
-        read_reply(answer, problem, finish) if isinstance(problem, Problem) else Reply(None)
-        for answer, problem, finish in zip(written, read, finishes, strict=True)
-    ]
+    replies = list(map(read_reply, written, read, finishes))
     texts = [answer if isinstance(answer, str) else "" for answer in written]
     return Responses(read, replies, texts, further, range(len(asked)))
 

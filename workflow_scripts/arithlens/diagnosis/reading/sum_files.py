@@ -10,6 +10,7 @@ from arithlens.diagnosis.reading.problem_columns import (
     ROLES,
     ProblemColumns,
     check_named,
+    check_roles,
     problem_columns,
     refuse_twice,
 )
@@ -33,8 +34,7 @@ def read_sums(
     The sum is in a column `problem`, as in `12 + 34`, or in columns `a`, `b` and so on, perhaps
     with an `operator`. `columns` gives the file's own names for those.
     """
-    if unknown := [role for role in columns or {} if role not in ROLES]:
-        raise InputError(f"No column {unknown[0]} is read. Name one of {', '.join(ROLES)}.")
+    check_roles(columns or {}, ROLES)
     named = {role: column_name(name) for role, name in (columns or {}).items()}
 
     def is_header(names: list[str], where: str) -> bool:
