@@ -24,7 +24,7 @@ ENVIRONMENTS = {
         "pip",
         [*MODELS, "filelock", "fsspec", "jinja2", "networkx", "setuptools", "sympy"],
     ),
-    "analysis": (None, [*COMMON, "scikit-dimension", "scikit-learn", "umap-learn"]),
+    "analysis": (None, [*COMMON, "openai", "scikit-dimension", "scikit-learn", "umap-learn"]),
     "figures": (None, [*COMMON, "jinja2", "plotly", "scipy", "seaborn"]),
 }
 

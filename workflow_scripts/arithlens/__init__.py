@@ -8,7 +8,7 @@
 Models               load_subject, Subject
 Corrupted prompts    repair_readouts, linearity_test
 Where it happens     patch, read_activations, read_attention
-Sums                 explain_errors, Explanation, compare_answers, trace_addition, Trace,
+Sums                 ask, explain_errors, Explanation, compare_answers, trace_addition, Trace,
                      fit_bathtub, Bathtub
 Figures              plot_readouts, plot_linearity, plot_patching, plot_bathtub
 A finished run       load_states, load_corrector, Corrector
@@ -27,6 +27,7 @@ from typing import TYPE_CHECKING
 # Python does not run these. Type checkers, the hash of a job's code and `_HOMES` read them.
 if TYPE_CHECKING:
     from arithlens.addition.activations import load_states as load_states
+    from arithlens.addition.asking import ask as ask
     from arithlens.addition.bathtub import fit_bathtub as fit_bathtub
     from arithlens.addition.corrector import Corrector as Corrector
     from arithlens.addition.corrector import load_corrector as load_corrector

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from arithlens.errors import InputError
+from arithlens.why_commands import add_ask, add_explain
 from arithlens.workflow.host import SPARE_CACHE, use_writable_caches
-from arithlens.workflow.startup import collect_rarely, do_without_a_compiler
+from arithlens.workflow.startup import do_without_a_compiler
 
 if TYPE_CHECKING:
     from arithlens.settings.study import Study
@@ -134,59 +135,6 @@ def _default_study(configfile: Path | None = None) -> "Study":
     return validate(config, [(str(configfile), text)])
 
 
-def explain(column: list[str], as_json: bool, fail_over: float | None, **given: Any) -> None:
-    from arithlens.diagnosis.command import explain_file
-    from arithlens.diagnosis.reading.answer_files import FileOptions
-
-    if wrong := [pair for pair in column if "=" not in pair]:
-        raise InputError(f"--column {wrong[0]} names no column. Write it as in answer=response.")
-    file, output, replace, against = map(given.pop, ("file", "output", "replace", "against"))
-    options = FileOptions(dict(pair.split("=", 1) for pair in column), **given)
-    page = output or Path(f"{file.stem}-explained.html")
-    collect_rarely()
-    report = explain_file(file, page, options, replace, against)
-    print(report.as_json() if as_json else report)
-    print(f"\nWrote {page}", file=sys.stderr if as_json else sys.stdout)
-    if fail_over is not None and (failure := report.failure_over(fail_over)):
-        sys.exit(failure)
-
-
-def _rate(text: str) -> float:
-    rate = float(text.rstrip("% ")) / (100 if text.endswith("%") else 1)
-    if not 0 <= rate <= 1:
-        raise argparse.ArgumentTypeError(f"{text} is no rate. Write it as in 0.05 or 5%")
-    return rate
-
-
-def _add_explain(why: argparse.ArgumentParser) -> None:
-    why.add_argument("file", type=Path, help="CSV, JSON, or the log of an evaluation")
-    why.add_argument("-o", "--output", type=Path, help="by default, <name>-explained.html here")
-    why.add_argument("--replace", action="store_true", help="write over any file of that name")
-    why.add_argument("--encoding", default="utf-8")
-    why.add_argument(
-        "--column",
-        action="append",
-        default=[],
-        metavar="ROLE=NAME",
-        help="the file's own name or path for problem, answer, a, b, operator or finish_reason",
-    )
-    why.add_argument("--rows", metavar="PATH", help="where nested JSON has its list of rows")
-    why.add_argument("--requests", type=Path, metavar="FILE", help="an OpenAI batch's input file")
-    why.add_argument(
-        "--operation", choices=["add", "subtract", "multiply"], help="for operands with no operator"
-    )
-    why.add_argument("--by", metavar="COLUMN", help="explain each of its values apart")
-    why.add_argument("--against", type=Path, metavar="OTHER", help="an earlier model's answers")
-    why.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
-    why.add_argument(
-        "--fail-over",
-        type=_rate,
-        metavar="RATE",
-        help="exit with 1 if more than this share of the problems has a wrong answer or none",
-    )
-    why.set_defaults(command=explain)
-
-
 def main() -> None:
     if sys.argv[1:2] == ["run"]:
         run(sys.argv[2:])
@@ -199,7 +147,8 @@ def main() -> None:
     commands.add_parser("run", help="run the study in this folder; all arguments go to Snakemake")
     commands.add_parser("doctor", help="check this machine for a run; takes the arguments of run")
     commands.add_parser("init", help="write a config to edit").set_defaults(command=init)
-    _add_explain(commands.add_parser("explain", help="say why a model's answers are wrong"))
+    add_explain(commands.add_parser("explain", help="say why a model's answers are wrong"))
+    add_ask(commands.add_parser("ask", help="ask a model, and say why its answers are wrong"))
     check = commands.add_parser("check-gpu", help="compare a GPU's numbers with the CPU's")
     check.add_argument("model", nargs="?", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     check.set_defaults(command=check_gpu)

@@ -1,6 +1,6 @@
 """From a user's answers to the rows of digits on which the carry's error models are compared."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -40,13 +40,15 @@ def in_columns(
 
 
 def digit_rows(
-    responses: Responses, indices: Sequence[int], by_place: bool = False
+    problems: Sequence[Problem | Unsupported],
+    values: Mapping[int, Number | None],
+    by_place: bool = False,
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Return the `answer_rows` of some of the answers, and the operands of each row.
+    """Return the `answer_rows` of the `values` that answer some problems, and each row's operands.
 
     An answer is compared with the truth from its first digit on, or `by_place` from its last.
     """
-    found = {i: in_columns(responses.problems[i], responses.replies[i].value) for i in indices}
+    found = {index: in_columns(problems[index], value) for index, value in values.items()}
     sums = {index: pair for index, pair in found.items() if pair}
     most = max((len(terms) for terms, _ in sums.values()), default=2)
     padded = [terms + [0] * (most - len(terms)) for terms, _ in sums.values()]
@@ -92,9 +94,13 @@ def compare_error_models(
     order = stream("answers").permutation(len(read))
     sizes = np.cumsum([len(responses.problems[read[index]].text) // 2 for index in order])
     sample = sorted(read[index] for index in order[sizes <= MOST_DIGITS])
-    can_do = explained >= EXPLAINED_SHOWS_ABILITY or can_do_task(digit_rows(responses, sample)[0])
+    values = {index: responses.replies[index].value for index in sample}
+    can_do = explained >= EXPLAINED_SHOWS_ABILITY or can_do_task(
+        digit_rows(responses.problems, values)[0]
+    )
     kept = {*status.index[status == RIGHT], *suspects}
-    rows, operands = digit_rows(responses, [i for i in sample if i in kept], by_place=True)
+    values = {index: value for index, value in values.items() if index in kept}
+    rows, operands = digit_rows(responses.problems, values, by_place=True)
     tables = find(rows, operands, can_do, leading=True)
 
     outcome = tables["addition_explanation"]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from arithlens.diagnosis.changes import compare_answers
 from arithlens.diagnosis.explanation import explain
+from arithlens.diagnosis.hard_files import HardFiles
 from arithlens.diagnosis.page.parts import Part, Report
 from arithlens.diagnosis.page.writing import check_page, write_page
 from arithlens.diagnosis.reading.answer_files import FileOptions, read_answers
@@ -23,9 +24,14 @@ def explain_file(
     options: FileOptions,
     may_replace: bool = False,
     against: Path | None = None,
+    hard: HardFiles | None = None,
 ) -> Report:
     """Explain the answers in `path`, perhaps beside those in `against`, and write the `page`."""
     check_page(page, may_replace)
+    hard = hard or HardFiles()
+    hard.check(may_replace, others=[*filter(None, (path, against, options.requests))])
+    if hard.paths and options.by:
+        raise InputError("Hard problems follow from one explanation. Leave out --by to save them.")
     parts, earlier = _read_parts(path, options), _read_parts(against, options) if against else {}
     shared = [n for n in parts.keys() & earlier.keys() if _asked(parts[n]) & _asked(earlier[n])]
     if against and not shared:
@@ -37,6 +43,8 @@ def explain_file(
         changes = compare_answers(explain(earlier[name]), found) if name in shared else None
         report.parts.append(Part(name, found, changes))
     write_page(report, page)
+    if hard.paths and found.has_errors:
+        hard.write(found.hard_problems(hard.count))
     return report
 
 

@@ -1,6 +1,6 @@
 """Why a model's arithmetic is wrong, from its answers alone."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -14,12 +14,13 @@ from arithlens.diagnosis.causes.assignment import Diagnosis, diagnose
 from arithlens.diagnosis.causes.matches import Mistake
 from arithlens.diagnosis.causes.names import UNEXPLAINED
 from arithlens.diagnosis.causes.summary import summarise
+from arithlens.diagnosis.conditions.new_problems import hardest
 from arithlens.diagnosis.conditions.remedies import remedies
 from arithlens.diagnosis.conditions.risk import Risk, held_out_auc
 from arithlens.diagnosis.conditions.search import Condition, Outcomes, find_conditions
 from arithlens.diagnosis.headline import headline
 from arithlens.diagnosis.reading.numerals import Number, written
-from arithlens.diagnosis.reading.problems import Problem, Unsupported, read_problem
+from arithlens.diagnosis.reading.problems import SUM, Problem, Unsupported, read_problem, spelled
 from arithlens.diagnosis.reading.responses import (
     NO_ANSWER,
     WRONG,
@@ -29,6 +30,7 @@ from arithlens.diagnosis.reading.responses import (
     as_list,
     read_responses,
 )
+from arithlens.errors import InputError
 
 INTERVAL = {"lead_low": "ci_low", "lead_high": "ci_high"}
 INTERVAL |= {"weight_low": "ci_low", "weight_high": "ci_high"}
@@ -54,6 +56,10 @@ class Explanation:
     responses: Responses
     _outcomes: Outcomes
     _conditions: list[Condition]
+    # The answers that are right or have a faulty carry, by their row of `_outcomes`.
+    _carried: dict[int, Number]
+    # The answers to problems that were chosen and not drawn at random, which count in no rate.
+    is_chosen: np.ndarray
 
     def __repr__(self) -> str:
         return self.sentences
@@ -92,19 +98,25 @@ class Explanation:
         """The problems that have no answer."""
         return list(self.answers.index[self.answers.status == NO_ANSWER].tolist())
 
+    @property
+    def has_errors(self) -> bool:
+        return bool(self._outcomes.wrong.any())
+
     @cached_property
     def rows(self) -> pd.DataFrame:
         """The digits of the answers to sums, as in a `Trace`."""
-        return digit_rows(self.responses, range(len(self.answers)))[0]
+        values = {index: reply.value for index, reply in enumerate(self.responses.replies)}
+        return digit_rows(self.responses.problems, values)[0]
 
     @cached_property
     def prediction(self) -> pd.DataFrame:
         """The `auc` of `risk` on held-out problems, and that of boosted trees on the digits."""
-        return held_out_auc(self._outcomes, self._conditions)
+        return held_out_auc(self._outcomes, self._conditions, self._carried)
 
     @cached_property
-    def _risk(self) -> Risk:
-        return Risk.fit(self._outcomes, self._conditions, np.arange(len(self._outcomes.wrong)))
+    def risk_model(self) -> Risk:
+        every = np.arange(len(self._outcomes.wrong))
+        return Risk.fit(self._outcomes, self._conditions, self._carried, every)
 
     def risk(self, problems: Iterable[Any], groups: Groups = None) -> np.ndarray:
         """Return each new problem's chance of a wrong answer, or NaN if it is unsupported."""
@@ -114,8 +126,22 @@ class Explanation:
         risks = np.full(len(read), np.nan)
         if supported and len(self._outcomes.wrong):
             rows = further.iloc[list(supported)].reset_index(drop=True)
-            risks[list(supported)] = self._risk.of(list(supported.values()), rows)
+            risks[list(supported)] = self.risk_model.of(list(supported.values()), rows)
         return risks
+
+    def hard_problems(self, n: int, *, seed: int = 0) -> list[Any]:
+        """Return `n` new problems of the shapes that were asked, those with the most `risk` first.
+
+        They are lists of operands if the problems were given so and all are sums of whole numbers.
+        Otherwise they are text, such as "4,817 + 3,695".
+        """
+        if not self.has_errors:
+            raise InputError("No answer is wrong, so no problem is known to be hard.")
+        hard = hardest(self.risk_model, self._outcomes.problems, n, seed)
+        are_sums = all(p.operation == SUM and "." not in p.text for p in self._outcomes.problems)
+        if self.responses.has_operands and are_sums:
+            return [list(problem.operands) for problem in hard]
+        return list(map(spelled, hard))
 
 
 def explain_errors(
@@ -136,28 +162,36 @@ def explain_errors(
     return explain(responses)
 
 
-def explain(responses: Responses) -> Explanation:
+def explain(responses: Responses, chosen: Collection[int] = ()) -> Explanation:
+    """Explain the responses. The `chosen` rows help to find and fit, but count in no rate."""
     status = pd.Series(responses.statuses())
+    is_chosen = status.index.isin(chosen)
     scored = {
         index: problem
         for index, (problem, state) in enumerate(zip(responses.problems, status, strict=True))
         if isinstance(problem, Problem) and state != NO_ANSWER
     }
-    problems = list(scored.values())
+    rows, drawn = list(scored), [problem for i, problem in scored.items() if not is_chosen[i]]
 
     wrong = _diagnosed(responses, {index: scored[index] for index in status.index[status == WRONG]})
-    causes, explained = summarise(wrong, problems)
-    tables = compare_error_models(responses, status, wrong.index[wrong.may_be_carry], explained)
-    groups = responses.groups.iloc[list(scored)].reset_index(drop=True)
-    outcomes = Outcomes.of(problems, groups, (status[list(scored)] == WRONG).to_numpy())
+    causes, explained = summarise(wrong[~is_chosen[wrong.index]], drawn)
+    suspects = wrong.index[wrong.may_be_carry]
+    tables = compare_error_models(responses, status, suspects, explained)
+    groups = responses.groups.iloc[rows].reset_index(drop=True)
+    is_wrong = (status[rows] == WRONG).to_numpy()
+    outcomes = Outcomes.of(list(scored.values()), groups, is_wrong, is_chosen[rows])
     found, conditions = find_conditions(outcomes)
+    carried = {
+        row: value
+        for row in np.flatnonzero(~is_wrong | np.isin(rows, suspects)).tolist()
+        if (value := responses.replies[rows[row]].value) is not None
+    }
 
     answers = _answer_table(responses, status, wrong)
     remedy = next(remedies(outcomes, found), "")
-    said = headline(answers, problems, causes, explained, conditions, remedy)
-    return Explanation(
-        answers, causes, conditions, explained, said, tables, responses, outcomes, found
-    )
+    said = headline(answers[~is_chosen], drawn, causes, explained, conditions, remedy)
+    told = (answers, causes, conditions, explained, said, tables, responses)
+    return Explanation(*told, outcomes, found, carried, is_chosen)
 
 
 def _diagnosed(responses: Responses, failed: dict[int, Problem]) -> pd.DataFrame:

@@ -1,33 +1,39 @@
 """The chance that a new problem is answered wrongly, and how well that is predicted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import logit
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from arithlens.diagnosis.causes.matches import whole_operands
+from arithlens.diagnosis.conditions.carry_risk import CarryRisk
 from arithlens.diagnosis.conditions.features import Question, answer_questions, properties
+from arithlens.diagnosis.conditions.logistic import Logistic, best_logistic
 from arithlens.diagnosis.conditions.search import Condition, Outcomes, meeting
+from arithlens.diagnosis.reading.numerals import Number
 from arithlens.diagnosis.reading.problems import Problem
 from arithlens.stats.intervals import auc, resample, share_summary
 from arithlens.stats.seeds import stream
 
-# The prior's standard deviation, in log odds, for each question and for each condition found.
-QUESTION_SCALE, CONDITION_SCALE = 0.4, 3.0
-FEWEST_OF_EACH, MOST_SETTINGS = 10, 100
+# The prior's standard deviation in log odds: those that the questions may have, and that of a
+# condition that was found or of the carry's error model. With one width for all files, noise would
+# make some problems look hard where none is.
+QUESTION_SCALES, FOUND_SCALE = (0.01, 0.1, 0.25, 0.6, 1.5), 3.0
+FEWEST_OF_EACH, MOST_SETTINGS, MOST_FITTED = 10, 100, 20_000
 # The test uses a random sample of at most so many answers, and the trees see so many last digits.
 MOST_TESTED, TREE_OPERANDS, TREE_DIGITS = 10_000, 4, 12
 
 
 @dataclass(frozen=True)
 class Risk:
-    """A logistic regression on the questions and the conditions.
+    """Two logistic regressions on the questions and the conditions.
 
+    The first gives the chance of any `other` fault than the carry's. The second gives that of a
+    faulty `carry` failing that, and has the prediction of the carry's error model to go by too.
     `settings` has the distinct answers to the questions about the user's columns, and `shares` how
     common each is.
     """
@@ -36,48 +42,70 @@ class Risk:
     conditions: list[Condition]
     settings: np.ndarray
     shares: np.ndarray
-    coefficients: np.ndarray
-    intercept: float
+    error_models: CarryRisk
+    other: Logistic
+    carry: Logistic | None
 
     @classmethod
-    def fit(cls, outcomes: Outcomes, conditions: list[Condition], rows: np.ndarray) -> "Risk":
+    def fit(
+        cls,
+        outcomes: Outcomes,
+        conditions: list[Condition],
+        carried: Mapping[int, Number],
+        rows: np.ndarray,
+    ) -> "Risk":
+        """Fit to some `rows`. `carried` has the answers that are right or have a faulty carry."""
+        rows = np.sort(stream("risk rows").permutation(rows)[:MOST_FITTED])
         answers, wrong, weight = outcomes.answers[rows], outcomes.wrong[rows], outcomes.weight[rows]
-        design = _design(answers, conditions)
-        odds = (weight @ wrong + 0.5) / (weight @ ~wrong + 0.5)
-        coefficients, intercept = np.zeros(design.shape[1]), np.log(odds)
-        if design.size and len({*wrong}) > 1:
-            fitted = LogisticRegression(max_iter=1000).fit(design, wrong, sample_weight=weight)
-            coefficients, intercept = fitted.coef_[0], fitted.intercept_[0]
+        values = {row: carried[row] for row in rows.tolist() if row in carried}
+        models, design = CarryRisk.fit(outcomes.problems, values), _design(answers, conditions)
+
+        def regression(columns: np.ndarray, flags: np.ndarray, weight: np.ndarray) -> Logistic:
+            is_question = np.arange(columns.shape[1]) < len(outcomes.questions)
+            priors = [np.where(is_question, scale, FOUND_SCALE) for scale in QUESTION_SCALES]
+            return best_logistic(columns, flags, weight, priors)
+
+        carry, kept = None, np.isin(rows, list(values)) & bool(models.parameters)
+        if kept.any():
+            predicted = _log_odds(models.of([outcomes.problems[row] for row in rows[kept]]))
+            carry = regression(np.c_[design[kept], predicted], wrong[kept], weight[kept])
+        other = regression(design, wrong & ~kept, weight)
         given = answers * [question.is_given for question in outcomes.questions]
         settings, counts = np.unique(given, axis=0, return_counts=True)
         common = np.argsort(-counts, kind="stable")[:MOST_SETTINGS]
         shares = counts[common] / counts[common].sum()
-        return cls(
-            outcomes.questions, conditions, settings[common], shares, coefficients, float(intercept)
-        )
+        return cls(outcomes.questions, conditions, settings[common], shares, models, other, carry)
 
     def of(self, problems: Sequence[Problem], groups: pd.DataFrame) -> np.ndarray:
         """Return each problem's risk, averaged over the user's columns that `groups` lacks."""
         answers = answer_questions(self.questions, properties(problems), groups)
-        if not np.isnan(answers).any():
-            return self.of_answers(answers)
-        risks = [
-            self.of_answers(np.where(np.isnan(answers), row, answers)) for row in self.settings
-        ]
-        return np.asarray(self.shares @ np.array(risks))
+        return self.of_answers(problems, answers)
 
-    def of_answers(self, answers: np.ndarray) -> np.ndarray:
-        return np.asarray(
-            expit(_design(answers, self.conditions) @ self.coefficients + self.intercept)
-        )
+    def of_answers(self, problems: Sequence[Problem], answers: np.ndarray) -> np.ndarray:
+        predicted, is_open = _log_odds(self.error_models.of(problems)), np.isnan(answers)
+
+        def risk(setting: np.ndarray) -> np.ndarray:
+            design = _design(np.where(is_open, setting, answers), self.conditions)
+            carry = self.carry.chances(np.c_[design, predicted]) if self.carry else 0
+            return np.asarray(1 - (1 - self.other.chances(design)) * (1 - carry))
+
+        if not is_open.any():
+            return risk(self.settings[0])
+        return np.asarray(self.shares @ np.array(list(map(risk, self.settings))))
 
 
 def _design(answers: np.ndarray, conditions: list[Condition]) -> np.ndarray:
-    met = [np.float32(CONDITION_SCALE) * meeting(answers, condition) for condition in conditions]
-    return np.column_stack([QUESTION_SCALE * answers, *met])
+    return np.column_stack([answers, *(meeting(answers, condition) for condition in conditions)])
 
 
-def held_out_auc(outcomes: Outcomes, conditions: list[Condition]) -> pd.DataFrame:
+def _log_odds(chances: np.ndarray) -> np.ndarray:
+    """Return two columns: the log odds or else 0, and whether there are none, as for a product."""
+    return np.c_[np.nan_to_num(logit(chances.clip(1e-4, 1 - 1e-4))), np.isnan(chances)]
+
+
+def held_out_auc(
+    outcomes: Outcomes, conditions: list[Condition], carried: Mapping[int, Number]
+) -> pd.DataFrame:
     """Return the AUC of the risk on held-out problems, beside that of boosted trees on the digits.
 
     The table is empty if either half has too few right or wrong answers.
@@ -98,8 +126,8 @@ def held_out_auc(outcomes: Outcomes, conditions: list[Condition]) -> pd.DataFram
         trees.fit(digits[~is_held_out], wrong[~is_held_out])
         boosted = trees.predict_proba(digits[is_held_out])[:, 1]
     scores = {
-        "this explanation": Risk.fit(outcomes, conditions, train).of_answers(
-            outcomes.answers[test]
+        "this explanation": Risk.fit(outcomes, conditions, carried, train).of_answers(
+            [outcomes.problems[row] for row in test], outcomes.answers[test]
         ),
         "boosted trees on the digits": boosted,
     }

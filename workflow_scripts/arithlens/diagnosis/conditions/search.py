@@ -47,11 +47,19 @@ class Outcomes:
     is_held_out: np.ndarray
 
     @classmethod
-    def of(cls, problems: Sequence[Problem], groups: pd.DataFrame, wrong: np.ndarray) -> "Outcomes":
+    def of(
+        cls,
+        problems: Sequence[Problem],
+        groups: pd.DataFrame,
+        wrong: np.ndarray,
+        is_chosen: np.ndarray,
+    ) -> "Outcomes":
+        """A problem that `is_chosen`, and not drawn at random, is never held out to give a rate."""
         table = properties(problems)
         questions = questions_about(table, groups, wrong)
         unit, texts = pd.factorize(np.array([problem.text for problem in problems], object))
         is_held_out = np.array([fraction("held out", text) < 0.5 for text in texts], bool)[unit]
+        is_held_out &= np.isin(unit, unit[~is_chosen])
         answers = answer_questions(questions, table, groups)
         return cls(
             problems, questions, answers, wrong, unit, 1 / np.bincount(unit)[unit], is_held_out

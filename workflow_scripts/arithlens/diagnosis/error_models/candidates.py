@@ -66,6 +66,34 @@ def signed_digits(rows: pd.DataFrame, operands: np.ndarray, leading: bool = Fals
     )
 
 
+def column_kinds(digits: pd.DataFrame) -> np.ndarray:
+    """Return what may shift each digit's bias: the terms in its later columns, and a subtraction.
+
+    A model may allow for a column's being there without reading it. Were the bias the same at the
+    tens, where there is no second column, that allowance would pass for a weight.
+    """
+    return np.asarray(np.c_[digits.second_terms, digits.third_terms, digits.lowest < 0], float)
+
+
+def threshold_groups(digits: pd.DataFrame, mean_kind: np.ndarray) -> dict[str, Groups]:
+    """Return the digits' groups under each error model that has a threshold.
+
+    The main bias is that of a digit whose `column_kinds` are `mean_kind`.
+    """
+    biases = np.c_[np.ones(len(digits)), column_kinds(digits) - mean_kind]
+    later = np.c_[digits.second, digits.third] / 10
+    near = (digits["first"] / 10 - digits.carry).to_numpy()
+    whole = (near + later @ TRUE_WEIGHTS).round(3)
+    can_err = np.c_[digits.carry > digits.lowest, digits.carry < digits.highest]
+    return {
+        BATHTUB: pool(whole, np.ones_like(can_err), biases[:, :0]),
+        BIASED: pool(whole, can_err, biases),
+        READER: pool(near, can_err, biases),
+        FREE: pool(near, can_err, np.c_[biases, later]),
+        CHAIN: Chain.of(digits, can_err, biases),
+    }
+
+
 @dataclass(frozen=True)
 class ErrorModels:
     """The digits, and their `groups` under each error model that has a threshold."""
@@ -75,25 +103,9 @@ class ErrorModels:
 
     @classmethod
     def of(cls, digits: pd.DataFrame) -> "ErrorModels":
-        # A model may allow for a column's being there without reading it. Were the bias the same
-        # at the tens, where there is no second column, that allowance would pass for a weight.
-        kinds = np.c_[digits.second_terms, digits.third_terms, digits.lowest < 0].astype(float)
-        biases = np.c_[np.ones(len(digits)), kinds - kinds.mean(0)]
-        later = np.c_[digits.second, digits.third] / 10
-        near = (digits["first"] / 10 - digits.carry).to_numpy()
-        whole = (near + later @ TRUE_WEIGHTS).round(3)
-        can_err = np.c_[digits.carry > digits.lowest, digits.carry < digits.highest]
-        whole_models = cls(
-            digits,
-            {
-                BATHTUB: pool(whole, np.ones_like(can_err), biases[:, :0]),
-                BIASED: pool(whole, can_err, biases),
-                READER: pool(near, can_err, biases),
-                FREE: pool(near, can_err, np.c_[biases, later]),
-                CHAIN: Chain.of(digits, can_err, biases),
-            },
-        )
-        return whole_models._partial_if_needed()
+        return cls(
+            digits, threshold_groups(digits, column_kinds(digits).mean(0))
+        )._partial_if_needed()
 
     def fit(self, used: np.ndarray) -> dict[str, Fit]:
         """Fit the error models that have a threshold to the digits marked `used`."""

@@ -120,10 +120,15 @@ def _prior(parameters: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
     return (np.log(lapses).sum() - precision @ distance**2) / 2, gradient, curvature
 
 
-def evaluate(groups: Groups, counts: np.ndarray, parameters: np.ndarray) -> Fit:
+def chances_of(groups: Groups, parameters: np.ndarray) -> np.ndarray:
+    """Return the chances that a digit is one too low, right and one too high, as [groups, 3]."""
     lapses = _lapses(parameters)
     sides = lapses[:2] + lapses[2] * groups.noisy_share(parameters) * groups.crossings(parameters)
-    chances = np.c_[sides[:, 0], 1 - sides[:, 0] - sides[:, 1], sides[:, 1]].clip(1e-12)
+    return np.asarray(np.c_[sides[:, 0], 1 - sides[:, 0] - sides[:, 1], sides[:, 1]].clip(1e-12))
+
+
+def evaluate(groups: Groups, counts: np.ndarray, parameters: np.ndarray) -> Fit:
+    chances = chances_of(groups, parameters)
     return Fit(parameters, float(np.vdot(counts, np.log(chances)) + _prior(parameters)[0]), chances)
 
 

@@ -6,24 +6,42 @@ from typing import Any
 
 import pandas as pd
 
+from arithlens.diagnosis.asking.outcome import Outcome
+from arithlens.diagnosis.asking.self_test import FAILED
 from arithlens.diagnosis.explanation import Explanation
 from arithlens.diagnosis.reading.responses import NO_ANSWER, RIGHT, UNSUPPORTED, WRONG
 from arithlens.diagnosis.wording import percent
 
 JSON_VERSION = 1
+TITLES = ("What is wrong", "How sure that is", "What to try")
 
 
 @dataclass(frozen=True)
 class Part:
-    """The explanation of one group of a file's answers, and its `compare_answers` with another."""
+    """The explanation of one group of a file's answers, and its `compare_answers` with another.
+
+    If the answers are those of an adaptive run, `outcome` has what that adds.
+    """
 
     name: str
     found: Explanation
     changes: pd.DataFrame | None
+    outcome: Outcome | None = None
+
+    @property
+    def opening(self) -> list[tuple[str, str]]:
+        """The paragraphs at the top, each with its title. A failed self-test comes first."""
+        said = self.outcome.headline(self.found) if self.outcome else self.found.headline
+        paragraphs = list(zip(TITLES, said, strict=True))
+        if self.outcome:
+            test = self.outcome.self_test
+            paragraphs.insert(0 if test.verdict == FAILED else 2, ("The self-test", test.sentence))
+            paragraphs.append(("What was asked", self.outcome.what_was_asked))
+        return paragraphs
 
     @property
     def counts(self) -> dict[str, int]:
-        status = self.found.answers.status
+        status = self.found.answers.status[~self.found.is_chosen]
         return {
             name: int((status == name).sum()) for name in (RIGHT, WRONG, NO_ANSWER, UNSUPPORTED)
         }
@@ -50,11 +68,12 @@ class Part:
 
 @dataclass(frozen=True)
 class Report:
-    """The `parts` of the file `name`, which are one with no name unless it was split."""
+    """The `parts` of the file or model `name`, which are one with no name unless it was split."""
 
     name: str
     against: str | None
     parts: list[Part]
+    is_a_model: bool = False
 
     def __str__(self) -> str:
         def lines(part: Part) -> list[str]:
@@ -62,7 +81,8 @@ class Report:
                 f"{row['count']:>9,}  {row['cause']}{': ' if row['detail'] else ''}{row['detail']}"
                 for row in part.found.causes.to_dict("records")
             ]
-            said = [part.name, *part.found.headline, *causes, part.found.about_the_carry]
+            opening = [text for _, text in part.opening]
+            said = [part.name, *opening, *causes, part.found.about_the_carry]
             return [*said, part.change_in_words(self.against)]
 
         return "\n\n".join("\n".join(filter(None, lines(part))) for part in self.parts)
@@ -86,12 +106,20 @@ def _as_data(part: Part) -> dict[str, Any]:
     def records(table: pd.DataFrame) -> Any:
         return json.loads(table.to_json(orient="records"))
 
-    found = part.found
+    found, asked = part.found, {}
+    if outcome := part.outcome:
+        test = outcome.self_test
+        asked = {
+            "self_test": {"verdict": test.verdict, "rates": records(test.table)},
+            "requests": outcome.requests,
+            "rates": records(outcome.rates),
+            "chosen": outcome.chosen,
+        }
     return {
         **({"group": part.name} if part.name else {}),
         "counts": part.counts,
         "failure_rate": part.failure_rate,
-        "summary": list(found.headline),
+        "summary": [text for _, text in part.opening],
         "explained": None if pd.isna(found.explained) else found.explained,
         "causes": records(found.causes),
         "conditions": records(found.conditions),
@@ -99,4 +127,5 @@ def _as_data(part: Part) -> dict[str, Any]:
         "verdict": found.verdict,
         "left": found.left,
         **({} if part.changes is None else {"changes": records(part.changes)}),
+        **asked,
     }

@@ -85,6 +85,20 @@ def read_problem(problem: object) -> Problem | Unsupported:
     return from_numerals(cells, "+")
 
 
+def spelled(problem: Problem) -> str:
+    """Return a problem's text with the separators that it had."""
+
+    def grouped(found: re.Match[str]) -> str:
+        if problem.separators == "thousands":
+            return f"{int(found[0]):,}"
+        # With fewer groups, digits that are grouped from the left would read as a list.
+        is_long = len(found[0]) > 6
+        return ",".join(re.findall("[0-9]{1,3}", found[0])) if is_long else found[0]
+
+    whole_parts = r"(?<![0-9.])[0-9]+"
+    return re.sub(whole_parts, grouped, problem.text) if problem.separators else problem.text
+
+
 def numeral_of(cell: object) -> str:
     if isinstance(cell, float | np.floating):
         return float_numeral(float(cell))

@@ -17,13 +17,17 @@ Groups: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Sequence[Any]] | Non
 
 @dataclass(frozen=True)
 class Responses:
-    """For each row: its problem, its reply as read and as written, further columns and line."""
+    """For each row: its problem, its reply as read and as written, further columns and line.
+
+    `has_operands` says that the problems were given as lists of operands, and not as text.
+    """
 
     problems: list[Problem | Unsupported]
     replies: list[Reply]
     texts: list[str]
     groups: pd.DataFrame
     lines: Sequence[int]
+    has_operands: bool = False
 
     def statuses(self) -> list[str]:
         return list(map(_status, self.problems, self.replies))
@@ -44,6 +48,7 @@ class Responses:
             [self.texts[row] for row in rows],
             self.groups.iloc[rows].reset_index(drop=True),
             [self.lines[row] for row in rows],
+            self.has_operands,
         )
 
 
@@ -63,7 +68,8 @@ def read_responses(
 ) -> Responses:
     """Read the arguments of `explain_errors`."""
     asked, written = as_list(problems, "problems"), as_list(answers, "answers")
-    finishes = [None] * len(asked) if finish_reasons is None else list(finish_reasons)
+    own_reasons = (getattr(answer, "finish_reason", None) for answer in written)
+    finishes = list(own_reasons if finish_reasons is None else finish_reasons)
     for name, given in (("answers", written), ("finish reasons", finishes)):
         if len(given) != len(asked):
             raise InputError(
@@ -75,7 +81,8 @@ def read_responses(
     further, read = as_frame(groups, len(asked)), list(map(read_problem, asked))
     replies = list(map(read_reply, written, read, finishes))
     texts = [answer if isinstance(answer, str) else "" for answer in written]
-    return Responses(read, replies, texts, further, range(len(asked)))
+    has_operands = not any(isinstance(problem, str) for problem in asked)
+    return Responses(read, replies, texts, further, range(len(asked)), has_operands)
 
 
 def as_list(values: Iterable[Any], name: str) -> list[Any]:

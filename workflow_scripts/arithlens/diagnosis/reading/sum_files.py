@@ -1,4 +1,4 @@
-"""Reading the sums that a study is to ask, from a user's file."""
+"""Reading the problems that are to be asked, from a user's file."""
 
 import re
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from arithlens.diagnosis.reading.problem_columns import (
     problem_columns,
     refuse_twice,
 )
-from arithlens.diagnosis.reading.problems import SUM, Problem, Unsupported
+from arithlens.diagnosis.reading.problems import SUM, Problem, Unsupported, read_problem, spelled
 from arithlens.errors import InputError
 from arithlens.io.user_files import FileKind, column_name, read_records
 
@@ -34,8 +34,27 @@ def read_sums(
     The sum is in a column `problem`, as in `12 + 34`, or in columns `a`, `b` and so on, perhaps
     with an `operator`. `columns` gives the file's own names for those.
     """
-    check_roles(columns or {}, ROLES)
-    named = {role: column_name(name) for role, name in (columns or {}).items()}
+    problems = []
+    for line, shown, problem in _rows(path, encoding, columns or {}):
+        # 1.000 may be a thousand.
+        if fault := NOT_WHOLE if re.search(r"\.000\b", shown) else _fault_of(problem):
+            raise InputError(f"{path}, line {line} {fault}")
+        problems.append(list(map(int, problem.operands)))
+    return problems
+
+
+def read_problems(path: Path) -> list[str]:
+    """Return any problems that can be scored as they are written, or else from their operands."""
+    return [
+        shown if read_problem(shown) == problem else spelled(problem)
+        for _, shown, problem in _rows(path, "utf-8", {})
+    ]
+
+
+def _rows(path: Path, encoding: str, columns: Mapping[str, str]) -> list[tuple[int, str, Problem]]:
+    """Return each row's line, the text of its problem's cells, and that problem."""
+    check_roles(columns, ROLES)
+    named = {role: column_name(name) for role, name in columns.items()}
 
     def is_header(names: list[str], where: str) -> bool:
         refuse_twice(used := problem_columns(names, named), names, where)
@@ -47,18 +66,15 @@ def read_sums(
     if not is_header(names, str(path)):
         raise InputError(f"{path} has the columns {', '.join(names)}. {NEEDED}")
 
-    found, problems = ProblemColumns.find(names, records, named), []
+    found, rows = ProblemColumns.find(names, records, named), []
     for line, cells in records:
         problem, _ = found.read(cells)
-        shown = ", ".join(f"{name} is {cells.get(name, '')!r:.80}" for name in found.names)
         if isinstance(problem, Unsupported):
+            shown = ", ".join(f"{name} is {cells.get(name, '')!r:.80}" for name in found.names)
             raise InputError(f"{path}, line {line}: {shown}, and {problem.reason}. {HOW_TO_WRITE}")
-        # 1.000 may be a thousand.
-        if fault := NOT_WHOLE if re.search(r"\.000\b", shown) else _fault_of(problem):
-            raise InputError(f"{path}, line {line} {fault}")
-        problems.append(problem)
-    found.refuse_a_result_as_operand(problems, str(path))
-    return [list(map(int, problem.operands)) for problem in problems]
+        rows.append((line, " | ".join(str(cells.get(name, "")) for name in found.names), problem))
+    found.refuse_a_result_as_operand([problem for *_, problem in rows], str(path))
+    return rows
 
 
 def _fault_of(problem: Problem) -> str:

@@ -1,0 +1,51 @@
+"""A model that runs here, asked as an endpoint is."""
+
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+
+import torch
+
+from arithlens.diagnosis.asking.respondent import Completion, filled
+from arithlens.models.generation import generate
+from arithlens.models.subject import Subject
+from arithlens.models.text import Tokens
+from arithlens.settings.prompt import EXPRESSION, Prompt
+
+MAX_TOKENS = 256
+# Without a chat template no token ends a reply, so it ends with its first line that has a digit.
+_ANSWERED_LINE = re.compile(r"[0-9].*\n")
+
+
+class LocalModel:
+    """Decodes greedily. In a chat, the reply goes on from the prompt's `reply`, if it has one."""
+
+    def __init__(self, subject: Subject, prompt: Prompt, max_tokens: int | None = None) -> None:
+        self.subject, self.prompt, self.max_tokens = subject, prompt, max_tokens or MAX_TOKENS
+        self.identity = f"{subject.name} (weights {_fingerprint(subject)})"
+
+    def text_for(self, problem: str) -> str:
+        text = filled(self.prompt, problem)
+        if self.prompt.chat:
+            text = self.subject.text.chat(text) + self.prompt.reply.replace(EXPRESSION, problem)
+        # Most tokenizers join a space to what follows it.
+        return text.removesuffix(" ")
+
+    def encode(self, texts: Sequence[str]) -> list[Tokens]:
+        return self.subject.text.encode(texts, special=not self.prompt.chat)
+
+    def answer(self, texts: Sequence[str], keep: Callable[[int, Completion], None]) -> None:
+        def is_complete(text: str) -> bool:
+            return not self.prompt.chat and bool(_ANSWERED_LINE.search(text))
+
+        replies = generate(self.subject, self.encode(texts), self.max_tokens, is_complete)
+        for index, text, has_ended in replies:
+            keep(index, Completion(text, "stop" if has_ended else "length"))
+
+
+def _fingerprint(subject: Subject) -> str:
+    """Hash the weights as loaded, so that saved replies are not taken for those of other ones."""
+    digest = hashlib.sha256()
+    for weight in subject.module.parameters():
+        digest.update(weight.detach().cpu().reshape(-1).view(torch.uint8).numpy().data)
+    return digest.hexdigest()[:12]
