@@ -16,6 +16,7 @@ compute:
 #   source: a hub id, a folder or a PEFT adapter      revision: a hub commit, branch or tag
 #   billions: parameters, until it has been fetched   trust_remote_code: false unless you say so
 #   precision: in place of compute.precision          base, tokenizer, chat, modules: see docs/your-model.md
+#   url: an endpoint, at which source is its name     answers: a file, in place of a model; see docs/asking.md
 # The names sequence, adder-early and adder-converged are the networks trained here.
 models:
   distilgpt2: {source: distilbert/distilgpt2}
@@ -182,6 +183,9 @@ addition:
     operands: [2, 3, 4]
     digits: [2, 3, 5, 10]
     problems: 64
+  local_copies: null      # a folder with the files of answers that have an address, if they are not to be downloaded
+
+hard_problems: {}         # by model: does an explanation predict failures, and lead to a fix? See docs/asking.md
 
 checkpoints: {}           # a run's checkpoints over training: see docs/your-model.md
 

@@ -24,7 +24,7 @@ def sometimes(fault: Fault, share: float, trigger: Trigger = lambda operands: Tr
 
 
 def from_length(fault: Fault, onset: int) -> Fault:
-    """Right below `onset`, then faulty half of the time, and from two digits on writing nonsense."""
+    """Right below `onset`, then faulty half of the time, and nonsense two digits later."""
 
     def defect(operands: list[int], rng: random.Random) -> int:
         beyond = digits_of(operands) - onset

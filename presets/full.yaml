@@ -5,6 +5,22 @@ seeds: [0, 1, 2, 3, 4]
 
 models:
   smollm2-1.7b: {source: HuggingFaceTB/SmolLM2-1.7B-Instruct, billions: 1.7, precision: fast}
+  # From Singh and Strouse (2024), Tokenization counts, arXiv:2402.14903. MIT licence.
+  gpt-3.5:
+    source: gpt-3.5-turbo-0301
+    answers: &gpt35
+      file: https://raw.githubusercontent.com/aadityasingh/TokenizationCounts/3068ec74f8a76732795978503c30d6be718a6917/results/20240125_gpt35_0301_answer_length_effects.csv
+      sha256: ae9dc25f549732312f646148fc2ce5199404894582365948aec618cae8f7548a
+      where: {problem_number_format: nosep, answer_number_format: nosep}
+  gpt-3.5-commas:
+    source: gpt-3.5-turbo-0301
+    answers: {<<: *gpt35, where: {problem_number_format: comma_r2l, answer_number_format: comma_r2l}}
+  gpt-4:
+    source: gpt-4-0314
+    answers:
+      file: https://raw.githubusercontent.com/aadityasingh/TokenizationCounts/3068ec74f8a76732795978503c30d6be718a6917/results/20230502_gpt4_comma_effects.csv
+      sha256: 2f93b3f82f828dc4c242561e5ad53bb94d1feab856214eb5bd4cb49aec30d66c
+      where: {problem_number_format: nosep, answer_number_format: nosep}
 
 revisions:
   HuggingFaceTB/SmolLM2-1.7B-Instruct: 31b70e2e869a7173562077fd711b654946d38674
@@ -30,7 +46,7 @@ language:
   corpora: true
 
 addition:
-  models: [smollm2-360m, smollm2-1.7b, adder-early, adder-converged, smollm2]
+  models: [smollm2-360m, smollm2-1.7b, adder-early, adder-converged, smollm2, gpt-3.5, gpt-3.5-commas, gpt-4]
   correction: {transfer_problems: 200}
   pairs: {problems: 120, patched: 24}
   tasks:
@@ -41,3 +57,6 @@ addition:
     smollm2-1.7b:
       - {operands: 3, digits: 4, problems: 2000, stratified: 500, layer_problems: 250, position: 2}
       - {operands: 2, digits: 6, problems: 2000, analyses: []}
+
+hard_problems:
+  smollm2-360m: {digits: 5, tuning: {seeds: [0, 1, 2]}}

@@ -48,5 +48,8 @@ addition:
   pairs: {problems: 30, patched: 6}
   swaps: {pairs: 20, layers: 1}
 
+hard_problems:
+  pythia-14m: {digits: 2, problems: 24, tested: 8, fresh: 8, tuning: {problems: 8, seeds: [0]}}
+
 figures:
   dpi: 60

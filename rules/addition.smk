@@ -68,6 +68,8 @@ use rule model_job as extract_states with:
         stratified_rows=ROWS["stratified"],
     pathvars:
         job="extract_states/{model}/{shape}",
+    wildcard_constraints:
+        model=none_of([*ENDPOINTS, *ANSWER_FILES]),
     priority: 7
     resources:
         **model_needs(minutes=480),
@@ -102,3 +104,38 @@ use rule model_job as extract_untrained with:
                 **for_sums(str(ModelId.parse(w.model).control), task_of(w)),
             ),
         ),
+
+
+# These two run on the submit host, so that cluster nodes need no network.
+use rule analysis_job as score_answers with:
+    input:
+        answer_file,
+    output:
+        rows=ROWS["natural"],
+    pathvars:
+        job="score_answers/{model}/{shape}",
+    wildcard_constraints:
+        model=one_of(ANSWER_FILES),
+    localrule: True
+    params:
+        job=ADDITION.job(
+            "score_answers",
+            lambda w: dict(
+                answers=STUDY.models[w.model].answers, local_copies=STUDY.addition.local_copies
+            ),
+        ),
+
+
+use rule analysis_job as ask_endpoint with:
+    input:
+        problems=PROBLEMS["natural"],
+    output:
+        rows=ROWS["natural"],
+    pathvars:
+        job="ask_endpoint/{model}/{shape}",
+    wildcard_constraints:
+        model=one_of(ENDPOINTS),
+    priority: 7
+    localrule: True
+    params:
+        job=ADDITION.job("ask_endpoint", lambda w: for_endpoint(w.model, task_of(w))),

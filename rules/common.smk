@@ -37,6 +37,8 @@ with refusing():
     STUDY = validate({key: value for key, value in config.items() if key != "mine"}, WRITTEN)
 config.update(name=STUDY.name, compute=STUDY.compute.model_dump())
 OUT = STUDY.results
+ENDPOINTS = [name for name, entry in STUDY.models.items() if entry.url]
+ANSWER_FILES = [name for name, entry in STUDY.models.items() if entry.answers]
 LIBRARY = Library()
 CHECKSUMS = Checksums()
 AUDITS = {
@@ -76,6 +78,11 @@ def everything(wildcards):
 
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def none_of(names):
+    """Return the pattern of a folder that has none of these names."""
+    return f"(?!(?:{one_of(names)})/)[^/]+"
 
 
 pathvars:

@@ -1,6 +1,7 @@
 # The files and the slices of the config that several rules share.
 import shlex
 
+from arithlens.io.downloads import local_copy
 from arithlens.models.loading.sources import adapter_base, local_files
 from arithlens.spec.claims import identities
 from arithlens.report.private_paths import without_folders
@@ -43,6 +44,8 @@ def source_of(model):
 def model_folder(wildcards):
     """Return a model's folder. A random-weight control takes that of a seed that is run anyway."""
     model = ModelId.parse(wildcards.model)
+    if model.name in (*ENDPOINTS, *ANSWER_FILES):
+        stop(f"This needs the weights of {model.name}, and the config has only its answers.")
     if model.untrained:
         model = ModelId(model.name, STUDY.control_seed(model.name))
     return f"{OUT}/models/{model}"
@@ -70,6 +73,20 @@ def for_sums(model, task=None):
     prompt = STUDY.addition.prompt_of(task) if entry else PAPER_PROMPT
     chat = prompt.chat and (not entry or entry.chat)
     return dict(loading=loading(model), prompt=prompt.model_copy(update=dict(chat=chat)))
+
+
+def answer_file(wildcards):
+    """Return a model's file of answers, or the user's copy of one that is at an address."""
+    answers, copies = STUDY.models[wildcards.model].answers, STUDY.addition.local_copies
+    if not answers.is_remote:
+        return str(answers.path)
+    return [str(copy) for copy in [copies and local_copy(answers.file, copies)] if copy]
+
+
+def for_endpoint(model, task=None):
+    """Return where a model is asked and how, and the file that keeps its replies between runs."""
+    log = f"{OUT}/replies/{model}/{task.shape if task else 'hard_problems'}.jsonl"
+    return dict(endpoint=STUDY.models[model], prompt=for_sums(model, task)["prompt"], log=log)
 
 
 def config_options():

@@ -51,7 +51,7 @@ def diagnosis(jobs):
     fetching = {job.wildcards["model"] for job in jobs if job.rule == "fetch_model"}
     sources = {
         name: source_of(name) if name in fetching else dict(source=f"{OUT}/models/{name}")
-        for name in STUDY.models
+        for name in STUDY.with_weights
     }
     methods = {method.name for method in workflow.deployment_settings.deployment_method}
     return diagnose(STUDY, jobs, Setting(slots(), sources, "CONDA" in methods, is_doctor()))
@@ -65,7 +65,7 @@ def record_runs():
     finished = [path for path in made if path.startswith(f"{OUT}/analyses/")]
     with refusing():
         for root in {root_of(str(path), OUT) for path in asked} - {None}:
-            models = plan_of(root).fetched() if root in AUDITS else STUDY.models
+            models = plan_of(root).fetched() if root in AUDITS else STUDY.with_weights
             record_run(STUDY, HOME, Path(root), models, finished, REVIEW.has_new_input)
 
 

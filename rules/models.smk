@@ -7,7 +7,7 @@ use rule analysis_job as fetch_model with:
     pathvars:
         job="fetch_model/{model}",
     wildcard_constraints:
-        model=one_of(STUDY.models),
+        model=one_of(STUDY.with_weights),
     priority: 9
     localrule: True
     conda:

@@ -1,10 +1,11 @@
 """Asking any model for its replies: one that runs here, or one at a URL."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
+from tqdm import tqdm
 
 from arithlens.diagnosis.asking.reply_log import ReplyLog
 from arithlens.diagnosis.asking.respondent import Completion, Respondent, prompt_from
@@ -13,8 +14,11 @@ from arithlens.diagnosis.reading.responses import MAX_ANSWERS, as_list
 from arithlens.errors import InputError
 from arithlens.settings.endpoints import Connection
 from arithlens.settings.faults import explain
+from arithlens.settings.models import Model
+from arithlens.settings.prompt import Prompt
 
 if TYPE_CHECKING:
+    from arithlens.addition.task.local_model import LocalModel
     from arithlens.models.subject import Subject
 
 
@@ -90,3 +94,27 @@ def open_respondent(
     if not subject.text.can_chat:
         asked = prompt_from(prompt, chat=False)
     return LocalModel(subject, asked, connection.max_tokens)
+
+
+def open_endpoint(entry: Model, prompt: Prompt) -> Respondent:
+    """Return a model of the config that has a `url`."""
+    from arithlens.diagnosis.asking.endpoint import Endpoint
+
+    return Endpoint(entry.source, str(entry.url), prompt, entry)
+
+
+def open_local(subject: "Subject", prompt: Prompt) -> "LocalModel":
+    """Return a loaded model that is asked with a prompt of the config."""
+    from arithlens.addition.task.local_model import LocalModel
+    from arithlens.addition.task.prompting import EXAMPLE, SumFormat
+
+    form = SumFormat.of(subject, prompt)
+    # This refuses a prompt under which the model would never see the sum.
+    form.render(EXAMPLE)
+    return LocalModel(subject, prompt.model_copy(update={"chat": form.chats}))
+
+
+def ask_with_progress(log: ReplyLog, problems: Sequence[str]) -> list[Completion]:
+    with tqdm(desc="asking", total=len(problems), unit="reply") as bar:
+        log.on_reply = bar.update
+        return log.ask(problems)

@@ -1,14 +1,21 @@
-"""The problems that the addition study's analyses share."""
+"""The problems that the addition study's analyses share, and the rows of models without weights."""
 
 from pathlib import Path
 
 import numpy as np
 
+from arithlens.addition.answer_rows import read_selected, save_answers
+from arithlens.addition.asking import ask_with_progress, open_endpoint
 from arithlens.arithmetic.problems import natural_problems, problem_table, stratified_problems
+from arithlens.diagnosis.asking.reply_log import ReplyLog
+from arithlens.diagnosis.reading.responses import read_responses
 from arithlens.diagnosis.reading.sum_files import read_sums
-from arithlens.io.storage import save_tables
+from arithlens.io.downloads import checked_content, fetch_file, name_in
+from arithlens.io.storage import load_table, save_tables
 from arithlens.jobs.job import Job
 from arithlens.settings.addition import drawn_shape
+from arithlens.settings.models import Answers, Model
+from arithlens.settings.prompt import Prompt
 
 
 def build_problems(
@@ -48,3 +55,22 @@ def read_problems(
         print(f"An operand of 0 has no sign, so it is asked as + 0 (in {zeros:,} of them).")
     kept = {"natural": taken, "stratified": []}
     save_tables(job.outputs, {kind: problem_table(kept[kind], split, seed) for kind in kept})
+
+
+def score_answers(job: Job, answers: Answers, local_copies: Path | None, rows: Path) -> None:
+    """Save the rows of a file of answers, which is fetched first if it is at an address."""
+    path = answers.path
+    if answers.is_remote:
+        path = job.scratch / name_in(answers.file)
+        setting = "addition.local_copies"
+        path.write_bytes(fetch_file(answers.file, str(answers.sha256), local_copies, setting))
+    elif answers.sha256:
+        checked_content(path.read_bytes(), answers.sha256, answers.file)
+    save_answers(rows, read_selected(path, answers))
+
+
+def ask_endpoint(problems: Path, endpoint: Model, prompt: Prompt, log: Path, rows: Path) -> None:
+    """Save the rows of an endpoint's answers. The `log` is no output, so no rerun asks again."""
+    asked = load_table(problems).expression.tolist()
+    replies = ask_with_progress(ReplyLog(open_endpoint(endpoint, prompt), log), asked)
+    save_answers(rows, read_responses(asked, replies, None, None))

@@ -64,15 +64,16 @@ def accuracy_row(rows: pd.DataFrame) -> dict[str, object]:
     `digit_accuracy` is over the rows up to each answer's first error, that one included.
     """
     right = rows.error == "none"
-    whole, errors = right.groupby(rows.problem).all(), rows[~right]
+    # An answer's rows end at its first error or its last digit. A problem may have several answers.
+    errors, last = rows[~right], rows[~right | (rows.place == 0)]
     kinds = (*OFF_BY_ONE, "other", "non_digit")
     informative = errors if can_do_task(rows) else errors[:0]
     return {
-        "problems": len(whole),
+        "problems": rows.problem.nunique(),
         "n": len(rows),
         **mean_summary("digit_accuracy", rows.problem, right),
         "over_chance": accuracy_over_chance(rows),
-        **mean_summary("whole_sums", whole.index, whole),
+        **mean_summary("whole_sums", last.problem, last.error == "none"),
         **{kind: int((errors.error == kind).sum()) for kind in kinds},
         **mean_summary("off_by_one", informative.problem, informative.error.isin(OFF_BY_ONE)),
     }

@@ -113,6 +113,9 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
         _memory(found, costs, jobs, setting.slots.cores)
     _disk(found, Path(study.results), sum(map(costs.disk, jobs)), sizes)
 
+    if requests := list(_requests(study, jobs)):
+        found.facts["Requests"] = f"{'; '.join(requests)}. Their time is not counted below"
+
     found.seconds = {job.number: estimate_seconds(job, costs, Speed()) for job in jobs}
     # A cluster's nodes are not this machine.
     if setting.slots.cores and sum(found.seconds.values()) > WORTH_TIMING:
@@ -126,6 +129,19 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
         + ("; a GPU's speed is assumed, not measured" if on_gpu else ", give or take half")
     )
     return found
+
+
+def _requests(study: Study, jobs: Sequence[Pending]) -> Iterator[str]:
+    """Yield how many problems each job will put to an endpoint, unless their replies are saved."""
+    for job in jobs:
+        if job.rule == "ask_endpoint":
+            count = study.addition.task(job.wildcards["model"], job.wildcards["shape"]).problems
+        elif job.rule == "predict_endpoint_failures":
+            test = study.hard_problems[job.wildcards["model"]]
+            count = test.problems + 2 * test.tested + test.fresh
+        else:
+            continue
+        yield f"up to {count:,} to {study.models[job.wildcards['model']].url}"
 
 
 def _configured_precision(study: Study, model: str) -> str:

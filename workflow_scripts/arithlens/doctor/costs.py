@@ -85,5 +85,6 @@ class Costs:
         task = next((task for task in tasks if task.shape == job.wildcards.get("shape")), None)
         if not task or not task.file:
             return task
-        problems = min(task.problems, lines_in(task.file))
+        # A file of answers may still have to be fetched.
+        problems = min(task.problems, lines_in(task.file)) if task.file.is_file() else 0
         return task.model_copy(update={"operands": 2, "digits": 5, "problems": problems})

@@ -15,7 +15,9 @@ MEASURED_JOBS = Path(__file__).with_name("measured_jobs.csv")
 # A rule that the reference lacks counts as one that does similar work, or else as a few seconds.
 SIMILAR = {
     **dict.fromkeys(("measure_prompts", "patch_prompts"), "measure_language"),
-    **dict.fromkeys(("score_checkpoint", "run_pilot"), "extract_states"),
+    **dict.fromkeys(
+        ("score_checkpoint", "run_pilot", "predict_failures", "tune_adapter"), "extract_states"
+    ),
 }
 UNKNOWN_SECONDS = 3
 # As the reference's extractions show, for each token and parameter.

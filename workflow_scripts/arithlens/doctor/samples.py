@@ -56,6 +56,13 @@ def _text_prompts(study: Study, job: Pending) -> int:
 def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
     """Return the tokens in the sample of a job that is mostly a model's passes, or else 0."""
     addition, repair, sequences = study.addition, study.repair, _sequences(study, job)
+    if job.rule in ("predict_failures", "tune_adapter"):
+        test = study.hard_problems[job.wildcards["model"]]
+        asked = test.problems + 2 * test.tested
+        if job.rule == "tune_adapter" and test.tuning:
+            # A backward pass costs as much as a forward one.
+            asked = 2 * test.tuning.problems * test.tuning.epochs
+        return (asked + test.fresh) * (2 * test.operands * (test.digits + 1) + INSTRUCTION_TOKENS)
     if task:
         problems = {
             "extract_states": sum(task.sizes.values()),
@@ -126,7 +133,7 @@ def _for_sums(study: Study, rule: str, task: Task, size: Size) -> float:
     rows, state = task.digits + 1, 4 * size.width
     layers = size.layers if storage.layers == "all" else len(storage.layers)
     match rule:
-        case "build_problems" | "read_problems":
+        case "build_problems" | "read_problems" | "ask_endpoint" | "score_answers":
             return sum(task.sizes.values()) * 2000
         case "fit_errors":
             return task.problems * rows * DIGIT_BYTES

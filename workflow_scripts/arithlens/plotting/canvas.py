@@ -18,7 +18,7 @@ from arithlens.errors import InputError
 from arithlens.io.tables import gather
 from arithlens.plotting.layout import ROOMY, grid, is_narrow, mark_scale, page_ems
 from arithlens.plotting.legibility import SMALLEST_TEXT
-from arithlens.settings.addition import FROM_FILE, SUBTRACT
+from arithlens.settings.addition import FROM_FILE, RECORDED, SUBTRACT
 from arithlens.settings.figures import Style
 
 # Okabe and Ito's colour-blind-safe palette, with three of Paul Tol's to make ten.
@@ -190,6 +190,8 @@ def blank(ax: Axes, message: str) -> None:
 def task_words(row: pd.Series, short: bool = False) -> str:
     """Return the task of an addition table's row, for a title or, if `short`, a label."""
     task = str(row.get("task"))
+    if task == FROM_FILE + RECORDED:
+        return "recorded" if short else f"recorded sums of up to {row.digits} digits"
     if task.startswith(FROM_FILE):
         return (
             task.removeprefix(FROM_FILE)

@@ -31,6 +31,7 @@ from arithlens.spec.plan import Plan
 from arithlens.spec.units import Unit
 from arithlens.verdicts.published_seeds import PUBLISHED_SEEDS, left_open
 
+REPAIR_KINDS = ("trained", "pretrained", "language")
 VERDICTS = ("claims.csv", "claim_cells.csv")
 OPEN_CLAIMS = Path("workflow_scripts/arithlens/verdicts", PUBLISHED_SEEDS.name)
 
@@ -50,6 +51,9 @@ def job_costs(run: Path) -> pd.DataFrame:
 
 def _relevant_settings(config: dict[str, Any], model: str, study: str) -> object:
     """Return the parts of a config that affect one model's tables in one study, except `seeds`."""
+    if study not in ("repair", "addition"):
+        own = config[study].get(model)
+        return [own, config["addition"]["prompt"], config["seed"], config["models"].get(model)]
     sections = ["repair", "language", "prompts"] if study == "repair" else ["addition"]
     sections += {SEQUENCE: ["sequence", "finetune"], **dict.fromkeys(ADDERS, ("adder",))}.get(
         model, []
@@ -65,15 +69,17 @@ def _relevant_settings(config: dict[str, Any], model: str, study: str) -> object
 
 def _finished(plan: Plan, files: set[str]) -> Iterator[tuple[str, str, list[tuple[str, Unit]]]]:
     """Yield each study and model, with its tables' units for the seeds whose every job is done."""
-    for study in ("repair", "addition"):
-        by_model: dict[str, list[tuple[str, Unit]]] = defaultdict(list)
-        for name in plan.tables(study, with_nulls=True):
-            for unit in plan.units[name]:
-                by_model[unit.model].append((name, unit))
-        for model, units in by_model.items():
-            lacking = {u.seed for name, u in units if plan.parts(name, [u])[0] not in files}
-            if done := [(name, unit) for name, unit in units if unit.seed not in lacking]:
-                yield study, model, done
+    by_model: dict[tuple[str, str], list[tuple[str, Unit]]] = defaultdict(list)
+    for name in (
+        *plan.tables("repair", with_nulls=True),
+        *plan.tables("addition", with_nulls=True),
+    ):
+        for unit in plan.units[name]:
+            by_model[plan.catalogue.part_of(name), unit.model].append((name, unit))
+    for (study, model), units in by_model.items():
+        lacking = {u.seed for name, u in units if plan.parts(name, [u])[0] not in files}
+        if done := [(name, unit) for name, unit in units if unit.seed not in lacking]:
+            yield study, model, done
 
 
 def _should_publish(table: str, unit: Unit, catalogue: Catalogue) -> bool:
@@ -97,14 +103,15 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
         raise InputError(f"{folder} holds no finished run. Run the study, or an audit, first.")
     config = validate(record["config"])
     # A path on the author's disk tells a reader nothing, and the copies were checked by sha256.
-    record["config"]["language"]["local_copies"] = None
+    for section in ("language", "addition"):
+        record["config"][section]["local_copies"] = None
     record = scrubbed(record)
     run = hashlib.sha256(json.dumps(record).encode()).hexdigest()[:8]
     plan, results, messages = Plan(config, catalogue), results_of(folder), []
     taken: list[tuple[str, Unit]] = []
     before = reference.models_by_table()
     for study, model, units in _finished(plan, files):
-        tables = [name for name in catalogue.tables if catalogue.study_of(name) == study]
+        tables = [name for name in catalogue.tables if catalogue.part_of(name) == study]
         earlier = {
             part.run
             for name in tables
@@ -165,7 +172,7 @@ def _add_identities(
     known = {(identity.model, identity.study): identity for identity in reference.identities}
     added: list[int] = []
     for identity in identities(config, model):
-        if (identity.study == "addition") == (study == "addition"):
+        if study == ("repair" if identity.study in REPAIR_KINDS else identity.study):
             before = None if settings_differ else known.get((model, identity.study))
             added = seeds if identity.seeds else []
             every = sorted({*added, *(before.seeds if before else [])})

@@ -53,7 +53,10 @@ def _described(identity: Identity) -> str:
     seeds = f" ({len(identity.seeds)} seeds)" if len(identity.seeds) > 1 else ""
     if identity.model in NETWORKS:
         return NETWORKS[identity.model] + seeds
-    return f"the pretrained model {identity.source.removesuffix(f' {identity.task}')}"
+    source = identity.source.removesuffix(f" {identity.task}")
+    if not identity.has_weights:
+        return f"{source}, of which only the answers are known"
+    return f"the pretrained model {source}"
 
 
 def contents_of(plan: Plan, command: str, models: Sequence[Identity]) -> Contents:

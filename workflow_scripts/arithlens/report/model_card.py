@@ -6,6 +6,7 @@ import pandas as pd
 
 from arithlens.diagnosis.wording import percent
 from arithlens.plotting.canvas import task_words
+from arithlens.settings.addition import FROM_FILE, RECORDED
 
 # A table's rows for one model and task. They are empty if the run did not make that table.
 Rows = Callable[[str], pd.DataFrame]
@@ -18,8 +19,9 @@ def _share(row: pd.Series, name: str) -> str:
 
 
 def _how_often(accuracy: pd.Series) -> str:
+    how = "In its file" if accuracy.task == FROM_FILE + RECORDED else "With greedy decoding"
     return (
-        f"With greedy decoding, {accuracy.model} answered {_share(accuracy, 'whole_sums')} of "
+        f"{how}, {accuracy.model} answered {_share(accuracy, 'whole_sums')} of "
         f"{accuracy.problems:,} problems correctly. The task was {task_words(accuracy)}."
     )
 

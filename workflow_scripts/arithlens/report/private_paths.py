@@ -5,6 +5,8 @@ from typing import Any
 
 # The config keys whose values, at any depth, may be paths.
 PATH_KEYS = ("source", "base", "tokenizer", "file", "function", "custom_regimes", "local_copies")
+# An endpoint's address may name a private host.
+HIDDEN_URL = "https://endpoint.invalid"
 
 
 def without_folders(path: str) -> str:
@@ -15,6 +17,7 @@ def without_folders(path: str) -> str:
 def scrubbed(value: Any, is_path: bool = False) -> Any:
     """Return a copy of a config or a run's record, with `without_folders` applied to its paths."""
     if isinstance(value, dict):
+        value = value | {"url": HIDDEN_URL} if isinstance(value.get("url"), str) else value
         return {
             # Under any other key, a mapping is the entry of something that a user named so.
             key: scrubbed(inner, is_path or key == "custom_regimes")

@@ -6,7 +6,7 @@ from math import comb, isclose
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from arithlens.errors import InputError
 from arithlens.settings.base import (
@@ -44,6 +44,8 @@ FILE_ANALYSES = {"lens"}
 # A task's name in paths and tables: 2x5, 2x5-subtract or file-<name>.
 SUBTRACT, FROM_FILE = "-subtract", "file-"
 DRAWN_SHAPE, FILE_SHAPE = rf"\d+x\d+(?:{SUBTRACT})?", rf"{FROM_FILE}[^/]+"
+# The name of the one task of a model that is a file of answers.
+RECORDED = "recorded-answers"
 
 
 def shape_name(operands: int, digits: int, operation: Operation) -> str:
@@ -283,14 +285,24 @@ class Addition(Section):
     pairs: Pairs = Pairs()
     swaps: Swaps = Swaps()
     pilot: Pilot
+    local_copies: UserPath | None = None
+    # The models that have no weights, each with its file of answers if it is one. `Study` sets it.
+    _without_weights: dict[str, Path | None] = PrivateAttr(default_factory=dict)
 
     def prompt_of(self, task: Task | None) -> Prompt:
         return task.prompt if task and task.prompt else self.prompt
 
     def tasks_of(self, model: str) -> list[Task]:
-        return self.tasks.get(model) or self.tasks.get(
+        tasks = self.tasks.get(model) or self.tasks.get(
             ModelId.parse(model).name, self.tasks["default"]
         )
+        if model not in self._without_weights:
+            return tasks
+        if file := self._without_weights[model]:
+            return [
+                Task.model_construct(file=file, name=RECORDED, problems=MOST_PROBLEMS, analyses=[])
+            ]
+        return [task.model_copy(update={"analyses": []}) for task in tasks]
 
     def task(self, model: str, shape: str) -> Task:
         tasks = {task.shape: task for task in self.tasks_of(model)}

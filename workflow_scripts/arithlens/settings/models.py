@@ -1,11 +1,14 @@
 """Settings of the pretrained models, and of a run's checkpoints."""
 
+import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from arithlens.settings.addition import Digits, Operands, Operation, distinct_problems, require_pair
-from arithlens.settings.base import Count, Distinct, Name, Precision, Section
+from arithlens.settings.base import Count, Distinct, Encoding, Name, Precision, Section
+from arithlens.settings.endpoints import Connection, checked_url
 
 
 class Origin(Section):
@@ -22,11 +25,77 @@ class Origin(Section):
     modules: dict[Literal["blocks", "norm", "attention", "mlp", "projection"], str] = {}
 
 
-class Model(Origin):
+class Weights(Origin):
     source: str
 
 
-class Checkpoint(Model):
+class Answers(Section):
+    """A file of a model's answers, and how to read it. `file` is a path or an https address.
+
+    `where` keeps the rows that have these values in some further columns.
+    """
+
+    file: str
+    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
+    encoding: Encoding = "utf-8"
+    columns: dict[str, str] = {}
+    operation: Operation | None = None
+    where: dict[str, str | bool] = {}
+
+    @property
+    def is_remote(self) -> bool:
+        return self.file.startswith(("https://", "http://"))
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file).expanduser()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: Any) -> Any:
+        return {"file": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _can_be_had(self) -> Self:
+        if self.is_remote and (not self.sha256 or re.search("[?@]", self.file)):
+            raise ValueError("an address needs a sha256, and may have no password or query")
+        if not self.is_remote and not self.path.is_file():
+            raise ValueError(f"file {self.file} does not exist; give its path from where you run")
+        return self
+
+
+class Model(Weights, Connection):
+    """A model's weights; or its name at the endpoint `url`; or only its `answers`."""
+
+    url: Annotated[str, AfterValidator(checked_url)] | None = None
+    answers: Answers | None = None
+
+    @property
+    def has_weights(self) -> bool:
+        return self.url is None and self.answers is None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_its_file(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not (answers := given.get("answers")):
+            return given
+        file = answers.get("file") if isinstance(answers, dict) else answers
+        return {"source": Path(str(file)).name} | given
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if self.url and self.answers:
+            raise ValueError("has both url and answers; keep one")
+        keys = {"source", "answers"} if self.answers else {*Weights.model_fields}
+        if self.url:
+            keys = {"source", "url", "chat", *Connection.model_fields}
+        if unused := self.model_dump(exclude_defaults=True).keys() - keys:
+            kind = "a file of answers" if self.answers else "an endpoint" if self.url else "weights"
+            raise ValueError(f"{min(unused)} means nothing for {kind}; leave it out")
+        return self
+
+
+class Checkpoint(Weights):
     step: Annotated[int, Field(ge=0, le=10**15)]
 
 

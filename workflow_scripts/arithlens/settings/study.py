@@ -10,6 +10,7 @@ from arithlens.settings.addition import Addition
 from arithlens.settings.base import Count, Index, Name, Precision, Section, Several
 from arithlens.settings.faults import explain
 from arithlens.settings.figures import Figures
+from arithlens.settings.hard_problems import HardProblems
 from arithlens.settings.models import Model, Series
 from arithlens.settings.names import ADDERS, NETWORKS, SEQUENCE, ModelId
 from arithlens.settings.networks import AdderNetwork, Finetuning, SequenceNetwork
@@ -38,12 +39,18 @@ class Study(Section):
     prompts: dict[Name, Prompts]
     adder: AdderNetwork
     addition: Addition
+    hard_problems: dict[Name, HardProblems] = {}
     checkpoints: dict[Name, Series] = {}
     figures: Figures
 
     @property
     def results(self) -> str:
         return f"results/{self.name}"
+
+    @property
+    def with_weights(self) -> list[str]:
+        """The configured models that are loaded here, and are no endpoint or file of answers."""
+        return [name for name, entry in self.models.items() if entry.has_weights]
 
     def seeds_of(self, model: str) -> list[int]:
         """Return the seeds to run: `seeds` for a network trained here, and otherwise only 0."""
@@ -65,6 +72,7 @@ class Study(Section):
         yield "language.models", self.language.models, ()
         yield "addition.models", self.addition.models, ADDERS
         yield "addition.tasks", list(self.addition.tasks), ("default", *ADDERS)
+        yield "hard_problems", list(self.hard_problems), ()
         for task, prompts in self.prompts.items():
             yield f"prompts.{task}.models", prompts.models, ()
         shown = [ModelId.parse(name).name for name in self.figures.names]
@@ -115,6 +123,23 @@ class Study(Section):
             self.repair.trained.require_fit(self.sequence.terms + 1)
         except ValueError as error:
             raise ValueError(f"sequence.terms and repair.trained: {error}") from None
+        return self
+
+    @model_validator(mode="after")
+    def _asks_nothing_impossible(self) -> Self:
+        """Refuse what needs weights of a model that has none, and tell `addition` of those."""
+        mentions = {key: names for key, names, _ in self._mentions()}
+        for name, entry in self.models.items():
+            if entry.has_weights:
+                continue
+            self.addition._without_weights[name] = entry.answers.path if entry.answers else None
+            allowed = ["addition.models", "figures.names", "figures.models"]
+            allowed += ["addition.tasks", "hard_problems"] if entry.url else []
+            for key in (key for key in mentions if name in mentions[key] and key not in allowed):
+                kind = "an endpoint" if entry.url else "a file of answers"
+                raise ValueError(f"{key}: {name} is {kind}, so cannot be listed there")
+            if name in self.hard_problems and self.hard_problems[name].tuning:
+                raise ValueError(f"hard_problems.{name}: an endpoint cannot be tuned; drop tuning")
         return self
 
 

@@ -84,9 +84,10 @@ class Catalogue:
                 remedy = did_you_mean(stem, self.figures, "docs/outputs.md lists them.")
                 raise InputError(f"figures.titles: there is no figure {stem}. {remedy}")
 
-    def study_of(self, table: str) -> str:
+    def part_of(self, table: str) -> str:
+        """Return what a table is published with: its analysis's section, or else its study."""
         job = self.writers[table]
-        return next(analysis.study for analysis in self.analyses.values() if job in analysis.jobs)
+        return next(a.section or a.study for a in self.analyses.values() if job in a.jobs)
 
     def mains(self, tables: Iterable[str]) -> list[str]:
         """Return the name of the main estimate of each of `tables` that has one."""

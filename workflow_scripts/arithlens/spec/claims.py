@@ -22,7 +22,7 @@ PAPERS = {
 }
 # The `section` of a claim that this study makes, and the paper does not.
 OURS = "ours"
-StudyKind = Literal["trained", "pretrained", "language", "addition"]
+StudyKind = Literal["trained", "pretrained", "language", "addition", "hard_problems"]
 _FILE = TypeAdapter(dict[str, list[dict[str, Any]]])
 PAPER_SEQUENCE_MODEL = "the 1.74M-parameter sequence model"
 PAPER_PRETRAINED = ["distilbert/distilgpt2", "EleutherAI/pythia-14m", "EleutherAI/pythia-70m"]
@@ -131,7 +131,7 @@ class Claim(Section):
     claim: str
     section: str = ""
     paper_value: str = ""
-    models: Literal["trained", "pretrained", "repair", "language", "addition", "named"] = "addition"
+    models: StudyKind | Literal["repair", "named"] = "addition"
     of: list[str] = []
     # The claim is a number measured in the paper's model, which no other model can test.
     number: bool = False
@@ -172,6 +172,8 @@ class Identity(Section):
     task: str | None = None
     # The training seeds of a network trained here. A pretrained model has none.
     seeds: list[int] = []
+    # False for an endpoint or a file of answers.
+    has_weights: bool = True
 
     @property
     def run_seeds(self) -> list[int]:
@@ -243,9 +245,9 @@ def identities(study: Study, only: str | None = None) -> list[Identity]:
 
     def add(model: str, kind: StudyKind, name: str, full: bool, task: str | None = None) -> None:
         seeds = study.seeds if model in NETWORKS else []
-        found.append(
-            Identity(model=model, study=kind, source=name, full_scale=full, task=task, seeds=seeds)
-        )
+        identity = Identity(model=model, study=kind, source=name, full_scale=full, task=task)
+        has_weights = model in NETWORKS or study.models[model].has_weights
+        found.append(identity.model_copy(update={"seeds": seeds, "has_weights": has_weights}))
 
     for model in study.repair.models:
         if model == SEQUENCE:
@@ -260,5 +262,8 @@ def identities(study: Study, only: str | None = None) -> list[Identity]:
         add(model, "language", source(model), full_scale)
     for model in study.addition.models:
         task = study.addition.tasks_of(model)[0]
-        add(model, "addition", f"{source(model)} {task.shape}", task.problems >= 10_000, task.shape)
+        full_scale = task.problems >= 10_000
+        add(model, "addition", f"{source(model)} {task.shape}", full_scale, task.shape)
+    for model, test in study.hard_problems.items():
+        add(model, "hard_problems", f"{source(model)} {test.shape}", False, test.shape)
     return [identity for identity in found if only in (None, identity.model)]

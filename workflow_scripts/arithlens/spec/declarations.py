@@ -123,7 +123,8 @@ class Analysis:
     """What a folder's `__init__.py` names `ANALYSIS`. Its claims are in `claims.yaml` beside it.
 
     It is one chapter of the report, headed by `title` and `opening`, and part of the target named
-    by `study`.
+    by `study`. If it has a `section` of the config to itself, a model's tables of it are published
+    apart from the rest of that study.
     """
 
     study: Literal["repair", "addition"]
@@ -131,3 +132,4 @@ class Analysis:
     opening: str
     jobs: Sequence[TableJob] = ()
     figures: Sequence[Figure] = ()
+    section: str | None = None

@@ -91,7 +91,7 @@ class Plan:
     def fetched(self) -> list[str]:
         """Return the config's pretrained models that these results depend on."""
         used = self.models_of([unit for units in self.units.values() for unit in units])
-        return [name for name in self.study.models if name in used]
+        return [name for name in self.study.with_weights if name in used]
 
     def table_file(self, table: str) -> str:
         return f"{self.root}/tables/{table}.csv"

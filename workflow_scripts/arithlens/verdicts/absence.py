@@ -18,6 +18,8 @@ def why_not_run(evidence: Evidence, test: Test, identity: Identity) -> str:
         if (rows := evidence.rows(test, term, None)).empty:
             if evidence.has_job(test.table, term.name, task):
                 return f"There were too few rows or errors for {test.table} of {subject}."
+            if not term.identity.has_weights:
+                return f"{test.table} needs weights, and {term.identity.model} gives only answers."
             return f"The config does not run the analysis behind {test.table} for {subject}."
         if evidence.rows(test, term, query).empty:
             if test.any_task:

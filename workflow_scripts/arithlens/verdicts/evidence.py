@@ -110,8 +110,8 @@ class Evidence:
         return table
 
     def _is_unsolved(self, rows: pd.DataFrame, instance: ModelInstance) -> pd.Series:
-        check = ACCURACY_CHECKS[instance.identity.study]
-        if check.table not in self.declared:
+        check = ACCURACY_CHECKS.get(instance.identity.study)
+        if check is None or check.table not in self.declared:
             return pd.Series(False, rows.index)
         clean = self.rows(check, instance, check.rows)
         if "family" in rows and "family" in clean:

@@ -7,7 +7,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from arithlens.errors import InputError
-from arithlens.repair.analyses.language.corpora import agreement_items, cloze_items, fetch_file
+from arithlens.io.downloads import fetch_file
+from arithlens.repair.analyses.language.corpora import agreement_items, cloze_items
 
 
 def test_corpora_are_cut_into_items():
@@ -43,9 +44,9 @@ def test_a_corpus_is_checked_whether_downloaded_or_copied(tmp_path):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         base = f"http://127.0.0.1:{server.server_port}"
         for copies in (None, tmp_path):
-            assert fetch_file(f"{base}/dev.json", digest, copies) == b"{}"
+            assert fetch_file(f"{base}/dev.json", digest, copies, "language.local_copies") == b"{}"
             with pytest.raises(InputError, match="not the published file"):
-                fetch_file(f"{base}/dev.json", "0" * 64, copies)
+                fetch_file(f"{base}/dev.json", "0" * 64, copies, "language.local_copies")
             with pytest.raises(InputError, match="local_copies"):
-                fetch_file(f"{base}/absent.json", digest, copies)
+                fetch_file(f"{base}/absent.json", digest, copies, "language.local_copies")
         server.shutdown()

@@ -9,7 +9,7 @@ import torch
 from arithlens.diagnosis.asking.respondent import Completion, filled
 from arithlens.models.generation import generate
 from arithlens.models.subject import Subject
-from arithlens.models.text import Tokens
+from arithlens.models.text import Tokens, shared_prefix
 from arithlens.settings.prompt import EXPRESSION, Prompt
 
 MAX_TOKENS = 256
@@ -41,6 +41,17 @@ class LocalModel:
         replies = generate(self.subject, self.encode(texts), self.max_tokens, is_complete)
         for index, text, has_ended in replies:
             keep(index, Completion(text, "stop" if has_ended else "length"))
+
+    def examples(
+        self, problems: Sequence[str], answers: Sequence[str]
+    ) -> list[tuple[Tokens, Tokens]]:
+        """Return the tokens that ask each problem, and those of a reply that is only its answer."""
+        texts, tokenizer = list(map(self.text_for, problems)), self.subject.text.tokenizer
+        space = " " if self.prompt.reply and not self.prompt.reply.endswith("\n") else ""
+        end = (self.prompt.chat and tokenizer.eos_token) or "\n"
+        wholes = self.encode([f"{t}{space}{a}{end}" for t, a in zip(texts, answers, strict=True)])
+        cuts = map(shared_prefix, self.encode(texts), wholes)
+        return [(whole[:cut], whole[cut:]) for whole, cut in zip(wholes, cuts, strict=True)]
 
 
 def _fingerprint(subject: Subject) -> str:

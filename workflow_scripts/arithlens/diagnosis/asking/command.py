@@ -38,7 +38,7 @@ class Files:
     def of(
         cls, model: str, page: Path | None, replies: Path | None, hard: HardFiles, may_replace: bool
     ) -> "Files":
-        """Name the files that were not named, and refuse now whatever could not be written later."""
+        """Name the files that were not named, and refuse now what cannot be written later."""
         page = page or Path(f"{re.sub(r'[^A-Za-z0-9_.]+', '-', short_name(model))}-explained.html")
         replies = replies or page.with_name(f"{page.stem.removesuffix('-explained')}-replies.jsonl")
         check_page(page, may_replace)

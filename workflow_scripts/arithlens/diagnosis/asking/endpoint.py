@@ -163,16 +163,8 @@ class Endpoint:
             **dict.fromkeys(range(300, 400), "No redirect is followed; give the final URL."),
         }
         said = error.body.get("message") if isinstance(error.body, dict) else None
-        return " ".join(
-            filter(
-                None,
-                [
-                    f"{self._url} replied with HTTP {status}: {self._quoted(said or error.message)}.",
-                    advice.get(status),
-                    SAVED,
-                ],
-            )
-        )
+        reply = f"{self._url} replied with HTTP {status}: {self._quoted(said or error.message)}."
+        return " ".join(filter(None, [reply, advice.get(status), SAVED]))
 
 
 def _without_refused(options: dict[str, Any], error: openai.APIError) -> dict[str, Any]:

@@ -47,7 +47,7 @@ class Asked:
 
 @dataclass
 class Interview:
-    """`run` asks up to `budget` problems. `on_round` is told each round's stage before it begins."""
+    """`run` asks up to `budget` problems. `on_round` is told the stage before each round."""
 
     log: ReplyLog
     space: Space

@@ -29,7 +29,8 @@ def _scores(name: str, keys: str, more: str, title: str | None = None, counts: s
 
 def _each_target(study: Study) -> Iterator[Unit]:
     for unit in filter(is_main, each_task()(study)):
-        for target in study.addition.probe_targets:
+        has_states = unit.model not in study.models or unit.model in study.with_weights
+        for target in study.addition.probe_targets if has_states else ():
             yield Unit(f"{unit.key}/{target}", unit.model, task=unit.task)
 
 

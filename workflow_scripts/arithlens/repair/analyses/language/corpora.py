@@ -3,47 +3,19 @@
 BLiMP: Warstadt et al. (2020), CC BY 4.0. SQuAD v1.1: Rajpurkar et al. (2016), CC BY-SA 4.0.
 """
 
-import hashlib
 import json
 import re
 from pathlib import Path
-from urllib.request import urlopen
 
 import pandas as pd
 
-from arithlens.errors import InputError
-from arithlens.repair.analyses.language.corpus_files import FILES, local_copy
+from arithlens.io.downloads import fetch_file
+from arithlens.repair.analyses.language.corpus_files import FILES
 
 TITLES = {"agreement": "BLiMP", "cloze": "SQuAD v1.1", "cloze-context": "SQuAD v1.1"}
 # A full stop after one capital is taken for an initial's.
 SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.?!][\"')]*\s+(?=[A-Z\"])")
 AUXILIARY = re.compile(r" (is|are|has|have|does|do)(?=[\s.?!,]|$)")
-
-
-def fetch_file(url: str, sha256: str, local_copies: Path | None) -> bytes:
-    """Return a file from anywhere under `local_copies`, or else from its address."""
-    name = url.rsplit("/", 1)[1]
-    if local_copies is not None:
-        copy = local_copy(url, local_copies)
-        if copy is None:
-            raise InputError(
-                f"language.local_copies: {local_copies} holds no {name}. Get it from {url}."
-            )
-        content = copy.read_bytes()
-    else:
-        try:
-            with urlopen(url, timeout=60) as response:
-                content = response.read()
-        except OSError as error:
-            raise InputError(
-                f"Could not download {url} ({error}). Name a folder with a copy as "
-                "language.local_copies, or set language.corpora to false."
-            ) from None
-    if hashlib.sha256(content).hexdigest() != sha256:
-        raise InputError(
-            f"{name} is not the published file: its sha256 should be {sha256}. Get it again from {url}."
-        )
-    return content
 
 
 def agreement_items(files: list[bytes]) -> pd.DataFrame:
@@ -84,5 +56,8 @@ def cloze_items(files: list[bytes], context: bool = False) -> pd.DataFrame:
 
 
 def corpus_items(task: str, local_copies: Path | None) -> pd.DataFrame:
-    files = [fetch_file(url, sha256, local_copies) for url, sha256 in FILES[task].items()]
+    files = [
+        fetch_file(url, sha256, local_copies, "language.local_copies")
+        for url, sha256 in FILES[task].items()
+    ]
     return agreement_items(files) if task == "agreement" else cloze_items(files, task != "cloze")

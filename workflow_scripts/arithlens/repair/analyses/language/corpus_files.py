@@ -3,6 +3,8 @@
 
 from pathlib import Path
 
+from arithlens.io.downloads import local_copy
+
 BLIMP = "https://raw.githubusercontent.com/alexwarstadt/blimp/master/data"
 SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
 # For each task, the address and sha256 of each file.
@@ -20,11 +22,6 @@ FILES = {
     },
 }
 FILES["cloze-context"] = FILES["cloze"]
-
-
-def local_copy(url: str, folder: Path) -> Path | None:
-    """Return the first file at any depth under `folder` that has the name in `url`."""
-    return min(folder.rglob(url.rsplit("/", 1)[1]), default=None)
 
 
 def local_copies(task: str, folder: Path | None) -> list[str]:
