@@ -15,6 +15,7 @@ import traceback
 from importlib import import_module
 
 LIBRARIES = (
+    "anyio.abc anyio.streams.file anyio.streams.tls "
     "matplotlib.figure nnsight pandas peft pydantic scipy.stats sklearn.linear_model "
     "snakemake.script torch transformers.modeling_layers transformers.modeling_utils"
 )

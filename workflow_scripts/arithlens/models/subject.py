@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from nnsight import NNsight
 from torch import Tensor, nn
 
 from arithlens.errors import InputError
@@ -28,7 +27,14 @@ from arithlens.models.matmul import use_onednn
 from arithlens.models.memory import collecting_cycles
 from arithlens.models.self_check import check_subject
 from arithlens.models.text import Text, Tokens
-from arithlens.models.tracing import cache_argument, eager_attention, narrow, state_of, trace_until
+from arithlens.models.tracing import (
+    NNsight,
+    cache_argument,
+    eager_attention,
+    narrow,
+    state_of,
+    trace_until,
+)
 from arithlens.models.training.networks import PLUS, Adder, Network
 
 # For a shared prefix shorter than this, a separate pass costs more than it saves.

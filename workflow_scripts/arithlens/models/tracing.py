@@ -5,6 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+# nnsight gives every object an attribute `save`, after which these parts of anyio cannot be
+# imported, and so nor can the `openai` client.
+import anyio.abc
+import anyio.streams.file
+import anyio.streams.tls  # noqa: F401
 from nnsight import NNsight
 from torch import Tensor, nn
 from torch.nn import functional

@@ -39,7 +39,8 @@ class Files:
         cls, model: str, page: Path | None, replies: Path | None, hard: HardFiles, may_replace: bool
     ) -> "Files":
         """Name the files that were not named, and refuse now what cannot be written later."""
-        page = page or Path(f"{re.sub(r'[^A-Za-z0-9_.]+', '-', short_name(model))}-explained.html")
+        stem = re.sub(r"[^A-Za-z0-9_.]+", "-", short_name(model)).strip("-") or "model"
+        page = page or Path(f"{stem}-explained.html")
         replies = replies or page.with_name(f"{page.stem.removesuffix('-explained')}-replies.jsonl")
         check_page(page, may_replace)
         hard.check(may_replace, others=[page, replies])

@@ -45,6 +45,7 @@ class Outcomes:
     unit: np.ndarray
     weight: np.ndarray
     is_held_out: np.ndarray
+    is_chosen: np.ndarray
 
     @classmethod
     def of(
@@ -61,9 +62,8 @@ class Outcomes:
         is_held_out = np.array([fraction("held out", text) < 0.5 for text in texts], bool)[unit]
         is_held_out &= np.isin(unit, unit[~is_chosen])
         answers = answer_questions(questions, table, groups)
-        return cls(
-            problems, questions, answers, wrong, unit, 1 / np.bincount(unit)[unit], is_held_out
-        )
+        weight = 1 / np.bincount(unit)[unit]
+        return cls(problems, questions, answers, wrong, unit, weight, is_held_out, is_chosen)
 
     def meets(self, condition: Condition) -> np.ndarray:
         return meeting(self.answers, condition)
@@ -102,7 +102,7 @@ def find_conditions(outcomes: Outcomes) -> Conditions:
         if not is_higher:
             break
         words = listed([outcomes.questions[index].in_words(wanted) for index, wanted in condition])
-        errors = int(outcomes.wrong[left & meets].sum())
+        errors = int(outcomes.wrong[left & meets & ~outcomes.is_chosen].sum())
         rows.append([words, int(inside.sum()), rate, otherwise, low, high, errors])
         found.append(condition)
         left &= ~meets

@@ -24,6 +24,8 @@ class Example(NamedTuple):
 def examples_of(found: Explanation, cause: str) -> list[Example]:
     """Return answers to distinct problems, first one for each way in which the cause struck."""
     rows = found.answers[(found.answers.cause == cause) & found.answers.value.notna()]
+    if not found.is_chosen[rows.index].all():
+        rows = rows[~found.is_chosen[rows.index]]
     texts = [found.responses.problems[index].text for index in rows.index]
     rows = rows[~rows.assign(text=texts).text.duplicated()]
     ways = rows.groupby("detail").detail
