@@ -55,7 +55,7 @@ def random_problems(seed: int, count: int = 3000) -> list[Item]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=40)
+    parser.add_argument("--runs", type=int, default=21)
     parser.add_argument("--first-seed", type=int, default=1000)
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.runs)

@@ -1,3 +1,4 @@
+import re
 from functools import partial
 
 import numpy as np
@@ -11,7 +12,8 @@ from arithlens.diagnosis.asking.outcome import Outcome
 from arithlens.diagnosis.asking.reply_log import ReplyLog
 from arithlens.diagnosis.asking.self_test import SelfTest, predicted_and_observed
 from arithlens.diagnosis.asking.space import Space
-from arithlens.diagnosis.page.parts import Part
+from arithlens.diagnosis.page.parts import Part, Report
+from arithlens.diagnosis.page.writing import write_page
 from arithlens.diagnosis.reading.problems import read_problem
 from arithlens.errors import InputError
 from arithlens.stats.proportions import wilson
@@ -111,6 +113,17 @@ def test_a_format_that_fails_is_found_and_another_is_advised():
 def test_a_model_that_never_fails_is_asked_the_longest_problems():
     interview, part = run(planted(lambda operands, rng: sum(operands)), 100)
     assert interview.focus == range(14, 17) and "longer operands" in part.opening[3][1]
+
+
+def test_replies_that_are_cut_off_from_some_length_on_draw_no_requests_beyond_it(tmp_path):
+    def reply(text):
+        operands = list(map(int, re.findall("[0-9]+", text)))
+        return "<think>" if max(operands) >= 10**7 else str(sum(operands))
+
+    interview, part = run(reply, formats=("plain",))
+    assert 8 in interview.focus and "raise the token limit" in part.found.headline[2]
+    write_page(Report("m", None, [part], is_a_model=True), tmp_path / "page.html")
+    assert "cut off" in (tmp_path / "page.html").read_text()
 
 
 def test_one_digit_has_too_few_problems_to_repeat_none():

@@ -44,6 +44,11 @@ class Asked:
     reply: Reply
     line: int
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether the answer is wrong, or there is none."""
+        return self.reply.value != self.item.problem.truth
+
 
 @dataclass
 class Interview:
@@ -96,9 +101,8 @@ class Interview:
         return self._onset(self.asked).telling
 
     def _onset(self, asked: Sequence[Asked]) -> Onset:
-        scored = [a for a in asked if a.reply.value is not None]
-        wrong = [a.reply.value != a.item.problem.truth for a in scored]
-        return Onset.fit(self.space.digits, [a.item.digits for a in scored], wrong)
+        failed = [a.has_failed for a in asked]
+        return Onset.fit(self.space.digits, [a.item.digits for a in asked], failed)
 
     def _spread(self, count: int) -> list[int]:
         ends = self.space.digits[0], self.space.digits[-1]

@@ -27,16 +27,16 @@ class Onset:
     has_failed: bool
 
     @classmethod
-    def fit(cls, lengths: range, asked: Sequence[int], wrong: Sequence[bool]) -> "Onset":
-        """Weigh the curves by whether the answers at the lengths that were `asked` are `wrong`."""
+    def fit(cls, lengths: range, asked: Sequence[int], failed: Sequence[bool]) -> "Onset":
+        """Weigh the curves by whether the answers at the lengths that were `asked` have `failed`."""
         place = np.linspace(0, 1, len(lengths))
         curves = product(CEILINGS, WIDTHS, np.linspace(-0.15, 1.05, MIDPOINTS))
         rates = np.array([FLOOR + top * expit((place - mid) / width) for top, width, mid in curves])
         failing = np.minimum(FAILING_RATE, FAILING_SHARE * rates[:, -1:])
         at = np.array(asked, int) - lengths[0]
-        counts = np.bincount(2 * at + np.array(wrong, int), minlength=2 * len(lengths))
+        counts = np.bincount(2 * at + np.array(failed, int), minlength=2 * len(lengths))
         likelihood = np.log(1 - rates) @ counts[::2] + np.log(rates) @ counts[1::2]
-        return cls(lengths, rates, (rates >= failing).argmax(1), softmax(likelihood), any(wrong))
+        return cls(lengths, rates, (rates >= failing).argmax(1), softmax(likelihood), any(failed))
 
     def _quantile(self, share: float) -> int:
         chances = np.bincount(self.start, self.weight, len(self.lengths))

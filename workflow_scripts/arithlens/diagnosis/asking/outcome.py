@@ -19,7 +19,7 @@ SAMPLED = "The model takes no temperature of 0, so the same problem may get anot
 @dataclass(frozen=True)
 class Outcome:
     """`rates` is the random sample's by length, format and order. `lengths` has how many random
-    problems were `asked` and `wrong` while the lengths were sought, and `chosen` the wrong answers
+    problems were `asked` and `failed` while the lengths were sought, and `chosen` the wrong answers
     to all problems outside the sample, by cause.
     """
 
@@ -32,7 +32,7 @@ class Outcome:
 
     @classmethod
     def of(cls, interview: Interview, found: Explanation, self_test: SelfTest) -> "Outcome":
-        sample, scaled = interview.of_stage(SAMPLE), _scored(interview.of_stage(LENGTHS))
+        sample, sought = interview.of_stage(SAMPLE), interview.of_stage(LENGTHS)
         said = (
             f"Rates are for {len(sample):,} {interview.space.in_words(interview.focus)}. The other "
             f"{len(interview.asked) - len(sample):,} problems were chosen to find where the model "
@@ -45,14 +45,14 @@ class Outcome:
             "format": lambda item: item.format,
             "order": lambda item: item.order,
         }
-        lengths = pd.Series([_is_wrong(a) for a in scaled], [a.item.digits for a in scaled], int)
+        lengths = pd.Series([a.has_failed for a in sought], [a.item.digits for a in sought], int)
         return cls(
             said,
             pd.Series([asked.stage for asked in interview.asked])
             .value_counts(sort=False)
             .to_dict(),
-            pd.DataFrame([row for name in by for row in _rates(_scored(sample), name, by[name])]),
-            lengths.groupby(level=0).agg(asked="size", wrong="sum").reset_index(names="digits"),
+            pd.DataFrame([row for name in by for row in _rates(sample, name, by[name])]),
+            lengths.groupby(level=0).agg(asked="size", failed="sum").reset_index(names="digits"),
             found.answers.cause[found.is_chosen].value_counts().to_dict(),
             self_test,
         )
@@ -74,17 +74,13 @@ class Outcome:
         return wrong, sure, advice
 
 
-def _scored(asked: Sequence[Asked]) -> list[Asked]:
-    return [each for each in asked if each.reply.value is not None]
-
-
-def _is_wrong(asked: Asked) -> bool:
-    return asked.reply.value != asked.item.problem.truth
-
-
 def _rates(sample: Sequence[Asked], name: str, key: Callable[[Item], object]) -> list[dict]:
     table = pd.DataFrame(
-        [(key(a.item), a.item.problem.text, _is_wrong(a)) for a in sample],
+        [
+            (key(a.item), a.item.problem.text, a.has_failed)
+            for a in sample
+            if a.reply.value is not None
+        ],
         columns=["value", "problem", "wrong"],
     )
     return [
