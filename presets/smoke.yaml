@@ -49,7 +49,14 @@ addition:
   swaps: {pairs: 20, layers: 1}
 
 hard_problems:
-  pythia-14m: {digits: 2, problems: 24, tested: 8, fresh: 8, tuning: {problems: 8, seeds: [0]}}
+  pythia-14m:
+    digits: 2
+    prompt: "11 + 12 = 23\n40 + 25 = 65\n{expression} ="
+    max_tokens: 8
+    problems: 24
+    tested: 8
+    fresh: 8
+    tuning: {problems: 8, seeds: [0]}
 
 figures:
   dpi: 60

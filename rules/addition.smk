@@ -138,4 +138,4 @@ use rule analysis_job as ask_endpoint with:
     priority: 7
     localrule: True
     params:
-        job=ADDITION.job("ask_endpoint", lambda w: for_endpoint(w.model, task_of(w))),
+        job=ADDITION.job("ask_endpoint", lambda w: for_endpoint(w.model, task_of(w), w.shape)),

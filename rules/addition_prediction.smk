@@ -10,8 +10,8 @@ PREDICTION_TABLES = {
 TUNED_SCORES = measured("prediction/{model}/{shape}/{trained_on}-{seed}", "scores")
 
 
-def predicting(wildcards):
-    return dict(test=STUDY.hard_problems[wildcards.model], study_seed=STUDY.seed)
+def test_of(wildcards):
+    return STUDY.hard_problems[wildcards.model]
 
 
 use rule model_job as predict_failures with:
@@ -26,7 +26,10 @@ use rule model_job as predict_failures with:
         model=none_of(ENDPOINTS),
     priority: 6
     params:
-        job=PREDICTION.job("predict_failures", lambda w: predicting(w) | for_sums(w.model)),
+        job=PREDICTION.job(
+            "predict_failures",
+            lambda w: dict(for_sums(w.model, test_of(w)), test=test_of(w), study_seed=STUDY.seed),
+        ),
 
 
 use rule analysis_job as predict_endpoint_failures with:
@@ -39,7 +42,14 @@ use rule analysis_job as predict_endpoint_failures with:
         model=one_of(ENDPOINTS),
     localrule: True
     params:
-        job=PREDICTION.job("predict_failures", lambda w: predicting(w) | for_endpoint(w.model)),
+        job=PREDICTION.job(
+            "predict_failures",
+            lambda w: dict(
+                for_endpoint(w.model, test_of(w), "hard_problems"),
+                test=test_of(w),
+                study_seed=STUDY.seed,
+            ),
+        ),
 
 
 use rule model_job as tune_adapter with:
@@ -57,8 +67,9 @@ use rule model_job as tune_adapter with:
         job=PREDICTION.job(
             "tune_adapter",
             lambda w: dict(
-                for_sums(w.model),
-                tuning=STUDY.hard_problems[w.model].tuning,
+                for_sums(w.model, test_of(w)),
+                tuning=test_of(w).tuning,
+                max_tokens=test_of(w).max_tokens,
                 base=STUDY.models[w.model].source,
                 study_seed=STUDY.seed,
             ),
@@ -71,7 +82,7 @@ use rule analysis_job as compare_adapters with:
         scores=lambda w: expand(
             TUNED_SCORES["scores"],
             trained_on=TRAINING_SETS,
-            seed=STUDY.hard_problems[w.model].tuning.seeds,
+            seed=test_of(w).tuning.seeds,
             **w,
         ),
     output:

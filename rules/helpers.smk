@@ -83,9 +83,9 @@ def answer_file(wildcards):
     return [str(copy) for copy in [copies and local_copy(answers.file, copies)] if copy]
 
 
-def for_endpoint(model, task=None):
+def for_endpoint(model, task, name):
     """Return where a model is asked and how, and the file that keeps its replies between runs."""
-    log = f"{OUT}/replies/{model}/{task.shape if task else 'hard_problems'}.jsonl"
+    log = f"{OUT}/replies/{model}/{name}.jsonl"
     return dict(endpoint=STUDY.models[model], prompt=for_sums(model, task)["prompt"], log=log)
 
 

@@ -428,6 +428,7 @@ def test_every_other_command_in_the_docs_parses_as_printed(tmp_path):
         "test",
         "test-cluster",
         "test-architectures",
+        "ask",
         "benchmark",
         "python",
         "check-gpu",

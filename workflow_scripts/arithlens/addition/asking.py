@@ -103,7 +103,7 @@ def open_endpoint(entry: Model, prompt: Prompt) -> Respondent:
     return Endpoint(entry.source, str(entry.url), prompt, entry)
 
 
-def open_local(subject: "Subject", prompt: Prompt) -> "LocalModel":
+def open_local(subject: "Subject", prompt: Prompt, max_tokens: int | None = None) -> "LocalModel":
     """Return a loaded model that is asked with a prompt of the config."""
     from arithlens.addition.task.local_model import LocalModel
     from arithlens.addition.task.prompting import EXAMPLE, SumFormat
@@ -111,7 +111,7 @@ def open_local(subject: "Subject", prompt: Prompt) -> "LocalModel":
     form = SumFormat.of(subject, prompt)
     # This refuses a prompt under which the model would never see the sum.
     form.render(EXAMPLE)
-    return LocalModel(subject, prompt.model_copy(update={"chat": form.chats}))
+    return LocalModel(subject, prompt.model_copy(update={"chat": form.chats}), max_tokens)
 
 
 def ask_with_progress(log: ReplyLog, problems: Sequence[str]) -> list[Completion]:

@@ -13,6 +13,7 @@ from arithlens.settings.addition import (
     shape_name,
 )
 from arithlens.settings.base import Index, Positive, Section, Several, Small
+from arithlens.settings.prompt import Prompt
 
 HARD, RANDOM = TRAINING_SETS = ("hard", "random")
 Size = Annotated[int, Field(ge=1, le=20_000)]
@@ -41,6 +42,10 @@ class HardProblems(Section):
     problems: Size = 1500
     tested: Size = 300
     fresh: Size = 800
+    # In place of `addition.prompt`.
+    prompt: Prompt | None = None
+    # The longest reply of a model that runs here. An endpoint has its own limit.
+    max_tokens: Small = 256
     tuning: Tuning | None = None
 
     @property

@@ -39,8 +39,10 @@ def predict_failures(
     if endpoint:
         replies = ReplyLog(open_endpoint(endpoint, prompt), log)
     else:
-        model = open_local(job.open_subject(Path(str(checkpoint)), loading), prompt)
-        replies = ReplyLog(model, job.scratch / "replies.jsonl")
+        subject = job.open_subject(Path(str(checkpoint)), loading)
+        replies = ReplyLog(
+            open_local(subject, prompt, test.max_tokens), job.scratch / "replies.jsonl"
+        )
     ask = partial(ask_with_progress, replies)
     forecast = Forecast.fit(test, ask, study_seed)
     print(forecast.found)

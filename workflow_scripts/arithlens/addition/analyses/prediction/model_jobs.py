@@ -27,6 +27,7 @@ def tune_adapter(
     trained_on: str,
     seed: int,
     tuning: Tuning,
+    max_tokens: int,
     study_seed: int,
     adapter: Path,
     scores: Path,
@@ -47,6 +48,6 @@ def tune_adapter(
         batch_tokens=job.batch_tokens,
         trust_remote_code=loading.trust_remote_code,
     )
-    ask = partial(ask_with_progress, ReplyLog(open_local(tuned, prompt)))
+    ask = partial(ask_with_progress, ReplyLog(open_local(tuned, prompt, max_tokens)))
     asked = load_table(fresh)[["expression"]].assign(trained_on=trained_on, seed=seed)
     save_table(scores, asked.assign(status=statuses(asked.expression.tolist(), ask)))
