@@ -6,10 +6,22 @@ from addition_pairs import decoding, extraction
 from patching_pairs import patching
 from repair_pairs import linearity, readouts
 from scaling import scaling
+from subspace_pairs import attribution, subspaces
 from whole_study import workflow
 
 BENCHMARKS = {
-    f.__name__: f for f in (linearity, readouts, patching, extraction, decoding, scaling, workflow)
+    f.__name__: f
+    for f in (
+        linearity,
+        readouts,
+        patching,
+        attribution,
+        subspaces,
+        extraction,
+        decoding,
+        scaling,
+        workflow,
+    )
 }
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# ./run benchmark [linearity] [readouts] [patching] [extraction] [decoding] [scaling] [workflow]
+# ./run benchmark [linearity] [readouts] [patching] [attribution] [subspaces] [extraction] [decoding]
+#                 [scaling] [workflow]
 # The peers get an environment of their own, which sees the project's packages behind its own.
 set -euo pipefail
 peers=benchmarks/.venv

@@ -10,7 +10,9 @@ import numpy as np
 from addition_pairs import corrected_digits
 from arithlens.addition.shards import extract_shards
 from arithlens.arithmetic.problems import problem_table
+from arithlens.models.interventions.attribution import attribute
 from arithlens.models.interventions.patching import patch
+from arithlens.models.interventions.subspaces import learn_subspace
 from arithlens.repair.data.sequence_prompts import SweepScorer
 from arithlens.repair.linearity import ALPHAS
 from arithlens.repair.measuring.measurement import measure_prompts
@@ -18,9 +20,10 @@ from arithlens.settings.addition import Storage
 from arithlens.settings.prompt import PAPER_PROMPT
 from inputs import load, sums, sweep, sweep_prompts
 from patching_pairs import of_one_length, sum_pairs
+from subspace_pairs import LAYER, carry_interchanges
 from timing import Work, costs
 
-SEQUENCES, SUMS, PAIRS = 25, 29, 32
+SEQUENCES, SUMS, PAIRS, ATTRIBUTED, INTERCHANGED = 25, 29, 32, 4, 44
 RATES = range(0, 100, 50)
 
 
@@ -81,7 +84,21 @@ def _patching() -> None:
     _report("Patching the last three layers' heads, SmolLM2, pairs", PAIRS, work)
 
 
+def _gradients() -> None:
+    subject, drawn = sum_pairs(30 * ATTRIBUTED)
+
+    def attributing(count: int) -> Work:
+        return partial(attribute, subject, *of_one_length(subject, drawn, count))
+
+    def learning(count: int) -> Work:
+        return partial(learn_subspace, subject, *carry_interchanges(count), LAYER, steps=count // 8)
+
+    _report("Attributing every head at every position, SmolLM2, pairs", ATTRIBUTED, attributing)
+    _report("Learning a subspace, SmolLM2, pairs", INTERCHANGED, learning)
+
+
 def scaling() -> None:
     _repair()
     _addition()
     _patching()
+    _gradients()

@@ -2,6 +2,11 @@ PATCHING = analysis("arithlens.repair.analyses.patching")
 PATCH_FILES = measured("patching/{task}/{model}/{component}", "patches", "tokens", "fates")
 
 
+def pairing(wildcards):
+    options = STUDY.prompts[wildcards.task].model_dump(include={"chat", "add_space"})
+    return dict(loading=loading(wildcards.model), options=options)
+
+
 use rule model_job as patch_prompts with:
     input:
         checkpoint=model_folder,
@@ -12,13 +17,7 @@ use rule model_job as patch_prompts with:
         job="patch_prompts/{task}/{model}/{component}",
     priority: 3
     params:
-        job=PATCHING.job(
-            "patch_prompts",
-            lambda w: dict(
-                loading=loading(w.model),
-                options=STUDY.prompts[w.task].model_dump(include={"chat", "add_space"}),
-            ),
-        ),
+        job=PATCHING.job("patch_prompts", pairing),
 
 
 use rule analysis_job as summarise_patching with:
@@ -30,3 +29,31 @@ use rule analysis_job as summarise_patching with:
         job="summarise_patching/{task}/{model}/{component}",
     params:
         job=PATCHING.job("summarise_patching"),
+
+
+use rule model_job as attribute_prompts with:
+    input:
+        checkpoint=model_folder,
+        rows="<run>/datasets/prompts/{task}.parquet",
+    output:
+        **PATCHING.tables("attribute_prompts"),
+    pathvars:
+        job="attribute_prompts/{task}/{model}/{component}",
+    params:
+        job=PATCHING.job("attribute_prompts", pairing),
+
+
+use rule model_job as learn_prompt_subspaces with:
+    input:
+        checkpoint=model_folder,
+        rows="<run>/datasets/prompts/{task}.parquet",
+    output:
+        **PATCHING.tables("learn_prompt_subspaces"),
+        directions="<run>/subspaces/{task}/{model}.safetensors",
+    pathvars:
+        job="learn_prompt_subspaces/{task}/{model}",
+    params:
+        job=PATCHING.job(
+            "learn_prompt_subspaces",
+            lambda w: dict(pairing(w), subspaces=STUDY.prompts[w.task].subspaces, seed=STUDY.seed),
+        ),

@@ -15,8 +15,8 @@ NAMES = ["Anna", "Paul", "Mark", "Kate", "Lisa", "Tom", "David", "Emma"]
 
 
 @pytest.fixture(scope="module")
-def ranked():
-    """The heads from weakest to strongest, for two bases that lack the donor's answer."""
+def task():
+    """GPT-2, two kinds of base that lack the donor's answer, the donors and the answers."""
     donors, answers, bases = [], [], {"other names": [], "other giver": []}
     for frame in FRAMES:
         for first in range(0, 8, 2):
@@ -26,14 +26,33 @@ def ranked():
                 answers.append((f" {giver}", f" {taker}"))
                 bases["other names"].append(frame.format(*others))
                 bases["other giver"].append(frame.format(a, b, taker))
-    subject = load_or_skip("openai-community/gpt2")
-    tables = {
-        kind: al.patch(subject, base, donors, answers, "head") for kind, base in bases.items()
-    }
-    return {
-        kind: table.groupby(["layer", "head"]).logit_diff.mean().sort_values().index
-        for kind, table in tables.items()
-    }
+    return load_or_skip("openai-community/gpt2"), bases, donors, answers
+
+
+def effects(table):
+    change = (table.recovered * table.gap).groupby([table.layer, table["head"]])
+    return change.mean().sort_values()
+
+
+@pytest.fixture(scope="module")
+def exact(task):
+    subject, bases, *rest = task
+    return {kind: effects(al.patch(subject, base, *rest, "head")) for kind, base in bases.items()}
+
+
+@pytest.fixture(scope="module")
+def ranked(exact):
+    """The heads from weakest to strongest."""
+    return {kind: effect.index for kind, effect in exact.items()}
+
+
+@pytest.mark.parametrize("kind", ["other names", "other giver"])
+def test_attribution_finds_eight_of_the_ten_strongest_heads(task, exact, kind):
+    subject, bases, *rest = task
+    estimated = effects(al.attribute(subject, bases[kind], *rest, "head", "last"))
+    ours, theirs = (set(effect.abs().nlargest(10).index) for effect in (estimated, exact[kind]))
+    print(kind, len(ours & theirs), estimated.corr(exact[kind]))
+    assert len(ours & theirs) >= 8
 
 
 def test_with_the_papers_corruption_the_name_movers_lead(ranked):

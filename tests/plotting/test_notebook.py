@@ -1,15 +1,17 @@
 """The figures for notebooks show their results' own numbers."""
 
-import ast
-
 import matplotlib as mpl
 import nbformat
 import numpy as np
 import pytest
+import torch
+from nbclient import NotebookClient
 
 import arithlens as al
-from arithlens.cli import pinned
-from hub import DISTILGPT2
+import tiny
+from arithlens.addition.task.prompting import SumFormat
+from arithlens.diagnosis.wording import place_name
+from arithlens.settings.prompt import PAPER_PROMPT
 from workspaces import HOME
 
 BASE, DONOR = ["1+2=", "2+2=", "So 3+4="], ["1+5=", "7+2=", "So 3+1="]
@@ -82,15 +84,52 @@ def test_a_bathtub_is_drawn_with_its_fit(rng):
         assert "too few errors" in shown(al.plot_bathtub([0.5, 1.5], [False, True]))[1].get_title()
 
 
+def test_neurons_are_drawn_by_their_strongest(digit_writer):
+    table = al.attribute(digit_writer, BASE, DONOR, ANSWERS, ["neuron", "head"], [-2, -1])
+    with pytest.raises(al.InputError, match="one component at a time"):
+        al.plot_patching(table)
+    assert shown(al.plot_patching(table[table.component == "head"]))[0].images
+    neurons = table[table.component == "neuron"]
+    [ax] = shown(al.plot_patching(neurons))
+    offset = neurons.position - neurons.groupby("example").position.transform("max")
+    sums = (neurons.recovered * neurons.gap.abs()).groupby([neurons.layer, neurons.neuron, offset])
+    assert ax.get_yticklabels()[0].get_text() == "{}.{} at {}".format(*sums.sum().idxmax())
+
+
+def test_one_sum_shows_its_arithmetic_the_lens_and_the_first_error(digit_writer):
+    figure = al.plot_sum(digit_writer, [4857, 3148])
+    top, lens, _ = shown(figure)
+    header = np.array([text.get_text() for text in top.texts]).reshape(-1, 4)[::-1].tolist()
+    assert header[:2] == [[*"4857"], [*"3148"]] and header[3:5] == [[*"1110"], [*"8005"]]
+    assert header[2] == ["1.00", "1.05", "1.50", "0.00"]
+    form, written = SumFormat.of(digit_writer, PAPER_PROMPT), []
+    for place in (3, 2, 1, 0):
+        [ids] = form.encode([form.before([4857, 3148], place)])
+        logits = digit_writer.module(input_ids=torch.tensor([ids])).logits[0, -1]
+        written.append(str(int(logits[list(form.digit_tokens)].argmax())))
+    assert [text.get_text() for text in lens.texts][-4:] == written == header[5]
+    wrong = [column for column in range(4) if written[column] != "8005"[column]]
+    assert [round(frame.get_x()) for frame in lens.patches] == wrong
+    assert f"first goes wrong at {place_name(3 - wrong[0])}" in figure.get_suptitle()
+
+
+def test_a_sum_cannot_be_drawn_by_digit_where_digits_are_merged(distilgpt2):
+    with pytest.raises(al.InputError, match="merges digits"):
+        al.plot_sum(distilgpt2, [4857, 3148])
+
+
 @pytest.mark.slow
-def test_the_example_notebook_ends_with_a_map_of_heads(capsys):
-    notebook, names, values = nbformat.read(HOME / "examples/heads.ipynb", 4), {}, []
-    smaller = f'"{DISTILGPT2}", revision="{pinned(DISTILGPT2)}"'
+def test_the_example_notebook_has_its_pictures_and_runs_in_a_kernel(tmp_path, monkeypatch):
+    def pictures(notebook):
+        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+        return sum("image/png" in output.get("data", {}) for output in outputs)
+
+    notebook = nbformat.read(HOME / "examples/heads.ipynb", 4)
+    committed, model = pictures(notebook), tiny.save_model(tmp_path, "qwen3", writes_digits=True)
     for cell in notebook.cells:
-        if cell.cell_type == "code":
-            *body, last = ast.parse(cell.source.replace('"openai-community/gpt2"', smaller)).body
-            is_shown = isinstance(last, ast.Expr)
-            exec(ast.unparse(body if is_shown else [*body, last]), names)
-            values += [eval(ast.unparse(last), names)] if is_shown else []
-    assert shown(values[-1])[0].images[0].get_array().shape == (6, 12)
-    assert "from the last token" in capsys.readouterr().out
+        cell.source = cell.source.replace("HuggingFaceTB/SmolLM2-360M-Instruct", str(model))
+        cell.source = cell.source.replace("steps=100", "steps=5")
+    monkeypatch.setenv("PYTHONPATH", str(HOME / "workflow_scripts"))
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path))
+    NotebookClient(notebook, kernel_name="python3").execute()
+    assert pictures(notebook) == committed >= 3

@@ -7,10 +7,10 @@
 
 Models               load_subject, Subject
 Corrupted prompts    repair_readouts, linearity_test
-Where it happens     patch, read_activations, read_attention
+Where it happens     patch, attribute, learn_subspace, Subspace, read_activations, read_attention
 Sums                 ask, explain_errors, Explanation, compare_answers, trace_addition, Trace,
                      fit_bathtub, Bathtub
-Figures              plot_readouts, plot_linearity, plot_patching, plot_bathtub
+Figures              plot_readouts, plot_linearity, plot_patching, plot_bathtub, plot_sum
 A finished run       load_states, load_corrector, Corrector
 Your own analysis    Analysis, TableJob, Table, Figure, Unit, each_task, Job, Loading, Tables,
                      mean_summary, SNAKEFILE
@@ -41,9 +41,12 @@ if TYPE_CHECKING:
     from arithlens.errors import InputError as InputError
     from arithlens.jobs.job import Job as Job
     from arithlens.jobs.job import Loading as Loading
+    from arithlens.models.interventions.attribution import attribute as attribute
     from arithlens.models.interventions.patching import patch as patch
     from arithlens.models.interventions.reading import read_activations as read_activations
     from arithlens.models.interventions.reading import read_attention as read_attention
+    from arithlens.models.interventions.subspaces import Subspace as Subspace
+    from arithlens.models.interventions.subspaces import learn_subspace as learn_subspace
     from arithlens.models.subject import Subject as Subject
     from arithlens.models.subject import load_subject as load_subject
     from arithlens.notebook import plot_bathtub as plot_bathtub
@@ -60,6 +63,7 @@ if TYPE_CHECKING:
     from arithlens.spec.units import Unit as Unit
     from arithlens.spec.units import each_task as each_task
     from arithlens.stats.intervals import mean_summary as mean_summary
+    from arithlens.sum_plot import plot_sum as plot_sum
 
 _HOMES = {
     alias.name: node.module

@@ -42,7 +42,7 @@ class _Shown(Figure):
 
 
 @contextmanager
-def _figure(title: str, height: float = 3.6) -> Iterator[Figure]:
+def shown_figure(title: str, height: float = 3.6) -> Iterator[Figure]:
     with mpl.rc_context():
         use_style(SCREEN_STYLE)
         figure = _Shown(figsize=(SCREEN_STYLE.width, height))
@@ -73,7 +73,7 @@ def plot_readouts(table: pd.DataFrame) -> Figure:
     """Plot Repair Difference and Token Agreement by layer, from `repair_readouts`' `table`."""
     _require(table, "example layer readout rd agrees", "repair_readouts")
     axis = {"rd": "Repair Difference (logits)", "agrees": "Token Agreement"}
-    with _figure(f"Corrupted against clean prompts ({_sample(table)})") as figure:
+    with shown_figure(f"Corrupted against clean prompts ({_sample(table)})") as figure:
         for ax, (column, label) in zip(figure.subplots(1, 2), axis.items(), strict=True):
             for readout, means in _means(table, ["readout", "layer"], column).groupby(
                 "readout", sort=False
@@ -89,7 +89,7 @@ def plot_linearity(table: pd.DataFrame) -> Figure:
     """Plot actual against predicted changes, and their gap, from `linearity_test`'s `table`."""
     _require(table, "example layer alpha predicted actual", "linearity_test")
     rows = table.assign(residual=(table.actual - table.predicted).abs())
-    with _figure(f"The linearity test ({_sample(table)})") as figure:
+    with shown_figure(f"The linearity test ({_sample(table)})") as figure:
         against, by_layer = figure.subplots(1, 2)
         against.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
         for alpha, colour in shades(rows.alpha).items():
@@ -117,6 +117,12 @@ def plot_patching(table: pd.DataFrame, tokens: Sequence[str] | None = None) -> F
     the positions. Examples whose `recovered` is NaN are left out.
     """
     _require(table, "example layer position recovered", "patch")
+    if "component" in table:
+        if table.component.nunique() > 1:
+            raise InputError("Draw one component at a time: table[table.component == 'head'].")
+        table = table.dropna(axis="columns", how="all")
+    if "neuron" in table:
+        return _strongest_neurons(table)
     rows = with_offsets(table).dropna(subset="recovered")
     if rows.empty:
         raise InputError("recovered is NaN in every row. Patch with donors that change the answer.")
@@ -125,7 +131,7 @@ def plot_patching(table: pd.DataFrame, tokens: Sequence[str] | None = None) -> F
     keys = ["layer", "offset", "head"] if has_heads else ["layer", "offset"]
     effects = pooled_effects(rows.assign(change=rows.recovered * gap, gap=gap), keys)
     if not has_heads and not has_positions:
-        with _figure(f"Patching the last position ({_sample(rows)})") as figure:
+        with shown_figure(f"Patching the last position ({_sample(rows)})") as figure:
             ax = figure.subplots()
             band(ax, effects, "layer", "recovered")
             ax.set(xlabel="layer", ylabel=RECOVERED)
@@ -136,7 +142,7 @@ def plot_patching(table: pd.DataFrame, tokens: Sequence[str] | None = None) -> F
         raise InputError(
             f"Pass a token for each of the {1 - offsets[0]} positions, not {len(tokens)}."
         )
-    with _figure(f"Patching ({sample_note(rows.example.nunique())})", 4.8) as figure:
+    with shown_figure(f"Patching ({sample_note(rows.example.nunique())})", 4.8) as figure:
         whole, top = figure.subplots(1, 2, width_ratios=[3, 1])
         names = head_names(effects) if has_heads else effects.layer.astype(str)
         what = "layer.head" if has_heads else "layer"
@@ -160,6 +166,22 @@ def plot_patching(table: pd.DataFrame, tokens: Sequence[str] | None = None) -> F
                 f"{what}, at position from the last",
             )
         strongest(top, effects, names, what)
+    return figure
+
+
+def _strongest_neurons(table: pd.DataFrame) -> Figure:
+    """Draw only the neurons that matter most, since a layer has too many for a map."""
+    rows, site = with_offsets(table).dropna(subset="recovered"), ["layer", "offset", "neuron"]
+    if rows.empty:
+        raise InputError("recovered is NaN in every row. Patch with donors that change the answer.")
+    rows["change"] = rows.recovered * rows.gap
+    totals = (rows.recovered * rows.gap.abs()).groupby([rows[name] for name in site]).sum()
+    effects = pooled_effects(rows.merge(totals.abs().nlargest(STRONGEST).reset_index()[site]), site)
+    names = effects.apply(
+        lambda row: "{:.0f}.{:.0f} at {:.0f}".format(*row[["layer", "neuron", "offset"]]), axis=1
+    )
+    with shown_figure(f"Patching neurons ({_sample(rows)})") as figure:
+        strongest(figure.subplots(), effects, names, "layer.neuron, at position from the last")
     return figure
 
 
@@ -189,7 +211,7 @@ def plot_bathtub(
     described = pd.Series(
         asdict(fit) | {"note": fit.note or None, "operands": operands, "rests_on_tens": False}
     )
-    with _figure(f"Off-by-one errors by carry potential (n = {fit.n:,} digits)") as figure:
+    with shown_figure(f"Off-by-one errors by carry potential (n = {fit.n:,} digits)") as figure:
         left, right = figure.subplots(1, 2, width_ratios=[2, 3])
         frequency_axes(left, bins, operands)
         bathtub_axes(right, bins, described)

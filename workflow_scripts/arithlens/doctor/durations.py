@@ -14,7 +14,10 @@ from arithlens.workflow.pending import Pending
 MEASURED_JOBS = Path(__file__).with_name("measured_jobs.csv")
 # A rule that the reference lacks counts as one that does similar work, or else as a few seconds.
 SIMILAR = {
-    **dict.fromkeys(("measure_prompts", "patch_prompts"), "measure_language"),
+    **dict.fromkeys(
+        ("measure_prompts", "patch_prompts", "attribute_prompts", "learn_prompt_subspaces"),
+        "measure_language",
+    ),
     **dict.fromkeys(
         ("score_checkpoint", "run_pilot", "predict_failures", "tune_adapter"), "extract_states"
     ),

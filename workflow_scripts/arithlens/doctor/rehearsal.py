@@ -34,7 +34,10 @@ REHEARSALS = {
     "measure_other_step": "repair:measure_other_step",
     "measure_language": "repair.analyses.language:measure_language",
     "measure_prompts": "repair.analyses.prompts:measure_prompts",
-    "patch_prompts": "repair.analyses.patching:patch_prompts",
+    **{
+        rule: f"repair.analyses.patching:{rule}"
+        for rule in ("patch_prompts", "attribute_prompts", "learn_prompt_subspaces")
+    },
 }
 
 

@@ -87,7 +87,12 @@ def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
         case "run_trials":
             prompts = len(sequences.families) * repair.trials.sequences * len(repair.regimes)
             return prompts * fmean(sequences.lengths)
-        case "measure_language" | "measure_prompts" | "patch_prompts":
+        case "learn_prompt_subspaces" if learned := study.prompts[job.wildcards["task"]].subspaces:
+            # Four subspaces are trained for each layer, on batches of 32 last tokens.
+            return len(learned.layers) * (
+                _text_prompts(study, job) * TEXT_TOKENS + 128 * learned.steps
+            )
+        case "measure_language" | "measure_prompts" | "patch_prompts" | "attribute_prompts":
             return _text_prompts(study, job) * TEXT_TOKENS
         case "score_checkpoint":
             sums = study.checkpoints[job.wildcards["series"]].sums

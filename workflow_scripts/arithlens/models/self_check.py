@@ -1,6 +1,7 @@
 """Checks on a short input that every model must pass before it is studied."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import torch
@@ -74,10 +75,15 @@ def _patched(subject: "Subject", ids: Tensor, whole: "Pass", component: str, don
     """Return the second row's output, patched at its second token in two layers, one at a time."""
     assert whole.cache is not None
     layers = subject.tensor([0, subject.layers // 2])
-    patches = Patches(component, 1 + 0 * layers, layers, whole.stacked(component)[donor, layers, 1])
-    return subject.patched(
-        ids[:, 1:], whole.cache.before(1), whole.stacked("input")[:, :, 1:], patches
-    )
+    values = whole.stacked(component)[donor, layers, 1]
+
+    def put(rows: Tensor, states: Tensor) -> Tensor:
+        states[rows, 0] = values[rows]
+        return states
+
+    edits = {(component, i): partial(put, (layers == i).nonzero()[:, 0]) for i in layers.tolist()}
+    patches = Patches(1 + 0 * layers, layers, whole.stacked("input")[1, layers, 1:], edits)
+    return subject.patched(ids[:, 1:], whole.cache.before(1), patches)[:, -1]
 
 
 def _identity_patch(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
@@ -123,3 +129,16 @@ def check_subject(subject: "Subject") -> None:
                 is_near = (ours - theirs).norm() <= tolerance * theirs.to(subject.dtype).norm()
                 if ours.shape != theirs.shape or not is_near:
                     raise InputError(failure(fault))
+
+
+def check_neurons(subject: "Subject") -> int:
+    """Return the neurons in a layer, once patching all of them is seen to patch the MLP."""
+    ids, parts = subject.tensor(IDS), ("input", "neuron", "mlp")
+    failure = f"The neurons of {subject.name} could not be found: they do not make up its MLP."
+    with refused_as(failure):
+        read = [(part, layer) for part in parts for layer in range(subject.layers)]
+        whole = subject.run(ids, read=read, keep_cache=True)
+        ours, theirs = (_patched(subject, ids, whole, part, 2) for part in parts[1:])
+    if not (ours - theirs).norm() <= agreement_needed(subject.model_dtype) * theirs.norm():
+        raise InputError(failure)
+    return whole.states["neuron", 0].shape[-1]

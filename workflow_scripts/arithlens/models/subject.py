@@ -15,17 +15,24 @@ from arithlens.errors import InputError
 from arithlens.models.batching import by_length
 from arithlens.models.cache import Prefix
 from arithlens.models.devices import pick_device
-from arithlens.models.interventions.patches import Patches
+from arithlens.models.interventions.patches import Edit, Patches
 from arithlens.models.lens import Lens
 from arithlens.models.loading.architectures import Architecture
-from arithlens.models.loading.discovery import architecture_of, soft_cap_of
+from arithlens.models.loading.discovery import architecture_of, neuron_path, soft_cap_of
 from arithlens.models.loading.hub import fetch_code
-from arithlens.models.loading.modules import Loaded, copy_module, load_module, load_text, refused_as
+from arithlens.models.loading.modules import (
+    Loaded,
+    copy_module,
+    load_module,
+    load_text,
+    refused_as,
+    untrained_like,
+)
 from arithlens.models.loading.offline import offline
 from arithlens.models.loading.sources import locate
 from arithlens.models.matmul import use_onednn
 from arithlens.models.memory import collecting_cycles
-from arithlens.models.self_check import check_subject
+from arithlens.models.self_check import check_neurons, check_subject
 from arithlens.models.text import Text, Tokens
 from arithlens.models.tracing import (
     NNsight,
@@ -39,6 +46,8 @@ from arithlens.models.training.networks import PLUS, Adder, Network
 
 # For a shared prefix shorter than this, a separate pass costs more than it saves.
 SHARED_PREFIX = 8
+# The components in the order in which a block computes them, and those that are a module's input.
+IN_ORDER, INPUTS = ("head", "attention", "neuron", "mlp", "resid"), ("input", "head", "neuron")
 
 
 @dataclass(frozen=True)
@@ -46,8 +55,8 @@ class Pass:
     """The result of a forward pass. States are [batch, tokens, width], in float32 or better.
 
     `states` is keyed by (component, layer). The components are `resid`, `attention`, `mlp`,
-    `head` (all heads side by side, in their own width) and `input`, which is the residual before
-    the block. `final` is the last residual, before the norm.
+    `head` (all heads side by side, in their own width), `neuron` and `input`, which is the residual
+    before the block. `final` is the last residual, before the norm.
     """
 
     states: dict[tuple[str, int], Tensor]
@@ -64,12 +73,12 @@ class Pass:
 class Subject(Lens):
     """A checked model from `load_subject`, to pass to the other functions.
 
-    Its public attributes are `name`, `layers`, `heads`, `width` and the method `tokens`.
+    Its public attributes are `name`, `layers`, `heads`, `neurons`, `width` and the method `tokens`.
     """
 
     def __init__(self, loaded: Loaded, text: Text, paths: Architecture, batch_tokens: int) -> None:
         self.name, self.text, self.batch_tokens = text.name, text, batch_tokens
-        self.module, self.paths = loaded.module, paths
+        self.module, self.paths, self._loaded = loaded.module, paths, loaded
         self.model_type, self.context = loaded.model_type, loaded.context
         self.packs = loaded.packs and paths.is_known
 
@@ -83,12 +92,32 @@ class Subject(Lens):
         self._blocks = list(self._traced.get(paths.blocks))
         self.layers, self.heads, self.width = len(self._blocks), loaded.heads, head.weight.shape[1]
         self.components = ("resid", "attention") + (("mlp",) if paths.mlp else ())
+        self._neuron_path = neuron_path(self.module.get_submodule(paths.blocks))
         self._last_prefix: tuple[list[int], Prefix] = ([], Prefix())
 
     @cached_property
     def head_width(self) -> int:
         together = self.run(self.tensor([[1]]), read=[("head", 0)]).states["head", 0]
         return together.shape[-1] // self.heads
+
+    @cached_property
+    def neurons(self) -> int:
+        """The number in each layer. A model that has no plain MLP in every layer is refused."""
+        if not self._neuron_path:
+            raise InputError(
+                f"{self.name} has no component 'neuron', since not every layer has one plain MLP. "
+                f"Use one of {', '.join(self.components)}, head."
+            )
+        return check_neurons(self)
+
+    def units(self, component: str) -> int:
+        """Return how many parts of a component's activation can be patched one by one."""
+        return self.neurons if component == "neuron" else self.heads if component == "head" else 1
+
+    def with_random_weights(self, seed: int) -> "Subject":
+        loaded = untrained_like(self._loaded, seed)
+        use_onednn(loaded.module.eval().requires_grad_(False))
+        return Subject(loaded, self.text, self.paths, self.batch_tokens)
 
     def tokens(self, prompt: str) -> list[str]:
         """Return a prompt's tokens as text, one for each of its positions."""
@@ -116,6 +145,9 @@ class Subject(Lens):
             ids, cache = self._split_shared_prefix(ids, spare=kept)
         states: dict[tuple[str, int], Tensor] = {}
         wanted = {*read, ("resid", self.layers - 1)}
+        # Narrowing runs the whole MLP at once, so its neurons could not be read.
+        may_narrow = kept < ids.shape[1] and self.paths.is_known
+        may_narrow &= ("neuron", self.layers - 1) not in wanted
 
         def keep(component: str, layer: int) -> None:
             if (component, layer) in wanted:
@@ -127,8 +159,9 @@ class Subject(Lens):
                 for component in ("input", "head", "attention"):
                     keep(component, layer)
                 if self.paths.mlp is not None:
-                    if layer == self.layers - 1 and kept < ids.shape[1] and self.paths.is_known:
+                    if layer == self.layers - 1 and may_narrow:
                         narrow(block.mlp, kept)
+                    keep("neuron", layer)
                     keep("mlp", layer)
                 keep("resid", layer)
 
@@ -189,34 +222,37 @@ class Subject(Lens):
         self._require_finite(final)
         return final["resid", self.layers - 1].to(self.dtype).reshape(states.shape)
 
-    def patched(self, ids: Tensor, cache: Prefix, inputs: Tensor, patches: Patches) -> Tensor:
-        """Return the last token's final residual under each patch alone: [patches, width].
+    def patched(
+        self, ids: Tensor, cache: Prefix, patches: Patches, until: int | None = None
+    ) -> Tensor:
+        """Return each patched row's residuals after the last block, or the block `until`.
 
-        The patches are at the first of `ids` [runs, tokens], which follow `cache` and share a
-        `layout`. `inputs` [runs, layers, tokens, width] is each block's input in the base runs.
-        Each patch is a row that joins the batch at its layer, so one pass serves all layers.
+        `ids` [runs, tokens] follow `cache` and share a `layout`. Each row joins the batch at its
+        layer, so one pass serves all layers. Gradients reach the rows' start and their edits.
         """
-        first = int(patches.layer[0])
+        first, last = int(patches.layer[0]), self.layers - 1 if until is None else until
+        if first > last:
+            return patches.start
         ends = [0, *patches.layer.bincount(minlength=self.layers).cumsum(0).tolist()]
         # The model sees one row, so its masks and positions broadcast over any number of patches.
         view, final = cache.select(patches.run[:1]), {}
-        values = (patches.value / self._scale(patches.component)).to(self.model_dtype)
-        tokens, extra = ids.shape[1], self._extra_outputs
+        start, extra = patches.start.to(self.model_dtype), self._extra_outputs
 
         def visit() -> None:
-            self._skip(first, inputs[:1, 0].to(self.model_dtype), extra)
-            for layer in range(first, self.layers):
+            self._skip(first, start[:1], extra)
+            for layer in range(first, last + 1):
                 block, joining = self._blocks[layer], slice(ends[layer], ends[layer + 1])
                 if joining.start < joining.stop:
-                    rows = inputs[patches.run[joining], layer].to(self.model_dtype)
-                    block.input = torch.cat([block.input[: joining.start], rows])
+                    block.input = torch.cat([block.input[: joining.start], start[joining]])
                     view.rows = cache.select(patches.run[: joining.stop]).rows
-                    self._activation(patches.component, layer, tokens)[joining, 0] = values[joining]
-            final["resid", self.layers - 1] = state_of(self._blocks[-1].output)[:, -1]
+                for component in IN_ORDER:
+                    if edit := patches.edits.get((component, layer)):
+                        self._edit(component, layer, ids.shape[1], edit)
+            final["resid", self.layers - 1] = state_of(self._blocks[last].output)
 
         self._call(ids[:1], view, visit)
         self._require_finite(final)
-        return final["resid", self.layers - 1].to(self.dtype, copy=True)
+        return final["resid", self.layers - 1].to(self.dtype)
 
     def layout(self, tokens: Tokens) -> Tokens:
         """Return what the masks depend on besides the length: in the adder, the signs' places."""
@@ -265,16 +301,31 @@ class Subject(Lens):
                 "Shorten it; prompts are never cut."
             )
 
+    def _module(self, component: str, layer: int) -> Any:
+        """Return the module that takes a component as its input, or else gives it as its output."""
+        paths = {"head": self.paths.projection, "attention": self.paths.attention}
+        paths |= {"mlp": self.paths.mlp or "", "neuron": self._neuron_path}
+        return (
+            self._blocks[layer].get(paths[component]) if component in paths else self._blocks[layer]
+        )
+
     def _activation(self, component: str, layer: int, tokens: int) -> Tensor:
-        """Within a trace, return a view of an activation, so that writing changes the pass."""
-        block = self._blocks[layer]
-        if component in ("input", "head"):
-            state = (block if component == "input" else block.get(self.paths.projection)).input
-        else:
-            path = {"attention": self.paths.attention, "mlp": self.paths.mlp}.get(component)
-            state = state_of((block.get(path) if path else block).output)
+        """Within a trace, return an activation as [rows, tokens, width]."""
+        module = self._module(component, layer)
+        state = module.input if component in INPUTS else state_of(module.output)
         # Some blocks run their MLP on all rows' tokens as one list.
         return state if state.ndim == 3 else state.view(-1, tokens, state.shape[-1])
+
+    def _edit(self, component: str, layer: int, tokens: int, edit: Edit) -> None:
+        """Within a trace, replace an activation. Writing into it would break its gradient."""
+        module, scale = self._module(component, layer), self._scale(component)
+        old = module.input if component in INPUTS else module.output
+        edited = edit(self._activation(component, layer, tokens).to(self.dtype) * scale) / scale
+        new = edited.to(state_of(old).dtype).reshape(state_of(old).shape)
+        if component in INPUTS:
+            module.input = new
+        else:
+            module.output = new if isinstance(old, Tensor) else (new, *old[1:])
 
     def _scale(self, component: str) -> float:
         return self.paths.residual_scale if component in ("attention", "mlp") else 1.0

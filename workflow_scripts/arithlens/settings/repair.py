@@ -18,6 +18,7 @@ from arithlens.settings.base import (
     Positive,
     Section,
     Several,
+    Small,
     UserPath,
 )
 
@@ -189,6 +190,14 @@ def _expand_components(components: object) -> object:
     return (["resid", "head"] if components else []) if isinstance(components, bool) else components
 
 
+class Subspaces(Section):
+    """A subspace of this `rank` is learned after each of the `layers`, at the last token."""
+
+    layers: Several[Index]
+    rank: Small = 1
+    steps: Count = 200
+
+
 class Prompts(PromptTask):
     """A user's own task. With two models or more, each later one is compared with the first."""
 
@@ -199,6 +208,10 @@ class Prompts(PromptTask):
     untrained: bool = True
     models: Several[Name]
     patching: Annotated[Distinct[Component], BeforeValidator(_expand_components)] = []
+    attribution: Annotated[
+        Distinct[Component | Literal["neuron"]], BeforeValidator(_expand_components)
+    ] = []
+    subspaces: Subspaces | None = None
 
     @model_validator(mode="after")
     def _file_exists(self) -> Self:

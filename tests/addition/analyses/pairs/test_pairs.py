@@ -10,7 +10,8 @@ from arithlens.addition.analyses.pairs.path import StudiedDigit, carry_path, cle
 from arithlens.addition.analyses.pairs.summary import carry_summary
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import natural_problems
-from arithlens.models.interventions.patch_passes import Contrast, Sweep, sweep_patches
+from arithlens.models.interventions.patch_passes import sweep_patches
+from arithlens.models.interventions.sweeps import LAST, Contrast, Sweep
 from arithlens.models.subject import load_subject
 from arithlens.settings.prompt import PAPER_PROMPT
 from workspaces import HOME
@@ -176,7 +177,7 @@ def test_a_base_that_is_its_own_donor_is_run_once(digit_writer, monkeypatch):
     runs, run = [], digit_writer.run
     monkeypatch.setattr(digit_writer, "run", lambda *a, **k: runs.append(a) or run(*a, **k))
     pair = Contrast((5, 6, 7), (5, 6, 7), (1, 2))
-    [table] = sweep_patches(digit_writer, [pair], Sweep("resid", False, [0, 1]))
+    [table] = sweep_patches(digit_writer, [pair], Sweep(["resid"], LAST, [0, 1]))
     logits = digit_writer.module(input_ids=torch.tensor([pair.base])).logits[0, -1]
     assert table.donor_diff.tolist() == pytest.approx([float(logits[2] - logits[1])] * 2, abs=1e-5)
     assert len(runs) == 1

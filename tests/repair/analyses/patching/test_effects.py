@@ -5,7 +5,8 @@ import pytest
 import arithlens as al
 import oracles
 from arithlens.errors import InputError
-from arithlens.models.interventions.patch_passes import Contrast, Sweep, sweep_patches
+from arithlens.models.interventions.patch_passes import sweep_patches
+from arithlens.models.interventions.sweeps import LAST, Contrast, Sweep
 from arithlens.repair.analyses.patching.effects import effect_table, pair_table
 from arithlens.repair.analyses.patching.pairs import SEVERAL, UNEQUAL, contrasts
 from arithlens.settings.repair import PromptTask
@@ -94,7 +95,7 @@ def test_the_workflow_and_the_notebook_pool_alike_and_within_the_pairs_range(dis
         Contrast(tokens(text), tokens(other), tokens(a) + tokens(b))
         for text, other, (a, b) in zip(base, donor, answers, strict=True)
     ]
-    patches = pd.concat(sweep_patches(distilgpt2, pairs, Sweep("head", False, [4])))
+    patches = pd.concat(sweep_patches(distilgpt2, pairs, Sweep(["head"], LAST, [4])))
     pooled = effect_table(patches, last_tokens(range(8)), of_heads=True).set_index("head")
     drawn = al.plot_patching(single).axes[0].images[0].get_array()[0]
     np.testing.assert_allclose(drawn, pooled.recovered, atol=1e-5)

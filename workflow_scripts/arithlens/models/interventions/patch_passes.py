@@ -5,8 +5,9 @@ patches. No position before that difference needs a pass. A patched pass starts 
 position, from the base's cache, and each patch joins the batch at the layer that it changes.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,165 +15,185 @@ import torch
 from torch import Tensor
 
 from arithlens.models.batching import CACHED_TOKENS, by_length, in_batches
-from arithlens.models.interventions.patches import Patches
+from arithlens.models.interventions.patches import Edit, Patches
+from arithlens.models.interventions.sweeps import Contrast, Sweep
 from arithlens.models.memory import release_freed_memory
-from arithlens.models.subject import Pass, Subject
-from arithlens.models.text import Tokens, shared_prefix
-
-# A run that keeps every layer at every position takes about this many times the memory.
-KEPT_TOKENS = 8
+from arithlens.models.subject import Subject
+from arithlens.models.text import shared_prefix
 
 
-@dataclass(frozen=True)
-class Contrast:
-    """Two prompts, and the base's and the donor's answer."""
+class Writes(NamedTuple):
+    """Each entry puts the donor's `unit` at a `position` into a `row`, which continues a `run`."""
 
-    base: Tokens
-    donor: Tokens
-    answers: tuple[int, int]
+    row: Tensor
+    run: Tensor
+    component: Tensor
+    layer: Tensor
+    position: Tensor
+    unit: Tensor
+
+    def where(self, kept: Tensor) -> "Writes":
+        return Writes(*(column[kept] for column in self))
+
+    def renumbered(self) -> "Writes":
+        """Return the writes with a row each, counted from 0."""
+        return self._replace(row=torch.arange(len(self.row), device=self.row.device))
 
 
-@dataclass(frozen=True)
-class Mean:
-    """Mean activations [layers, tokens kept, width], and the shared prefix of their prompts."""
+class Batch:
+    """The unpatched runs of pairs whose bases, donors and continuations each have one length.
 
-    states: Tensor
-    prefix: Tokens
-
-
-@dataclass(frozen=True)
-class Sweep:
-    """What to patch. `bases` has orthonormal rows for each layer, if only a subspace is.
-
-    With `every_position`, `only` may name the positions to patch, each with some of the `layers`.
+    States are kept from the position `start` on, with donors lined up at their last token.
     """
-
-    component: str
-    every_position: bool
-    layers: Sequence[int]
-    bases: Mapping[int, Tensor] | None = None
-    mean: Mean | None = None
-    only: Mapping[int, Collection[int]] | None = None
-
-    def wants(self, position: int) -> list[bool]:
-        """Return, for each of the layers, whether it is patched at `position`."""
-        return [self.only is None or layer in self.only.get(position, ()) for layer in self.layers]
-
-
-def mean_over(subject: Subject, prompts: Sequence[Tokens], sweep: Sweep) -> Mean:
-    read = [(sweep.component, layer) for layer in sweep.layers]
-
-    def total(batch: list[int]) -> Tensor:
-        ids = subject.tensor([prompts[index] for index in batch])
-        result = subject.run(ids, read=read, last=None if sweep.every_position else 1)
-        return result.stacked(sweep.component).sum(0)
-
-    tokens = subject.batch_tokens // (KEPT_TOKENS if sweep.every_position else 1)
-    totals = by_length([len(prompt) for prompt in prompts], tokens, total)
-    return Mean(sum(totals, next(totals)) / len(prompts), prompts[0][: shared_prefix(*prompts)])
-
-
-def _replacements(sweep: Sweep, base: Tensor, donor: Tensor, heads: int) -> Tensor:
-    """Return the value that each patch writes, as [runs, layers, tokens, heads, head width]."""
-    base, donor = (states.unflatten(-1, (heads, -1)) for states in (base, donor.expand_as(base)))
-    if sweep.bases is None:
-        return donor
-    moved = [
-        (donor[:, index] - base[:, index]) @ sweep.bases[layer].T @ sweep.bases[layer]
-        for index, layer in enumerate(sweep.layers)
-    ]
-    return base + torch.stack(moved, dim=1)
-
-
-class _Batch:
-    """Pairs whose bases have one length and layout, and whose donors have one length."""
 
     def __init__(self, subject: Subject, pairs: Sequence[Contrast], sweep: Sweep) -> None:
         self.subject, self.sweep = subject, sweep
-        self.heads = subject.heads if sweep.component == "head" else 1
-        self.ids, donors, self.answers = (
-            subject.tensor([getattr(pair, part) for pair in pairs])
-            for part in ("base", "donor", "answers")
-        )
-        length = self.ids.shape[1]
-        # Before these positions, the activation that would be put in is the one that is there.
-        firsts = [
-            shared_prefix(pair.base, sweep.mean.prefix if sweep.mean else pair.donor)
-            for pair in pairs
-        ]
-        if not sweep.every_position:
-            firsts = [length if not sweep.mean and p.base == p.donor else length - 1 for p in pairs]
-        self.firsts = subject.tensor(firsts)
-        shared = [shared_prefix(pair.base, pair.donor) for pair in pairs]
-        fork = min(length - 1, donors.shape[1] - 1, *firsts, *shared)
-        self.start = fork if sweep.every_position else length - 1
+        length, donor_length = len(pairs[0].base), len(pairs[0].donor)
+        self.sites = sweep.sites(subject, length)
+        self.ids = subject.tensor([pair.base + pair.continuation[:-1] for pair in pairs])
+        donors = subject.tensor([pair.donor + pair.continuation[:-1] for pair in pairs])
+        self.answers = subject.tensor([pair.answers for pair in pairs])
+        self.continuations = subject.tensor([pair.continuation for pair in pairs])
 
-        cache, kept = subject.prefix(self.ids[:, :fork]), length - self.start
-        read = [(sweep.component, layer) for layer in sweep.layers]
+        # Before these positions, the activation that would be put in is the one that is there.
+        shared = [shared_prefix(pair.base, pair.donor) for pair in pairs]
+        firsts = shared if donor_length == length else [0] * len(pairs)
+        if sweep.mean:
+            prefix = sweep.mean.prefix if sweep.depth is None else ()
+            firsts = [shared_prefix(pair.base, prefix) for pair in pairs]
+        self.firsts = subject.tensor(firsts)
+        self.start = min(max(min(firsts), int(self.sites.position.min())), length - 1)
+        fork = min(self.start, self.start + donor_length - length, *shared)
+
+        cache, kept = subject.prefix(self.ids[:, :fork]), self.ids.shape[1] - self.start
         inputs = [("input", layer) for layer in range(subject.layers)]
         base = subject.run(
-            self.ids[:, fork:], cache, read=[*read, *inputs], last=kept, keep_cache=True
+            self.ids[:, fork:], cache, read=[*sweep.read, *inputs], last=kept, keep_cache=True
         )
-        same_prompts = all(pair.base == pair.donor for pair in pairs)
-        donor = base if same_prompts else subject.run(donors[:, fork:], cache, read=read, last=kept)
+        donor = base
+        if any(pair.base != pair.donor for pair in pairs):
+            donor = subject.run(donors[:, fork:], cache, read=sweep.read, last=kept)
         assert base.cache is not None
         self.cache, self.inputs = base.cache, base.stacked("input")
-        self.unpatched = base.stacked(sweep.component)
-        donated = sweep.mean.states[:, -kept:] if sweep.mean else donor.stacked(sweep.component)
-        self.replacements = _replacements(sweep, self.unpatched, donated, self.heads)
-        self.base_diff, self.donor_diff = self._difference(base), self._difference(donor)
+        self.unpatched, self.donated = base.states, donor.states
+        if sweep.mean:
+            self.donated = {
+                key: mean[self.start - length :].expand(len(pairs), -1, -1)
+                for key, mean in sweep.mean.states.items()
+            }
+        self.runs = torch.arange(len(pairs), device=subject.device)
+        self.base_diff = self.score(base.final, self.runs)
+        self.donor_diff = self.score(donor.final, self.runs)
 
-    def _difference(self, unpatched: Pass) -> Tensor:
-        return self.subject.logit_difference(unpatched.final[:, -1], self.answers)
+    def score(self, final: Tensor, runs: Tensor) -> Tensor:
+        """Return the logit difference, or the continuation's log probability, of each row."""
+        if not (tokens := self.continuations.shape[1]):
+            return self.subject.logit_difference(final[:, -1], self.answers[runs])
+        chances = self.subject.logits(final[:, -tokens:]).log_softmax(-1)
+        return chances.gather(-1, self.continuations[runs, :, None]).sum((1, 2))
 
-    def at(self, position: int) -> Tensor:
-        """Return the logit difference under each patch at `position`: [runs, layers, heads]."""
-        subject, token = self.subject, position - self.start
-        result = self.base_diff[:, None, None].repeat(1, len(self.sweep.layers), self.heads)
-        wanted = subject.tensor(self.sweep.wants(position)).bool()
-        needed = ((self.firsts <= position)[:, None] & wanted)[..., None].expand_as(result)
-        sites, layers = needed.transpose(0, 1).nonzero(), subject.tensor(self.sweep.layers)
+    def rerun(
+        self,
+        position: int,
+        run: Tensor,
+        layer: Tensor,
+        edits: Mapping[tuple[str, int], Edit],
+        until: int | None = None,
+    ) -> Tensor:
+        """Run rows from `position` on, each from its `layer` of its base `run`."""
+        patches = Patches(run, layer, self.inputs[run, layer, position - self.start :], edits)
         ids, cache = self.ids[:, position:], self.cache.before(position)
+        return self.subject.patched(ids, cache, patches, until)
 
-        def work(batch: list[int]) -> None:
-            index, run, head = sites[batch].T
-            values = self.unpatched[run, index, token].unflatten(-1, (self.heads, -1))
-            rows = torch.arange(len(batch), device=subject.device)
-            values[rows, head] = self.replacements[run, index, token, head]
-            patches = Patches(self.sweep.component, run, layers[index], values.flatten(1))
-            final = subject.patched(ids, cache, self.inputs[:, :, token:], patches)
-            result[run, index, head] = subject.logit_difference(final, self.answers[run])
+    def towards(self, layer: int, states: Tensor, donated: Tensor) -> Tensor:
+        """Return the `states` with the donor's part in the sweep's subspace, or else its own."""
+        if self.sweep.bases is None:
+            return donated
+        return states + (donated - states) @ self.sweep.bases[layer].T @ self.sweep.bases[layer]
 
-        size = subject.batch_tokens // max(ids.shape[1], self.ids.shape[1] // CACHED_TOKENS)
-        list(in_batches(range(len(sites)), size, work))
-        return result
+    def writes(self) -> Writes:
+        """Return every site of every run as its own row, less those that would change nothing."""
+        sites = self.sites
+        columns = (
+            sites.component.cat.codes,
+            sites.layer,
+            sites.position,
+            sites["head"] + sites.neuron,
+        )
+        component, layer, position, unit = (self.subject.tensor(c.to_numpy(int)) for c in columns)
+        run, site = (self.firsts[:, None] <= position).nonzero().T
+        row = run * len(sites) + site
+        return Writes(row, run, component[site], layer[site], position[site], unit[site])
+
+    def edits(self, writes: Writes, position: int) -> dict[tuple[str, int], Edit]:
+        def write(key: tuple[str, int], some: Writes, states: Tensor) -> Tensor:
+            shape = self.subject.units(key[0]), -1
+            units, at = states.unflatten(-1, shape), (some.row, some.position - position, some.unit)
+            donated = self.donated[key].unflatten(-1, shape)
+            donated = donated[some.run, some.position - self.start, some.unit]
+            units[at] = self.towards(key[1], units[at], donated)
+            return states
+
+        edits: dict[tuple[str, int], Edit] = {}
+        codes = writes.component * self.subject.layers + writes.layer
+        for code in codes.unique().tolist():
+            key = self.sweep.components[code // self.subject.layers], code % self.subject.layers
+            edits[key] = partial(write, key, writes.where(codes == code))
+        return edits
+
+    def patched(self, writes: Writes, position: int) -> Tensor:
+        """Return the final residuals of rows that each get one write, at `position`."""
+        return self.rerun(position, writes.run, writes.layer, self.edits(writes, position))
+
+    def each_alone(self, run: "Callable[[Batch, Writes, int], Tensor]" = patched) -> Tensor:
+        """Return the score under each site's patch: [runs, sites]."""
+        scores, writes = self.base_diff.repeat_interleave(len(self.sites)), self.writes()
+
+        def work(position: int, alike: Writes, batch: list[int]) -> None:
+            some = alike.where(self.subject.tensor(batch))
+            scores[some.row] = self.score(run(self, some.renumbered(), position), some.run)
+
+        for position in writes.position.unique().tolist():
+            alike = writes.where(writes.position == position)
+            alike = alike.where(alike.layer.argsort(stable=True))
+            tokens = max(self.ids.shape[1] - position, self.ids.shape[1] // CACHED_TOKENS)
+            size = self.subject.batch_tokens // tokens
+            list(in_batches(range(len(alike.row)), size, partial(work, position, alike)))
+        return scores.view(len(self.runs), -1)
+
+    def all_together(self) -> Tensor:
+        """Return the score with every site patched at once: [runs, 1]."""
+        if not len((writes := self.writes()).row):
+            return self.base_diff[:, None]
+        position, layer = int(writes.position.min()), writes.layer.min().expand(len(self.runs))
+        edits = self.edits(writes._replace(row=writes.run), position)
+        return self.score(self.rerun(position, self.runs, layer, edits), self.runs)[:, None]
 
 
 def sweep_patches(
-    subject: Subject, pairs: Sequence[Contrast], sweep: Sweep
+    subject: Subject,
+    pairs: Sequence[Contrast],
+    sweep: Sweep,
+    method: Callable[[Batch], Tensor] = Batch.each_alone,
 ) -> Iterator[pd.DataFrame]:
-    """Yield tables of the patched and unpatched logit differences at each example and site."""
+    """Yield tables of the patched and unpatched logit differences at each example and site.
+
+    `method` gives a batch's scores at its sites. If it patches them all together, no site is named.
+    """
 
     def work(examples: list[int]) -> pd.DataFrame:
         release_freed_memory()
-        batch = _Batch(subject, [pairs[index] for index in examples], sweep)
-        length = batch.ids.shape[1]
-        positions = np.arange(0 if sweep.every_position else length - 1, length)
-        patched = torch.stack([batch.at(position) for position in positions.tolist()], dim=2)
-        run, layer, position, head = np.indices(patched.shape).reshape(4, -1)
-        table = pd.DataFrame(
-            {
-                "example": np.array(examples)[run],
-                "layer": np.array(sweep.layers)[layer],
-                "position": positions[position],
-                "head": head,
-                "logit_diff": patched.flatten().cpu().numpy(),
-                "base_diff": batch.base_diff.cpu().numpy()[run],
-                "donor_diff": batch.donor_diff.cpu().numpy()[run],
-            }
+        batch = Batch(subject, [pairs[index] for index in examples], sweep)
+        scores = method(batch).cpu().numpy()
+        run, site = np.indices(scores.shape).reshape(2, -1)
+        named = 0 if method is Batch.all_together else None
+        sites = batch.sites.iloc[site, :named].reset_index(drop=True)
+        sites.insert(0, "example", np.array(examples)[run])
+        return sites.assign(
+            logit_diff=scores.ravel(),
+            base_diff=batch.base_diff.cpu().numpy()[run],
+            donor_diff=batch.donor_diff.cpu().numpy()[run],
         )
-        return table[np.array([sweep.wants(at) for at in positions.tolist()])[position, layer]]
 
-    tokens = subject.batch_tokens // (KEPT_TOKENS if sweep.every_position else 1)
-    kinds = [(len(pair.donor), subject.layout(pair.base)) for pair in pairs]
-    return by_length([len(pair.base) for pair in pairs], tokens, work, kinds)
+    kinds = [(len(p.donor), len(p.continuation), subject.layout(p.base)) for p in pairs]
+    return by_length([len(pair.base) for pair in pairs], sweep.batch_tokens(subject), work, kinds)

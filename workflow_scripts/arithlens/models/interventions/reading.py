@@ -24,13 +24,12 @@ def checked_layers(subject: Subject, layers: Collection[int] | None) -> list[int
     return [int(layer) for layer in listed]
 
 
-def check_site(subject: Subject, component: str, positions: str) -> None:
-    if component not in (known := (*subject.components, "head")):
+def check_component(subject: Subject, component: str) -> None:
+    if component not in (known := (*subject.components, "head", "neuron")):
         raise InputError(
             f"{subject.name} has no component {component!r}. Use one of {', '.join(known)}."
         )
-    if positions not in ("last", "all"):
-        raise InputError(f"positions is {positions!r}. Use 'last' or 'all'.")
+    subject.units(component)
 
 
 def checked_texts(texts: Sequence[str], name: str) -> list[str]:
@@ -81,7 +80,9 @@ def read_activations(
     width]. With "all", it is a list with an array [layers, tokens, width] for each prompt. For
     heads, the width is two axes: [heads, head width].
     """
-    check_site(subject, component, positions)
+    check_component(subject, component)
+    if positions not in ("last", "all"):
+        raise InputError(f"positions is {positions!r}. Use 'last' or 'all'.")
     tokens = encoded(subject, prompts, "prompts")
     read = [(component, layer) for layer in checked_layers(subject, layers)]
     last = 1 if positions == "last" else None

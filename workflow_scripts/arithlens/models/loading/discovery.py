@@ -24,6 +24,8 @@ ATTENTION = r"self_attn|self_attention|attn|attention|multi_head_attention"
 PROJECTION = rf"({ATTENTION})\.(\w+\.)?(o_proj|out_proj|c_proj|dense|wo|out|proj)"
 MLP = r"mlp|feed_forward|ffn|block_sparse_moe|moe|shared_mlp|fc2"
 MLP_OUTPUT = rf"({MLP})\.(down_proj|dense_4h_to_h|c_proj|fc2|fc_out)"
+# The projection whose input is the neurons: the adder's is the third module of its MLP.
+FROM_NEURONS = rf"{MLP_OUTPUT}|(mlp|feed_forward)\.w2|fc2|mlp\.2"
 NORM = r"\w*norm\w*|ln_\w+"
 REMEDY = "If it has such a part, give its path under the model's `modules`."
 
@@ -39,6 +41,16 @@ def soft_cap_of(config: Any) -> float | None:
 
 def _matching(paths: Iterable[str], *patterns: str) -> list[str]:
     return [path for pattern in patterns for path in paths if re.fullmatch(pattern, path)]
+
+
+def neuron_path(blocks: nn.Module) -> str:
+    """Return the path, in every block, of the MLP's output projection, or "" if there is none."""
+    found = [
+        [path for path, part in block.named_modules() if hasattr(part, "weight")]
+        for block in blocks.children()
+    ]
+    paths = [path for path in _matching(found[0], FROM_NEURONS) if all(path in f for f in found)]
+    return paths[0] if paths else ""
 
 
 def _outputs(loaded: Loaded) -> dict[str, Tensor]:

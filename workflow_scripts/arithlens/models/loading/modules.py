@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from arithlens.models.loading.offline import use_built_in_kernels
 from arithlens.models.loading.sources import Source
 from arithlens.models.loading.weights import COMPILED, require_all_used, require_as_stored
 from arithlens.models.text import Text
-from arithlens.models.training.checkpoints import open_network, read_blueprint
+from arithlens.models.training.checkpoints import Blueprint, open_network, read_blueprint
 from arithlens.models.training.networks import SequenceModel
 
 
@@ -31,8 +31,9 @@ class Loaded:
     context: int | None
     # Whether attention follows only the mask and positions given, so that tokens can be packed.
     packs: bool = False
-    # A Hugging Face model's text config.
+    # A Hugging Face model's text config, or else what a network trained here is built from.
     config: Any = None
+    blueprint: Blueprint | None = None
 
 
 @contextmanager
@@ -78,7 +79,7 @@ def load_module(
         network.to(device, pick_dtype("auto" if precision == "fast" else precision, device, 0))
         heads, context = blueprint.sizes["heads"], blueprint.sizes.get("context")
         packs = isinstance(network, SequenceModel)
-        return Loaded(network, blueprint.model_type, heads, context, packs)
+        return Loaded(network, blueprint.model_type, heads, context, packs, blueprint=blueprint)
 
     # These imports take seconds, which jobs on the networks trained here are spared.
     from transformers import AutoModelForCausalLM
@@ -130,6 +131,14 @@ def copy_module(
 
             copied = merged(copied, name)
         return _described(copied)
+
+
+def untrained_like(loaded: Loaded, seed: int) -> Loaded:
+    """Return the same architecture with fresh random weights, in its device and precision."""
+    weight = next(loaded.module.parameters())
+    if loaded.blueprint:
+        return replace(loaded, module=loaded.blueprint.build(seed).to(weight))
+    return _described(_untrained(loaded.module.config, seed, dtype=weight.dtype).to(weight.device))
 
 
 def _untrained(config: Any, seed: int, **options: Any) -> Any:

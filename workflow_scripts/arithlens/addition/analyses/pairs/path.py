@@ -9,7 +9,8 @@ from arithlens.addition.analyses.pairs.gaps import Gaps
 from arithlens.addition.analyses.pairs.summary import LAST
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.models.batching import by_length
-from arithlens.models.interventions.patch_passes import Contrast, Sweep, sweep_patches
+from arithlens.models.interventions.patch_passes import sweep_patches
+from arithlens.models.interventions.sweeps import Contrast, Sweep
 from arithlens.models.memory import release_freed_memory
 from arithlens.models.subject import Subject
 from arithlens.models.text import Tokens
@@ -98,10 +99,12 @@ def carry_path(digit: StudiedDigit, gaps: Gaps, count: int) -> pd.DataFrame:
     layers = range(subject.layers)
     # After the last block, no token but the last can matter.
     sampled = np.linspace(0, max(0, subject.layers - 2), SAMPLED_LAYERS).round().astype(int)
-    only = {at: layers if at == last else sampled.tolist() for at in roles}
-    sweeps = [Sweep("resid", True, layers, only=only), Sweep("head", False, layers)]
+    sites = [(i, at) for at in roles for i in (layers if at == last else np.unique(sampled))]
+    listed = pd.DataFrame(sites, columns=["layer", "position"])
+    listed = listed.assign(component="resid", head=0, neuron=0)
+    sweeps = [Sweep(["resid"], None, layers, listed=listed), Sweep(["head"], [-1], layers)]
     if "mlp" in subject.components:
-        sweeps.append(Sweep("mlp", False, layers))
+        sweeps.append(Sweep(["mlp"], [-1], layers))
 
     tables = []
     for sweep in sweeps:
@@ -110,6 +113,6 @@ def carry_path(digit: StudiedDigit, gaps: Gaps, count: int) -> pd.DataFrame:
         position = effects.pop("position")
         effects.insert(0, "offset", position - last)
         effects.insert(0, "role", position.map(roles))
-        effects.insert(0, "component", sweep.component)
-        tables.append(effects if sweep.component == "head" else effects.assign(head=np.nan))
+        effects.insert(0, "component", sweep.components[0])
+        tables.append(effects if "head" in sweep.components else effects.assign(head=np.nan))
     return pd.concat(tables, ignore_index=True)

@@ -14,6 +14,18 @@ def _each_component(study: Study) -> Iterator[Unit]:
             yield Unit(f"{name}/{model}/{component}", model, prompts=name)
 
 
+def _each_attributed(study: Study) -> Iterator[Unit]:
+    for name, task in study.prompts.items():
+        for model, component in product(task.models, task.attribution):
+            yield Unit(f"{name}/{model}/{component}", model, prompts=name)
+
+
+def _each_with_subspaces(study: Study) -> Iterator[Unit]:
+    for name, task in study.prompts.items():
+        for model in task.models if task.subspaces else ():
+            yield Unit(f"{name}/{model}", model, prompts=name)
+
+
 def _is_of_heads(unit: Unit) -> bool:
     return unit.key.endswith("/head")
 
@@ -44,7 +56,28 @@ ANALYSIS = Analysis(
                     title="Patching: pairs used and left out",
                 ),
             ],
-        )
+        ),
+        TableJob(
+            "attribute_prompts",
+            _each_attributed,
+            [
+                Table(
+                    "attribution_effects",
+                    "model family component layer offset head neuron n",
+                    "recovered estimated",
+                    main="recovered",
+                )
+            ],
+        ),
+        TableJob(
+            "learn_prompt_subspaces",
+            _each_with_subspaces,
+            [
+                Table(
+                    "subspace_accuracy", "model family layer rank control n", "accuracy", "accuracy"
+                )
+            ],
+        ),
     ],
     figures=[
         Figure(
@@ -62,6 +95,22 @@ ANALYSIS = Analysis(
             READS,
             "What each attention head recovers at the last token.",
             keep=_is_of_heads,
+            each="prompts",
+        ),
+        Figure(
+            "attribution",
+            "figures:attribution",
+            ["attribution_effects"],
+            "The sites that gradients rank highest, with what exact patching recovers there. They "
+            "are chosen on the same pairs, so the strongest may be a little too strong.",
+            each="prompts",
+        ),
+        Figure(
+            "subspaces",
+            "figures:subspaces",
+            ["subspace_accuracy"],
+            "How often a held-out corrupted prompt gives the clean answer once it has the clean "
+            "run's part in a learned subspace, beside the controls.",
             each="prompts",
         ),
     ],

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from arithlens.errors import InputError
-from arithlens.models.interventions.patch_passes import Contrast
+from arithlens.models.interventions.reading import checked_layers
+from arithlens.models.interventions.subspaces import HELD_OUT, held_out_flags
+from arithlens.models.interventions.sweeps import Contrast
 from arithlens.models.subject import Subject
 from arithlens.models.text import Tokens
 from arithlens.repair.data.task_files import OTHER_TARGET
 from arithlens.repair.data.text_tasks import as_model_input
 from arithlens.repair.data.words import unmarked
-from arithlens.settings.repair import PromptTask
+from arithlens.settings.repair import PromptTask, Subspaces
 
 SEVERAL = "an answer is not one token of its own"
 UNEQUAL = "the prompts differ in length"
@@ -63,6 +66,31 @@ def contrasts(
         [other] = foil_token or [t for t in _best(subject, corrupted) if t != answer][:1]
         pairs[line] = Contrast(corrupted, clean, (other, answer))
     return pairs, left_out
+
+
+def usable_pairs(
+    subject: Subject, rows: pd.DataFrame, task: str, settings: PromptTask, equal_lengths: bool
+) -> tuple[dict[int, Contrast], dict[int, str]]:
+    """Return the `contrasts`, log the lines that are left out, and refuse a task with no pair."""
+    pairs, left_out = contrasts(subject, rows, task, settings, equal_lengths)
+    if not pairs:
+        reasons = ", or ".join(sorted(set(left_out.values())))
+        raise InputError(f"No row of the task {task} can be patched: in each, {reasons}.")
+    for reason in set(left_out.values()):
+        lines = [line for line in left_out if left_out[line] == reason]
+        print(f"Left out, since {reason} for {subject.name}: lines", *lines)
+    return pairs, left_out
+
+
+def pairs_to_learn_from(
+    subject: Subject, rows: pd.DataFrame, task: str, settings: PromptTask, subspaces: Subspaces
+) -> tuple[list[Contrast], np.ndarray]:
+    """Return a task's pairs, and which of them are held out."""
+    checked_layers(subject, sorted(subspaces.layers))
+    pairs = list(usable_pairs(subject, rows, task, settings, equal_lengths=False)[0].values())
+    if len({pair.base for pair in pairs}) < 2:
+        raise InputError(f"Subspaces are scored on held-out rows, so the task {task} needs more.")
+    return pairs, held_out_flags(pairs, HELD_OUT)
 
 
 def _best(subject: Subject, prompt: Tokens) -> list[int]:

@@ -2,17 +2,30 @@
 
 from collections.abc import Mapping
 
-from arithlens.errors import InputError
+import pandas as pd
+
 from arithlens.models.subject import Subject
-from arithlens.repair.analyses.patching.pairs import contrasts
+from arithlens.repair.analyses.patching.pairs import pairs_to_learn_from, usable_pairs
 from arithlens.repair.data.task_files import read_task
 from arithlens.settings.study import Study
 
 
+def _rows(study: Study, name: str) -> pd.DataFrame:
+    task = study.prompts[name]
+    return read_task(task.file, task.encoding, {str(k): v for k, v in task.columns.items()})
+
+
 def patch_prompts(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
-    name, task = wildcards["task"], study.prompts[wildcards["task"]]
-    rows = read_task(task.file, task.encoding, {str(k): v for k, v in task.columns.items()})
-    pairs, left_out = contrasts(subject, rows, name, task, wildcards["component"] != "head")
-    if not pairs:
-        reasons = ", or ".join(sorted(set(left_out.values())))
-        raise InputError(f"No row of the task {name} can be patched: in each, {reasons}.")
+    name, is_everywhere = wildcards["task"], wildcards["component"] != "head"
+    usable_pairs(subject, _rows(study, name), name, study.prompts[name], is_everywhere)
+
+
+def attribute_prompts(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
+    name, is_everywhere = wildcards["task"], wildcards["component"] != "neuron"
+    usable_pairs(subject, _rows(study, name), name, study.prompts[name], is_everywhere)
+
+
+def learn_prompt_subspaces(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
+    name = wildcards["task"]
+    if subspaces := study.prompts[name].subspaces:
+        pairs_to_learn_from(subject, _rows(study, name), name, study.prompts[name], subspaces)

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 import torch
 
-from arithlens.models.interventions.patch_passes import Contrast, Sweep, sweep_patches
+from arithlens.models.interventions.patch_passes import sweep_patches
 from arithlens.models.interventions.reading import read_attention
+from arithlens.models.interventions.sweeps import LAST, Contrast, Sweep
 from arithlens.models.subject import Subject
 from arithlens.models.text import Tokens
 from arithlens.repair.data.sequence_prompts import render
@@ -34,7 +35,7 @@ def _tokens(subject: Subject, numbers: pd.Series) -> list[int]:
 def _effects(subject: Subject, *parts: Sequence) -> pd.DataFrame:
     """Return each head's effect. `parts` are the bases, the donors, and the answers of each."""
     pairs = [Contrast(base, donor, (a, b)) for base, donor, a, b in zip(*parts, strict=True)]
-    patches = pd.concat(sweep_patches(subject, pairs, Sweep("head", False, range(subject.layers))))
+    patches = pd.concat(sweep_patches(subject, pairs, Sweep(["head"], LAST, range(subject.layers))))
     patches = with_gaps(patches)
     return pooled_effects(patches, HEAD).assign(gap=patches.gap.abs().mean())
 
