@@ -28,7 +28,7 @@ class Onset:
 
     @classmethod
     def fit(cls, lengths: range, asked: Sequence[int], failed: Sequence[bool]) -> "Onset":
-        """Weigh the curves by whether the answers at the lengths that were `asked` have `failed`."""
+        """Weigh the curves by which answers `failed`, at the lengths that were `asked`."""
         place = np.linspace(0, 1, len(lengths))
         curves = product(CEILINGS, WIDTHS, np.linspace(-0.15, 1.05, MIDPOINTS))
         rates = np.array([FLOOR + top * expit((place - mid) / width) for top, width, mid in curves])
