@@ -78,9 +78,11 @@ def subspaces() -> None:
     peer = partial(with_pyvene, stock(SMOLLM), subject, pairs)
     ours, theirs = costs([partial(learned, subject, pairs), peer])
     print(
-        f"| A subspace, SmolLM2, {TRAINING.steps} steps | pyvene | {ours.seconds:.1f} s against "
-        f"{theirs.seconds:.1f} s | {theirs.seconds / ours.seconds:.1f} times | {ours.megabytes:.0f} "
-        f"against {theirs.megabytes:.0f} MB | accuracy {ours.result:.3f} against {theirs.result:.3f} |"
+        f"| A subspace, SmolLM2, {TRAINING.steps} steps | pyvene "
+        f"| {ours.seconds:.1f} s against {theirs.seconds:.1f} s "
+        f"| {theirs.seconds / ours.seconds:.1f} times "
+        f"| {ours.megabytes:.0f} against {theirs.megabytes:.0f} MB "
+        f"| accuracy {ours.result:.3f} against {theirs.result:.3f} |"
     )
 
 

@@ -22,6 +22,7 @@ import tiny
 from arithlens.addition.activations import Activations, load_states
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.cli import pinned
+from arithlens.io.storage import load_arrays
 from arithlens.publishing.rebuild import drawing_of
 from arithlens.spec.catalogue import included_by
 from arithlens.spec.plan import Plan
@@ -293,6 +294,16 @@ def test_patching_from_python_and_in_the_workflow(own):
         expected.tolist(), abs=0.01, rel=0.01
     )
     assert effects[["ci_low", "ci_high"]].notna().all(axis=None)
+    strongest = pd.read_csv(audit / "tables/attribution_effects.csv")
+    at_last = strongest.query("component == 'head' and offset == 0")
+    both = at_last.merge(effects.query("component == 'head'"), on=["layer", "head"])
+    assert (strongest.component == "neuron").sum() == 20 and len(both) == len(at_last) > 0
+    assert both.recovered_x.tolist() == pytest.approx(both.recovered_y.tolist(), abs=1e-4)
+    assert len(pd.read_csv(audit / "tables/subspace_accuracy.csv")) == 7
+    directions = load_arrays(own.folder / "results/default/subspaces/sums/base.safetensors")
+    assert directions["1"].shape == (1, subject.width)
+    for figure in ("attribution_sums", "subspaces_sums"):
+        assert f"figures/{figure}.png" in (audit / "report.html").read_text()
     for figure in ("patching_heads_sums", "patching_positions_sums"):
         assert f"figures/{figure}.png" in (audit / "report.html").read_text()
         assert "recovered" in pd.read_csv(audit / f"figures/{figure}.csv")

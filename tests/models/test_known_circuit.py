@@ -51,7 +51,6 @@ def test_attribution_finds_eight_of_the_ten_strongest_heads(task, exact, kind):
     subject, bases, *rest = task
     estimated = effects(al.attribute(subject, bases[kind], *rest, "head", "last"))
     ours, theirs = (set(effect.abs().nlargest(10).index) for effect in (estimated, exact[kind]))
-    print(kind, len(ours & theirs), estimated.corr(exact[kind]))
     assert len(ours & theirs) >= 8
 
 

@@ -1,5 +1,7 @@
 """Neurons, chosen positions, joint patches, paths, long answers and attribution, against hooks."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -162,5 +164,9 @@ def test_real_models(model, request):
     pair = Pair(subject, *(part[1] for part in REAL))
     whole = {"component": "attention", "layer": layer, "position": len(pair.base) - 1}
     assert heads.logit_diff[1] == pytest.approx(pair.patched([whole]), abs=1e-3)
-    paths = al.patch(subject, *REAL, "head", [-2, -1], layers=[0], receiver=(1, 2))
-    agrees(subject, REAL, paths, lambda pair, site: pair.along_path(site, 1, 2), "head", **options)
+    # The path from the first MLP to the head whose patch matters most.
+    heads = estimate[estimate.component == "head"].set_index("head")
+    head = int((heads.recovered * heads.gap).abs().idxmax())
+    paths = al.patch(subject, *REAL, "mlp", [-3, -2, -1], layers=[0], receiver=(layer, head))
+    along = partial(Pair.along_path, layer=layer, head=head)
+    agrees(subject, REAL, paths, along, "mlp", **options)

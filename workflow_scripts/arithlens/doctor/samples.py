@@ -29,6 +29,8 @@ TEXT_BYTES, PATCH_BYTES = (20000, 2500), 300
 OUTCOME_BYTES, DIGIT_BYTES, EDGE_BYTES = 300, 2500, 250
 # How many float32 copies of the states that it reads a job holds at its peak.
 COPIES = 5
+# And how many a LoRA's backward pass holds of each token's state in each layer, as measured.
+KEPT_FOR_GRADIENTS = 38
 # The tokens of the instruction that follow a chat's shared prefix, and those of a prompt of text.
 INSTRUCTION_TOKENS, TEXT_TOKENS = 28, 30
 
@@ -104,6 +106,12 @@ def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
 
 def sample_bytes(study: Study, job: Pending, task: Task | None, size: Size | None) -> float:
     """Return a sample's bytes, given the job's `task` and its model's `size`, if it has them."""
+    if job.rule == "tune_adapter" and size:
+        test = study.hard_problems[job.wildcards["model"]]
+        tokens = 2 * test.operands * (test.digits + 1) + INSTRUCTION_TOKENS
+        states = (test.tuning.batch if test.tuning else 0) * tokens * size.layers * size.width
+        # The tuned weights are copied once, to be scored.
+        return max(4 * KEPT_FOR_GRADIENTS * states, 4 * size.parameters)
     if task and size:
         return _for_sums(study, job.rule, task, size)
     rule, repair, layers = job.rule, study.repair, size.layers if size else 1

@@ -109,6 +109,8 @@ def strongest_sites(
         sign = np.sign(scores.gap.where(scores.gap.abs() >= LEAST_GAP, 0)) if has_donors else 1
         sums = (sign * scores.change).groupby([scores[name] for name in SITE], observed=True).sum()
         totals = sums.add(totals, fill_value=0) if len(totals) else sums
+    # Before the first token that differs, every effect is exactly 0.
+    count = max(1, min(count, int((totals != 0).sum())))
     return totals.abs().nlargest(count).index.to_frame(index=False)
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from numbers import Integral
 
 import numpy as np
 import torch
@@ -20,10 +19,9 @@ JOINS_AS = {"head": "attention", "attention": "attention", "neuron": "mlp", "mlp
 
 def for_receiver(subject: Subject, sweep: Sweep, receiver: object, any_layer: bool) -> Sweep:
     """Check a sweep's senders, and with `any_layer`, keep those that come before the receiver."""
-    is_pair = np.shape(receiver) == (2,)  # type: ignore[arg-type]
-    layer, head = np.asarray(receiver, object) if is_pair else (None, None)
-    are_whole = isinstance(layer, Integral) and isinstance(head, Integral)
-    if not are_whole or layer not in range(1, subject.layers) or head not in range(subject.heads):
+    numbers = np.asarray(receiver, object).ravel().tolist()
+    layer, head = numbers if len(numbers) == 2 else (0, 0)
+    if layer not in range(1, subject.layers) or head not in range(subject.heads):
         raise InputError(
             f"receiver is {receiver!r}. Give a layer from 1 to {subject.layers - 1}, and a head "
             f"from 0 to {subject.heads - 1}."

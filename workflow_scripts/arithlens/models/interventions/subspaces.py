@@ -146,7 +146,9 @@ def learn(
 ) -> Subspace:
     if training.rank > subject.width:
         raise InputError(f"rank is {training.rank}, and {subject.name} is {subject.width} wide.")
-    sides = [[pairs[i] for i in np.flatnonzero(is_held_out == side)] for side in (False, True)]
+    sides = [
+        [pairs[i] for i in np.flatnonzero(is_held_out == side).tolist()] for side in (False, True)
+    ]
     with tempfile.TemporaryDirectory() as folder:
 
         def ready(model: Subject, name: str) -> Iterator[Interchanges]:
@@ -182,7 +184,10 @@ def _controls(
     shuffled = [side.targets[rng.permutation(len(side.targets))] for side in (train, test)]
     contrasts = train.states.diff(dim=1)[:, 0]
     if classes is not None:
-        states, kinds = train.states.flatten(0, 1), train.subject.tensor(classes[0].ravel())
+        states, kinds = (
+            train.states.flatten(0, 1),
+            train.subject.tensor(classes[0].ravel().tolist()),
+        )
         means = torch.stack([states[kinds == kind].mean(0) for kind in kinds.unique()])
         contrasts = means - means.mean(0)
     subspaces = {

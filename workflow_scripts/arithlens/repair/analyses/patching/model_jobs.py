@@ -79,7 +79,8 @@ def attribute_prompts(
         for method in (Batch.each_alone, estimated)
     )
     estimate.columns = estimate.columns.str.replace("recovered", "estimated")
-    table = exact.merge(estimate).rename(columns={"position": "offset"})
+    table = exact.merge(estimate)
+    table["offset"] = table.pop("position") + 1
     table = table.assign(**{name: None for name in UNITS if name != component})
     job.save_tables({"attribution_effects": table}, family=task, component=component)
 
