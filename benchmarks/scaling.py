@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from patching_pairs import of_one_length, sum_pairs
 from subspace_pairs import LAYER, carry_interchanges
 from timing import Work, costs
 
-SEQUENCES, SUMS, PAIRS, ATTRIBUTED, INTERCHANGED = 25, 29, 32, 4, 44
+SEQUENCES, SUMS, PAIRS, ATTRIBUTED, INTERCHANGED = 25, 29, 32, 4, 64
 RATES = range(0, 100, 50)
 
 
@@ -91,7 +92,8 @@ def _gradients() -> None:
         return partial(attribute, subject, *of_one_length(subject, drawn, count))
 
     def learning(count: int) -> Work:
-        return partial(learn_subspace, subject, *carry_interchanges(count), LAYER, steps=count // 8)
+        options: dict[str, Any] = {"steps": count // 8, "held_out": np.arange(count) % 2 == 1}
+        return partial(learn_subspace, subject, *carry_interchanges(count), LAYER, **options)
 
     _report("Attributing every head at every position, SmolLM2, pairs", ATTRIBUTED, attributing)
     _report("Learning a subspace, SmolLM2, pairs", INTERCHANGED, learning)

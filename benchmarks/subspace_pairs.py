@@ -15,19 +15,20 @@ from inputs import SMOLLM, load, stock
 from patching_pairs import Pairs, of_one_length, sum_pairs
 from timing import costs
 
-LAYER, TRAINING = 24, Training(steps=60, batch=16)
-TRAINED, HELD_OUT = 192, 192
+# In this layer the carry reaches the last token (addition_carry_summary).
+LAYER, TRAINING = 20, Training(steps=60, batch=16)
+TRAINED, HELD_OUT = 96, 96
+EXAMPLES = "412 + 153 = 565\n287 + 346 = 633\n138 + 527 = 665\n"
 
 
-def carry_interchanges(count: int) -> Pairs:
+def carry_interchanges(count: int, prefix: str = EXAMPLES) -> Pairs:
     """Return sums asked for their tens, which should be the base's with the donor's carry."""
     rng, rows = np.random.default_rng(0), []
     for carry in np.arange(count) % 2:
         tens = rng.integers(0, 5, (2, 2))
         units = [rng.integers(6, 10, 2) if c else rng.integers(0, 4, 2) for c in (carry, 1 - carry)]
-        base, donor = (
-            "{} + {} = 5".format(*row) for row in [200, 300] + 10 * tens + np.array(units)
-        )
+        operands = [200, 300] + 10 * tens + np.array(units)
+        base, donor = (f"{prefix}{a} + {b} = 5" for a, b in operands)
         rows.append((base, donor, (str(tens[0].sum() + carry), str(tens[0].sum() + 1 - carry))))
     bases, donors, answers = map(list, zip(*rows, strict=True))
     return bases, donors, answers

@@ -43,6 +43,8 @@ def ask(
 
     Each reply is appended to the file `replies` as it arrives, and one that is there is not asked
     for again. An endpoint's key is read from OPENAI_API_KEY, or the variable `key_variable`.
+    It gets so many requests in `parallel`, each with a `timeout` in seconds. A reply has up to
+    `max_tokens`: by default 4,096 at an endpoint, and otherwise 256.
     """
     listed = as_list(problems, "problems")
     if len(listed) > MAX_ANSWERS:

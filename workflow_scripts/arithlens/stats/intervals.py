@@ -82,7 +82,9 @@ def centred(estimate: float, draws: np.ndarray) -> np.ndarray:
 
     A resample adds noise on top of the sample's, so it keeps the spread but not the level.
     """
-    return np.asarray(np.r_[estimate, draws[1:] - np.nanmedian(draws[1:]) + estimate])
+    rest = draws[1:]
+    middle = np.nan if np.isnan(rest).all() else np.nanmedian(rest)
+    return np.asarray(np.r_[estimate, rest - middle + estimate])
 
 
 def summaries(draws: Mapping[str, np.ndarray]) -> dict[str, float]:
