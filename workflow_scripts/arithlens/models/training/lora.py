@@ -80,6 +80,9 @@ def tune_lora(
         optimiser.step()
         bar.set_postfix(loss=loss.item(), refresh=False)
 
+    # So that a GPU has room for the tuned copy that is scored.
+    optimiser.zero_grad()
+    network.to("cpu")
     network.peft_config["default"].base_model_name_or_path = base
     network.save_pretrained(str(folder), save_embedding_layers=False)
     return network.merge_and_unload()
