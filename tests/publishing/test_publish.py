@@ -275,7 +275,12 @@ def test_each_published_run_has_the_full_presets_settings_and_all_fit_in_25_mb()
         }
         part["repair"]["untrained"] = config["repair"]["untrained"]
         part["seeds"] = [seed for seed in study("full").seeds if seed in config["seeds"]]
-        assert validate(config) == study("full", part)
+        if not config.get("hard_problems"):
+            part["hard_problems"] = None
+        ran, full = (each.model_dump() for each in (validate(config), study("full", part)))
+        # A run need not have known of models that it did not use.
+        full["models"] = {name: full["models"][name] for name in ran["models"]}
+        assert ran == full
     assert set(pd.read_csv(folder / "jobs.csv", dtype={"run": str}).run) == set(reference.runs)
     seeds = {tuple(identity.seeds) for identity in reference.identities if identity.seeds}
     assert seeds == {tuple(study("full").seeds)}

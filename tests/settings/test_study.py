@@ -90,7 +90,7 @@ def test_text_that_yaml_or_the_command_line_leaves_is_read_as_its_type():
 def test_every_hub_model_is_pinned_to_a_commit(presets):
     settings = study(*presets)
     assert all(
-        re.fullmatch("[0-9a-f]{40}", settings.revision_of(model)) for model in settings.models
+        re.fullmatch("[0-9a-f]{40}", settings.revision_of(model)) for model in settings.with_weights
     )
 
 

@@ -166,6 +166,7 @@ def test_the_test_cluster_leaves_an_existing_slurm_alone(tmp_path):
 
 
 MODEL_RULES = "train|finetune|measure|extract|follow|score_finetuned|steer|correct|compare_sh|run_"
+MODEL_RULES += "|predict_failures|tune_adapter"
 
 
 def test_every_job_has_what_a_cluster_needs(workspace):

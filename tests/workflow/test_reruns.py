@@ -77,6 +77,7 @@ def test_a_new_seed_runs_all_that_follows_from_its_networks_and_reruns_no_other(
     first = set(rules_of(smoke.planned(*SMOKE, "--forceall")))
     of_no_network = {"fetch_model", "read_example", "build_sequences", "score_baselines"}
     of_no_network |= {"measure_language", "summarise_language"}
+    of_no_network |= {"predict_failures", "tune_adapter", "compare_adapters"}
     for_figures = {
         "draw_figure",
         "animate_layers",

@@ -120,3 +120,8 @@ def test_a_config_that_asks_the_impossible_is_refused(entry, config, said):
 def test_an_endpoints_address_is_not_published():
     config = study({"models": {"mine": {"source": "m", "url": URL}}}).model_dump(mode="json")
     assert URL not in str(scrubbed(config)) and study(scrubbed(config)).models["mine"].url
+
+
+@pytest.mark.parametrize("off", [None, {"pythia-14m": None}])
+def test_a_presets_hard_problems_can_be_switched_off(off):
+    assert study("smoke").hard_problems and not study("smoke", {"hard_problems": off}).hard_problems

@@ -80,6 +80,8 @@ def _finish(
     said = f"\nWrote {', '.join(map(str, [page, *hard]))}"
     if hard and not report.parts[0].found.has_errors:
         said = f"\nWrote {page}. No answer is wrong, so there are no hard problems to save."
+    elif any(path.suffix.lower() == ".jsonl" for path in hard):
+        said += ". Tuning on hard problems alone can make a model worse: see docs/asking.md."
     print(said, file=sys.stderr if as_json else sys.stdout)
     if fail_over is not None and (failure := report.failure_over(fail_over)):
         sys.exit(failure)

@@ -1,9 +1,9 @@
 """The whole config, checked before any job starts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ValidationError, model_validator
+from pydantic import BeforeValidator, ValidationError, model_validator
 
 from arithlens.errors import InputError
 from arithlens.settings.addition import Addition
@@ -25,6 +25,13 @@ class Compute(Section):
     check: bool = True
 
 
+def _without_nulls(given: object) -> object:
+    """Let a later file switch off all entries or one with null, since mappings merge."""
+    if isinstance(given, dict):
+        return {name: entry for name, entry in given.items() if entry is not None}
+    return {} if given is None else given
+
+
 class Study(Section):
     name: Name
     seed: int
@@ -39,7 +46,7 @@ class Study(Section):
     prompts: dict[Name, Prompts]
     adder: AdderNetwork
     addition: Addition
-    hard_problems: dict[Name, HardProblems] = {}
+    hard_problems: Annotated[dict[Name, HardProblems], BeforeValidator(_without_nulls)] = {}
     checkpoints: dict[Name, Series] = {}
     figures: Figures
 
