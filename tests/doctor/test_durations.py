@@ -88,6 +88,8 @@ def test_a_run_that_is_left_out_is_estimated_within_a_factor_of_two(monkeypatch,
     table = from_reference(JOBS[JOBS.run != run], RUNS, shipped_sizes())
     long = estimates(run)
     long = long[long.job.str.extract(r"(\w+)")[0].isin(table.rule)]
+    if long.empty:
+        pytest.skip("no other run has the rules of its long jobs")
     others = [Measured(**row) for row in table.to_dict("records")]
     monkeypatch.setattr(durations, "measured_jobs", lambda: others)
     assert 0.5 < estimates(run).estimate[long.index].sum() / long.seconds.sum() < 2
