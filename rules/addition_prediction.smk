@@ -10,10 +10,6 @@ PREDICTION_TABLES = {
 TUNED_SCORES = measured("prediction/{model}/{shape}/{trained_on}-{seed}", "scores")
 
 
-def test_of(wildcards):
-    return STUDY.hard_problems[wildcards.model]
-
-
 use rule model_job as predict_failures with:
     input:
         checkpoint=model_folder,

@@ -171,3 +171,12 @@ def tuned_outcomes(wildcards):
 def seed_of(wildcards):
     """Return the seed of the network that a training job makes."""
     return ModelId.parse(SEQUENCE + wildcards.seed_suffix).seed
+
+
+def test_of(wildcards):
+    return STUDY.hard_problems[wildcards.model]
+
+
+def pairing(wildcards):
+    options = STUDY.prompts[wildcards.task].model_dump(include={"chat", "add_space"})
+    return dict(loading=loading(wildcards.model), options=options)

@@ -2,11 +2,6 @@ PATCHING = analysis("arithlens.repair.analyses.patching")
 PATCH_FILES = measured("patching/{task}/{model}/{component}", "patches", "tokens", "fates")
 
 
-def pairing(wildcards):
-    options = STUDY.prompts[wildcards.task].model_dump(include={"chat", "add_space"})
-    return dict(loading=loading(wildcards.model), options=options)
-
-
 use rule model_job as patch_prompts with:
     input:
         checkpoint=model_folder,

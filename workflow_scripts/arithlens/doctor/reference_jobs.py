@@ -47,6 +47,8 @@ def _rows(
     for name, seconds in zip(jobs.job, alone, strict=True):
         job = job_named(name, study)
         model, (device, precision) = model_of(job) or "", ran_on.get(name, (cpu, ""))
+        if model in study.models and model not in study.with_weights:
+            model = ""
         # A run's folder can still hold jobs whose model or checkpoints have left its config.
         with suppress(KeyError):
             size = costs.sizes[model] if model else Size(0, 0, 0, 0)
