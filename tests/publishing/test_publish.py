@@ -39,6 +39,7 @@ def another_run(results, folder, change, rename=("", "")):
 def only_the_converged_adder(config, seeds):
     config["seeds"], config["addition"]["models"] = seeds, ["adder-converged"]
     config["repair"]["models"] = config["language"]["models"] = []
+    config["hard_problems"] = None
 
 
 def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(results, tmp_path):
@@ -132,7 +133,7 @@ def test_no_folder_of_the_authors_disk_is_published(results, tmp_path):
     renamed = ("adder-converged/3x3", "adder-converged/file-sums")
     run = another_run(results, tmp_path / "a", with_local_files, renamed)
     reference = Reference()
-    assert len(add_run(reference, run, CATALOGUE)) == 4
+    assert len(add_run(reference, run, CATALOGUE)) == 5
     reference.write(tmp_path / "published", CATALOGUE)
     text = "".join(path.read_text() for path in (tmp_path / "published").glob("*.json"))
     assert "private-folder" not in text
@@ -190,6 +191,7 @@ def test_a_replaced_model_keeps_its_place_and_so_its_figures_names(results, tmp_
         config["sequence"]["shape"]["width"] *= 2
         config["repair"]["models"] = ["sequence"]
         config["addition"]["models"] = config["language"]["models"] = []
+        config["hard_problems"] = None
 
     reference = Reference()
     add_run(reference, results, CATALOGUE)
@@ -233,6 +235,7 @@ def test_a_model_with_a_job_undone_is_left_out(results, tmp_path):
         "sequence",
         "distilgpt2",
         "adder-converged",
+        "distilgpt2",
     ]
     with pytest.raises(InputError, match="holds no finished run"):
         add_run(Reference(), tmp_path / "analyses", CATALOGUE)
@@ -250,7 +253,10 @@ def test_the_committed_verdicts_follow_from_the_committed_tables(tmp_path):
         pd.testing.assert_frame_equal(*(pd.read_csv(root / name) for root in (tmp_path, folder)))
     claims = pd.read_csv(folder / "claims.csv")
     claims = claims.query("verdict not in ['not run', 'withdrawn'] and id != 'A85'")
-    assert claims.null_test.notna().all() and not claims.null_test.str.contains("not run").any()
+    assert claims.null_test.notna().all()
+    # GPT-4 errs on too few problems to fit the error models that some nulls are drawn from.
+    without = claims[claims.null_test.str.contains("not run")]
+    assert set(without.model + " " + without.verdict) <= {"gpt-4 inconclusive"}
 
 
 def test_every_seed_names_a_claims_conditions_alike():
