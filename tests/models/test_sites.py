@@ -130,7 +130,9 @@ def test_attribution_takes_directions_and_a_mean(digit_writer, rng):
     exact = al.patch(digit_writer, *GIVEN, "mlp", [-2], **options)
     table = al.attribute(digit_writer, *GIVEN, "mlp", [-2], steps=50, confirm=2, **options)
     np.testing.assert_allclose(table.logit_diff, exact.logit_diff, atol=1e-3)
-    np.testing.assert_allclose(table.exact_logit_diff, exact.logit_diff, atol=1e-8)
+    # The last layer cannot reach a later token, so its site is not worth confirming.
+    reaching = exact.logit_diff.where(exact.layer == 0)
+    np.testing.assert_allclose(table.exact_logit_diff, reaching, atol=1e-8)
 
 
 def test_a_pair_that_does_not_differ_gets_no_effect(digit_writer):
