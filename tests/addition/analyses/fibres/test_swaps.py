@@ -4,7 +4,6 @@ import pytest
 import torch
 
 import oracles
-from arithlens.addition.analyses.fibres.designs import CONTEXT, Design
 from arithlens.addition.analyses.fibres.swaps import (
     Subspaces,
     matched_pairs,
@@ -13,6 +12,7 @@ from arithlens.addition.analyses.fibres.swaps import (
     swap_table,
     swapped_layers,
 )
+from arithlens.addition.shape_designs import CONTEXT, Design
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.settings.prompt import PAPER_PROMPT
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from arithlens.addition.activations import Activations
-from arithlens.addition.analyses.fibres.variance import interior_states, variance_table
+from arithlens.addition.shape_variance import interior_states, variance_table
 from arithlens.jobs.job import Job
 
 

@@ -6,9 +6,9 @@ import pandas as pd
 from tqdm import tqdm
 
 from arithlens.addition.activations import Activations
-from arithlens.addition.analyses.fibres.designs import Design
 from arithlens.addition.analyses.fibres.swaps import Subspaces, swap_table, swapped_layers
-from arithlens.addition.analyses.fibres.variance import interior_states, variance_table
+from arithlens.addition.shape_designs import Design
+from arithlens.addition.shape_variance import interior_states, variance_table
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.diagnosis.scoring import interior
 from arithlens.jobs.job import Job, Loading

@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from arithlens.addition.analyses.fibres.designs import (
+from arithlens.addition.shape_designs import (
     BASELINES,
     CLOCK_RANK,
     CONTEXT,

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from arithlens.addition.analyses.fibres.variance import variance_table
+from arithlens.addition.shape_variance import variance_table
 from arithlens.arithmetic.columns import column_table
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.diagnosis.scoring import interior

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.addition.activations import Activations
-from arithlens.addition.analyses.fibres.designs import BASELINES, CLOCK_RANK, Design, spread
+from arithlens.addition.shape_designs import BASELINES, CLOCK_RANK, Design, spread
 from arithlens.diagnosis.scoring import interior
 from arithlens.stats.draws import draw_columns
 from arithlens.stats.grouping import Row
