@@ -37,13 +37,19 @@ def random_sums(
 ) -> tuple[Tensor, Tensor]:
     """Return the logits and true digits of the answers to new problems, one per operand count."""
     used = np.arange(counts.max())[::-1] < counts[:, None]
-    operands = rng.integers(10**digits, size=used.shape) * used
+    return answers_to(network, rng.integers(10**digits, size=used.shape) * used, used, digits)
+
+
+def answers_to(
+    network: Adder, operands: np.ndarray, used: np.ndarray, digits: int
+) -> tuple[Tensor, Tensor]:
+    """Return the teacher-forced logits and true digits of sums. Only `used` operands are seen."""
     places = 10 ** np.arange(digits, -1, -1)
     tokens = np.roll(operands[..., None] // places % 10, -1, axis=-1)
     tokens[..., -1] = PLUS
     tokens[:, -1, -1] = EQUALS
     answer = operands.sum(1)[:, None] // places % 10
-    ids = np.hstack([tokens.reshape(len(counts), -1), answer[:, :-1]])
+    ids = np.hstack([tokens.reshape(len(operands), -1), answer[:, :-1]])
     present = np.pad(used.repeat(digits + 1, axis=1), ((0, 0), (0, digits)), constant_values=True)
     logits = network.answer_logits(as_batch(ids, network), as_batch(present, network))
     return logits, as_batch(answer, network)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -27,7 +28,7 @@ class Blueprint:
     """A network's kind and the arguments of its constructor."""
 
     model_type: str
-    sizes: dict[str, int]
+    sizes: dict[str, Any]
 
     def build(self, seed: int = 0) -> nn.Module:
         with torch.random.fork_rng(devices=[]):

@@ -3,6 +3,7 @@
 Both are called as Hugging Face causal models are, so that `Subject` treats all models alike.
 """
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import torch
@@ -124,8 +125,9 @@ def place_buckets(ids: Tensor, queries: int) -> Tensor:
 
 
 class AdderBlock(nn.Module):
-    def __init__(self, width: int, heads: int, index: int) -> None:
+    def __init__(self, width: int, heads: int, index: int, hidden: Sequence[int] = ()) -> None:
         super().__init__()
+        self.hidden_buckets = [3 + offset + REACH for offset in hidden]
         self.place_bias = nn.Parameter(torch.zeros(3 + 2 * (2 * REACH + 1), heads))
         self.attention_norm = nn.RMSNorm(width, eps=1e-6)
         self.attention = Attention(width, heads, index)
@@ -137,7 +139,10 @@ class AdderBlock(nn.Module):
     def forward(
         self, x: Tensor, mask: Tensor, buckets: Tensor, cache: KeyValueCache | None
     ) -> Tensor:
-        bias = BIAS_SCALE * functional.embedding(buckets, self.place_bias).permute(0, 3, 1, 2)
+        table: Tensor = self.place_bias
+        if self.hidden_buckets:
+            table = table.index_fill(0, buckets.new_tensor(self.hidden_buckets), -torch.inf)
+        bias = BIAS_SCALE * functional.embedding(buckets, table).permute(0, 3, 1, 2)
         x = x + self.attention(self.attention_norm(x), mask + bias, cache)
         return x + self.mlp(self.mlp_norm(x))
 
@@ -147,12 +152,24 @@ class Adder(Network):
 
     A token inside the operands attends to itself alone: with no position, it could only gather
     noise from the others. `=` and the answer's digits attend to everything before them.
+
+    `hidden` lists, for each layer, the operand columns that it may not attend to, as their place
+    minus the place being predicted: -1 is the next column on the right, and `REACH` the furthest.
     """
 
-    def __init__(self, vocabulary: int, layers: int, width: int, heads: int) -> None:
+    def __init__(
+        self,
+        vocabulary: int,
+        layers: int,
+        width: int,
+        heads: int,
+        hidden: Sequence[Sequence[int]] = (),
+    ) -> None:
         super().__init__()
         self.embed = nn.Embedding(vocabulary, width)
-        self.blocks = nn.ModuleList(AdderBlock(width, heads, i) for i in range(layers))
+        self.blocks = nn.ModuleList(
+            AdderBlock(width, heads, i, hidden[i] if hidden else ()) for i in range(layers)
+        )
         self.norm = nn.RMSNorm(width, eps=1e-6)
         self.lm_head = nn.Linear(width, vocabulary, bias=False)
 
