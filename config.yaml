@@ -187,6 +187,8 @@ addition:
 
 hard_problems: {}         # by model: does an explanation predict failures, and lead to a fix? See docs/asking.md
 
+emergence: null           # do attention masks switch the adder's fibres on and off? See docs/configuration.md
+
 checkpoints: {}           # a run's checkpoints over training: see docs/your-model.md
 
 # ---- Figures ----

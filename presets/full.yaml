@@ -60,3 +60,6 @@ addition:
 
 hard_problems:
   smollm2-360m: {digits: 5, tuning: {seeds: [0, 1, 2]}}
+
+emergence:
+  seeds: {free: 20, first: 10, later: 10, sham: 10}

@@ -58,5 +58,12 @@ hard_problems:
     fresh: 8
     tuning: {problems: 8, seeds: [0]}
 
+emergence:
+  seeds: {free: 1, first: 1, later: 0, sham: 1}
+  accuracy: 0.15
+  tolerance: 0.1
+  steps: 40
+  problems: 300
+
 figures:
   dpi: 60

@@ -177,6 +177,10 @@ def test_of(wildcards):
     return STUDY.hard_problems[wildcards.model]
 
 
+def emergence():
+    return STUDY.emergence or stop("This config has no section emergence. See config.yaml.")
+
+
 def pairing(wildcards):
     options = STUDY.prompts[wildcards.task].model_dump(include={"chat", "add_space"})
     return dict(loading=loading(wildcards.model), options=options)

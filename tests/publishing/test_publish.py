@@ -39,7 +39,7 @@ def another_run(results, folder, change, rename=("", "")):
 def only_the_converged_adder(config, seeds):
     config["seeds"], config["addition"]["models"] = seeds, ["adder-converged"]
     config["repair"]["models"] = config["language"]["models"] = []
-    config["hard_problems"] = None
+    config["hard_problems"] = config["emergence"] = None
 
 
 def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(results, tmp_path):
@@ -191,7 +191,7 @@ def test_a_replaced_model_keeps_its_place_and_so_its_figures_names(results, tmp_
         config["sequence"]["shape"]["width"] *= 2
         config["repair"]["models"] = ["sequence"]
         config["addition"]["models"] = config["language"]["models"] = []
-        config["hard_problems"] = None
+        config["hard_problems"] = config["emergence"] = None
 
     reference = Reference()
     add_run(reference, results, CATALOGUE)
@@ -281,8 +281,8 @@ def test_each_published_run_has_the_full_presets_settings_and_all_fit_in_25_mb()
         }
         part["repair"]["untrained"] = config["repair"]["untrained"]
         part["seeds"] = [seed for seed in study("full").seeds if seed in config["seeds"]]
-        if not config.get("hard_problems"):
-            part["hard_problems"] = None
+        sections = {analysis.section for analysis in CATALOGUE.analyses.values()} - {None}
+        part |= {section: None for section in sections if not config.get(section)}
         ran, full = (each.model_dump() for each in (validate(config), study("full", part)))
         # A run need not have known of models that it did not use.
         full["models"] = {name: full["models"][name] for name in ran["models"]}

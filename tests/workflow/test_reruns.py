@@ -78,6 +78,7 @@ def test_a_new_seed_runs_all_that_follows_from_its_networks_and_reruns_no_other(
     of_no_network = {"fetch_model", "read_example", "build_sequences", "score_baselines"}
     of_no_network |= {"measure_language", "summarise_language"}
     of_no_network |= {"predict_failures", "tune_adapter", "compare_adapters"}
+    of_no_network |= {"train_masked_adder", "compare_masks"}
     for_figures = {
         "draw_figure",
         "animate_layers",
@@ -92,7 +93,7 @@ def test_a_part_of_one_seed_trains_no_other_for_its_untrained_twins(smoke):
     part = smoke.overlay({"name": "seventh", "seeds": [7], "repair": {"untrained": ["sequence"]}})
     jobs = smoke.planned("tables", *SMOKE, part)
     trained = {rule for rule in rules_of(jobs) if rule.startswith("train_")}
-    assert trained == {"train_adder-seed-7", "train_sequence-seed-7"}
+    assert trained == {"train_adder-seed-7", "train_sequence-seed-7", "train_masked_adder"}
     assert "measure_repair/sequence-untrained/zero" in jobs
 
 

@@ -21,6 +21,7 @@ SIMILAR = {
     **dict.fromkeys(
         ("score_checkpoint", "run_pilot", "predict_failures", "tune_adapter"), "extract_states"
     ),
+    "train_masked_adder": "train_adder",
 }
 UNKNOWN_SECONDS = 3
 # As the reference's extractions show, for each token and parameter.

@@ -78,6 +78,8 @@ def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
     match job.rule:
         case "train_adder":
             return study.adder.optimiser.steps * study.adder.optimiser.batch * study.adder.digits
+        case "train_masked_adder" if study.emergence:
+            return study.emergence.steps * study.adder.optimiser.batch * study.adder.digits
         case "train_sequence" | "finetune_sequence" | "finetune_control":
             optimiser = (study.finetune if "finetune" in job.rule else study.sequence).optimiser
             return optimiser.steps * optimiser.batch * study.sequence.terms

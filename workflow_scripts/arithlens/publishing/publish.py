@@ -23,7 +23,7 @@ from arithlens.publishing.lost_rows import lost_rows
 from arithlens.publishing.rebuild import PublishedPlan, rebuild, workers
 from arithlens.publishing.reference import INDEX, Part, Reference
 from arithlens.report.private_paths import scrubbed, without_folders
-from arithlens.settings.names import ADDERS, SEQUENCE, ModelId
+from arithlens.settings.names import ADDERS, MASKED_ADDERS, SEQUENCE, ModelId
 from arithlens.settings.study import Study, validate
 from arithlens.spec.catalogue import Catalogue
 from arithlens.spec.claims import identities
@@ -51,6 +51,8 @@ def job_costs(run: Path) -> pd.DataFrame:
 
 def _relevant_settings(config: dict[str, Any], model: str, study: str) -> object:
     """Return the parts of a config that affect one model's tables in one study, except `seeds`."""
+    if model == MASKED_ADDERS:
+        return [config[study], config["adder"], config["seed"]]
     if study not in ("repair", "addition"):
         own = config[study].get(model)
         return [own, config["addition"]["prompt"], config["seed"], config["models"].get(model)]

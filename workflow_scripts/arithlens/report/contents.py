@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from arithlens.settings.base import Section
+from arithlens.settings.names import MASKED_ADDERS
 from arithlens.spec.claims import Identity
 from arithlens.spec.plan import Plan
 
@@ -11,6 +12,7 @@ NETWORKS = {
     "sequence": "a small transformer without MLPs, trained here to continue sequences",
     "adder-early": "a small transformer trained here to add, stopped while it still errs",
     "adder-converged": "the same adder, trained to the end",
+    MASKED_ADDERS: "further adders, trained to one accuracy with and without attention masks",
 }
 
 

@@ -7,6 +7,8 @@ from typing import Self
 SEQUENCE = "sequence"
 ADDERS = ("adder-early", "adder-converged")
 NETWORKS = (SEQUENCE, *ADDERS)
+# The adders of the section `emergence`, which count as one model in tables and verdicts.
+MASKED_ADDERS = "masked-adders"
 # What follows the name of a network that was trained from another seed than 0.
 SEED_SUFFIX = r"-seed-[1-9]\d*"
 _UNTRAINED, _OTHER_STEP = "-untrained", "-other-step"

@@ -8,11 +8,12 @@ from pydantic import BeforeValidator, ValidationError, model_validator
 from arithlens.errors import InputError
 from arithlens.settings.addition import Addition
 from arithlens.settings.base import Count, Index, Name, Precision, Section, Several
+from arithlens.settings.emergence import Emergence
 from arithlens.settings.faults import explain
 from arithlens.settings.figures import Figures
 from arithlens.settings.hard_problems import HardProblems
 from arithlens.settings.models import Model, Series
-from arithlens.settings.names import ADDERS, NETWORKS, SEQUENCE, ModelId
+from arithlens.settings.names import ADDERS, MASKED_ADDERS, NETWORKS, SEQUENCE, ModelId
 from arithlens.settings.networks import AdderNetwork, Finetuning, SequenceNetwork
 from arithlens.settings.repair import Language, Prompts, Repair
 from arithlens.settings.yaml_checks import booleans_as_numbers, misread_values, repeated_keys
@@ -47,6 +48,7 @@ class Study(Section):
     adder: AdderNetwork
     addition: Addition
     hard_problems: Annotated[dict[Name, HardProblems], BeforeValidator(_without_nulls)] = {}
+    emergence: Emergence | None = None
     checkpoints: dict[Name, Series] = {}
     figures: Figures
 
@@ -83,9 +85,13 @@ class Study(Section):
         for task, prompts in self.prompts.items():
             yield f"prompts.{task}.models", prompts.models, ()
         shown = [ModelId.parse(name).name for name in self.figures.names]
-        yield "figures.names", shown, (*NETWORKS, *self.checkpoints)
+        yield "figures.names", shown, (*NETWORKS, MASKED_ADDERS, *self.checkpoints)
         if self.figures.models != "all":
-            yield "figures.models", self.figures.models, (SEQUENCE, *ADDERS, *self.checkpoints)
+            yield (
+                "figures.models",
+                self.figures.models,
+                (*NETWORKS, MASKED_ADDERS, *self.checkpoints),
+            )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -101,7 +107,8 @@ class Study(Section):
         for key, section in (("models", self.models), ("checkpoints", self.checkpoints)):
             for name in section:
                 model_id = ModelId.parse(name)
-                if model_id.name in NETWORKS or model_id.untrained or name in ("default", "all"):
+                is_reserved = name in ("default", "all", MASKED_ADDERS)
+                if model_id.name in NETWORKS or model_id.untrained or is_reserved:
                     raise ValueError(f"{key}.{name}: that name is taken; pick another")
         for name in self.repair.models:
             if (variant := str(ModelId(name, other_step=True))) in self.models:

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from arithlens.errors import InputError, did_you_mean
 from arithlens.settings.base import Section
-from arithlens.settings.names import NETWORKS, SEQUENCE
+from arithlens.settings.names import MASKED_ADDERS, NETWORKS, SEQUENCE
 from arithlens.settings.study import Study
 from arithlens.spec.declarations import Table
 
@@ -22,7 +22,7 @@ PAPERS = {
 }
 # The `section` of a claim that this study makes, and the paper does not.
 OURS = "ours"
-StudyKind = Literal["trained", "pretrained", "language", "addition", "hard_problems"]
+StudyKind = Literal["trained", "pretrained", "language", "addition", "hard_problems", "emergence"]
 _FILE = TypeAdapter(dict[str, list[dict[str, Any]]])
 PAPER_SEQUENCE_MODEL = "the 1.74M-parameter sequence model"
 PAPER_PRETRAINED = ["distilbert/distilgpt2", "EleutherAI/pythia-14m", "EleutherAI/pythia-70m"]
@@ -246,7 +246,7 @@ def identities(study: Study, only: str | None = None) -> list[Identity]:
     def add(model: str, kind: StudyKind, name: str, full: bool, task: str | None = None) -> None:
         seeds = study.seeds if model in NETWORKS else []
         identity = Identity(model=model, study=kind, source=name, full_scale=full, task=task)
-        has_weights = model in NETWORKS or study.models[model].has_weights
+        has_weights = model not in study.models or study.models[model].has_weights
         found.append(identity.model_copy(update={"seeds": seeds, "has_weights": has_weights}))
 
     for model in study.repair.models:
@@ -266,4 +266,6 @@ def identities(study: Study, only: str | None = None) -> list[Identity]:
         add(model, "addition", f"{source(model)} {task.shape}", full_scale, task.shape)
     for model, test in study.hard_problems.items():
         add(model, "hard_problems", f"{source(model)} {test.shape}", False, test.shape)
+    if study.emergence:
+        add(MASKED_ADDERS, "emergence", MASKED_ADDERS, False)
     return [identity for identity in found if only in (None, identity.model)]
