@@ -45,7 +45,7 @@ def _matched(seeds: pd.DataFrame, *masks: str) -> tuple[list[pd.DataFrame], Row]
 def mask_rows(seeds: pd.DataFrame) -> Iterator[Row]:
     for mask in seeds["mask"].unique():
         [kept], counts = _matched(seeds, mask)
-        row: Row = {"mask": mask, **counts}
+        row = {"mask": mask, **counts}
         row |= {"least_accuracy": kept.accuracy.min(), "most_accuracy": kept.accuracy.max()}
         for name in ["step", *MEASURES.split()]:
             row |= student(name, kept[name])
@@ -58,7 +58,7 @@ def contrast_rows(seeds: pd.DataFrame) -> Iterator[Row]:
     for mask, against in COMPARED:
         (left, right), counts = _matched(seeds, mask, against)
         if len(left) and len(right):
-            row: Row = {"mask": mask, "against": against, **counts}
+            row = {"mask": mask, "against": against, **counts}
             for name in MEASURES.split():
                 row |= student(name, left[name], right[name])
             yield row
