@@ -20,7 +20,19 @@ from arithlens.diagnosis.reading.answer_files import FileOptions, read_answers
 from arithlens.diagnosis.reading.logs import path_name
 from arithlens.diagnosis.reading.responses import Responses
 from arithlens.errors import InputError
+from arithlens.io.downloads import checked_content, fetch_file, name_in
 from arithlens.settings.models import Answers
+
+
+def fetched(answers: Answers, local_copies: Path | None, folder: Path) -> Path:
+    """Return a file of answers, checked. One at an address is first fetched into `folder`."""
+    if not answers.is_remote:
+        if answers.sha256:
+            checked_content(answers.path.read_bytes(), answers.sha256, answers.file)
+        return answers.path
+    path, setting = folder / name_in(answers.file), "addition.local_copies"
+    path.write_bytes(fetch_file(answers.file, str(answers.sha256), local_copies, setting))
+    return path
 
 
 def read_selected(path: Path, answers: Answers) -> Responses:

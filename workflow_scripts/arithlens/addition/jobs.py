@@ -4,13 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from arithlens.addition.answer_rows import read_selected, save_answers
+from arithlens.addition.answer_rows import fetched, read_selected, save_answers
 from arithlens.addition.asking import ask_with_progress, open_endpoint
 from arithlens.arithmetic.problems import natural_problems, problem_table, stratified_problems
 from arithlens.diagnosis.asking.reply_log import ReplyLog
 from arithlens.diagnosis.reading.responses import read_responses
 from arithlens.diagnosis.reading.sum_files import read_sums
-from arithlens.io.downloads import checked_content, fetch_file, name_in
 from arithlens.io.storage import load_table, save_tables
 from arithlens.jobs.job import Job
 from arithlens.settings.addition import drawn_shape
@@ -59,14 +58,7 @@ def read_problems(
 
 def score_answers(job: Job, answers: Answers, local_copies: Path | None, rows: Path) -> None:
     """Save the rows of a file of answers, which is fetched first if it is at an address."""
-    path = answers.path
-    if answers.is_remote:
-        path = job.scratch / name_in(answers.file)
-        setting = "addition.local_copies"
-        path.write_bytes(fetch_file(answers.file, str(answers.sha256), local_copies, setting))
-    elif answers.sha256:
-        checked_content(path.read_bytes(), answers.sha256, answers.file)
-    save_answers(rows, read_selected(path, answers))
+    save_answers(rows, read_selected(fetched(answers, local_copies, job.scratch), answers))
 
 
 def ask_endpoint(problems: Path, endpoint: Model, prompt: Prompt, log: Path, rows: Path) -> None:

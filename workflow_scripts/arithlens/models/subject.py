@@ -114,6 +114,16 @@ class Subject(Lens):
         """Return how many parts of a component's activation can be patched one by one."""
         return self.neurons if component == "neuron" else self.heads if component == "head" else 1
 
+    def attention_projections(self, layer: int) -> tuple[nn.Linear, nn.Linear]:
+        """Return the layers that make a block's queries, and its attention's output."""
+        if not self.paths.queries:
+            raise InputError(
+                f"The heads of {self.name} ({self.model_type}) cannot be tuned: where its queries "
+                "are made is not known. Those of Llama, Mistral, Qwen and Gemma 3 can."
+            )
+        block: Any = self.module.get_submodule(f"{self.paths.blocks}.{layer}")
+        return block.get_submodule(self.paths.queries), block.get_submodule(self.paths.projection)
+
     def with_random_weights(self, seed: int) -> "Subject":
         loaded = untrained_like(self._loaded, seed)
         use_onednn(loaded.module.eval().requires_grad_(False))

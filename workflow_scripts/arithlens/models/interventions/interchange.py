@@ -4,6 +4,7 @@ All that comes before that layer and position is computed once. It is kept on di
 batch, so that memory does not grow with the pairs.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -31,12 +32,58 @@ class Training(NamedTuple):
     seed: int = 0
 
 
-class Interchanges:
-    """Some `pairs`, ready to be run from the residual after `layer` at `position`.
+class Interchangeable(ABC):
+    """Pairs whose base can be run with the donor's part in a subspace of one residual.
 
-    `states` [pairs, 2, width] has each base's and donor's residual there, and `donor_tops` the
-    token that each donor gives unpatched.
+    `states` [pairs, 2, width] has each base's and donor's residual there. `targets` are the logits
+    that should then be highest, and `donor_tops` those that are highest in each donor.
     """
+
+    subject: Subject
+    states: Tensor
+    targets: Tensor
+    donor_tops: Tensor
+    batches: list[list[int]]
+
+    @abstractmethod
+    def logits(self, number: int, directions: Tensor) -> Tensor:
+        """Return a batch's last logits, with each donor's part in orthonormal `directions`."""
+
+    def change(self, number: int, directions: Tensor) -> Tensor:
+        """Return what the interchange adds to each base of a batch: [pairs, 1, width]."""
+        return self.states[self.batches[number]].diff(dim=1) @ directions.T @ directions
+
+    def tops(self, directions: Tensor) -> Tensor:
+        """Return the token that each pair gives under the interchange."""
+        tops = torch.empty_like(self.targets)
+        with torch.no_grad():
+            for number, indices in enumerate(self.batches):
+                tops[indices] = self.logits(number, directions).argmax(-1)
+        return tops
+
+    def train(self, targets: Tensor, training: Training) -> Tensor:
+        """Return orthonormal directions [rank, width] whose interchange best gives `targets`."""
+        rng, width = stream("subspace", training.seed), self.subject.width
+        start = rng.normal(size=(width, training.rank)) / width**0.5
+        weights = self.states.new_tensor(start).requires_grad_()
+        optimiser = torch.optim.Adam([weights])
+        sizes = np.array(list(map(len, self.batches)))
+        passes = -(-training.steps // len(sizes))
+        order = np.concatenate([rng.permutation(len(sizes)) for _ in range(passes)])
+        for step, number in enumerate(order[: training.steps].tolist()):
+            optimiser.param_groups[0]["lr"] = training.learning_rate * (1 - step / training.steps)
+            optimiser.zero_grad()
+            with torch.enable_grad():
+                logits = self.logits(number, torch.linalg.qr(weights).Q.T)
+                loss = nn.functional.cross_entropy(logits, targets[self.batches[number]])
+                # A small batch of a rare length counts for no more than its pairs.
+                (loss * (sizes[number] / sizes.mean())).backward()
+            optimiser.step()
+        return torch.linalg.qr(weights.detach()).Q.T
+
+
+class Interchanges(Interchangeable):
+    """Some `pairs` of prompts, ready to be run from the residual after `layer` at `position`."""
 
     def __init__(
         self,
@@ -51,7 +98,7 @@ class Interchanges:
         self.states = subject.unembedding.new_empty(len(pairs), 2, subject.width)
         self.targets = subject.tensor([pair.answers[1] for pair in pairs])
         self.donor_tops = torch.empty_like(self.targets)
-        self.batches: list[list[int]] = []
+        self.batches = []
         folder.mkdir(parents=True)
         # Batches stay as they are, so they must not follow the order in which pairs were written.
         order = stream("interchanges").permutation(len(pairs)).tolist()
@@ -90,7 +137,6 @@ class Interchanges:
         self.batches.append(indices)
 
     def logits(self, number: int, directions: Tensor) -> Tensor:
-        """Return a batch's last logits, with each donor's part in orthonormal `directions`."""
         subject, indices = self.subject, self.batches[number]
         kept = load_file(self._folder / str(number), str(subject.device))
         ids, start = kept.pop("ids"), kept.pop("start")
@@ -98,36 +144,7 @@ class Interchanges:
         past = {layer: (kept[f"keys {layer}"], kept[f"values {layer}"]) for layer in layers}
         cache = Prefix(past, past[layers[0]][0].shape[2] if layers else 0)
 
-        change = self.states[indices].diff(dim=1) @ directions.T @ directions
-        start = torch.cat([start[:, :1] + change, start[:, 1:]], dim=1)
+        start = torch.cat([start[:, :1] + self.change(number, directions), start[:, 1:]], dim=1)
         runs = torch.arange(len(indices), device=subject.device)
         final = subject.patched(ids, cache, Patches(runs, runs * 0 + self._layer + 1, start))
         return subject.logits(final[:, -1])
-
-    def tops(self, directions: Tensor) -> Tensor:
-        """Return the token that each pair gives under the interchange."""
-        tops = torch.empty_like(self.targets)
-        with torch.no_grad():
-            for number, indices in enumerate(self.batches):
-                tops[indices] = self.logits(number, directions).argmax(-1)
-        return tops
-
-    def train(self, targets: Tensor, training: Training) -> Tensor:
-        """Return orthonormal directions [rank, width] whose interchange best gives `targets`."""
-        rng, width = stream("subspace", training.seed), self.subject.width
-        start = rng.normal(size=(width, training.rank)) / width**0.5
-        weights = self.states.new_tensor(start).requires_grad_()
-        optimiser = torch.optim.Adam([weights])
-        sizes = np.array(list(map(len, self.batches)))
-        passes = -(-training.steps // len(sizes))
-        order = np.concatenate([rng.permutation(len(sizes)) for _ in range(passes)])
-        for step, number in enumerate(order[: training.steps].tolist()):
-            optimiser.param_groups[0]["lr"] = training.learning_rate * (1 - step / training.steps)
-            optimiser.zero_grad()
-            with torch.enable_grad():
-                logits = self.logits(number, torch.linalg.qr(weights).Q.T)
-                loss = nn.functional.cross_entropy(logits, targets[self.batches[number]])
-                # A small batch of a rare length counts for no more than its pairs.
-                (loss * (sizes[number] / sizes.mean())).backward()
-            optimiser.step()
-        return torch.linalg.qr(weights.detach()).Q.T

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from torch import Tensor
 
 from arithlens.errors import InputError
-from arithlens.models.interventions.interchange import Interchanges, Training
+from arithlens.models.interventions.interchange import Interchangeable, Interchanges, Training
 from arithlens.models.interventions.reading import checked_layers
 from arithlens.models.interventions.requests import check_count, checked_examples, require_positions
 from arithlens.models.interventions.sweeps import Contrast, Sweep
@@ -161,7 +161,7 @@ def learn(
         hits = {LEARNED: test.tops(directions) == test.targets}
         if controls:
             known = None if classes is None else (classes[~is_held_out], classes[is_held_out])
-            hits |= _controls(train, test, training, directions, known)
+            hits |= control_hits(train, test, training, directions, known)
             train, test = ready(subject.with_random_weights(training.seed), "random")
             hits["random weights"] = test.tops(train.train(train.targets, training)) == test.targets
     units = _base_numbers(sides[1])
@@ -172,9 +172,9 @@ def learn(
     return Subspace(directions.cpu().numpy(), layer, position, is_held_out, pd.DataFrame(rows))
 
 
-def _controls(
-    train: Interchanges,
-    test: Interchanges,
+def control_hits(
+    train: Interchangeable,
+    test: Interchangeable,
     training: Training,
     learned: Tensor,
     classes: tuple[np.ndarray, np.ndarray] | None,

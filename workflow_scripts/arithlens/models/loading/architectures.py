@@ -21,15 +21,22 @@ class Architecture:
     logit_scale: float = 1.0
     # Whether its code has been read, so that speed-ups which the self-check cannot test are safe.
     is_known: bool = True
+    # A linear layer whose first rows are the heads' queries, one head after another.
+    queries: str | None = None
 
 
-LLAMA = Architecture("model.layers", "model.norm", "self_attn", "mlp", "self_attn.o_proj")
+QUERIES = "self_attn.q_proj"
+LLAMA = Architecture(
+    "model.layers", "model.norm", "self_attn", "mlp", "self_attn.o_proj", queries=QUERIES
+)
 # Gemma normalises each contribution before adding it.
 GEMMA_PARTS = ("post_attention_layernorm", "post_feedforward_layernorm", "self_attn.o_proj")
 
 ARCHITECTURES = {
     "arithlens_sequence": Architecture("blocks", "norm", "attention", None, "attention.out"),
-    "arithlens_adder": Architecture("blocks", "norm", "attention", "mlp", "attention.out"),
+    "arithlens_adder": Architecture(
+        "blocks", "norm", "attention", "mlp", "attention.out", queries="attention.qkv"
+    ),
     "gpt2": Architecture("transformer.h", "transformer.ln_f", "attn", "mlp", "attn.c_proj"),
     "gpt_neo": Architecture(
         "transformer.h", "transformer.ln_f", "attn", "mlp", "attn.attention.out_proj"
@@ -41,8 +48,10 @@ ARCHITECTURES = {
     "mistral": LLAMA,
     "qwen2": LLAMA,
     "qwen3": LLAMA,
-    "gemma3_text": Architecture("model.layers", "model.norm", *GEMMA_PARTS, soft_caps=True),
+    "gemma3_text": Architecture(
+        "model.layers", "model.norm", *GEMMA_PARTS, soft_caps=True, queries=QUERIES
+    ),
     "gemma3": Architecture(
-        "model.language_model.layers", "model.language_model.norm", *GEMMA_PARTS
+        "model.language_model.layers", "model.language_model.norm", *GEMMA_PARTS, queries=QUERIES
     ),
 }
