@@ -187,6 +187,12 @@ addition:
 
 hard_problems: {}         # by model: does an explanation predict failures, and lead to a fix? See docs/asking.md
 
+carry:                    # by model: a potential or a chain, its circuit, and mending it. See docs/carry.md
+  smollm2-360m:
+    contexts: 56          # of six sums each, for the test of equal potentials
+    problems: 300         # on which a direction is learned and tested
+    direction: {scanned: 24, steps: 60, untrained_problems: 60}
+
 emergence: null           # do attention masks switch the adder's fibres on and off? See docs/configuration.md
 
 checkpoints: {}           # a run's checkpoints over training: see docs/your-model.md

@@ -61,5 +61,22 @@ addition:
 hard_problems:
   smollm2-360m: {digits: 5, tuning: {seeds: [0, 1, 2]}}
 
+carry:
+  smollm2-360m:
+    contexts: 160
+    problems: 1500
+    direction: {scanned: 64, steps: 150, untrained_problems: 200}
+    circuit: {}
+    mending:
+      other_digits: [3, 4, 7]
+      other_prompts:
+        question: {instruction: "What is {expression}?", reply: "The answer is "}
+        plain: {chat: false, reply: "12 + 35 = 47\n640 + 283 = 923\n{expression} = "}
+  smollm2-1.7b: {contexts: 64, problems: 400, direction: {scanned: 32, steps: 100, untrained_problems: 80}}
+  adder-early: &adder {operands: 3, digits: 10, contexts: 800, problems: 1500, direction: {scanned: 200}}
+  adder-converged: *adder
+  gpt-3.5: &recorded {log_probabilities: logprobs_json}
+  gpt-3.5-commas: *recorded
+
 emergence:
   seeds: {free: 20, first: 10, later: 10, sham: 10}

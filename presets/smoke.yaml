@@ -58,6 +58,16 @@ hard_problems:
     fresh: 8
     tuning: {problems: 8, seeds: [0]}
 
+carry:
+  smollm2-360m: null
+  adder-converged:
+    digits: 3
+    contexts: 16
+    problems: 200
+    direction: {scanned: 30, steps: 5, untrained_problems: 60}
+    circuit: {pairs: 20, written: 10}
+    mending: {epochs: 1, other_heads: 1, problems: 20, other_digits: [2]}
+
 emergence:
   seeds: {free: 1, first: 1, later: 0, sham: 1}
   accuracy: 0.15

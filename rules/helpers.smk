@@ -177,6 +177,17 @@ def test_of(wildcards):
     return STUDY.hard_problems[wildcards.model]
 
 
+def carry_of(wildcards):
+    name = ModelId.parse(wildcards.model).name
+    if name not in STUDY.carry or STUDY.carry[name].shape != wildcards.shape:
+        stop(f"This config has no test of {name} on {wildcards.shape}. Add it under carry.")
+    return STUDY.carry[name]
+
+
+def for_carry(wildcards, **settings):
+    return dict(for_sums(wildcards.model, carry_of(wildcards)), seed=STUDY.seed, **settings)
+
+
 def emergence():
     return STUDY.emergence or stop("This config has no section emergence. See config.yaml.")
 

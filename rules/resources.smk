@@ -99,9 +99,9 @@ def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):
     return dict(runtime=runtime, mem_mb=memory)
 
 
-def model_needs(minutes):
+def model_needs(minutes, copies=1):
     """Return resources with a GPU, room for the weights, and half as much again to load them."""
-    return dict(needs(minutes, per_weight_byte=1500), gpu=gpus)
+    return dict(needs(minutes, per_weight_byte=500 + 1000 * copies), gpu=gpus)
 
 
 def states_needs(minutes):

@@ -55,7 +55,8 @@ def _relevant_settings(config: dict[str, Any], model: str, study: str) -> object
         return [config[study], config["adder"], config["seed"]]
     if study not in ("repair", "addition"):
         own = config[study].get(model)
-        return [own, config["addition"]["prompt"], config["seed"], config["models"].get(model)]
+        source = config["adder"] if model in ADDERS else config["models"].get(model)
+        return [own, config["addition"]["prompt"], config["seed"], source]
     sections = ["repair", "language", "prompts"] if study == "repair" else ["addition"]
     sections += {SEQUENCE: ["sequence", "finetune"], **dict.fromkeys(ADDERS, ("adder",))}.get(
         model, []

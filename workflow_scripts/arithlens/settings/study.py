@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, ValidationError, model_validator
 from arithlens.errors import InputError
 from arithlens.settings.addition import Addition
 from arithlens.settings.base import Count, Index, Name, Precision, Section, Several
+from arithlens.settings.carry import Carry
 from arithlens.settings.emergence import Emergence
 from arithlens.settings.faults import explain
 from arithlens.settings.figures import Figures
@@ -48,6 +49,7 @@ class Study(Section):
     adder: AdderNetwork
     addition: Addition
     hard_problems: Annotated[dict[Name, HardProblems], BeforeValidator(_without_nulls)] = {}
+    carry: Annotated[dict[Name, Carry], BeforeValidator(_without_nulls)] = {}
     emergence: Emergence | None = None
     checkpoints: dict[Name, Series] = {}
     figures: Figures
@@ -82,6 +84,7 @@ class Study(Section):
         yield "addition.models", self.addition.models, ADDERS
         yield "addition.tasks", list(self.addition.tasks), ("default", *ADDERS)
         yield "hard_problems", list(self.hard_problems), ()
+        yield "carry", list(self.carry), ADDERS
         for task, prompts in self.prompts.items():
             yield f"prompts.{task}.models", prompts.models, ()
         shown = [ModelId.parse(name).name for name in self.figures.names]
@@ -148,12 +151,18 @@ class Study(Section):
                 continue
             self.addition._without_weights[name] = entry.answers.path if entry.answers else None
             allowed = ["addition.models", "figures.names", "figures.models"]
-            allowed += ["addition.tasks", "hard_problems"] if entry.url else []
+            allowed += ["addition.tasks", "hard_problems"] if entry.url else ["carry"]
             for key in (key for key in mentions if name in mentions[key] and key not in allowed):
                 kind = "an endpoint" if entry.url else "a file of answers"
                 raise ValueError(f"{key}: {name} is {kind}, so cannot be listed there")
             if name in self.hard_problems and self.hard_problems[name].tuning:
                 raise ValueError(f"hard_problems.{name}: an endpoint cannot be tuned; drop tuning")
+        for name, test in self.carry.items():
+            is_file = name in self.models and not self.models[name].has_weights
+            if is_file != bool(test.log_probabilities):
+                raise ValueError(
+                    f"carry.{name}: give log_probabilities for a file of answers, and for no other"
+                )
         return self
 
 

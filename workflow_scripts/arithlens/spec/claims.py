@@ -22,7 +22,9 @@ PAPERS = {
 }
 # The `section` of a claim that this study makes, and the paper does not.
 OURS = "ours"
-StudyKind = Literal["trained", "pretrained", "language", "addition", "hard_problems", "emergence"]
+StudyKind = Literal[
+    "trained", "pretrained", "language", "addition", "hard_problems", "carry", "emergence"
+]
 _FILE = TypeAdapter(dict[str, list[dict[str, Any]]])
 PAPER_SEQUENCE_MODEL = "the 1.74M-parameter sequence model"
 PAPER_PRETRAINED = ["distilbert/distilgpt2", "EleutherAI/pythia-14m", "EleutherAI/pythia-70m"]
@@ -194,7 +196,13 @@ def read_claims(paths: Iterable[Path]) -> list[Claim]:
             raise InputError(f"{path} cannot be used: {error}") from None
     order = list(dict.fromkeys([*PAPERS, *(claim.paper for claim in claims)]))
     return sorted(
-        claims, key=lambda claim: (order.index(claim.paper), claim.section == OURS, claim.id)
+        claims,
+        key=lambda claim: (
+            order.index(claim.paper),
+            claim.section == OURS,
+            len(claim.id),
+            claim.id,
+        ),
     )
 
 
@@ -266,6 +274,8 @@ def identities(study: Study, only: str | None = None) -> list[Identity]:
         add(model, "addition", f"{source(model)} {task.shape}", full_scale, task.shape)
     for model, test in study.hard_problems.items():
         add(model, "hard_problems", f"{source(model)} {test.shape}", False, test.shape)
+    for model, carry in study.carry.items():
+        add(model, "carry", f"{source(model)} {carry.shape}", False, carry.shape)
     if study.emergence:
         add(MASKED_ADDERS, "emergence", MASKED_ADDERS, False)
     return [identity for identity in found if only in (None, identity.model)]

@@ -45,6 +45,18 @@ def each_task(analysis: str | None = None) -> Callable[[Study], Iterator[Unit]]:
     return units
 
 
+def each_carry_test(part: str | None = None) -> Callable[[Study], Iterator[Unit]]:
+    """Units `{model}/{shape}`: every model under `carry`, or those with weights and that `part`."""
+
+    def units(study: Study) -> Iterator[Unit]:
+        for model, test in study.carry.items():
+            if part is None or (getattr(test, part) and not test.log_probabilities):
+                for seed in study.seeds_of(model):
+                    yield Unit(f"{ModelId(model, seed)}/{test.shape}", model, seed=seed)
+
+    return units
+
+
 def each_repair_model(study: Study) -> Iterator[Unit]:
     """Yield units `{model}`: every model of the repair study, and any random-weight control."""
     for model in study.repair.models:

@@ -1,0 +1,1 @@
+"""What the tests of the carry by intervention share: stored passes, and their rows."""
