@@ -6,13 +6,13 @@ which is about a two-hundredth of the pass in SmolLM2-360M.
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
-from safetensors import safe_open
+from safetensors.torch import load_file
 from torch import Tensor
 from tqdm import tqdm
 
@@ -116,37 +116,40 @@ class Passes:
     """
 
     def __init__(self, subject: Subject, form: SumFormat, folder: Path) -> None:
-        self.subject, self.form, self._folder = subject, form, folder
+        self.subject, self.form = subject, form
         self.rows, notes = load_table(folder / ROWS), load_notes(folder / MANIFEST)
         self.layer, self.shared = int(notes["layer"]), int(notes["shared"])
         self.layers = range(self.layer, subject.layers)
         self._digits = subject.tensor(form.digit_tokens)
+        # Files are mapped, so only what is used is read, and the system may drop it again.
+        self._file = cache(lambda number: load_file(folder / f"{number}.safetensors"))
 
     @property
     def shared_ids(self) -> Tensor:
-        ids = load_arrays(self._folder / "0.safetensors", "ids")["ids"]
-        return self.subject.tensor(ids[:1, : self.shared].tolist())
+        return self._file(0)["ids"][:1, : self.shared].to(self.subject.device)
 
     def inputs(self, rows: pd.DataFrame, token: int, count: int = 1, past: bool = True) -> Inputs:
         """Return `count` tokens of each row's sum from `token` on, with or without their `past`."""
-        parts: dict[str, list[Tensor]] = {}
-        cuts = {"ids": slice(token, token + count)}
-        cuts["start"] = slice(token - self.shared, token - self.shared + count)
-        for number, slot in zip(rows.file, rows.slot, strict=True):
-            with safe_open(self._folder / f"{number}.safetensors", "pt") as file:
-                for name in list(file.keys()):
-                    if name in cuts:
-                        parts.setdefault(name, []).append(file.get_slice(name)[slot, cuts[name]])
-                    elif past and name.startswith(("keys", "values")):
-                        parts.setdefault(name, []).append(file.get_slice(name)[slot, :, :token])
-        joined = {name: torch.stack(part).to(self.subject.device) for name, part in parts.items()}
+        first = token - self.shared
+        cuts: dict[str, tuple[slice, ...]] = {"ids": (slice(token, token + count),)}
+        cuts["start"] = (slice(first, first + count),)
+        files = [self._file(number) for number in rows.file]
+        if past:
+            cached = [name for name in files[0] if name.startswith(("keys", "values"))]
+            cuts |= dict.fromkeys(cached, (slice(None), slice(token)))
+        sums = list(zip(files, rows.slot.tolist(), strict=True))
+        joined = {
+            name: torch.stack([file[name][slot, *cut] for file, slot in sums])
+            for name, cut in cuts.items()
+        }
+        joined = {name: tensor.to(self.subject.device) for name, tensor in joined.items()}
         ids, start = joined.pop("ids"), joined.pop("start")
         for name, tensor in joined.items():
             if tensor.is_floating_point():
                 joined[name] = tensor.to(self.subject.model_dtype)
         layers = [int(name.split()[1]) for name in joined if name.startswith("keys")]
-        cache = Prefix({i: (joined[f"keys {i}"], joined[f"values {i}"]) for i in layers}, token)
-        return Inputs(ids, cache, start)
+        before = {layer: (joined[f"keys {layer}"], joined[f"values {layer}"]) for layer in layers}
+        return Inputs(ids, Prefix(before, token), start)
 
     def batches(
         self, rows: pd.DataFrame, size: int = RERUN_ROWS

@@ -41,7 +41,7 @@ ANALYSIS = Analysis(
             "figures:mending",
             [EDITS.name, SUMS.name, TEXT.name],
             "The share of wrong digits that each edit removes in held-out sums, and the wrong "
-            "digits of the saved model on new sums of other kinds. Each digit follows the true ones.",
+            "digits of the saved model on new sums of other kinds.",
             each="model",
         ),
     ],

@@ -19,7 +19,10 @@ VALUES = Table(
     "addition_direction_values", f"{TASK} layer potential n", "coordinate", main="coordinate"
 )
 STEERING = Table(
-    "addition_direction_steering", f"{TASK} layer taken_after n", "cosine", main="cosine"
+    "addition_direction_steering",
+    f"{TASK} layer taken_after n",
+    "correlation cosine",
+    main="correlation",
 )
 
 ANALYSIS = Analysis(

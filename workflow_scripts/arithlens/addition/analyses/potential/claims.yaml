@@ -40,21 +40,21 @@ addition:
     models: carry
     test: {table: addition_direction_graded, statistic: graded, within: [0.3, 1], limits: [-1, 1]}
     on_null: {name: potentials shuffled among the pairs, table: null_addition_direction_graded}
-  # Refuted if the paper's direction lies more than 60 degrees from the learned one.
+  # Refuted if the values along the two directions share under half of their variance.
   - id: A104
     section: ours
     claim: The paper's steering direction, taken after the last layer, agrees with the learned one
-    measures: the mean cosine of the learned direction with the paper's, over raw sums and places
+    measures: the correlation of the states' values along the two, as a mean over raw sums and places
     figure: addition_direction
     models: carry
-    test: {table: addition_direction_steering, statistic: cosine, rows: "taken_after == 'the last layer'", within: [0.5, 1], limits: [-1, 1]}
+    test: {table: addition_direction_steering, statistic: correlation, rows: "taken_after == 'the last layer'", within: [0.7, 1], limits: [-1, 1]}
     on_null: {name: carries shuffled within each raw sum and place, table: null_addition_direction_steering}
   # Refuted in the same way.
   - id: A105
     section: ours
     claim: Taken where the carry arrives, the paper's steering direction agrees with the learned one
-    measures: the mean cosine of the learned direction with the paper's, over raw sums and places
+    measures: the correlation of the states' values along the two, as a mean over raw sums and places
     figure: addition_direction
     models: carry
-    test: {table: addition_direction_steering, statistic: cosine, rows: "taken_after == 'the same layer'", within: [0.5, 1], limits: [-1, 1]}
+    test: {table: addition_direction_steering, statistic: correlation, rows: "taken_after == 'the same layer'", within: [0.7, 1], limits: [-1, 1]}
     on_null: {name: carries shuffled within each raw sum and place, table: null_addition_direction_steering}

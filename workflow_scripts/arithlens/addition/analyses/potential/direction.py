@@ -60,15 +60,15 @@ def direction_tables(
     alike = CarryInterchanges(
         passes, *_pairs(held_out, _keeps_the_carry, training.seed), layer, states
     )
-    coordinates = (states @ learned[0]).cpu().numpy()
+    direction, coordinates = learned[0].cpu().numpy(), (states @ learned[0]).cpu().numpy()
     steering = [
-        _agreement(rows, residuals["resid", at].cpu().numpy(), learned[0].cpu().numpy(), shuffle)
+        _agreement(rows, residuals["resid", at].cpu().numpy(), direction, coordinates, shuffle)
         | {"taken_after": name}
         for shuffle in (False, True)
         for name, at in (("the same layer", layer), ("the last layer", last))
     ]
     graded, null = _graded(alike, learned)
-    return learned[0].cpu().numpy(), {
+    return direction, {
         "addition_direction": pd.DataFrame(accuracy),
         "addition_direction_graded": graded,
         "null_addition_direction_graded": null,
@@ -128,18 +128,27 @@ def _by_potential(rows: pd.DataFrame, coordinates: np.ndarray) -> pd.DataFrame:
 
 
 def _agreement(
-    rows: pd.DataFrame, states: np.ndarray, learned: np.ndarray, shuffle: bool
+    rows: pd.DataFrame, states: np.ndarray, learned: np.ndarray, values: np.ndarray, shuffle: bool
 ) -> dict[str, object]:
-    """Return the mean cosine of `learned` with the paper's directions.
+    """Compare the paper's directions with the `learned` one, along which the rows have `values`.
 
-    Each leads from the mean state of one carry to that of the next, at one raw sum and place.
+    Each leads from the mean state of one carry to that of the next, at one raw sum and place. A
+    `cosine` also counts dimensions in which states never vary, where a learned direction is
+    arbitrary. The `correlation` of the values along both, over all rows of that place, does not.
     """
-    rng, cosines = stream("steering directions"), []
-    for _, group in rows.groupby([rows.raw_sum % 10, "place"]):
-        carries = rng.permutation(group.carry) if shuffle else group.carry.to_numpy()
-        for carry in np.unique(carries):
-            ends = [group.index[carries == value] for value in (carry, carry + 1)]
-            if min(map(len, ends)) >= FEWEST_IN_NODE:
-                step = states[ends[1]].mean(0) - states[ends[0]].mean(0)
-                cosines.append(step @ learned / np.linalg.norm(step))
-    return {"n": len(cosines), **mean_summary("cosine", np.arange(len(cosines)), cosines)}
+    rng, found = stream("steering directions"), []
+    for _, at_place in rows.groupby("place"):
+        for _, group in at_place.groupby(at_place.raw_sum % 10):
+            carries = rng.permutation(group.carry) if shuffle else group.carry.to_numpy()
+            for carry in np.unique(carries):
+                ends = [group.index[carries == value] for value in (carry, carry + 1)]
+                if min(map(len, ends)) >= FEWEST_IN_NODE:
+                    step = states[ends[1]].mean(0) - states[ends[0]].mean(0)
+                    along = np.corrcoef(states[at_place.index] @ step, values[at_place.index])
+                    found.append((step @ learned / np.linalg.norm(step), along[0, 1]))
+    units, (cosines, correlations) = np.arange(len(found)), np.reshape(found, (-1, 2)).T
+    return {
+        "n": len(found),
+        **mean_summary("correlation", units, correlations),
+        **mean_summary("cosine", units, cosines),
+    }

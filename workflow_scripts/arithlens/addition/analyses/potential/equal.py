@@ -13,6 +13,7 @@ import pandas as pd
 from arithlens.addition.carry.rows import Reader, is_open, logit_gap
 from arithlens.arithmetic.columns import raw_sum, sum_length
 from arithlens.stats.intervals import resample, summaries, summary
+from arithlens.stats.patch_effects import LEAST_GAP
 from arithlens.stats.seeds import stream
 
 # A context's six sums: what is added to its next column's sum, and its second column's sum. The
@@ -84,7 +85,8 @@ def chain_logits(problems: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     """Return `top` over `bottom`, or NaN unless the effect in `bottom` is shown to exist."""
-    return top / bottom if np.quantile(bottom, 0.025) > 0 else np.full_like(top, np.nan)
+    is_shown = np.quantile(bottom, 0.025) > LEAST_GAP
+    return np.asarray(top / np.where(is_shown & (bottom != 0), bottom, np.nan))
 
 
 def potential_tables(contexts: pd.DataFrame, gaps: np.ndarray) -> dict[str, pd.DataFrame]:
