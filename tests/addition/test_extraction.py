@@ -44,6 +44,21 @@ def test_rows_equal_greedy_generation_up_to_the_first_error(model, request):
     assert (trace.rows.error != "none").any()
 
 
+def test_a_row_after_an_error_is_the_next_step_from_the_true_digits(digit_writer):
+    form = SumFormat.of(digit_writer, PAPER_PROMPT)
+    trace, expected = trace_addition(digit_writer, PROBLEMS[:3], all_rows=True), []
+    for problem in PROBLEMS[:3]:
+        answer, has_erred = str(sum(problem)), False
+        for at, digit in enumerate(answer):
+            [ids] = form.encode([form.render(problem) + answer[:at]])
+            [(token, states)] = oracles.greedy(digit_writer, ids, 1)
+            np.testing.assert_allclose(trace.states["resid.1"][len(expected)], states[1], atol=1e-5)
+            expected.append([int(digit), int(digit_writer.text.decode([token])), has_erred])
+            has_erred |= expected[-1][0] != expected[-1][1]
+    assert trace.rows[["digit", "emitted", "after_error"]].to_numpy().tolist() == expected
+    assert trace.rows.after_error.any()
+
+
 def test_the_prompt_is_the_papers_and_is_recorded(digit_writer):
     assert trace_addition(digit_writer, [[12, 34]]).prompt == (
         "<s>user: Calculate 12 + 34. Only output a number. Don't output commas.\nmodel: 12 + 34 = "

@@ -9,13 +9,18 @@ import yaml
 from arithlens.addition.activations import Activations, load_states
 from arithlens.addition.corrector import load_corrector
 from arithlens.addition.extraction import trace_addition
+from arithlens.addition.model_jobs import extract_states
+from arithlens.addition.scored_rows import load_rows
 from arithlens.arithmetic.problems import operands_of
 from arithlens.errors import DamagedFile, InputError
 from arithlens.io.files import atomically
 from arithlens.io.storage import load_arrays, load_notes, load_table, save_arrays, save_table
+from arithlens.jobs.job import Job, Loading
 from arithlens.models.subject import load_subject
 from arithlens.repair.linearity import linearity_test
 from arithlens.repair.readouts import repair_readouts
+from arithlens.settings.addition import Storage
+from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.settings.study import validate
 from workspaces import HOME
 
@@ -99,6 +104,51 @@ def test_the_second_releases_models_states_and_probes_still_agree(task):
     trace = trace_addition(subject, then["problems"], prompt=corrector.prompt)
     np.testing.assert_allclose(stored.read("normed")[1], trace.states["normed"], atol=1e-4)
     assert stored.notes["prompt"] == trace.prompt
+
+
+def test_what_describes_free_answers_has_the_rows_that_the_second_release_stored(tmp_path):
+    """Accuracy and the error models read the scored rows, and correction a store's default rows."""
+    then = Activations(SECOND / "activations/adder-early/2x2/natural")
+    problems = then.rows.drop_duplicates("problem")[["expression", "split"]]
+    files = [tmp_path / f"{kind}.parquet" for kind in ("natural", "stratified")]
+    for path in files:
+        save_table(path, problems)
+    scored = [tmp_path / "rows" / path.name for path in files]
+
+    def extract(folder, loading, **rows):
+        job = Job({}, {}, {}, "cpu", 2048, tmp_path / "scratch", "")
+        storage = Storage(layers="all", components=["resid"], shard_problems=3)
+        counts = {"natural": (len(problems), 2)}
+        given = SECOND / "models/adder-early", loading, files, counts, storage, PAPER_PROMPT
+        extract_states(job, *given, tmp_path / folder / "adder/2x2", **rows)
+
+    extract("activations", Loading(), natural_rows=scored[0], stratified_rows=scored[1])
+    extract("controls", Loading(untrained_seed=0), trained_rows=scored)
+    rows, states = load_states(tmp_path, "adder")
+    for now in (rows, load_rows(scored[0])):
+        pd.testing.assert_frame_equal(now, then.rows, atol=1e-4)
+    np.testing.assert_allclose(states, then.read("normed")[1], atol=1e-4)
+
+    every, control = (
+        load_states(tmp_path, name, all_rows=True)[0] for name in ("adder", "adder-untrained")
+    )
+    assert len(every) == 3 * len(problems) == len(rows) + every.after_error.sum() > len(rows)
+    assert control.after_error.tolist() == every.after_error.tolist()
+
+
+@pytest.mark.parametrize(("release", "model"), [(RELEASED, "adder"), (SECOND, "adder-early")])
+def test_a_released_store_says_that_it_has_no_rows_after_an_error(release, model):
+    with pytest.warns(UserWarning, match="stored no rows after an error"):
+        rows, states = load_states(release, model, all_rows=True)
+    assert not rows.after_error.any()
+    assert (states == load_states(release, model)[1]).all()
+
+
+def test_a_store_of_a_later_version_is_refused(tmp_path):
+    folder = shutil.copytree(RELEASED / "activations/adder/2x2/natural", tmp_path / "natural")
+    save_arrays(folder / "manifest.safetensors", {}, version=3)
+    with pytest.raises(InputError, match="states of version 3, and this release reads up to 2"):
+        _ = Activations(folder).rows
 
 
 @pytest.mark.parametrize(

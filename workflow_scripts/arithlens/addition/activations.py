@@ -1,5 +1,6 @@
 """Reading stored states. Needs no torch, and reads only the tensors that are asked for."""
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,9 +19,14 @@ EVERY_PROBLEM = ("final", "normed", "digit_logits")
 
 @dataclass(frozen=True)
 class Activations:
-    """The shards of one model on one set of problems."""
+    """The shards of one model on one set of problems.
+
+    A problem's rows end at its first error, as a freely written answer's do. With `all_rows` they
+    go on, and have the column `after_error`.
+    """
 
     folder: Path
+    all_rows: bool = False
 
     def _file(self, name: str) -> Path:
         if not (self.folder / name).is_file():
@@ -43,28 +49,57 @@ class Activations:
 
     @cached_property
     def _shards(self) -> dict[Path, pd.DataFrame]:
+        """Return each shard's rows, indexed by their place in its arrays."""
         for path in self.folder.glob("shard-*.safetensors"):
             self._file(f"{path.stem}.parquet")
         shards = {path: load_table(path) for path in sorted(self.folder.glob("shard-*.parquet"))}
-        notes, shards = upgrade_store(self.notes, shards)
+        notes, shards = upgrade_store(self.notes, shards, self.folder)
         found = {problem for rows in shards.values() for problem in rows.problem.unique()}
         if lost := {*range(notes["problems"])} - found:
             raise DamagedFile(self.folder, f"it lacks shard-{min(lost):07d}")
+        if not self.all_rows:
+            return {
+                path: rows[~rows.after_error].drop(columns="after_error")
+                for path, rows in shards.items()
+            }
+        if "version" not in notes:
+            warnings.warn(
+                f"{self.folder} is from an earlier release, which stored no rows after an error. "
+                "Run the study again to get them.",
+                stacklevel=1,
+            )
         return shards
 
     @property
     def rows(self) -> pd.DataFrame:
         return pd.concat(self._shards.values(), ignore_index=True)
 
+    @property
+    def layer_rows(self) -> pd.DataFrame:
+        """Return the rows that have a state at every stored layer. They are the first of `rows`."""
+        rows = self.rows
+        return rows[rows.problem < self.notes["layer_problems"]]
+
+    def take(self, name: str, index: pd.Index) -> np.ndarray:
+        """Return the state `name` at an `index` of `rows`, holding one shard at a time."""
+        states, wanted = None, index.to_numpy()
+        for path, rows in self._shards.items():
+            here = (wanted >= 0) & (wanted < len(rows))
+            if states is None or here.any():
+                shard = load_arrays(self._file(f"{path.stem}.safetensors"), name)[name]
+                if states is None:
+                    states = np.empty((len(wanted), shard.shape[1]), shard.dtype)
+                states[here] = shard[rows.index[wanted[here]]]
+            wanted = wanted - len(rows)
+        assert states is not None
+        return states
+
     def read(self, name: str, position: int | None = None) -> tuple[pd.DataFrame, np.ndarray]:
         """Return the rows that have the state `name`, at one position or all, and that state."""
-        tables, arrays = [], []
-        for path, rows in self._shards.items():
-            if name in EVERY_PROBLEM or rows.problem.iloc[0] < self.notes["layer_problems"]:
-                at = slice(None) if position is None else (rows.position == position).to_numpy()
-                tables.append(rows[at])
-                arrays.append(load_arrays(self._file(f"{path.stem}.safetensors"), name)[name][at])
-        return pd.concat(tables, ignore_index=True), np.concatenate(arrays)
+        rows = self.rows if name in EVERY_PROBLEM else self.layer_rows
+        if position is not None:
+            rows = rows[rows.position == position]
+        return rows.reset_index(drop=True), self.take(name, rows.index)
 
 
 def load_states(
@@ -75,6 +110,7 @@ def load_states(
     component: str = "resid",
     task: str | None = None,
     problems: str = "natural",
+    all_rows: bool = False,
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Return the rows and [rows, width] states that the results folder `run` stored for `model`.
 
@@ -82,7 +118,8 @@ def load_states(
     states are the final ones after the norm, for every problem. `component` is resid, attention or
     mlp. `task` is "3x10", "2x5-subtract", "file-<name>" or the like, needed if the model has
     several; `problems` is natural or stratified. `model` followed by -untrained is its
-    random-weight control, at the same rows.
+    random-weight control, at the same rows. `all_rows` adds the teacher-forced rows after each
+    problem's first error, and the column `after_error`, which marks them.
     """
     if layer is None and component != "resid":
         raise InputError(f"Pass a layer with the component {component}. The final state has none.")
@@ -90,7 +127,7 @@ def load_states(
     store = "controls" if model_id.untrained else "activations"
     folder = _choose(Path(run) / store, str(model_id.trained), "model")
     folder = _choose(_choose(folder, task, "task"), problems, "problems")
-    stored = Activations(folder)
+    stored = Activations(folder, all_rows)
     if layer is None:
         return stored.read("normed")
     if layer not in stored.notes["layers"] or component not in stored.notes["components"]:

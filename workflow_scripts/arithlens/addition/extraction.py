@@ -1,8 +1,9 @@
 """A model's states while it writes sums, from one teacher-forced pass per batch.
 
 Up to and including its first wrong token, greedy decoding has seen exactly the true answer so
-far. So feeding the true answer gives the states of generation without generating. Where a
-number can be cut into tokens in several ways, there is no one answer to feed, and it is decoded.
+far. So feeding the true answer gives the states of generation without generating, and after that
+token, the states that a correct history would have led to. Where a number can be cut into tokens
+in several ways, there is no one answer to feed, and it is decoded.
 """
 
 import warnings
@@ -39,6 +40,7 @@ class Trace:
     the `previous` one; and the `emitted` digit (-1 for any other token), its logit `margin` and the
     `error`: none, leakage (one below), hallucination (one above), other or non_digit. If the number
     goes on after the answer's last digit, as 10, 1.5 or 1,000 do after 1, that row's is other.
+    With `all_rows`, the digits after the first wrong one have rows too, marked `after_error`.
 
     If the tokenizer merges digits, a row is a token of `width` digits. `digit` and `emitted` are
     then values of that many, `position` and `place` are those of its last, and there are no logits.
@@ -86,6 +88,7 @@ def _forced(
     problems: list[list[int]],
     read: Read,
     row_counts: Sequence[int] | None,
+    all_rows: bool,
 ) -> Iterator[Part]:
     """Yield a row per token of the true answer, by teacher forcing."""
 
@@ -108,6 +111,8 @@ def _forced(
         keep = wrong.cumsum(1) - wrong.int() == 0
         if row_counts is not None:
             keep = subject.tensor(range(tokens)) < subject.tensor([[row_counts[i]] for i in batch])
+        if all_rows:
+            rows["after_error"], keep = ~keep.flatten().cpu().numpy(), torch.ones_like(keep)
 
         rows["text"] = [groups.texts.get(token, "") for token in top[..., 0].flatten().tolist()]
         rows["margin"] = (best[..., 0] - best[..., 1]).flatten().cpu().numpy()
@@ -206,6 +211,7 @@ def trace_addition(
     chat: bool = True,
     prompt: Prompt | str | Mapping[str, object] = PAPER_PROMPT,
     row_counts: Sequence[int] | None = None,
+    all_rows: bool = False,
 ) -> Trace:
     """Return a `Trace` of a model's answers and states on `problems` such as [[123, 392, 136]].
 
@@ -214,6 +220,10 @@ def trace_addition(
     A digit's state is read at the token before it, at `layers` (all by default; [] for none) and
     `components`. `row_counts` fixes how many rows each problem gets, right or wrong, so that a
     control model can be read at another model's rows.
+
+    `all_rows` keeps the rows that would be left out, with the column `after_error` true. The model
+    has read the true digits before them, so they are no part of the answer that it would write. A
+    tokenizer that can cut a number in several ways has no such rows.
 
     `prompt` is the paper's unless given. A string, such as "Q: {expression}? A: ", is all that the
     model reads. A mapping changes some of the paper's `instruction` (the user's turn) and `reply`
@@ -225,7 +235,7 @@ def trace_addition(
     problems, form = checked(problems), SumFormat.of(subject, prompt)
     read = stored_states(subject, layers, components)
     if form.groups is not None:
-        parts = _forced(subject, form, form.groups, problems, read, row_counts)
+        parts = _forced(subject, form, form.groups, problems, read, row_counts, all_rows)
     elif row_counts is None:
         parts = _decoded(subject, form, problems, read)
     else:
@@ -237,6 +247,8 @@ def trace_addition(
     rows = pd.concat(tables, ignore_index=True)
     order = np.argsort(rows.problem.to_numpy(), kind="stable")
     rows = _scored(rows.iloc[order].reset_index(drop=True))
+    if all_rows:
+        rows["after_error"] = rows.pop("after_error") if "after_error" in rows else False
     if form.groups is not None and not form.padded and row_counts is None:
         _warn_of_missing_space(rows, form.render(problems[0]))
     # Popping frees each batch's copy as soon as it has been joined.

@@ -9,6 +9,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from arithlens.addition.extraction import stored_states, trace_addition
+from arithlens.addition.migration import STORE_VERSION
 from arithlens.addition.task.prompting import SumFormat, digit_anchors
 from arithlens.arithmetic.problems import problems_of, task_size
 from arithlens.io.storage import MANIFEST, is_whole, save_arrays, save_table
@@ -28,6 +29,9 @@ def extract_shards(
     row_counts: Sequence[int] | None = None,
 ) -> None:
     """Store the final state of every problem, and all layers of the first `layer_problems`.
+
+    Every row is stored. A control is given the trained model's `row_counts` up to its first errors,
+    so that both mark the same rows as `after_error`.
 
     Shards that are already complete in `folder` are kept, so an interrupted job resumes.
     """
@@ -49,6 +53,7 @@ def extract_shards(
             components=storage.components,
             prompt=prompt,
             row_counts=None if row_counts is None else row_counts[first:end],
+            all_rows=True,
         )
         rows = trace.rows.assign(problem=trace.rows.problem + first)
         save_arrays(rows_path.with_suffix(".safetensors"), trace.states)
@@ -64,6 +69,7 @@ def extract_shards(
     save_arrays(
         folder / MANIFEST,
         {"anchors": anchors},
+        version=STORE_VERSION,
         model=subject.name,
         **task_size(operands),
         depth=subject.layers,
