@@ -96,6 +96,12 @@ def pool_size(wanted: int) -> int:
     return min(max(CANDIDATES_EACH * wanted, FEWEST_CANDIDATES), MOST_CANDIDATES)
 
 
+def by_risk(risk: Risk, pool: Sequence[Problem]) -> list[tuple[Problem, float]]:
+    """Return each problem with its risk, hardest first."""
+    risks = risk.of(pool, pd.DataFrame(index=range(len(pool))))
+    return [(pool[index], risks[index]) for index in np.argsort(-risks, kind="stable")]
+
+
 def hardest(risk: Risk, known: Sequence[Problem], n: int, seed: int) -> list[Problem]:
     """Return the `n` new problems of the `known` shapes that have the most risk, hardest first."""
     pool = candidates(Counter(map(Shape.of, known)), pool_size(n), known, stream("hard", seed))
@@ -103,8 +109,7 @@ def hardest(risk: Risk, known: Sequence[Problem], n: int, seed: int) -> list[Pro
         raise InputError(
             f"Only {len(pool):,} new problems of these shapes were found. Ask for no more."
         )
-    risks = risk.of(pool, pd.DataFrame(index=range(len(pool))))
-    return [pool[index] for index in np.argsort(-risks, kind="stable")[:n]]
+    return [problem for problem, _ in by_risk(risk, pool)[:n]]
 
 
 def hard_and_easy(

@@ -4,12 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.diagnosis.asking.self_test import EASY, predicted_and_observed
-from arithlens.diagnosis.conditions.new_problems import Shape, candidates, identity, pool_size
+from arithlens.diagnosis.conditions.new_problems import (
+    Shape,
+    by_risk,
+    candidates,
+    identity,
+    pool_size,
+)
 from arithlens.diagnosis.explanation import Explanation, explain_errors
 from arithlens.diagnosis.reading.problems import Problem, read_problem
 from arithlens.diagnosis.reading.responses import read_responses
@@ -49,20 +54,20 @@ class Forecast:
             raise InputError(f"No reply has an answer; the first is {first!r}. Change the prompt.")
         return cls(test, seed, found, drawn[: test.problems], drawn[test.problems :])
 
-    def _by_risk(self, wanted: int, purpose: object) -> list[str]:
-        """Return new problems to pick the `wanted` number from, hardest first."""
+    def _by_risk(self, wanted: int, purpose: object) -> list[tuple[str, float]]:
+        """Return new problems and their risks, hardest first, to pick the `wanted` number from."""
         shapes, rng = Counter(map(Shape.of, self.fitted)), stream(self.seed, "forecast", purpose)
         pool = candidates(shapes, pool_size(wanted), [*self.fitted, *self.fresh], rng)
-        risks = self.found.risk_model.of(pool, pd.DataFrame(index=range(len(pool))))
-        return [pool[index].text for index in np.argsort(-risks, kind="stable")]
+        return [(problem.text, risk) for problem, risk in by_risk(self.found.risk_model, pool)]
 
     def tested(self, ask: Ask) -> pd.DataFrame:
         """Return each new problem's `kind`, `expression`, `risk` and `status`."""
         ranked, size = self._by_risk(self.test.tested, "tested"), self.test.tested
-        kinds = {HARD: ranked[:size], RANDOM: [p.text for p in self.fresh], EASY: ranked[-size:]}
-        rows = [(kind, text) for kind, texts in kinds.items() for text in texts]
-        table = pd.DataFrame(rows, columns=["kind", "expression"])
-        table["risk"] = self.found.risk(table.expression)
+        texts = [problem.text for problem in self.fresh]
+        fresh = list(zip(texts, self.found.risk(texts), strict=True))
+        kinds = {HARD: ranked[:size], RANDOM: fresh, EASY: ranked[-size:]}
+        rows = [(kind, *scored) for kind, problems in kinds.items() for scored in problems]
+        table = pd.DataFrame(rows, columns=["kind", "expression", "risk"])
         return table.assign(status=statuses(table.expression.tolist(), ask))
 
     def training_sets(self) -> pd.DataFrame:
@@ -72,7 +77,7 @@ class Forecast:
         for seed in seeds:
             drawn = _random(self.test, size + len(fresh), derive_seed(self.seed, "training", seed))
             sets = {
-                HARD: self._by_risk(size, seed),
+                HARD: [text for text, _ in self._by_risk(size, seed)],
                 RANDOM: [problem.text for problem in drawn if identity(problem) not in fresh],
             }
             rows += [(kind, seed, text) for kind, texts in sets.items() for text in texts[:size]]
