@@ -128,8 +128,7 @@ def estimated(batch: Batch, steps: int | None = None) -> Tensor:
         for (component, layer), slope in zip(keys, slopes, strict=True):
             shape = batch.subject.units(component), -1
             effects = (slope * moves[component, layer]).unflatten(-1, shape).sum(-1)
-            is_kind = writes.component == batch.sweep.components.index(component)
-            some = writes.where(is_kind & (writes.layer == layer))
+            some = batch.writes_to(component, layer, writes)
             scores[some.row] += effects[some.run, some.position - batch.start, some.unit]
     return scores.view(len(batch.runs), -1)
 

@@ -125,6 +125,11 @@ class Batch:
         row = run * len(sites) + site
         return Writes(row, run, component[site], layer[site], position[site], unit[site])
 
+    def writes_to(self, component: str, layer: int, writes: Writes) -> Writes:
+        """Return those of the `writes` that go to one layer's `component`."""
+        is_kind = writes.component == self.sweep.components.index(component)
+        return writes.where(is_kind & (writes.layer == layer))
+
     def edits(self, writes: Writes, position: int) -> dict[tuple[str, int], Edit]:
         def write(key: tuple[str, int], some: Writes, states: Tensor) -> Tensor:
             shape = self.subject.units(key[0]), -1

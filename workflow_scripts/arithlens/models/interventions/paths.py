@@ -63,8 +63,7 @@ def _added(batch: Batch, writes: Writes, position: int) -> Tensor:
     """
     added = batch.inputs.new_zeros(len(writes.row), batch.subject.width)
     for component, layer in batch.edits(writes, position):
-        is_kind = writes.component == batch.sweep.components.index(component)
-        some, output = writes.where(is_kind & (writes.layer == layer)), (JOINS_AS[component], layer)
+        some, output = batch.writes_to(component, layer, writes), (JOINS_AS[component], layer)
         plain: list[Tensor] = []
         patched: list[Tensor] = []
         for seen, edits in ((plain, {}), (patched, batch.edits(some.renumbered(), position))):
