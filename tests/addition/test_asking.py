@@ -11,6 +11,7 @@ import tiny
 from arithlens import ask, explain_errors, load_subject
 from arithlens.addition.analyses.prediction.gains import gain_table, shuffled
 from arithlens.addition.asking import open_local
+from arithlens.addition.task import local_model
 from arithlens.models.generation import generate
 from arithlens.models.training.lora import reply_loss, tune_lora
 from arithlens.settings.hard_problems import Tuning
@@ -36,6 +37,15 @@ def test_greedy_decoding_is_that_of_transformers(tiny_subject, monkeypatch):
         tokens = theirs(PROMPTS[index], ends)
         assert has_ended == (tokens[-1] in ends)
         assert text == tiny_subject.text.decode(tokens[: len(tokens) - has_ended])
+
+
+def test_weights_are_hashed_only_for_a_file_of_replies(digit_writer, tmp_path, monkeypatch):
+    hashed = []
+    monkeypatch.setattr(local_model, "_fingerprint", hashed.append)
+    ask(digit_writer, [[1, 2], [5, 7]], max_tokens=1)
+    assert not hashed
+    ask(digit_writer, [[1, 2], [5, 7]], max_tokens=1, replies=tmp_path / "replies.jsonl")
+    assert len(hashed) == 1
 
 
 def test_a_model_without_chat_is_read_to_the_end_of_its_line():

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import torch
 
@@ -22,7 +23,10 @@ class LocalModel:
 
     def __init__(self, subject: Subject, prompt: Prompt, max_tokens: int | None = None) -> None:
         self.subject, self.prompt, self.max_tokens = subject, prompt, max_tokens or MAX_TOKENS
-        self.identity = f"{subject.name} (weights {_fingerprint(subject)})"
+
+    @cached_property
+    def identity(self) -> str:
+        return f"{self.subject.name} (weights {_fingerprint(self.subject)})"
 
     def text_for(self, problem: str) -> str:
         text = filled(self.prompt, problem)

@@ -27,11 +27,12 @@ class Completion(str):
 
 
 class Respondent(Protocol):
-    """`identity` names all that decides a finished reply, besides the text that is sent."""
-
-    identity: str
     prompt: Prompt
     max_tokens: int
+
+    @property
+    def identity(self) -> str:
+        """A name for all that decides a finished reply, besides the text that is sent."""
 
     def text_for(self, problem: str) -> str:
         """Return what is sent to ask a problem."""
