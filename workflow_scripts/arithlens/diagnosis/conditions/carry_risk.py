@@ -52,14 +52,16 @@ class CarryRisk:
             column_kinds(digits).mean(0),
         )
 
-    def _chances(self, problems: Sequence[Problem]) -> tuple[pd.Series, dict[str, np.ndarray]]:
-        """Return each digit's problem, and its chances [digits, 3] under each error model."""
+    def _chances(
+        self, problems: Sequence[Problem], names: Sequence[str]
+    ) -> tuple[pd.Series, dict[str, np.ndarray]]:
+        """Return each digit's problem, and its chances [digits, 3] under the named error models."""
         truths = {index: problem.truth for index, problem in enumerate(problems)}
         rows, operands = digit_rows(problems, truths if self.parameters else {})
         if (digits := signed_digits(rows, operands, leading=True)).empty:
             return rows.problem[:0], {}
         chances = {}
-        for name, groups in threshold_groups(digits, self.mean_kind).items():
+        for name, groups in threshold_groups(digits, self.mean_kind, names).items():
             as_fitted = replace(groups, is_partial=name in self.partial)
             chances[name] = chances_of(as_fitted, self.parameters[name])[groups.of_row]
         return rows.problem[rows.place > 0], chances
@@ -69,7 +71,7 @@ class CarryRisk:
 
         It is that under free weights, of which the other error models are special cases or nearly.
         """
-        problem, chances = self._chances(problems)
+        problem, chances = self._chances(problems, [FREE])
         right = pd.Series(chances[FREE][:, 1] if chances else [], problem, float)
         return 1 - right.groupby(level=0).prod().reindex(range(len(problems))).to_numpy()
 
@@ -78,8 +80,8 @@ class CarryRisk:
 
         That is the Jensen-Shannon divergence of their predictions, summed over its digits.
         """
-        problem, chances = self._chances(problems)
-        if len(compared := [chances[name] for name in names if name in chances]) < 2:
+        problem, chances = self._chances(problems, names)
+        if len(compared := list(chances.values())) < 2:
             return np.zeros(len(problems))
         gain = entr(np.mean(compared, 0)).sum(1) - entr(compared).mean(0).sum(1)
         return np.bincount(problem, gain, len(problems))

@@ -1,5 +1,6 @@
 """The error models of whether a digit comes out one too low, right, or one too high."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -75,8 +76,10 @@ def column_kinds(digits: pd.DataFrame) -> np.ndarray:
     return np.asarray(np.c_[digits.second_terms, digits.third_terms, digits.lowest < 0], float)
 
 
-def threshold_groups(digits: pd.DataFrame, mean_kind: np.ndarray) -> dict[str, Groups]:
-    """Return the digits' groups under each error model that has a threshold.
+def threshold_groups(
+    digits: pd.DataFrame, mean_kind: np.ndarray, names: Sequence[str] | None = None
+) -> dict[str, Groups]:
+    """Return the digits' groups under each error model that has a threshold, or those in `names`.
 
     The main bias is that of a digit whose `column_kinds` are `mean_kind`.
     """
@@ -85,13 +88,14 @@ def threshold_groups(digits: pd.DataFrame, mean_kind: np.ndarray) -> dict[str, G
     near = (digits["first"] / 10 - digits.carry).to_numpy()
     whole = (near + later @ TRUE_WEIGHTS).round(3)
     can_err = np.c_[digits.carry > digits.lowest, digits.carry < digits.highest]
-    return {
-        BATHTUB: pool(whole, np.ones_like(can_err), biases[:, :0]),
-        BIASED: pool(whole, can_err, biases),
-        READER: pool(near, can_err, biases),
-        FREE: pool(near, can_err, np.c_[biases, later]),
-        CHAIN: Chain.of(digits, can_err, biases),
+    groups: dict[str, Callable[[], Groups]] = {
+        BATHTUB: lambda: pool(whole, np.ones_like(can_err), biases[:, :0]),
+        BIASED: lambda: pool(whole, can_err, biases),
+        READER: lambda: pool(near, can_err, biases),
+        FREE: lambda: pool(near, can_err, np.c_[biases, later]),
+        CHAIN: lambda: Chain.of(digits, can_err, biases),
     }
+    return {name: group() for name, group in groups.items() if names is None or name in names}
 
 
 @dataclass(frozen=True)
