@@ -20,7 +20,12 @@ from arithlens.models.interventions.patch_passes import Batch, sweep_patches
 from arithlens.models.interventions.reading import check_component
 from arithlens.models.interventions.subspaces import learn
 from arithlens.models.interventions.sweeps import LAST, UNITS, Sweep
-from arithlens.repair.analyses.patching.pairs import pairs_to_learn_from, usable_pairs
+from arithlens.repair.analyses.patching.pairs import (
+    ATTRIBUTED_AT_LAST,
+    PATCHED_AT_LAST,
+    pairs_to_learn_from,
+    usable_pairs,
+)
 from arithlens.settings.repair import PromptTask, Subspaces
 from arithlens.stats.patch_effects import pooled_effects, with_gaps
 
@@ -38,7 +43,9 @@ def patch_prompts(
 ) -> None:
     """Patch heads at the last position, and any other component at every position."""
     subject = job.open_subject(checkpoint, loading)
-    sweep = Sweep([component], LAST if component == "head" else None, range(subject.layers))
+    sweep = Sweep(
+        [component], LAST if component == PATCHED_AT_LAST else None, range(subject.layers)
+    )
     pairs, left_out = usable_pairs(subject, load_table(rows), task, options, sweep.depth is None)
     batches, lines, chosen = [], list(pairs), list(pairs.values())
     with tqdm(total=len(pairs), desc="patching", unit="pair") as bar:
@@ -67,7 +74,9 @@ def attribute_prompts(
     """Rank neurons at the last position, or any other component at every one; patch the top."""
     subject = job.open_subject(checkpoint, loading)
     check_component(subject, component)
-    sweep = Sweep([component], LAST if component == "neuron" else None, range(subject.layers))
+    sweep = Sweep(
+        [component], LAST if component == ATTRIBUTED_AT_LAST else None, range(subject.layers)
+    )
     by_line, _ = usable_pairs(subject, load_table(rows), task, options, sweep.depth is None)
     pairs = list(by_line.values())
     batches = tqdm(sweep_patches(subject, pairs, sweep, estimated), "attributing", unit="batch")

@@ -18,6 +18,8 @@ from arithlens.settings.repair import PromptTask, Subspaces
 
 SEVERAL = "an answer is not one token of its own"
 UNEQUAL = "the prompts differ in length"
+# The component that is patched, and the one that is attributed, at the last position alone.
+PATCHED_AT_LAST, ATTRIBUTED_AT_LAST = "head", "neuron"
 
 
 def _tokenized(

@@ -5,7 +5,12 @@ from collections.abc import Mapping
 import pandas as pd
 
 from arithlens.models.subject import Subject
-from arithlens.repair.analyses.patching.pairs import pairs_to_learn_from, usable_pairs
+from arithlens.repair.analyses.patching.pairs import (
+    ATTRIBUTED_AT_LAST,
+    PATCHED_AT_LAST,
+    pairs_to_learn_from,
+    usable_pairs,
+)
 from arithlens.repair.data.task_files import read_task
 from arithlens.settings.study import Study
 
@@ -16,12 +21,12 @@ def _rows(study: Study, name: str) -> pd.DataFrame:
 
 
 def patch_prompts(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
-    name, is_everywhere = wildcards["task"], wildcards["component"] != "head"
+    name, is_everywhere = wildcards["task"], wildcards["component"] != PATCHED_AT_LAST
     usable_pairs(subject, _rows(study, name), name, study.prompts[name], is_everywhere)
 
 
 def attribute_prompts(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
-    name, is_everywhere = wildcards["task"], wildcards["component"] != "neuron"
+    name, is_everywhere = wildcards["task"], wildcards["component"] != ATTRIBUTED_AT_LAST
     usable_pairs(subject, _rows(study, name), name, study.prompts[name], is_everywhere)
 
 
