@@ -15,7 +15,8 @@ from arithlens.settings.addition import (
 from arithlens.settings.base import Index, Positive, Section, Several, Small
 from arithlens.settings.prompt import Prompt
 
-HARD, RANDOM = TRAINING_SETS = ("hard", "random")
+HARD, RANDOM, EASY = "hard", "random", "easy"
+TRAINING_SETS = (HARD, RANDOM)
 Size = Annotated[int, Field(ge=1, le=20_000)]
 
 

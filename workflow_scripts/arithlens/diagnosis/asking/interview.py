@@ -14,7 +14,7 @@ from arithlens.diagnosis.asking.choosing import highest, likely_to_show_a_fault
 from arithlens.diagnosis.asking.lengths import Onset
 from arithlens.diagnosis.asking.reply_log import ReplyLog
 from arithlens.diagnosis.asking.respondent import Completion
-from arithlens.diagnosis.asking.self_test import EASY, HARD, SelfTest, predicted_and_observed
+from arithlens.diagnosis.asking.self_test import SelfTest, predicted_and_observed
 from arithlens.diagnosis.asking.space import Item, Space, groups_of
 from arithlens.diagnosis.conditions.new_problems import Shape, hard_and_easy, identity, pool_size
 from arithlens.diagnosis.explanation import Explanation, explain
@@ -22,6 +22,7 @@ from arithlens.diagnosis.headline import IF_NO_ANSWER
 from arithlens.diagnosis.reading.replies import Reply, read_reply
 from arithlens.diagnosis.reading.responses import Responses
 from arithlens.errors import InputError
+from arithlens.settings.hard_problems import EASY, HARD
 from arithlens.stats.seeds import stream
 
 FEWEST_REQUESTS, MOST_REQUESTS = 100, 50_000

@@ -10,7 +10,6 @@ from arithlens.diagnosis.reading.responses import NO_ANSWER, WRONG
 from arithlens.diagnosis.wording import percent
 from arithlens.stats.proportions import rate_difference, rate_summary
 
-HARD, EASY = "hard", "easy"
 HELD, FAILED, UNDECIDED = "held", "did not hold", "undecided"
 # A smaller gap between the predicted rates is no prediction of which problems fail.
 LEAST_GAP = 0.1

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from arithlens.arithmetic.problems import natural_problems
-from arithlens.diagnosis.asking.self_test import EASY, predicted_and_observed
+from arithlens.diagnosis.asking.self_test import predicted_and_observed
 from arithlens.diagnosis.conditions.new_problems import (
     Shape,
     by_risk,
@@ -19,7 +19,7 @@ from arithlens.diagnosis.explanation import Explanation, explain_errors
 from arithlens.diagnosis.reading.problems import Problem, read_problem
 from arithlens.diagnosis.reading.responses import read_responses
 from arithlens.errors import InputError
-from arithlens.settings.hard_problems import HARD, RANDOM, HardProblems
+from arithlens.settings.hard_problems import EASY, HARD, RANDOM, HardProblems
 from arithlens.stats.seeds import derive_seed, stream
 
 Ask = Callable[[Sequence[str]], Sequence[str]]
