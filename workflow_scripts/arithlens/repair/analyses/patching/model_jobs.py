@@ -52,12 +52,12 @@ def patch_prompts(
         for batch in sweep_patches(subject, chosen, sweep):
             batches.append(batch.assign(example=np.array(lines)[batch.example]))
             bar.update(batch.example.nunique())
-    from_the_end = [
+    by_offset = [
         (line, offset, subject.text.decode([clean]), clean != corrupted)
         for line, pair in pairs.items()
         for offset, clean, corrupted in zip(count(0, -1), pair.donor[::-1], pair.base[::-1])
     ]
-    tokens = pd.DataFrame(from_the_end, columns=["example", "offset", "token", "differs"])
+    tokens = pd.DataFrame(by_offset, columns=["example", "offset", "token", "differs"])
     excluded = pd.DataFrame(left_out.items(), columns=["example", "fate"])
     save_tables(job.outputs, {"patches": pd.concat(batches), "tokens": tokens, "fates": excluded})
 
