@@ -16,8 +16,13 @@ def local_copy(url: str, folder: Path) -> Path | None:
     return min(folder.rglob(name_in(url)), default=None)
 
 
-def fetch_file(url: str, sha256: str, local_copies: Path | None, setting: str) -> bytes:
-    """Return a file from under `local_copies`, which is the config's `setting`, or its address."""
+def fetch_file(
+    url: str, sha256: str, local_copies: Path | None, setting: str, otherwise: str = ""
+) -> bytes:
+    """Return a file from under `local_copies`, which is the config's `setting`, or its address.
+
+    If the download fails, the error offers `otherwise` as a second remedy.
+    """
     if local_copies is not None:
         if (copy := local_copy(url, local_copies)) is None:
             raise InputError(
@@ -29,8 +34,10 @@ def fetch_file(url: str, sha256: str, local_copies: Path | None, setting: str) -
             with urlopen(url, timeout=60) as response:
                 content = response.read()
         except OSError as error:
+            second = f", or {otherwise}" if otherwise else ""
             raise InputError(
-                f"Could not download {url} ({error}). Name a folder with a copy as {setting}."
+                f"Could not download {url} ({error}). Name a folder with a copy as "
+                f"{setting}{second}."
             ) from None
     return checked_content(content, sha256, url)
 

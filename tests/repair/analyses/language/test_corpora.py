@@ -8,7 +8,12 @@ import pytest
 
 from arithlens.errors import InputError
 from arithlens.io.downloads import fetch_file
-from arithlens.repair.analyses.language.corpora import agreement_items, cloze_items
+from arithlens.repair.analyses.language.corpora import (
+    FILES,
+    agreement_items,
+    cloze_items,
+    corpus_items,
+)
 
 
 def test_corpora_are_cut_into_items():
@@ -33,6 +38,12 @@ def test_a_question_can_follow_the_sentence_that_answers_it():
     assert items.prefix[0] == (
         "Then J. R. Bell met <keep>Ann</keep> in Rome! <keep>Question:</keep> Who? Answer:"
     )
+
+
+def test_a_failed_download_of_a_corpus_names_both_remedies(tmp_path, monkeypatch):
+    monkeypatch.setitem(FILES, "cloze", {(tmp_path / "absent.json").as_uri(): "0" * 64})
+    with pytest.raises(InputError, match=r"local_copies, or set language\.corpora to false\.$"):
+        corpus_items("cloze", None)
 
 
 def test_a_corpus_is_checked_whether_downloaded_or_copied(tmp_path):

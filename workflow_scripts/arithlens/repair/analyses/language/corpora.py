@@ -57,7 +57,9 @@ def cloze_items(files: list[bytes], context: bool = False) -> pd.DataFrame:
 
 def corpus_items(task: str, local_copies: Path | None) -> pd.DataFrame:
     files = [
-        fetch_file(url, sha256, local_copies, "language.local_copies")
+        fetch_file(
+            url, sha256, local_copies, "language.local_copies", "set language.corpora to false"
+        )
         for url, sha256 in FILES[task].items()
     ]
     return agreement_items(files) if task == "agreement" else cloze_items(files, task != "cloze")
