@@ -1,4 +1,5 @@
 import dataclasses
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import torch
 import arithlens as al
 import oracles
 import tiny
+from arithlens.models.interventions.sweeps import LAST, Sweep, mean_over
 from arithlens.models.loading import architectures
 from workspaces import HOME
 
@@ -243,3 +245,20 @@ def test_a_wrong_projection_fails_the_check_on_loading(tmp_path, monkeypatch):
     monkeypatch.setitem(architectures.ARCHITECTURES, "llama", wrong)
     with pytest.raises(al.InputError, match="self-check: patching every head differs"):
         al.load_subject(tiny.save_model(tmp_path, "llama"))
+
+
+def test_a_mean_counts_no_prompt_twice_after_running_out_of_memory(digit_writer, monkeypatch):
+    class TooLarge:
+        def sum(self, _):
+            raise torch.OutOfMemoryError
+
+    def run(ids, **options):
+        """A state is its last token's id. For over two prompts, the second has no room."""
+        first = ids[:, -1:, None].double()
+        states = {("resid", 0): first, ("resid", 1): TooLarge() if len(ids) > 2 else first}
+        return SimpleNamespace(states=states)
+
+    monkeypatch.setattr(digit_writer, "run", run)
+    with pytest.warns(UserWarning, match="halving the batch"):
+        mean = mean_over(digit_writer, [(1,), (2,), (3,), (6,)], Sweep(["resid"], LAST, [0, 1]))
+    assert [state.item() for state in mean.states.values()] == [3, 3]

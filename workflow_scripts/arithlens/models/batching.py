@@ -13,7 +13,10 @@ CACHED_TOKENS = 8
 
 
 def in_batches(indices: Sequence[int], size: int, work: Callable[[list[int]], T]) -> Iterator[T]:
-    """Apply `work` to consecutive batches, halving them when the GPU runs out of memory."""
+    """Apply `work` to consecutive batches, halving them when the GPU runs out of memory.
+
+    A batch that fails is done again in parts, so `work` must return a sum and not add to a total.
+    """
     done, size = 0, max(1, size)
     while done < len(indices):
         batch = list(indices[done : done + size])

@@ -95,11 +95,12 @@ class Sweep:
 def mean_over(subject: Subject, prompts: Sequence[Tokens], sweep: Sweep) -> Mean:
     totals: dict[tuple[str, int], Tensor] = {}
 
-    def add(batch: list[int]) -> None:
+    def sums(batch: list[int]) -> dict[tuple[str, int], Tensor]:
         ids = subject.tensor([prompts[index] for index in batch])
-        for key, states in subject.run(ids, read=sweep.read, last=sweep.depth).states.items():
-            totals[key] = totals.get(key, 0) + states.sum(0)
+        states = subject.run(ids, read=sweep.read, last=sweep.depth).states
+        return {key: state.sum(0) for key, state in states.items()}
 
-    list(by_length([len(prompt) for prompt in prompts], sweep.batch_tokens(subject), add))
+    for part in by_length([len(prompt) for prompt in prompts], sweep.batch_tokens(subject), sums):
+        totals = {key: totals.get(key, 0) + total for key, total in part.items()}
     means = {key: total / len(prompts) for key, total in totals.items()}
     return Mean(means, prompts[0][: shared_prefix(*prompts)])
