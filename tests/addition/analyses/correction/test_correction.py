@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oracles
+from arithlens.addition.analyses.correction import reprompting
 from arithlens.addition.analyses.correction.reprompting import note_table, reprompting_policy
 from arithlens.addition.analyses.correction.scores import error_type_table, score_table, with_truth
 from arithlens.addition.corrector import load_corrector
@@ -132,6 +133,20 @@ def test_the_note_check_equals_whole_passes_over_the_note(digit_writer):
         measured = table.loc[name, ["changed", "repeated", "logit_shift"]].tolist()
         assert measured == pytest.approx(np.array(found, dtype=float).mean(0))
     assert (table.changed > 0).all()
+
+
+def test_a_batch_that_is_decoded_again_counts_once(digit_writer, monkeypatch):
+    def twice(*given):
+        """As if memory had run out just before the end."""
+        list(decode(*given))
+        return decode(*given)
+
+    form, doubts = SumFormat.of(digit_writer, PAPER_PROMPT), {}
+    monkeypatch.setattr(reprompting, "decode", twice)
+    assert note_table(digit_writer, form, PROBLEMS[:2], 0).n.tolist() == [2, 2]
+    policy = reprompting_policy(digit_writer, form, lambda step: step.emitted, doubts)
+    steps = pd.concat(twice(digit_writer, form, PROBLEMS[:2], {"again": policy}))
+    assert [*doubts.values()] == [False] * len(steps)
 
 
 def test_true_streams_make_every_digit_of_a_difference_right(digit_writer):

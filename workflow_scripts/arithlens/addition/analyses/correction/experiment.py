@@ -23,7 +23,11 @@ from arithlens.addition.analyses.correction.methods import (
     fit_methods,
     stored_sweep,
 )
-from arithlens.addition.analyses.correction.reprompting import note_table, reprompting_policy
+from arithlens.addition.analyses.correction.reprompting import (
+    Doubts,
+    note_table,
+    reprompting_policy,
+)
 from arithlens.addition.analyses.correction.scores import error_type_table
 from arithlens.addition.corrector import Corrector
 from arithlens.addition.decoding.policies import probed
@@ -96,7 +100,7 @@ def other_lengths(corrector: Corrector, count: int, seed: int) -> dict[int, Prob
 
 
 def _fitted(
-    subject: Subject, form: SumFormat, fits: list[Methods], best: str, doubts: list[bool]
+    subject: Subject, form: SumFormat, fits: list[Methods], best: str, doubts: Doubts
 ) -> list[Fitted]:
     """Return each fit's methods and oracles, and the first fit's tolerances under their names."""
     found: list[Fitted] = []
@@ -159,11 +163,11 @@ def correction_study(
         best != "plain",
     )
 
-    doubts: list[bool] = []
+    doubts: Doubts = {}
     fitted = _fitted(subject, form, fits, best, doubts)
     steps = decode_fits(subject, form, test, fitted)
     scores = method_scores(form, test, fitted, steps)
-    scores = with_costs(scores.assign(passes=1 + np.mean(doubts or 0)))
+    scores = with_costs(scores.assign(passes=1 + np.mean([*doubts.values()] or 0)))
     table6 = scores.loc[list(settings_by_method(fits[0], best, form.chats))].reset_index()
 
     by_length = {corrector.digits: scores.loc[list(TRANSFERRED)]} | {

@@ -18,6 +18,9 @@ from arithlens.stats.intervals import mean_summary
 REPROMPT = "That step looks incorrect. Let's re-do just this step: {expression} = {written}"
 # How far the digit that is shown as the first try lies above the model's own.
 SHOWN = {"its own digit": 0, "a planted digit": 1}
+# Whether each digit was doubted, by its problem and index. A batch that runs out of memory is
+# decoded again, so what a policy records must be kept by problem, and not appended.
+Doubts = dict[tuple[str, int], bool]
 
 
 def second_try(
@@ -46,7 +49,7 @@ def second_try(
 
 
 def reprompting_policy(
-    subject: Subject, form: SumFormat, digit: Stream, doubts: list[bool] | None = None
+    subject: Subject, form: SumFormat, digit: Stream, doubts: Doubts | None = None
 ) -> Policy:
     """Return a policy that asks again where the probe disagrees, and takes any second digit.
 
@@ -62,7 +65,8 @@ def reprompting_policy(
         second = np.array(step.once_each("retry", rows[doubted], chosen[doubted], retry))
         chosen[doubted] = np.where(second == NON_DIGIT, chosen[doubted], second)
         if doubts is not None:
-            doubts.extend(doubted.tolist())
+            digits = ((expression(problem), step.index) for problem in step.operands[rows])
+            doubts.update(zip(digits, doubted.tolist(), strict=True))
         return chosen
 
     return policy
@@ -76,7 +80,7 @@ def note_table(
     A model that repeats its first try changes nothing, just as one that never saw the note would.
     A planted first try tells them apart: only the first model follows it.
     """
-    found = []
+    found = {}
 
     def observe(step: Step, rows: np.ndarray) -> np.ndarray:
         emitted = step.emitted[rows]
@@ -89,12 +93,13 @@ def note_table(
                 "no_digit": second == NON_DIGIT,
                 "logit_shift": (logits - step.digit_logits[rows]).std(1),
             }
-            found.append(pd.DataFrame({"first_try": name, **outcomes}))
+            for k, problem in enumerate(map(expression, step.operands[rows])):
+                found[name, problem] = {"first_try": name} | {o: v[k] for o, v in outcomes.items()}
         return emitted
 
     list(decode(subject, form, problems, {"observe": observe}))
     table = []
-    for name, group in pd.concat(found).groupby("first_try") if found else ():
+    for name, group in pd.DataFrame([*found.values()]).groupby("first_try") if found else ():
         table.append({"first_try": name, "n": len(group)})
         for outcome in group.columns[1:]:
             table[-1] |= mean_summary(outcome, np.arange(len(group)), group[outcome])
