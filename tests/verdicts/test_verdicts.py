@@ -80,6 +80,37 @@ def test_an_interval_against_its_range(estimate, verdict):
     assert rows.basis.to_dict() == {"base": "smaller scale", "other": "stand-in"}
 
 
+def selected(*rows):
+    return pd.DataFrame(rows, columns=["model", "selection", "family", "x", "x_low", "x_high"])
+
+
+def test_the_interior_positions_are_the_main_variant_and_the_papers_selection_another():
+    table = selected(
+        ("base", "interior positions", "a", *INSIDE),
+        ("base", "interior positions", "b", 0, 0, 0),
+        ("base", "paper", "a", *INSIDE),
+        ("base", "paper", "b", 1, 1, 1),
+        ("other", None, "a", *INSIDE),
+        ("other", None, "b", 0.25, 0.25, 0.25),
+    )
+    rows = judged(table, {"rows": "family == 'a'", "minus": {"rows": "family == 'b'"}})
+    assert rows.value.tolist() == [1.5, 1.25]
+    assert rows.verdict.tolist() == ["depends", "holds"]
+    assert rows.readings["base"] == "The paper's selection: differs (0.5)."
+    assert "interior positions" in rows.note["base"]
+    assert rows.loc["other", ["note", "readings"]].isna().all()
+
+
+def test_seeds_are_never_averaged_over_two_selections():
+    table = selected(
+        ("sequence", "interior positions", "a", *OUTSIDE),
+        ("sequence", "paper", "a", *INSIDE),
+        ("sequence-seed-1", None, "a", *INSIDE),
+    )
+    row = first(table, models=network(0, 1))
+    assert (row.value, row.seeds, row.verdict) == (1.5, 2, "holds")
+
+
 def test_another_models_number_is_not_testable_in_a_stand_in():
     data = [(model, "a", *INSIDE) for model in ("base", "other")]
     rows = judged(data, number=True, of=["org/base", "org/absent"])

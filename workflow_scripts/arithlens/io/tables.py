@@ -7,7 +7,7 @@ import pandas as pd
 
 from arithlens.io.storage import load_table
 from arithlens.settings.addition import DRAWN_SHAPE, FILE_SHAPE, FROM_FILE, drawn_shape
-from arithlens.spec.declarations import DRAWS, with_intervals
+from arithlens.spec.declarations import DRAWS, INTERIOR_ROWS, with_intervals
 
 
 def by_table(parts: Collection[Path], names: Iterable[str]) -> dict[str, list[Path]]:
@@ -31,6 +31,16 @@ def of_task(table: pd.DataFrame, shape: str) -> pd.DataFrame:
     operands, digits, _ = drawn_shape(shape)
     named = table.task.astype("string").str.fullmatch(f"{DRAWN_SHAPE}|{FILE_SHAPE}", na=False)
     return table[~named & (table.operands == operands) & (table.digits == digits)]
+
+
+def is_interior(table: pd.DataFrame) -> pd.Series:
+    """Return which rows are from the interior positions together, and not the paper's selection."""
+    return table.reindex(columns=["selection"]).selection.isin([INTERIOR_ROWS])
+
+
+def main_selection(table: pd.DataFrame) -> pd.DataFrame:
+    """Return one model's rows from the interior positions, or all of them if it has none."""
+    return table[kept] if (kept := is_interior(table)).any() else table
 
 
 def telling_apart(table: pd.DataFrame, columns: Iterable[str]) -> list[str]:

@@ -16,6 +16,8 @@ from arithlens.spec.units import Unit, is_main
 NULL = "null_"
 # The suffix of a column that holds an estimate's bootstrap draws. Only the verdicts read these.
 DRAWS = "_draws"
+# The values of an addition table's column `selection`. A row without one is from the paper's.
+INTERIOR_ROWS, PAPER_ROWS = "interior positions", "paper"
 
 
 def with_intervals(estimates: Iterable[str]) -> list[str]:

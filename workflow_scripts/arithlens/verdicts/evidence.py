@@ -1,14 +1,14 @@
 """From the tables to a test's conditions: one estimate for each row that it reads."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from arithlens.errors import InputError
-from arithlens.io.tables import blank_noted, of_task, telling_apart
+from arithlens.io.tables import blank_noted, is_interior, of_task, telling_apart
 from arithlens.settings.names import ModelId
 from arithlens.spec.claims import ACCURACY_CHECKS, MIN_ACCURACY, Identity, Test
 from arithlens.spec.declarations import DRAWS, Table, with_intervals
@@ -24,6 +24,7 @@ class ModelInstance:
     seed: int = 0
     untrained: bool = False
     other_step: bool = False
+    paper_rows: bool = False
 
     @property
     def name(self) -> str:
@@ -82,7 +83,7 @@ class Evidence:
     # The parts of each table, which show whether a job without rows has run.
     files: Mapping[str, Sequence[Path]] = field(default_factory=dict)
     # Claims ask for the same rows many times over.
-    _cache: dict[tuple[str, str, str | None, str | None], pd.DataFrame] = field(
+    _cache: dict[tuple[str, str, str | None, bool, str | None], pd.DataFrame] = field(
         default_factory=dict
     )
 
@@ -91,13 +92,28 @@ class Evidence:
         return any(named <= {*path.parts[-3:]} for path in self.files.get(table, []))
 
     def rows(self, test: Test, instance: ModelInstance, query: str | None) -> pd.DataFrame:
-        key = test.table, instance.name, None if test.any_task else instance.identity.task, query
+        task = None if test.any_task else instance.identity.task
+        interior = not instance.paper_rows and self.has_interior(test, instance.identity)
+        key = test.table, instance.name, task, interior, query
         if key not in self._cache and query:
             whole = self.rows(test, instance, None)
             self._cache[key] = whole.query(query) if len(whole) else whole
         elif key not in self._cache:
-            self._cache[key] = self._of_model(*key[:3])
+            table = self._of_model(*key[:3])
+            self._cache[key] = table[is_interior(table) == interior]
         return self._cache[key]
+
+    def has_interior(self, test: Test, identity: Identity) -> bool:
+        """Return whether each seed with rows for a test has some from the interior positions.
+
+        Otherwise all seeds are read in the paper's selection, so that no mean mixes the two.
+        """
+        if "selection" not in self.tables(test.table):
+            return False
+        task = None if test.any_task else identity.task
+        names = [ModelInstance(identity, seed).name for seed in identity.run_seeds]
+        tables = [self._of_model(test.table, name, task) for name in names]
+        return {bool(is_interior(table).any()) for table in tables if len(table)} == {True}
 
     def _of_model(self, name: str, model: str, task: str | None) -> pd.DataFrame:
         table = self.tables(name).reindex(columns=self.declared[name].all_columns)
@@ -178,5 +194,5 @@ class Evidence:
         for identity in self.models:
             if (identity.source, identity.study) == (source, instance.identity.study):
                 seed = instance.seed if identity.seeds else 0
-                return ModelInstance(identity, seed, other_step=instance.other_step)
+                return replace(instance, identity=identity, seed=seed, untrained=False)
         return None

@@ -20,7 +20,7 @@ COLUMNS = (
 )
 CONDITION_COLUMNS = "id model reading seed cell value ci_low ci_high n n_train verdict"
 BOUNDS = {"low": "ci_low", "high": "ci_high"}
-MAIN, ON_NULL = "main", "on the null"
+MAIN, ON_NULL, PAPERS_SELECTION = "main", "on the null", "the paper's selection"
 STUDIES = {"repair": ("trained", "pretrained"), "named": ("trained", "pretrained", "addition")}
 STAND_IN = {
     "holds": "The value is within the paper's range, but the number belongs to another model.",
@@ -70,6 +70,8 @@ class Judge:
             tests[name] = claim.test.model_copy(update=changes), ModelInstance(identity)
         if identity.study == "pretrained":
             tests["other step"] = claim.test, ModelInstance(identity, other_step=True)
+        if self.evidence.has_interior(claim.test, identity):
+            tests[PAPERS_SELECTION] = claim.test, ModelInstance(identity, paper_rows=True)
         found = {
             name: self.decide(test, instance, claim.keeps_floor)
             for name, (test, instance) in tests.items()
@@ -142,6 +144,8 @@ class Judge:
                 verdict = "inconclusive"
             else:
                 notes.append("From one seed.")
+        if self.evidence.has_interior(claim.test, identity):
+            notes.append("From the interior positions together.")
         notes += [*_cautions(main), self._quoted_column(claim, identity, claim.test.rows)]
         others = [
             f"{name.capitalize()}: {_summary(outcome, needs_paper_model)} "
