@@ -41,6 +41,12 @@ def test_the_geometry_is_measured_from_the_borrowing_node(borrowing):
     assert found.error_progress == pytest.approx(0.43, abs=0.08)
 
 
+def test_every_error_of_a_problem_counts(borrowing):
+    rows, states = borrowing
+    found = geometry_statistics(rows.assign(problem=rows.index // 50), states, states[:10])
+    assert found.set_index("statistic").n["error_progress"] == (rows.error != "none").sum()
+
+
 def test_probes_read_negative_labels(borrowing):
     rows, states = borrowing
     table = table1(rows, states, states, 0).set_index("target")

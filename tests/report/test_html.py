@@ -178,7 +178,8 @@ def test_the_explorer_follows_its_controls_through_back(page, address, results):
     page.locator("#plot .scatterlayer .point").first.hover(force=True)
     expect(page.locator(".hovertext")).to_be_visible()
     expression, marked = page.locator(".hovertext tspan.line").all_text_contents()[:2]
-    total, at = str(sum(map(int, expression.split("+")))), points.position.iloc[0]
+    total, at = str(sum(map(int, expression.split("+")))), marked.index("[") - 2
+    assert at in set(points.position[points.expression == expression])
     assert marked == f"= {total[:at]}[{total[at]}]{total[at + 1 :]}"
     assert page.evaluate(
         "[shownPotential(0.9996, 0), shownPotential(1, 0), shownPotential(0.57, 0)]"

@@ -40,6 +40,20 @@ def test_tables_have_their_promised_columns(results, file, columns):
     assert set(columns.split()) <= set(pd.read_csv(results / file))
 
 
+def test_geometry_and_table_1_have_both_selections_of_rows(results):
+    scored = pd.read_parquet(results / "rows/adder-early/3x3/stratified.parquet")
+    purity = pd.read_csv(results / "tables/addition_geometry.csv").query(
+        "statistic == 'emitted_purity'"
+    )
+    # A sum of four digits has two interior ones.
+    assert purity.set_index("selection").n.to_dict() == {
+        "interior positions": 2 * scored.problem.nunique(),
+        "paper": (scored.position == 1).sum(),
+    }
+    claims = pd.read_csv(results / "claims.csv").query("model == 'adder-early'").set_index("id")
+    assert claims.readings[["A01", "A22", "A29", "A33"]].str.startswith("The paper's sel").all()
+
+
 def test_the_two_ways_of_scoring_the_trained_model_agree(results):
     keys = ["family", "regime", "rate"]
     measured = pd.read_csv(results / "tables/repair_accuracy.csv").query("model == 'sequence'")

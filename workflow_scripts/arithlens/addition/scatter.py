@@ -5,11 +5,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from arithlens.arithmetic.columns import NON_DIGIT
+from arithlens.io.tables import is_interior
 from arithlens.plotting.canvas import BLUE, PALETTE, RED, Tables
 from arithlens.plotting.layout import is_narrow, mark_scale
+from arithlens.spec.declarations import INTERIOR_ROWS
 
 FAINT = "#DDDDDD"
-# Projections are fitted on every row, and only thinned for drawing.
+# A plot shows a sample of any more points than this.
 MOST_POINTS = 2500
 # The share of the axes that a character needs, and how far labels may stand from their spots.
 CHARACTER, REACHES = 0.022, (0.06, 0.11, 0.16)
@@ -17,8 +19,17 @@ NAMES = {"umap": "UMAP", "pca": "PC", "tsne": "t-SNE", "pooled": "pooled UMAP"}
 
 
 def split_anchors(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    states = points[~points.anchor].astype(dict.fromkeys(("emitted", "raw_sum", "carry"), int))
-    return states, points[points.anchor]
+    integers = dict.fromkeys(("position", "emitted", "raw_sum", "carry"), int)
+    return points[~points.anchor].astype(integers), points[points.anchor]
+
+
+def positions_of(table: pd.DataFrame) -> str:
+    """Return where in their sums a table's states were read, for a title."""
+    interior = is_interior(table)
+    words = [INTERIOR_ROWS] if interior.any() else []
+    if len(single := table.position[~interior].unique()):
+        words.append(f"position {single[0]:.0f}" if len(single) == 1 else "one position each")
+    return " or ".join(words)
 
 
 def states_of(tables: Tables) -> pd.DataFrame:
@@ -33,7 +44,10 @@ def thinned(states: pd.DataFrame) -> pd.DataFrame:
 
 
 def numbers(states: pd.DataFrame, *views: str) -> pd.DataFrame:
-    labels = "model|layer$|digit$|emitted|previous|raw_sum|carry|potential|error|kind|sampled_from"
+    labels = (
+        "model|selection|position|layer$|digit$|emitted|previous|raw_sum|carry|potential|error|"
+        "kind|sampled_from"
+    )
     return states.filter(regex=f"^({labels}|({'|'.join(views)})_)")
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from arithlens.plotting.canvas import task_words
 
 MOST_POINTS = 2000
-LABELS = ["expression", "digit", "emitted", "carry", "potential", "error"]
+LABELS = ["expression", "position", "digit", "emitted", "carry", "potential", "error"]
 COORDINATES = ["umap_x", "umap_y", "umap3_x", "umap3_y", "umap3_z"]
 
 
@@ -23,9 +23,8 @@ def explorer_views(points: pd.DataFrame, aligned: pd.DataFrame) -> dict[str, lis
             views.setdefault(f"{model}, {task_words(rows.iloc[0], short=True)}", []).append(
                 {
                     "name": f"layer {layer}" if layer >= 0 else "final state",
-                    "position": int(rows.position.iloc[0]),
                     "total": len(rows),
-                    **columns.to_dict("list"),
+                    **columns.astype({"position": int}).to_dict("list"),
                 }
             )
     return views

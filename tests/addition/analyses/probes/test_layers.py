@@ -26,10 +26,9 @@ def store(folder, rows, features):
         states[name] += np.eye(10, dtype=np.float32)[rows[column]]
     save_arrays(folder / "shard-0000000.safetensors", states | {"normed": states["resid.2"]})
     save_table(folder / "shard-0000000.parquet", rows)
-    save_arrays(
-        folder / MANIFEST, {}, layers=LAYERS, components=COMPONENTS, layer_problems=len(rows)
-    )
-    return Activations(folder)
+    notes = {"layers": LAYERS, "components": COMPONENTS, "layer_problems": len(rows)}
+    save_arrays(folder / MANIFEST, {}, version=2, **notes)
+    return Activations(folder, all_rows=True)
 
 
 @pytest.fixture
@@ -72,6 +71,17 @@ def test_the_probe_and_the_lens_each_read_their_own_layer(stores):
     table = lens_table(*stores, 0).query("target == 'truth'")
     assert (table.accuracy > 0.95).tolist() == [True, False, False]
     assert (table.lens > 0.95).tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(("most", "expected"), [(2000, 1000), (600, 600), (100, 400)])
+def test_probes_sample_all_rows_and_at_least_as_many_as_come_before_an_error(
+    planted, tmp_path, monkeypatch, most, expected
+):
+    monkeypatch.setattr(layers, "MOST_ROWS", most)
+    stored = store(tmp_path, planted[0][:1000].assign(after_error=np.arange(1000) >= 400), {})
+    rows, index = layers.probed_rows(stored, 0)
+    assert len(rows) == expected and rows.problem.tolist() == index.tolist()
+    assert rows.after_error.mean() == pytest.approx(0.6, abs=0.07)
 
 
 def test_a_users_target_is_found_at_its_layer(stores):

@@ -20,7 +20,7 @@ function pointLabel(view, row) {
   const emitted = view.emitted[row] < 0 ? "no digit" : view.emitted[row];
   return [
     view.expression[row],
-    `= ${markedSum(view.expression[row], view.position)}`,
+    `= ${markedSum(view.expression[row], view.position[row])}`,
     `true digit ${view.digit[row]}, written ${emitted}`,
     `carry ${view.carry[row]}, potential ${shownPotential(view.potential[row], view.carry[row])}`,
   ].join("<br>");

@@ -3,7 +3,7 @@
 from arithlens.spec.declarations import Analysis, Figure, Table, TableJob, with_nulls
 from arithlens.spec.units import Unit, each_task
 
-AT = "model operands digits position"
+AT = "model operands digits selection position"
 POINT = (
     "problem expression digit emitted previous raw_sum carry potential error "
     "umap_x umap_y umap3_x umap3_y umap3_z"
@@ -17,7 +17,7 @@ FINAL_STATE = [
         f"{AT} method n neighbours",
         "trustworthiness explained_variance",
         title="Table 4: trustworthiness of the projections",
-        shown="model task method trustworthiness explained_variance n",
+        shown="model task selection method trustworthiness explained_variance n",
     ),
     Table("addition_geometry", f"{AT} statistic n chance", "value", main="value"),
     Table(

@@ -10,8 +10,6 @@ from arithlens.stats.intervals import summary, unit_means
 from arithlens.stats.seeds import stream
 
 TRUST_NEIGHBOURS = 50
-# Trustworthiness holds every pair's rank in memory, so it is scored on a sample.
-TRUST_SAMPLE = 3000
 PARTS, PART_SIZE = 20, 400
 METHODS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP", "umap3": "UMAP 3-D"}
 
@@ -50,12 +48,11 @@ def _explained_variance(states: np.ndarray, pca: PCA) -> np.ndarray:
 
 def table4(states: np.ndarray, views: dict[str, np.ndarray], pca: PCA, seed: int) -> pd.DataFrame:
     """Score each projection in `views`. `pca` must have been fitted to the distinct states."""
-    sample = stream(seed, "trust").permutation(len(states))[:TRUST_SAMPLE]
-    neighbours = min(TRUST_NEIGHBOURS, (len(sample) - 1) // 2)
+    neighbours = min(TRUST_NEIGHBOURS, (len(states) - 1) // 2)
     explained = {"pca": summary("explained_variance", _explained_variance(states, pca))}
     return pd.DataFrame(
-        {"method": title, "n": len(sample), "neighbours": neighbours}
-        | _trustworthiness(states[sample], views[name][sample], neighbours, seed)
+        {"method": title, "n": len(states), "neighbours": neighbours}
+        | _trustworthiness(states, views[name][: len(states)], neighbours, seed)
         | explained.get(name, {})
         for name, title in METHODS.items()
         if name in views

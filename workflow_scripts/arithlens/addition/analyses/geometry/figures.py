@@ -14,10 +14,12 @@ from arithlens.addition.scatter import (
     label_axes,
     numbers,
     point_at,
+    positions_of,
     split_anchors,
     states_of,
     thinned,
 )
+from arithlens.io.tables import main_selection
 from arithlens.plotting.canvas import (
     PALETTE,
     RED,
@@ -45,7 +47,7 @@ POOLED = "Pooled: less the offsets of the operands' digits, the carry handed on 
 
 
 def _title(states: pd.DataFrame) -> str:
-    return f"{subject_of(states)}, position {states.position.iloc[0]} (n = {len(states):,})"
+    return f"{subject_of(states)}, {positions_of(states)} (n = {len(states):,})"
 
 
 def basins(tables: Tables) -> Drawing:
@@ -138,7 +140,10 @@ def unfolding(tables: Tables) -> Drawing:
 
 
 def other_projections(tables: Tables) -> Drawing:
-    states, scores = states_of(tables), tables["addition_table4"].set_index("method")
+    states, scores = (
+        states_of(tables),
+        main_selection(tables["addition_table4"]).set_index("method"),
+    )
     figure, axes = grid(_title(states), 1, 2, 0.42)
     for ax, (view, method) in zip(axes[0], {"pca": "PCA", "tsne": "t-SNE"}.items(), strict=True):
         by_class(ax, thinned(states), "emitted", view)
@@ -153,7 +158,7 @@ def other_projections(tables: Tables) -> Drawing:
 def models(tables: Tables) -> Drawing:
     states = states_of(tables)
     groups = states.groupby("model", sort=False)
-    figure, axes = listed("The final state at the studied position", len(groups), 2, 0.4)
+    figure, axes = listed(f"The final state, {positions_of(states)}", len(groups), 2, 0.4)
     for ax, (model, rows) in zip(axes, groups, strict=True):
         by_class(ax, thinned(rows), "emitted", size=6)
         ax.set_title(f"{model}, {task_words(rows.iloc[0], short=True)} (n = {len(rows):,})")

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arithlens.addition.scatter import by_class, numbers
+from arithlens.io.tables import main_selection
 from arithlens.plotting.canvas import Drawing, Tables, band, blank, subject_of
 from arithlens.plotting.layout import PANEL, grid, label_outer, page, stacked
 
@@ -22,10 +23,12 @@ def _name_digits(figure: Figure, emitted: Axes) -> None:
 
 
 def aligned(tables: Tables) -> Drawing:
-    points, clusters = tables["addition_aligned"], tables["addition_layer_clusters"]
+    points, clusters = tables["addition_aligned"], main_selection(tables["addition_layer_clusters"])
     stored = points.layer.unique()
     layers = np.unique(stored[np.linspace(0, len(stored) - 1, LAYERS_SHOWN).round().astype(int)])
-    figure = page(f"{subject_of(points)}: {points.problem.nunique():,} states across layers", 0.66)
+    figure = page(
+        f"{subject_of(points)}: {len(points) // len(stored):,} states across layers", 0.66
+    )
     maps, [[ax]] = stacked(figure, (2, len(layers), 9), (1, 1, PANEL))
     for line, label in zip(maps, ("previous", "emitted"), strict=True):
         for panel, layer in zip(line, layers, strict=True):

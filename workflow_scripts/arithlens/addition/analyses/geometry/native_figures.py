@@ -3,6 +3,7 @@
 import pandas as pd
 
 from arithlens.addition.scatter import thinned, v_shape
+from arithlens.io.tables import main_selection
 from arithlens.plotting.canvas import BLUE, RED, Drawing, Tables, shared_legend, subject_of
 from arithlens.plotting.layout import grid, label_outer
 
@@ -10,7 +11,7 @@ from arithlens.plotting.layout import grid, label_outer
 def distances(tables: Tables) -> Drawing:
     rows, fits = (
         thinned(tables["addition_distances"]),
-        tables["addition_trajectories"].set_index("trajectory"),
+        main_selection(tables["addition_trajectories"]).set_index("trajectory"),
     )
     figure, axes = grid(
         f"{subject_of(rows)}: distance from each trajectory's middle node",
@@ -35,7 +36,7 @@ def distances(tables: Tables) -> Drawing:
 
 
 def dimensions(tables: Tables) -> Drawing:
-    table = tables["addition_dimensions"]
+    table = main_selection(tables["addition_dimensions"])
     title = f"{subject_of(table)}: intrinsic dimension of the final state"
     figure, axes = grid(f"{title} (n = {table.n.max():,} in all)", 1, 3, 0.26, least=16)
     for ax, (estimator, rows) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):

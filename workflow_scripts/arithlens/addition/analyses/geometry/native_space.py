@@ -66,13 +66,14 @@ def wrap_gap(rows: pd.DataFrame, states: np.ndarray) -> np.ndarray:
 
 def _error_progress(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.Series:
     """Return how far each off-by-one error lies from its true node towards the emitted one."""
-    slid = {}
+    problems, slid = [], []
     for index, row in rows[rows.error.isin(OFF_BY_ONE)].iterrows():
         true = (row.raw_sum % 10, row.carry)
         emitted = (true[0], row.carry + (1 if row.error == "hallucination" else -1))
         if true in nodes and emitted in nodes:
-            slid[row.problem] = float(progress(states[index], nodes[true], nodes[emitted]))
-    return pd.Series(slid, dtype=float)
+            problems.append(row.problem)
+            slid.append(float(progress(states[index], nodes[true], nodes[emitted])))
+    return pd.Series(slid, problems, float)
 
 
 def _ordering(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.DataFrame:
@@ -158,9 +159,9 @@ def trajectory_tables(
     middle, nodes = least + (operands - 1) // 2, stable_nodes(rows, states)
     missing = np.full(states.shape[1], np.nan)
     centres = np.array([nodes.get((t, middle), missing) for t in range(10)])[rows.raw_sum % 10]
-    distances = rows[["problem", "digit", "emitted", "carry", "potential", "error"]].assign(
-        trajectory=rows.raw_sum % 10, distance=cosine_distance(states, centres)
-    )
+    distances = rows[
+        ["problem", "position", "digit", "emitted", "carry", "potential", "error"]
+    ].assign(trajectory=rows.raw_sum % 10, distance=cosine_distance(states, centres))
     distances = distances.dropna().sort_values("trajectory", kind="stable")
     return {
         "addition_distances": distances,

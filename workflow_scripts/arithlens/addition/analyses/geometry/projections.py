@@ -20,6 +20,7 @@ from arithlens.stats.seeds import stream
 FEWEST_POINTS = 10
 LABELS = [
     "problem",
+    "position",
     "expression",
     "digit",
     "emitted",
@@ -32,6 +33,8 @@ LABELS = [
 ANCHOR_NEIGHBOURS = 20
 ALIGNED_NEIGHBOURS = 15
 CLOUD_POINTS = 1000
+# The projections of the final state take a selection's first so many rows.
+MOST_PROJECTED = 2000
 
 
 def umap_embeddings(
@@ -112,17 +115,22 @@ def projection_tables(
     return {"addition_points": points, "addition_table4": table4(states, views, pca, seed)}
 
 
+def umap_against_pca(states: np.ndarray, settings: Geometry, seed: int) -> pd.DataFrame:
+    """Return the two rows of Table 4 that claims read."""
+    if len(distinct := np.unique(states, axis=0)) < FEWEST_POINTS:
+        return pd.DataFrame()
+    pca = PCA(2, random_state=seed).fit(distinct)
+    views = {"pca": pca.transform(states), "umap": umap_embeddings(states, settings, seed, [2])[0]}
+    return table4(states, views, pca, seed)
+
+
 def table4_of_a_cloud(states: np.ndarray, settings: Geometry, seed: int) -> pd.DataFrame:
     """Return Table 4's null, from a normal cloud with the states' mean and covariance."""
     if len(states) < FEWEST_POINTS:
         return pd.DataFrame()
     mixing = stream(seed, "cloud").normal(size=(min(len(states), CLOUD_POINTS), len(states)))
     cloud = states.mean(0) + mixing @ (states - states.mean(0)) / np.sqrt(len(states))
-    if len(np.unique(cloud, axis=0)) < FEWEST_POINTS:
-        return pd.DataFrame()
-    pca = PCA(2, random_state=seed).fit(cloud)
-    views = {"pca": pca.transform(cloud), "umap": umap_embeddings(cloud, settings, seed, [2])[0]}
-    return table4(cloud, views, pca, seed)
+    return umap_against_pca(cloud, settings, seed)
 
 
 def aligned_umap(layers: Sequence[np.ndarray], dimensions: int, seed: int) -> list[np.ndarray]:

@@ -23,7 +23,9 @@ def _scores(name: str, keys: str, more: str, title: str | None = None, counts: s
         optional=f"{columns} {estimates}",
         title=title,
         sizes={"on_errors": "n_errors"} | sizes,
-        shown="model target accuracy chance shuffled untrained n n_train" if title else "",
+        shown="model selection target accuracy chance shuffled untrained n n_train"
+        if title
+        else "",
     )
 
 
@@ -47,21 +49,21 @@ ANALYSIS = Analysis(
                 [
                     _scores(
                         "addition_table1",
-                        "position target",
+                        "selection position target",
                         "untrained without_probe absolute_error",
                         "Table 1: linear probes on the final state",
                     ),
                     _scores(
                         "addition_raw_sum",
-                        "position classes",
+                        "selection position classes",
                         "untrained auc carry_boundary_distance carry_off_by_one "
                         "non_carry_boundary_distance non_carry_off_by_one",
                         counts="n_carry n_non_carry fits",
                     ),
                     Table(
                         "addition_error_kinds",
-                        f"{TASK} position problem digit emitted raw_sum potential error kind "
-                        "boundary_distance",
+                        f"{TASK} selection position problem digit emitted raw_sum potential error "
+                        "kind boundary_distance",
                     ),
                 ],
                 "addition_raw_sum",

@@ -103,8 +103,9 @@ def error_kinds(tables: Tables) -> Drawing:
     if points.empty:
         blank(where, "This task has no geometry analysis.")
     else:
-        backdrop(where, thinned(split_anchors(points)[0]))
-        errors = errors.merge(points[["problem", "umap_x", "umap_y"]])
+        backdrop(where, thinned(states := split_anchors(points)[0]))
+        # The map has only some of the rows that were probed.
+        errors = errors.merge(states[["problem", "position", "umap_x", "umap_y"]], "left")
     for kind, colour, marker in (("carry", BLUE, "o"), ("non-carry", RED, "x")):
         rows = errors[errors.kind == kind]
         if not points.empty:

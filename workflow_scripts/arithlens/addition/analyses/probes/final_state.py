@@ -1,4 +1,4 @@
-"""Probes on the final state at the studied position: Table 1, and the full raw sum."""
+"""Probes on the final state: Table 1, and the full raw sum."""
 
 import numpy as np
 import pandas as pd
@@ -47,7 +47,9 @@ def table1(
 def _error_kinds(experiment: Experiment, probe: Probe, states: np.ndarray) -> pd.DataFrame:
     """Label each wrong test row a `carry` error if the probe still reads its raw sum."""
     wrong = experiment.rows.loc[experiment.errors]
-    return wrong[["problem", "digit", "emitted", "raw_sum", "potential", "error"]].assign(
+    return wrong[
+        ["problem", "position", "digit", "emitted", "raw_sum", "potential", "error"]
+    ].assign(
         kind=np.where(probe.predict(states[wrong.index]) == wrong.raw_sum, "carry", "non-carry"),
         boundary_distance=(wrong.potential - wrong.potential.round()).abs(),
     )

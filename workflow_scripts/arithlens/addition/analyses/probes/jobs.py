@@ -11,8 +11,8 @@ from arithlens.settings.addition import ProbeTarget
 
 
 def probe_lens(job: Job, states: Path, untrained: Path, seed: int) -> None:
-    stored = Activations(states / "natural")
-    table = lens_table(stored, Activations(untrained / "natural"), seed)
+    stored, control = (Activations(path / "natural", all_rows=True) for path in (states, untrained))
+    table = lens_table(stored, control, seed)
     job.save_tables({"addition_lens": table}, layers=stored.notes["depth"])
 
 

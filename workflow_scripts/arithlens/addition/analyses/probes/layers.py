@@ -25,6 +25,19 @@ from arithlens.stats.seeds import derive_seed, stream
 FEWEST_SHUFFLES = 12
 # Each target's probe is fitted again this often, at layers spread evenly over the depth.
 REFITS = 8
+# Each layer's probes take at most so many rows, or as many as there are up to the first errors.
+MOST_ROWS = 1000
+
+
+def probed_rows(stored: Activations, seed: int) -> tuple[pd.DataFrame, pd.Index]:
+    """Return a random sample of the rows that have every layer, and their index in the store.
+
+    `stored` must have been opened with `all_rows`.
+    """
+    rows = stored.layer_rows
+    size = max(MOST_ROWS, (~rows.after_error).sum())
+    rows = rows[stream(seed, "probed rows").permutation(len(rows)) < size]
+    return rows.reset_index(drop=True), rows.index
 
 
 def layer_probe_table(
@@ -42,10 +55,10 @@ def layer_probe_table(
     resampled: dict[object, np.ndarray] = {}
     by_shuffle: dict[object, list[Any]] = defaultdict(list)
     shuffles = -(-FEWEST_SHUFFLES // len(layers))
+    rows, index = probed_rows(stored, seed)
     for layer in tqdm(layers, desc="probing", unit="layer"):
         for component in stored.notes["components"]:
-            rows, states = stored.read(f"{component}.{layer}")
-            control = untrained.read(f"{component}.{layer}")[1]
+            states, control = (s.take(f"{component}.{layer}", index) for s in (stored, untrained))
             for name in TARGETS if component == "resid" else ["carry"]:
                 labels = TARGETS[name](rows)
                 # Most digits are right, so an unbalanced probe would score by always saying so.
@@ -84,11 +97,10 @@ def layer_probe_table(
 
 def lens_table(stored: Activations, untrained: Activations, seed: int) -> pd.DataFrame:
     """Score linear probes beside the logit lens's top digit, on the same test rows."""
-    table = []
+    table, (rows, index) = [], probed_rows(stored, seed)
     for layer in tqdm(stored.notes["layers"], desc="probing", unit="layer"):
-        rows, states = stored.read(f"resid.{layer}")
-        control = untrained.read(f"resid.{layer}")[1]
-        lens = stored.read(f"lens.{layer}")[1].argmax(1)
+        states, control = (s.take(f"resid.{layer}", index) for s in (stored, untrained))
+        lens = stored.take(f"lens.{layer}", index).argmax(1)
         for name in ("truth", "output"):
             experiment = Experiment.of(rows, TARGETS[name](rows), None, seed)
             problems = rows.problem[experiment.test]

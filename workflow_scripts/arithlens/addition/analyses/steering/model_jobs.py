@@ -22,7 +22,7 @@ def steer_carry(
 ) -> None:
     subject = job.open_subject(checkpoint, loading)
     digits = subject.tensor(SumFormat.of(subject, prompt).digit_tokens)
-    rows, final = Activations(states / "stratified").read("final", position)
+    rows, final = Activations(states / "stratified", all_rows=True).read("final", position)
     tables, nulls = (
         steering_tables(subject, digits, rows, final, raw_sum, carry, seed, fixed_carry)
         for fixed_carry in (False, True)
