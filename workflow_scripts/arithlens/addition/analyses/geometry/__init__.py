@@ -73,9 +73,9 @@ ANALYSIS = Analysis(
             "addition_fig02",
             "figures:basins",
             ["addition_points"],
-            "UMAP of the final state at the studied position, by emitted digit, with the digits' "
-            "unembeddings as anchors, and by what splits the basins. Below, the same without "
-            "those differences, and one basin by incoming carry.",
+            "UMAP of the final state, by emitted digit, with the digits' unembeddings as anchors, "
+            "and by what splits the basins. Below, the same without those differences, and one "
+            "basin by incoming carry.",
             each="model",
         ),
         Figure(
