@@ -3,7 +3,7 @@
 from arithlens.spec.declarations import Analysis, Figure, Table, TableJob, with_nulls
 from arithlens.spec.units import Unit, each_task
 
-AT = "model operands digits position"
+AT = "model operands digits selection position"
 POINT = (
     "problem expression digit emitted previous raw_sum carry potential error "
     "umap_x umap_y umap3_x umap3_y umap3_z"
@@ -17,7 +17,7 @@ FINAL_STATE = [
         f"{AT} method n neighbours",
         "trustworthiness explained_variance",
         title="Table 4: trustworthiness of the projections",
-        shown="model task method trustworthiness explained_variance n",
+        shown="model task selection method trustworthiness explained_variance n",
     ),
     Table("addition_geometry", f"{AT} statistic n chance", "value", main="value"),
     Table(
@@ -73,9 +73,9 @@ ANALYSIS = Analysis(
             "addition_fig02",
             "figures:basins",
             ["addition_points"],
-            "UMAP of the final state at the studied position, by emitted digit, with the digits' "
-            "unembeddings as anchors, and by what splits the basins. Below, the same without "
-            "those differences, and one basin by incoming carry.",
+            "UMAP of the final state, by emitted digit, with the digits' unembeddings as anchors, "
+            "and by what splits the basins. Below, the same without those differences, and one "
+            "basin by incoming carry.",
             each="model",
         ),
         Figure(
