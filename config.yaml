@@ -139,7 +139,8 @@ addition:
     default:
       - {operands: 3, digits: 10, problems: 2000, stratified: 1000, layer_problems: 500}
     smollm2-360m:
-      - {operands: 2, digits: 5, problems: 2500, stratified: 500, layer_problems: 250, position: 2}
+      - {operands: 2, digits: 5, problems: 2500, stratified: 500, layer_problems: 250, position: 2,
+         analyses: [geometry, probes, layers, lens, steering, correction]}
     adder-early:
       - {operands: 3, digits: 10, problems: 10000, stratified: 10000, layer_problems: 1000}
       - {operands: 4, digits: 10, problems: 4000, stratified: 4000, layer_problems: 1000, analyses: [geometry, lens]}
@@ -192,6 +193,7 @@ carry:                    # by model: a potential or a chain, its circuit, and m
     contexts: 56          # of six sums each, for the test of equal potentials
     problems: 300         # on which a direction is learned and tested
     direction: {scanned: 24, steps: 60, untrained_problems: 60}
+    follows_addition: true  # it is left out unless addition.models lists the model
 
 emergence: null           # do attention masks switch the adder's fibres on and off? See docs/configuration.md
 

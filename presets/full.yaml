@@ -63,6 +63,7 @@ hard_problems:
 
 carry:
   smollm2-360m:
+    follows_addition: false
     contexts: 160
     problems: 1500
     direction: {scanned: 64, steps: 150, untrained_problems: 200}

@@ -1,4 +1,4 @@
-# The default study with larger samples, BLiMP and SQuAD.
+# The default study with larger samples, BLiMP and SQuAD, and the 360M model's minimal pairs and fibres.
 #   ./run --configfile presets/larger.yaml
 name: larger
 

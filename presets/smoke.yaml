@@ -38,7 +38,7 @@ addition:
   models: [adder-early, adder-converged]
   tasks:
     adder-early:
-      - {operands: 3, digits: 3, problems: 400, stratified: 400, layer_problems: 150}
+      - {operands: 3, digits: 3, problems: 400, stratified: 300, layer_problems: 120}
     adder-converged:
       - {operands: 3, digits: 3, problems: 200, analyses: []}
   storage: {shard_problems: 200}
@@ -59,7 +59,6 @@ hard_problems:
     tuning: {problems: 8, seeds: [0]}
 
 carry:
-  smollm2-360m: null
   adder-converged:
     digits: 3
     contexts: 16

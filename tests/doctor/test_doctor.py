@@ -183,6 +183,7 @@ def test_the_doctor_reports_every_problem_at_once_and_runs_nothing(tmp_path):
         "language": {"models": []},
         "addition": {"models": []},
         "hard_problems": None,
+        "carry": None,
         "emergence": None,
     }
     with mock_hub(tmp_path / "cache") as environment:

@@ -39,7 +39,7 @@ def another_run(results, folder, change, rename=("", "")):
 def only_the_converged_adder(config, seeds):
     config["seeds"], config["addition"]["models"] = seeds, ["adder-converged"]
     config["repair"]["models"] = config["language"]["models"] = []
-    config["hard_problems"] = config["emergence"] = None
+    config["hard_problems"] = config["carry"] = config["emergence"] = None
 
 
 def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(results, tmp_path):
@@ -191,7 +191,7 @@ def test_a_replaced_model_keeps_its_place_and_so_its_figures_names(results, tmp_
         config["sequence"]["shape"]["width"] *= 2
         config["repair"]["models"] = ["sequence"]
         config["addition"]["models"] = config["language"]["models"] = []
-        config["hard_problems"] = config["emergence"] = None
+        config["hard_problems"] = config["carry"] = config["emergence"] = None
 
     reference = Reference()
     add_run(reference, results, CATALOGUE)

@@ -166,7 +166,8 @@ def test_the_test_cluster_leaves_an_existing_slurm_alone(tmp_path):
 
 
 MODEL_RULES = "train|finetune|measure|extract|follow|score_finetuned|steer|correct|compare_sh|run_"
-MODEL_RULES += "|predict_failures|tune_adapter"
+MODEL_RULES += "|predict_failures|tune_adapter|compare_potentials|store_sums|learn_carry"
+MODEL_RULES += "|trace_circuit|explain_noise|mend_head|try_mended"
 
 
 def test_every_job_has_what_a_cluster_needs(workspace):

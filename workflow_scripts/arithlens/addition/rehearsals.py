@@ -6,8 +6,11 @@ from arithlens.addition.extraction import stored_states
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.diagnosis.reading.sum_files import read_sums
+from arithlens.models.interventions.reading import checked_layers
+from arithlens.models.loading.architectures import queries_path
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Operation, Task, distinct_problems
+from arithlens.settings.carry import Carry
 from arithlens.settings.names import ModelId
 from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.settings.study import Study
@@ -16,7 +19,9 @@ from arithlens.settings.study import Study
 SAMPLE = 50
 
 
-def _format(study: Study, subject: Subject, model: str, task: Task | None = None) -> SumFormat:
+def _format(
+    study: Study, subject: Subject, model: str, task: Task | Carry | None = None
+) -> SumFormat:
     if not (entry := study.models.get(ModelId.parse(model).name)):
         return SumFormat.of(subject, PAPER_PROMPT)
     prompt = study.addition.prompt_of(task)
@@ -52,6 +57,19 @@ def extract_states(study: Study, subject: Subject, wildcards: Mapping[str, str])
 def read_digits(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
     task = study.addition.task(wildcards["model"], wildcards["shape"])
     _ = _format(study, subject, wildcards["model"], task).digit_tokens
+
+
+def read_carries(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
+    test = study.carry[ModelId.parse(wildcards["model"]).name]
+    form = _format(study, subject, wildcards["model"], test)
+    _ = form.digit_tokens
+    _check_context(subject, form, _sample_problems(test.operands, test.digits, "add"))
+    if test.direction.layer is not None:
+        checked_layers(subject, [test.direction.layer])
+
+
+def mend_head(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
+    queries_path(subject.model_type, subject.name)
 
 
 def score_checkpoint(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:

@@ -137,8 +137,7 @@ def _requests(study: Study, jobs: Sequence[Pending]) -> Iterator[str]:
         if job.rule == "ask_endpoint":
             count = study.addition.task(job.wildcards["model"], job.wildcards["shape"]).problems
         elif job.rule == "predict_endpoint_failures":
-            test = study.hard_problems[job.wildcards["model"]]
-            count = test.problems + 2 * test.tested + test.fresh
+            count = study.hard_problems[job.wildcards["model"]].requests
         else:
             continue
         yield f"up to {count:,} to {study.models[job.wildcards['model']].url}"

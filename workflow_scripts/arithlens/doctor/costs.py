@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from arithlens.doctor.carry_samples import carry_test, stored_bytes
 from arithlens.doctor.samples import lines_in, sample_bytes, sample_tokens
 from arithlens.doctor.sizes import Size, of_billions, of_network
 from arithlens.settings.addition import Task
@@ -68,8 +69,10 @@ class Costs:
         return process + weights + max(0.3 * weights, self.sample_bytes(job))
 
     def disk(self, job: Pending) -> float:
-        """Return the most bytes that a job stores. A sum's rows end at its first error."""
+        """Return the most bytes that a job stores."""
         task, size = self._task(job), self.size(job)
+        if size and (test := carry_test(self.study, job)):
+            return 1e6 + stored_bytes(test, job.rule, size)
         if job.rule not in ("extract_states", "extract_untrained") or not task or not size:
             return 1e6
         storage = self.study.addition.storage

@@ -27,6 +27,8 @@ REHEARSALS = {
         ("correct_sums", "correct_blindly", "follow_carry", "compare_shapes", "steer_carry"),
         "addition:read_digits",
     ),
+    **dict.fromkeys(("compare_potentials", "store_sums"), "addition:read_carries"),
+    "mend_head": "addition:mend_head",
     "score_checkpoint": "addition:score_checkpoint",
     "run_pilot": "addition:run_pilot",
     "measure_repair": "repair:measure_repair",

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
+from arithlens.doctor.carry_samples import carry_test, held_bytes, whole_passes
 from arithlens.doctor.sizes import Size
 from arithlens.settings.addition import Task
 from arithlens.settings.names import ADDERS, SEQUENCE
@@ -27,6 +28,8 @@ SWEEP_BYTES = {
 TEXT_BYTES, PATCH_BYTES = (20000, 2500), 300
 # For each row of a table of outcomes, of a table of digits, and each edge of UMAP's graph.
 OUTCOME_BYTES, DIGIT_BYTES, EDGE_BYTES = 300, 2500, 250
+# The most states that the interior positions give, and that are projected.
+INTERIOR_STATES, PROJECTED = 5000, 2000
 # How many float32 copies of the states that it reads a job holds at its peak.
 COPIES = 5
 # And how many a LoRA's backward pass holds of each token's state in each layer, as measured.
@@ -58,13 +61,16 @@ def _text_prompts(study: Study, job: Pending) -> int:
 def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
     """Return the tokens in the sample of a job that is mostly a model's passes, or else 0."""
     addition, repair, sequences = study.addition, study.repair, _sequences(study, job)
+    if carry := carry_test(study, job):
+        tokens = 2 * carry.operands * (carry.digits + 1) + INSTRUCTION_TOKENS
+        return whole_passes(carry, job.rule) * tokens
     if job.rule in ("predict_failures", "tune_adapter"):
         test = study.hard_problems[job.wildcards["model"]]
-        asked = test.problems + 2 * test.tested
+        asked = test.requests
         if job.rule == "tune_adapter" and test.tuning:
             # A backward pass costs as much as a forward one.
-            asked = 2 * test.tuning.problems * test.tuning.epochs
-        return (asked + test.fresh) * (2 * test.operands * (test.digits + 1) + INSTRUCTION_TOKENS)
+            asked = 2 * test.tuning.problems * test.tuning.epochs + test.fresh
+        return asked * (2 * test.operands * (test.digits + 1) + INSTRUCTION_TOKENS)
     if task:
         problems = {
             "extract_states": sum(task.sizes.values()),
@@ -108,6 +114,8 @@ def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
 
 def sample_bytes(study: Study, job: Pending, task: Task | None, size: Size | None) -> float:
     """Return a sample's bytes, given the job's `task` and its model's `size`, if it has them."""
+    if size and (carry := carry_test(study, job)):
+        return held_bytes(carry, job.rule, size)
     if job.rule == "tune_adapter" and size:
         test = study.hard_problems[job.wildcards["model"]]
         tokens = 2 * test.operands * (test.digits + 1) + INSTRUCTION_TOKENS
@@ -143,6 +151,11 @@ def sample_bytes(study: Study, job: Pending, task: Task | None, size: Size | Non
     return 0
 
 
+def _selected(task: Task) -> int:
+    """Return about how many states geometry and the final state's probes read at once."""
+    return max(task.stratified, min(INTERIOR_STATES, task.stratified * task.digits))
+
+
 def _for_sums(study: Study, rule: str, task: Task, size: Size) -> float:
     addition, storage = study.addition, study.addition.storage
     rows, state = task.digits + 1, 4 * size.width
@@ -164,12 +177,12 @@ def _for_sums(study: Study, rule: str, task: Task, size: Size) -> float:
             return addition.pairs.problems * COPIES * layers * state
         case "map_geometry":
             edges = addition.geometry.neighbours * EDGE_BYTES
-            return task.stratified * (edges + COPIES * state)
+            return min(task.stratified, PROJECTED) * edges + _selected(task) * COPIES * state
         case "map_layers":
             points = min(addition.geometry.aligned_points, task.layer_problems)
             return (points * layers + task.layer_problems * rows) * COPIES * state
         case "probe_final" | "steer_carry":
-            return task.stratified * (rows * DIGIT_BYTES + COPIES * state)
+            return task.stratified * rows * DIGIT_BYTES + _selected(task) * COPIES * state
         case "probe_layers" | "probe_lens" | "compare_shapes" | "compare_untrained":
             return task.layer_problems * rows * (DIGIT_BYTES + COPIES * state)
     # Correction, and users' own rules: the final state of every digit.

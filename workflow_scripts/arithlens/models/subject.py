@@ -17,7 +17,7 @@ from arithlens.models.cache import Prefix
 from arithlens.models.devices import pick_device
 from arithlens.models.interventions.patches import Edit, Patches
 from arithlens.models.lens import Lens
-from arithlens.models.loading.architectures import Architecture
+from arithlens.models.loading.architectures import Architecture, queries_path
 from arithlens.models.loading.discovery import architecture_of, neuron_path, soft_cap_of
 from arithlens.models.loading.hub import fetch_code
 from arithlens.models.loading.modules import (
@@ -116,13 +116,9 @@ class Subject(Lens):
 
     def attention_projections(self, layer: int) -> tuple[nn.Linear, nn.Linear]:
         """Return the layers that make a block's queries, and its attention's output."""
-        if not self.paths.queries:
-            raise InputError(
-                f"The heads of {self.name} ({self.model_type}) cannot be tuned: where its queries "
-                "are made is not known. Those of Llama, Mistral, Qwen and Gemma 3 can."
-            )
+        queries = queries_path(self.model_type, self.name)
         block: Any = self.module.get_submodule(f"{self.paths.blocks}.{layer}")
-        return block.get_submodule(self.paths.queries), block.get_submodule(self.paths.projection)
+        return block.get_submodule(queries), block.get_submodule(self.paths.projection)
 
     def with_random_weights(self, seed: int) -> "Subject":
         loaded = untrained_like(self._loaded, seed)

@@ -4,7 +4,7 @@ import re
 from itertools import product
 from math import comb, isclose
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Protocol, Self, get_args
 
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
@@ -272,6 +272,11 @@ def _expand_function(target: object) -> object:
     return {"function": target} if isinstance(target, str) else target
 
 
+class HasPrompt(Protocol):
+    @property
+    def prompt(self) -> Prompt | None: ...
+
+
 class Addition(Section):
     models: Distinct[Name]
     prompt: Prompt
@@ -289,7 +294,7 @@ class Addition(Section):
     # The models that have no weights, each with its file of answers if it is one. `Study` sets it.
     _without_weights: dict[str, Path | None] = PrivateAttr(default_factory=dict)
 
-    def prompt_of(self, task: Task | None) -> Prompt:
+    def prompt_of(self, task: HasPrompt | None) -> Prompt:
         return task.prompt if task and task.prompt else self.prompt
 
     def tasks_of(self, model: str) -> list[Task]:

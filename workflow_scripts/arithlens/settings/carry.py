@@ -82,6 +82,8 @@ class Carry(Section):
     circuit: Circuit | None = None
     mending: Mending | None = None
     log_probabilities: str | None = None
+    # Whether it is left out unless `addition.models` lists the model.
+    follows_addition: bool = False
 
     @property
     def shape(self) -> str:

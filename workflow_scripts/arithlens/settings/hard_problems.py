@@ -53,11 +53,15 @@ class HardProblems(Section):
     def shape(self) -> str:
         return shape_name(self.operands, self.digits, self.operation)
 
+    @property
+    def requests(self) -> int:
+        return self.problems + 2 * self.tested + self.fresh
+
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
         require_pair(self.operands, self.operation)
         tuned = self.tuning.problems if self.tuning else 0
-        needed = 2 * (self.problems + self.fresh + 2 * self.tested + tuned)
+        needed = 2 * (self.requests + tuned)
         if needed > (most := distinct_problems(self.operands, self.digits)):
             raise ValueError(
                 f"there are only {most} such problems, and choosing needs {needed}; ask for fewer, "

@@ -124,6 +124,9 @@ class Study(Section):
                         f"{key}: unknown model {name!r}. Use one of {', '.join(known)}, or add "
                         f"it as  models: {{{name}: {{source: <hub id or folder>}}}}"
                     )
+        for name, test in list(self.carry.items()):
+            if test.follows_addition and name not in self.addition.models:
+                del self.carry[name]
         for adder in ADDERS:
             is_used = adder in (*self.addition.models, *self.addition.tasks)
             if is_used and any(t.operation == "subtract" for t in self.addition.tasks_of(adder)):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from arithlens.errors import InputError
+
 
 @dataclass(frozen=True)
 class Architecture:
@@ -55,3 +57,11 @@ ARCHITECTURES = {
         "model.language_model.layers", "model.language_model.norm", *GEMMA_PARTS, queries=QUERIES
     ),
 }
+
+
+def queries_path(model_type: str, name: str) -> str:
+    """Return the `queries` of an architecture, or refuse to tune the heads of the model `name`."""
+    if model_type in ARCHITECTURES and (path := ARCHITECTURES[model_type].queries):
+        return path
+    tunable = ", ".join(kind for kind, paths in ARCHITECTURES.items() if paths.queries)
+    raise InputError(f"The heads of {name} ({model_type}) cannot be tuned. Those of {tunable} can.")

@@ -9,7 +9,7 @@ from arithlens.jobs.job import Job
 
 def compare_untrained(job: Job, untrained: Path, seed: int) -> None:
     """Fit the hypotheses in the last quarter of the layers, which is all that claims read."""
-    stored = Activations(untrained / "natural")
+    stored = Activations(untrained / "natural", all_rows=True)
     (rows, read), depth = interior_states(stored), stored.notes["depth"]
     late = [layer for layer in stored.notes["layers"] if layer + 1 > 0.75 * depth]
     variance = variance_table(rows, ((layer, read(layer)) for layer in late), seed)

@@ -25,7 +25,7 @@ def compare_shapes(
     swaps: Swaps,
     seed: int,
 ) -> None:
-    stored = Activations(states / "natural")
+    stored = Activations(states / "natural", all_rows=True)
     layers, depth = stored.notes["layers"], stored.notes["depth"]
     rows, read = interior_states(stored)
     by_layer = ((layer, read(layer)) for layer in tqdm(layers, desc="fitting", unit="layer"))

@@ -7,11 +7,10 @@ import pandas as pd
 
 from arithlens.addition.analyses.pairs.gaps import Gaps
 from arithlens.addition.analyses.pairs.summary import LAST
+from arithlens.addition.carry.reading import digit_logits
 from arithlens.addition.task.prompting import SumFormat
-from arithlens.models.batching import by_length
 from arithlens.models.interventions.patch_passes import sweep_patches
 from arithlens.models.interventions.sweeps import Contrast, Sweep
-from arithlens.models.memory import release_freed_memory
 from arithlens.models.subject import Subject
 from arithlens.models.text import Tokens
 from arithlens.stats.patch_effects import LEAST_GAP, pooled_effects, with_gaps
@@ -34,16 +33,7 @@ class StudiedDigit:
 
     def logits(self, problems: np.ndarray) -> np.ndarray:
         """Return the [problems, 10] logits of the digits."""
-        subject, prompts = self.subject, self.prompts(problems)
-        digits, found = subject.tensor(self.form.digit_tokens), np.empty((len(prompts), 10))
-
-        def work(batch: list[int]) -> None:
-            release_freed_memory()
-            final = subject.run(subject.tensor([prompts[i] for i in batch]), last=1).final[:, 0]
-            found[batch] = subject.logits(final, digits).cpu().numpy()
-
-        list(by_length([len(prompt) for prompt in prompts], subject.batch_tokens, work))
-        return found
+        return digit_logits(self.subject, self.form, problems, np.full(len(problems), self.place))
 
     def roles(self, pair: Contrast, operands: list[int]) -> dict[int, str]:
         """Name the positions worth patching: each changed digit, and all after the last.
