@@ -62,7 +62,7 @@ carry:
   adder-converged:
     digits: 3
     contexts: 16
-    problems: 200
+    problems: 600
     direction: {scanned: 30, steps: 5, untrained_problems: 60}
     circuit: {pairs: 20, written: 10}
     mending: {epochs: 1, other_heads: 1, problems: 20, other_digits: [2]}

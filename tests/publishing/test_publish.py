@@ -133,7 +133,7 @@ def test_no_folder_of_the_authors_disk_is_published(results, tmp_path):
     renamed = ("adder-converged/3x3", "adder-converged/file-sums")
     run = another_run(results, tmp_path / "a", with_local_files, renamed)
     reference = Reference()
-    assert len(add_run(reference, run, CATALOGUE)) == 5
+    assert len(add_run(reference, run, CATALOGUE)) == 7
     reference.write(tmp_path / "published", CATALOGUE)
     text = "".join(path.read_text() for path in (tmp_path / "published").glob("*.json"))
     assert "private-folder" not in text
@@ -166,12 +166,14 @@ def test_a_later_seed_joins_the_first_and_other_settings_replace_both(results, t
     def models(table):
         return [part.rows.model.iloc[0] for part in reference.parts[table].values()]
 
+    def seeds():
+        known = {(identity.model, identity.study): identity for identity in reference.identities}
+        return known["adder-converged", "addition"].seeds
+
     assert models("addition_accuracy") == ["adder-early", "adder-converged", renamed[1]]
     assert models("addition_bathtub_bins") == ["adder-early", "adder-converged"]
     assert [run["config"]["seeds"] for run in reference.runs.values()] == [[0], [3]]
-    assert {identity.model: identity.seeds for identity in reference.identities}[
-        "adder-converged"
-    ] == [0, 3]
+    assert seeds() == [0, 3]
 
     def wider(config):
         only_the_converged_adder(config, [0])
@@ -181,9 +183,7 @@ def test_a_later_seed_joins_the_first_and_other_settings_replace_both(results, t
     assert message.endswith("in place of rows from other settings")
     assert models("addition_accuracy") == ["adder-early", "adder-converged"]
     assert models("repair_accuracy") == ["sequence", "distilgpt2"]
-    assert {identity.model: identity.seeds for identity in reference.identities}[
-        "adder-converged"
-    ] == [0]
+    assert seeds() == [0]
 
 
 def test_a_replaced_model_keeps_its_place_and_so_its_figures_names(results, tmp_path):
@@ -235,6 +235,8 @@ def test_a_model_with_a_job_undone_is_left_out(results, tmp_path):
         "sequence",
         "distilgpt2",
         "adder-converged",
+        "adder-converged",
+        "masked-adders",
         "distilgpt2",
     ]
     with pytest.raises(InputError, match="holds no finished run"):

@@ -250,3 +250,27 @@ def test_the_workflow_checks_what_was_typed(tmp_path, arguments):
     assert re.search(
         "as it is typed|given twice", workspace.run("-n", *arguments, check=False).stdout
     )
+
+
+def test_the_default_carry_test_goes_with_its_model():
+    without = {"addition": {"models": ["adder-early"]}}
+    assert list(study().carry) == ["smollm2-360m"] and not study(without).carry
+    assert "smollm2-360m" in study("full", without).carry and not study({"carry": None}).carry
+
+
+@pytest.mark.parametrize(
+    ("test", "message"),
+    [
+        ({"gpt2": {"digits": 2}}, "digits"),
+        ({"gpt2": {"mending": {}}}, "add circuit"),
+        ({"gpt2": {"operands": 3, "circuit": {}}}, "needs operands: 2"),
+        ({"gpt2": {"circuit": {}, "mending": {"other_digits": [1]}}}, "only 45 sums of 1 digits"),
+        ({"gpt2": {"circuit": {}, "mending": {"text": "absent.txt"}}}, "does not exist"),
+        ({"gpt2": {"log_probabilities": "odds"}}, "for a file of answers"),
+        ({"gpt-4": {}}, "give log_probabilities"),
+        ({"sequence": {}}, "unknown model"),
+    ],
+)
+def test_a_carry_test_that_cannot_run_is_refused(test, message):
+    with pytest.raises(InputError, match=message):
+        study("full", {"carry": test})
