@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 import hand_built as built
 from arithlens.addition.analyses.circuit.cause import head_noise
-from arithlens.addition.analyses.circuit.heads import Head, digit_weights, patch_heads
+from arithlens.addition.analyses.circuit.heads import digit_weights, fit_heads, patch_heads
 from arithlens.addition.analyses.circuit.noise import (
     NoiseFunction,
     auc_rows,
@@ -19,6 +20,7 @@ from arithlens.addition.analyses.circuit.noise import (
 )
 from arithlens.addition.analyses.circuit.units import Baselines, kept_behaviour, rank_units
 from arithlens.addition.carry.reading import digit_logits
+from arithlens.addition.carry.rows import column_digits
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +49,19 @@ def test_the_planted_head_and_neurons_come_first(passes, halves, ranked):
     np.testing.assert_allclose(heads.recovered, [1] + [0] * 7, atol=0.02)
 
 
+def test_a_baseline_keeps_each_operands_digit_and_nothing_of_the_carry(passes, halves, monkeypatch):
+    def known(rows):
+        own = column_digits(*digits_of(rows), 0)
+        return torch.tensor(np.c_[own, own.prod(1), rows.place, rows.carry], dtype=torch.float)
+
+    monkeypatch.setattr(passes, "activations", lambda rows, _: {"known": known(rows)})
+    baselines = Baselines.fit(passes, halves[0])
+    test = baselines.covered(halves[1])
+    found = baselines.at("known", test)[:, 0]
+    torch.testing.assert_close(found[:, :4], known(test)[:, :4], atol=1e-3, rtol=0)
+    assert abs(np.corrcoef(found[:, 4], test.carry)[0, 1]) < 0.1
+
+
 def test_the_planted_circuit_keeps_all_and_a_random_one_nothing(passes, halves, ranked):
     table = pd.DataFrame(kept_behaviour(passes, halves[1][:150], *ranked, seed=0))
     kept = table.query("neuron_share == 0.005").set_index("chosen").kept
@@ -54,7 +69,7 @@ def test_the_planted_circuit_keeps_all_and_a_random_one_nothing(passes, halves, 
 
 
 def test_the_heads_weights_are_the_planted_ones(passes, halves):
-    head = Head.fit(passes, 0, built.CARRYING_HEAD, halves[0])
+    [head] = fit_heads(passes, pd.concat(halves), [(0, built.CARRYING_HEAD)])
     table = pd.DataFrame(digit_weights(head, halves[1].query("place == 3")))
     np.testing.assert_allclose(table.weight, [0, 0, 1.4, 0.6, 0.1, 0.1], atol=0.01)
     # Its attention is untrained, so each of the 12 to 14 tokens gets about as much.
@@ -67,8 +82,8 @@ def test_the_noise_is_found_and_lies_in_that_head(passes, halves):
     assert auc[0] == pytest.approx(0.5, abs=0.1) and auc[1:4].min() > 0.97
     predicted = NoiseFunction.fit(train).gap(*digits_of(test))
     planted, idle = (
-        head_noise(Head.fit(passes, 0, head, train), train, test, predicted)
-        for head in (built.CARRYING_HEAD, 0)
+        head_noise(head, train, test, predicted)
+        for head in fit_heads(passes, pd.concat(halves), [(0, built.CARRYING_HEAD), (0, 0)])
     )
     # Sums whose potential is within 0.01 of the threshold can stay wrong under a fitted line.
     assert planted["removed"] > 0.75 and planted["shared"] > 0.95 and idle["removed"] == 0

@@ -19,8 +19,8 @@ def head_noise(head: Head, train: pd.DataFrame, test: pd.DataFrame, predicted: n
     `removed` is the share of missed carries that go when the signal is set to that line, and
     `shared` the correlation of its noise with that of the `predicted` gaps.
     """
-    signal = head.signal(test)
-    noise = signal - _line(train, head.signal(train))(test.potential)
+    signal = head.signal[test.index].to_numpy()
+    noise = signal - _line(train, head.signal[train.index].to_numpy())(test.potential)
     before, after = (misses(gap, test.carry) for gap in (test.gap, head.gaps_with(test, -noise)))
     with np.errstate(divide="ignore", invalid="ignore"):
         removed = 1 - unit_means(test.problem, after) / unit_means(test.problem, before)

@@ -1,6 +1,6 @@
 """What each head brings of the carry, where it looks, and how it weighs the digits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,6 +9,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from arithlens.addition.analyses.circuit.units import with_column
 from arithlens.addition.carry.interchanges import usable
 from arithlens.addition.carry.passes import Passes
 from arithlens.addition.carry.rows import carry_direction, column_digits, logit_gap, with_donors
@@ -27,45 +28,46 @@ ATTENDED_SUMS = 40
 
 @dataclass(frozen=True)
 class Head:
-    """A head, and the `direction` in its output [head width] that follows the carry."""
+    """A head, and the `direction` in its output that follows the carry.
+
+    The direction is among all the layer's heads, and `signal` is each row's value along it.
+    """
 
     passes: Passes
     layer: int
     number: int
     direction: Tensor
-
-    @classmethod
-    def fit(cls, passes: Passes, layer: int, number: int, rows: pd.DataFrame) -> "Head":
-        outputs = passes.activations(rows, [("head", layer)])["head", layer]
-        outputs = outputs.unflatten(1, (passes.subject.heads, -1))[:, number]
-        direction = outputs.new_tensor(carry_direction(rows, outputs.cpu().numpy()))
-        return cls(passes, layer, number, direction)
-
-    @property
-    def _among_heads(self) -> Tensor:
-        return torch.kron(
-            torch.eye(self.passes.subject.heads)[self.number].to(self.direction), self.direction
-        )
-
-    def signal(self, rows: pd.DataFrame) -> np.ndarray:
-        """Return its output along the direction."""
-        outputs = self.passes.activations(rows, [("head", self.layer)])["head", self.layer]
-        return np.asarray((outputs @ self._among_heads).cpu().numpy(), float)
+    signal: pd.Series
 
     def gaps_with(self, rows: pd.DataFrame, change: np.ndarray) -> np.ndarray:
         """Return the rows' logit gaps once `change` is added to the signal."""
-        shifts = self.direction.new_tensor(change)[:, None, None] * self._among_heads
+        shifts = self.direction.new_tensor(change)[:, None, None] * self.direction
         logits = self.passes.logits(rows, lambda b: {("head", self.layer): shifts[b].add})
         return logit_gap(logits, rows.below.to_numpy())
+
+
+def fit_heads(passes: Passes, rows: pd.DataFrame, chosen: Sequence[Sequence[int]]) -> list[Head]:
+    """Return each chosen (layer, head), with its direction fitted to the training rows."""
+    outputs = passes.activations(rows, {("head", layer) for layer, _ in chosen})
+    training, heads = rows.is_training.to_numpy(), []
+    for layer, number in chosen:
+        states = outputs["head", layer].cpu().numpy()
+        is_own = np.arange(states.shape[1]) // passes.subject.head_width == number
+        direction = carry_direction(rows[training], states[training] * is_own)
+        signal = pd.Series(states @ direction, rows.index, float)
+        heads.append(
+            Head(passes, layer, number, outputs["head", layer].new_tensor(direction), signal)
+        )
+    return heads
 
 
 def patch_heads(
     passes: Passes, rows: pd.DataFrame, units: pd.DataFrame, count: int, seed: int
 ) -> pd.DataFrame:
-    """Patch each head between right digits of one place and raw sum, but of another carry."""
-    rng, heads, rows = stream(seed, "head pairs"), passes.subject.heads, usable(rows)
+    """Patch each head between right digits of one place and column, but of another carry."""
+    rng, heads, rows = stream(seed, "head pairs"), passes.subject.heads, with_column(usable(rows))
     rows = rows.iloc[rng.permutation(len(rows))]
-    pairs = with_donors(rows, ["place", "below"], lambda a, b: a.carry != b.carry, rng)
+    pairs = with_donors(rows, ["place", "column"], lambda a, b: a.carry != b.carry, rng)
     base, donor = (side[:count] for side in pairs)
     if base.empty:
         return pd.DataFrame()
@@ -96,7 +98,7 @@ def digit_weights(head: Head, rows: pd.DataFrame) -> Iterator[Row]:
 
     Weights are in units of the mean of the next column's two. A potential has 0, 1 and 0.1.
     """
-    rows = rows.assign(signal=head.signal(rows))
+    rows = rows.assign(signal=head.signal)
     attention = _attention(head, rows[rows.problem.isin(rows.problem.unique()[:ATTENDED_SUMS])])
     for place, group in rows.groupby("place"):
         operands, places = operands_of(group.expression), group.place.to_numpy()

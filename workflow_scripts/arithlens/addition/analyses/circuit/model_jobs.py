@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from arithlens.addition.analyses.circuit.cause import head_noise
-from arithlens.addition.analyses.circuit.heads import Head, digit_weights, patch_heads
+from arithlens.addition.analyses.circuit.heads import Head, digit_weights, fit_heads, patch_heads
 from arithlens.addition.analyses.circuit.noise import (
     NoiseFunction,
     auc_rows,
@@ -29,6 +29,8 @@ from arithlens.jobs.job import Job, Loading
 from arithlens.settings.prompt import Prompt
 
 FEWEST_DIGITS = 10
+# Each digit that circuits are scored on is run a dozen times.
+MOST_ABLATED = 1200
 
 
 def _open(job: Job, checkpoint: Path, loading: Loading, prompt: Prompt, folder: Path) -> Passes:
@@ -47,10 +49,10 @@ def _halves(passes: Passes) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def _heads(passes: Passes, units: pd.DataFrame, count: int) -> list[tuple[dict[str, int], Head]]:
     """Return the strongest heads, each with the columns that name it."""
-    train, top = _halves(passes)[0], units[units.component == "head"][:count]
+    top = units[units.component == "head"][:count][["layer", "unit"]].to_numpy().tolist()
     return [
-        ({"rank": rank, "layer": layer, "head": unit}, Head.fit(passes, layer, unit, train))
-        for rank, layer, unit in top[["rank", "layer", "unit"]].to_numpy().tolist()
+        ({"rank": rank, "layer": head.layer, "head": head.number}, head)
+        for rank, head in enumerate(fit_heads(passes, pd.concat(_halves(passes)), top), 1)
     ]
 
 
@@ -76,7 +78,7 @@ def trace_circuit(
         ],
         "addition_neurons": neuron_curves(stored, test, ranked),
         "addition_circuit": kept_behaviour(
-            stored, baselines.covered(test), baselines, ranked, seed
+            stored, baselines.covered(test)[:MOST_ABLATED], baselines, ranked, seed
         ),
     }
     job.save_tables({name: pd.DataFrame(rows) for name, rows in tables.items()})

@@ -1,7 +1,8 @@
 """The heads and neurons that bring the carry to a digit, and what remains without the others.
 
-A unit's baseline is its mean over the training digits of the same place and raw sum. That keeps
-what the model knows of the digit's own column, and removes what it knows of the carry.
+A unit's baseline is its mean for the operands' two digits in that column, plus an offset for the
+place. That keeps what the model knows of the column, and removes what it knows of the carry. A mean
+for the raw sum alone would blur the heads that each fetch one operand's digit, and lose the column.
 """
 
 from collections.abc import Iterator, Mapping
@@ -14,6 +15,8 @@ import torch
 from torch import Tensor
 
 from arithlens.addition.carry.passes import Key, Passes
+from arithlens.addition.carry.rows import column_digits
+from arithlens.arithmetic.problems import MAX_DIGITS, operands_of
 from arithlens.models.interventions.patches import Edit
 from arithlens.stats.grouping import Row
 from arithlens.stats.intervals import mean_summary, summary, unit_means
@@ -25,31 +28,36 @@ HEADS, NEURON_SHARES = 3, (0.001, 0.005, 0.02, 0.1, 1.0)
 SHOWN_NEURONS, STEPS_PER_DIGIT = 12, 2
 
 
-def _cell(rows: pd.DataFrame) -> np.ndarray:
-    return np.asarray(10 * rows.place + rows.raw_sum % 10)
+def with_column(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add `column`: the two operands' digits at each row's place, read as one number."""
+    digits = column_digits(operands_of(rows.expression), rows.place.to_numpy(), 0)
+    return rows.assign(column=digits @ [10, 1])
+
+
+def _indicators(rows: pd.DataFrame) -> np.ndarray:
+    return np.hstack([np.eye(100)[with_column(rows).column], np.eye(MAX_DIGITS)[rows.place]])
 
 
 @dataclass(frozen=True)
 class Baselines:
-    """The mean activations [cells, width] of the `cells` of place and raw sum that were seen."""
+    """Each activation's `effects` [columns and places, width], fitted to the ones `seen`."""
 
-    cells: np.ndarray
-    means: Mapping[Key, Tensor]
+    seen: np.ndarray
+    effects: Mapping[Key, Tensor]
 
     @classmethod
     def fit(cls, passes: Passes, rows: pd.DataFrame) -> "Baselines":
         keys = [("input", passes.layer), *((c, i) for c in COMPONENTS for i in passes.layers)]
-        cells, index = np.unique(_cell(rows), return_inverse=True)
-        shares = np.eye(len(cells))[index] / np.bincount(index)
-        states = passes.activations(rows, keys)
-        return cls(cells, {key: s.new_tensor(shares.T) @ s for key, s in states.items()})
+        design, states = _indicators(rows), passes.activations(rows, keys)
+        solver = np.linalg.pinv(design, 1e-8)
+        return cls(design.any(0), {key: s.new_tensor(solver) @ s for key, s in states.items()})
 
     def covered(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return rows[np.isin(_cell(rows), self.cells)]
+        return rows[~_indicators(rows)[:, ~self.seen].any(1)]
 
     def at(self, key: Key, rows: pd.DataFrame) -> Tensor:
         """Return the rows' baselines: [rows, 1, width]."""
-        return self.means[key][np.searchsorted(self.cells, _cell(rows)).tolist(), None]
+        return (self.effects[key].new_tensor(_indicators(rows)) @ self.effects[key])[:, None]
 
 
 def rank_units(passes: Passes, rows: pd.DataFrame, baselines: Baselines) -> pd.DataFrame:
@@ -91,10 +99,10 @@ def _only(
 ) -> np.ndarray:
     """Return the digits' logits with the first input and all but the `kept` units at baseline."""
     subject, masks = passes.subject, {}
-    for key in (key for key in baselines.means if key[0] in COMPONENTS):
+    for key in (key for key in baselines.effects if key[0] in COMPONENTS):
         units = kept.unit[(kept.component == key[0]) & (kept.layer == key[1])]
         mask = np.isin(np.arange(subject.units(key[0])), units)
-        repeats = baselines.means[key].shape[1] // len(mask)
+        repeats = baselines.effects[key].shape[1] // len(mask)
         masks[key] = torch.as_tensor(mask.repeat(repeats), device=subject.device)
 
     def edits(batch: list[int]) -> dict[Key, Edit]:
