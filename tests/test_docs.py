@@ -123,6 +123,7 @@ def own(tmp_path_factory, package, preloaded):
     config["addition"]["pilot"] = {"problems": 8}
     # The check would import torch once more for each run. tests/doctor and the smoke study have it.
     config["compute"] = {"check": False}
+    config["carry"] = config["emergence"] = None
     workspace.overlay(config, "config.yaml")
 
     models = workspace.folder / "checkpoints"
