@@ -41,6 +41,7 @@ use rule analysis_job as compare_recorded_potentials with:
                 local_copies=STUDY.addition.local_copies,
                 column=carry_of(w).log_probabilities,
             ),
+            writes="compare_potentials",
         ),
 
 

@@ -31,7 +31,8 @@ def answers_file(path):
             problems, answer_all(problems, perceiver(POTENTIAL, sigma)), strict=True
         )
     ]
-    pd.DataFrame(rows, columns=["problem", "response", "Setting"]).to_csv(path, index=False)
+    table = pd.DataFrame(rows, columns=["problem", "response", "Setting"])
+    table.assign(odds="").to_csv(path, index=False)
     return path
 
 
@@ -55,6 +56,7 @@ def test_both_get_the_analyses_and_claims_that_need_no_activations(tmp_path):
                 "local_copies": "copies",
             },
             "hard_problems": {"served": {"digits": 5, "problems": 500, "tested": 80, "fresh": 100}},
+            "carry": {"logged": {"log_probabilities": "odds"}},
             "figures": {"dpi": 40, "models": ["served"]},
         }
         options, env = ["--configfile", workspace.overlay(config)], {"OPENAI_API_KEY": KEY}
@@ -72,6 +74,8 @@ def test_both_get_the_analyses_and_claims_that_need_no_activations(tmp_path):
         [fit] = map(pd.read_csv, results.glob(f"analyses/*/{model}/*/addition_bathtub.csv"))
         assert fit.sigma.item() == pytest.approx(sigma, rel=0.25)
         assert claims.verdict[model, "A01"] == "not run" and "weights" in claims.note[model, "A01"]
+    # Its column of log probabilities is empty.
+    assert claims.verdict["logged", "A101"] == "not run"
     assert claims.verdict["served", "A90"] == "holds"
     assert "only the answers are known" in (results / "audit/logged/report.html").read_text()
     files = [path for path in tmp_path.rglob("*") if path.is_file()]

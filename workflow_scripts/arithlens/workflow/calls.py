@@ -42,11 +42,14 @@ class Folder:
         tables = self.catalogue.jobs[job].tables
         return {table.name: f"<run>/analyses/<job>/{table.name}.csv" for table in tables}
 
-    def job(self, name: str, settings: Settings = lambda wildcards: {}) -> Callable[[Any], object]:
+    def job(
+        self, name: str, settings: Settings = lambda wildcards: {}, writes: str | None = None
+    ) -> Callable[[Any], object]:
         """Return a rule's parameter `job`: the function to call, its settings and its code's hash.
 
         Snakemake reruns a job when this changes. It is one plain dict with sorted keys, because a
-        change inside any other kind of object would be missed.
+        change inside any other kind of object would be missed. `writes` names the TableJob whose
+        tables it writes, if that has another name.
         """
         entries = [f"{self.package}.{module}:{name}" for module in JOB_MODULES]
         with refusing():
@@ -57,7 +60,8 @@ class Folder:
                     f"of {self.package}. Correct the name."
                 )
         entry, parameters = found[0]
-        declared = self.catalogue.jobs[name].tables if name in self.catalogue.jobs else []
+        writer = self.catalogue.jobs.get(writes or name)
+        declared = writer.tables if writer else []
         tables = {table.name: [table.required_columns, table.all_columns] for table in declared}
 
         def call(wildcards: Any) -> object:
