@@ -50,7 +50,8 @@ class Baselines:
         keys = [("input", passes.layer), *((c, i) for c in COMPONENTS for i in passes.layers)]
         design, states = _indicators(rows), passes.activations(rows, keys)
         solver = np.linalg.pinv(design, 1e-8)
-        return cls(design.any(0), {key: s.new_tensor(solver) @ s for key, s in states.items()})
+        effects = {key: found.new_tensor(solver) @ found for key, found in states.items()}
+        return cls(np.asarray(design.any(0)), effects)
 
     def covered(self, rows: pd.DataFrame) -> pd.DataFrame:
         return rows[~_indicators(rows)[:, ~self.seen].any(1)]
