@@ -334,7 +334,7 @@ def test_the_paper_presets_architectures_go_through_every_analysis(own, monkeypa
         for panel in plan.panels:
             if all(Path(part).exists() for part in panel.parts):
                 drawing_of(plan, panel)()
-    assert list(pd.read_csv(own.folder / "results/default/figures/addition_fig02.csv")) == ["note"]
+    assert list(pd.read_csv(own.folder / "results/default/figures/addition_fig03.csv")) == ["note"]
 
 
 def test_an_analysis_that_merged_digits_rule_out_ends_without_a_traceback(own):
