@@ -4,6 +4,13 @@ MENDING = analysis("arithlens.addition.analyses.mending")
 MENDED = f"{OUT}/mended/{{model}}/{{shape}}"
 
 
+def for_trials(wildcards):
+    mending, model = carry_of(wildcards).mending, wildcards.model
+    asked = {name: STUDY.prompt_for(model, each) for name, each in mending.other_prompts.items()}
+    trials = mending.model_copy(update=dict(other_prompts=asked))
+    return for_carry(wildcards, settings=part(trials, Trials))
+
+
 use rule model_job as mend_head with:
     input:
         **RANKED_UNITS,
@@ -33,6 +40,4 @@ use rule model_job as try_mended with:
     resources:
         **model_needs(minutes=240, copies=2),
     params:
-        job=MENDING.job(
-            "try_mended", lambda w: for_carry(w, settings=part(carry_of(w).mending, Trials))
-        ),
+        job=MENDING.job("try_mended", for_trials),

@@ -5,7 +5,6 @@ from arithlens.io.downloads import local_copy
 from arithlens.models.loading.sources import adapter_base, local_files
 from arithlens.spec.claims import identities
 from arithlens.report.private_paths import without_folders
-from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.workflow.plugin_hash import plugin_hash
 
 
@@ -68,11 +67,9 @@ def at_position(wildcards):
 
 
 def for_sums(model, task=None):
-    """Return how a model is loaded and asked for a sum. The adder ignores your prompt."""
-    entry = STUDY.models.get(str(ModelId.parse(model).trained))
-    prompt = STUDY.addition.prompt_of(task) if entry else PAPER_PROMPT
-    chat = prompt.chat and (not entry or entry.chat)
-    return dict(loading=loading(model), prompt=prompt.model_copy(update=dict(chat=chat)))
+    """Return how a model is loaded and asked for a sum."""
+    prompt = STUDY.prompt_for(model, STUDY.addition.prompt_of(task))
+    return dict(loading=loading(model), prompt=prompt)
 
 
 def answer_file(wildcards):

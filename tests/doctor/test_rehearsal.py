@@ -18,6 +18,8 @@ TASK = {"operands": 2, "digits": 4, "problems": 100}
 JOBS = {
     "extract_states": SUMS,
     "correct_sums": SUMS,
+    "store_sums": SUMS,
+    "try_mended": SUMS,
     "run_pilot": {"model": "mine"},
     "measure_repair": {"model": "mine-untrained", "regime": "zero"},
     "measure_language": {"model": "mine", "task": "agreement-choice"},
@@ -40,6 +42,7 @@ def found(tmp_path):
             "models": {"mine": {"source": str(folder)}},
             "addition": {"tasks": {"mine": [TASK]}},
             "prompts": {"own": task},
+            "carry": {"mine": {"digits": 4, "circuit": {}, "mending": {}}},
         }
         return list(
             faults(study(base, *overlays), "mine", locate(str(folder)), [(rule, JOBS[rule])])
@@ -88,6 +91,30 @@ def test_merged_digits_fail_only_the_analyses_that_need_single_ones(found):
 def test_each_fault_is_found_in_the_jobs_words(found, rule, overlay, options, fault):
     [message] = found(rule, overlay, **options)
     assert re.search(fault, message)
+
+
+@pytest.mark.parametrize(
+    ("saved", "fault"),
+    [
+        (b"", "two paragraphs or more"),
+        (b"Only one.\n\n", "two paragraphs or more"),
+        ("Café.\nThé.".encode("cp1252"), "not in UTF-8"),
+        (b"One.\n\n" + b"long " * 1000, "Line 3 of .* has 4999 tokens"),
+        (b"One.\n" * 200_001, "over 1,000,000 bytes"),
+    ],
+    ids=range(5),
+)
+def test_a_text_that_has_no_loss_is_refused_before_the_mending(found, tmp_path, saved, fault):
+    (path := tmp_path / "text.txt").write_bytes(saved)
+    [message] = found("try_mended", {"carry": {"mine": {"mending": {"text": str(path)}}}})
+    assert re.search(fault, message)
+
+
+def test_a_model_that_is_not_to_chat_does_so_with_no_prompt():
+    config = study({"models": {"mine": {"source": "mine", "chat": False}}})
+    assert config.addition.prompt.chat
+    assert not config.prompt_for("mine-untrained", config.addition.prompt).chat
+    assert config.prompt_for("smollm2", config.addition.prompt) == config.addition.prompt
 
 
 def test_pairs_that_need_the_weights_to_go_on_are_no_fault(found):

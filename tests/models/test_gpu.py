@@ -80,7 +80,7 @@ def test_every_kind_of_model_job_runs_on_the_stand_in_and_gives_the_cpus_numbers
             rule = path.relative_to(results / "logs").parts[0]
             # The networks trained here come last, and are the quickest.
             chosen[rule] = path
-    assert len(chosen) == 19
+    assert len(chosen) == 27
     found = on_stand_in_gpu("jobs", tmp_path, *chosen.values(), cwd=smoke.folder)
     compared = 0
     for job in found.values():

@@ -7,12 +7,10 @@ from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.diagnosis.reading.sum_files import read_sums
 from arithlens.models.interventions.reading import checked_layers
-from arithlens.models.loading.architectures import queries_path
 from arithlens.models.subject import Subject
 from arithlens.settings.addition import Operation, Task, distinct_problems
 from arithlens.settings.carry import Carry
 from arithlens.settings.names import ModelId
-from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.settings.study import Study
 
 # Problems of one shape differ little in length, so a few stand for all.
@@ -22,10 +20,7 @@ SAMPLE = 50
 def _format(
     study: Study, subject: Subject, model: str, task: Task | Carry | None = None
 ) -> SumFormat:
-    if not (entry := study.models.get(ModelId.parse(model).name)):
-        return SumFormat.of(subject, PAPER_PROMPT)
-    prompt = study.addition.prompt_of(task)
-    return SumFormat.of(subject, prompt.model_copy(update={"chat": prompt.chat and entry.chat}))
+    return SumFormat.of(subject, study.prompt_for(model, study.addition.prompt_of(task)))
 
 
 def _sample_problems(operands: int, digits: int, operation: Operation) -> list[list[int]]:
@@ -59,17 +54,17 @@ def read_digits(study: Study, subject: Subject, wildcards: Mapping[str, str]) ->
     _ = _format(study, subject, wildcards["model"], task).digit_tokens
 
 
+def read_forced_sums(subject: Subject, form: SumFormat, operands: int, digits: int) -> None:
+    _ = form.digit_tokens
+    _check_context(subject, form, _sample_problems(operands, digits, "add"))
+
+
 def read_carries(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
     test = study.carry[ModelId.parse(wildcards["model"]).name]
     form = _format(study, subject, wildcards["model"], test)
-    _ = form.digit_tokens
-    _check_context(subject, form, _sample_problems(test.operands, test.digits, "add"))
+    read_forced_sums(subject, form, test.operands, test.digits)
     if test.direction.layer is not None:
         checked_layers(subject, [test.direction.layer])
-
-
-def mend_head(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
-    queries_path(subject.model_type, subject.name)
 
 
 def score_checkpoint(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:

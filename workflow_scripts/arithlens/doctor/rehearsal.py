@@ -28,7 +28,7 @@ REHEARSALS = {
         "addition:read_digits",
     ),
     **dict.fromkeys(("compare_potentials", "store_sums"), "addition:read_carries"),
-    "mend_head": "addition:mend_head",
+    **{rule: f"addition.analyses.mending:{rule}" for rule in ("mend_head", "try_mended")},
     "score_checkpoint": "addition:score_checkpoint",
     "run_pilot": "addition:run_pilot",
     "measure_repair": "repair:measure_repair",

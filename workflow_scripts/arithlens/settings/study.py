@@ -16,6 +16,7 @@ from arithlens.settings.hard_problems import HardProblems
 from arithlens.settings.models import Model, Series
 from arithlens.settings.names import ADDERS, MASKED_ADDERS, NETWORKS, SEQUENCE, ModelId
 from arithlens.settings.networks import AdderNetwork, Finetuning, SequenceNetwork
+from arithlens.settings.prompt import PAPER_PROMPT, Prompt
 from arithlens.settings.repair import Language, Prompts, Repair
 from arithlens.settings.yaml_checks import booleans_as_numbers, misread_values, repeated_keys
 
@@ -70,6 +71,12 @@ class Study(Section):
     def control_seed(self, model: str) -> int:
         """Return the seed whose architecture and rows the model's random-weight control uses."""
         return min(self.seeds_of(model))
+
+    def prompt_for(self, model: str, prompt: Prompt) -> Prompt:
+        """Return `prompt` as a model is asked it, in a chat or not. The adder ignores it."""
+        if not (entry := self.models.get(ModelId.parse(model).name)):
+            return PAPER_PROMPT
+        return prompt.model_copy(update={"chat": prompt.chat and entry.chat})
 
     def revision_of(self, model: str) -> str | None:
         entry = self.models[model]

@@ -10,7 +10,7 @@ import arithlens as al
 import hand_built as built
 import tiny
 from arithlens.addition.analyses.mending.scores import half_swapped, lead, removal
-from arithlens.addition.analyses.mending.trials import digits_wrong, text_losses
+from arithlens.addition.analyses.mending.trials import digits_wrong, read_paragraphs, text_losses
 from arithlens.addition.analyses.mending.updates import attention_updates, tune, wrong_digits
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import operands_of
@@ -47,7 +47,16 @@ def test_a_tuned_head_is_all_that_changes_and_the_saved_model_scores_the_same(tm
     np.testing.assert_array_equal(digits_wrong(loaded, form, sums).wrong, after)
     ids = hf.AutoTokenizer.from_pretrained(mended)("Plain words.", return_tensors="pt").input_ids
     plain = new(input_ids=ids, labels=ids).loss.item()
-    assert text_losses(loaded, ["Plain words."]) == pytest.approx([plain], rel=1e-4)
+    assert text_losses(loaded, ids.tolist()) == pytest.approx([plain], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "saved", [b"One.\nTwo.", b"\xef\xbb\xbfOne.\r\nTwo.\r\n", b"\n  One. \n \n\t\nTwo.\n\n"]
+)
+def test_a_text_gives_its_paragraphs_however_it_was_saved(digit_writer, tmp_path, saved):
+    (path := tmp_path / "text.txt").write_bytes(saved)
+    expected = digit_writer.text.encode(["One.", "Two."], special=True)
+    assert read_paragraphs(digit_writer, path) == expected
 
 
 def test_a_model_whose_queries_are_not_known_is_refused(tmp_path):

@@ -9,7 +9,9 @@ import torch
 from arithlens.addition.analyses.mending.scores import half_swapped, lead, removal
 from arithlens.addition.analyses.mending.trials import (
     digits_wrong,
+    kinds_of_sum,
     losses_without_attention,
+    read_paragraphs,
     text_losses,
 )
 from arithlens.addition.analyses.mending.updates import (
@@ -22,7 +24,6 @@ from arithlens.addition.analyses.mending.updates import (
 from arithlens.addition.carry.passes import Passes
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import natural_problems
-from arithlens.errors import InputError
 from arithlens.io.storage import is_whole, load_arrays, load_table, save_arrays, save_table
 from arithlens.jobs.job import Job, Loading
 from arithlens.models.saving import save_model
@@ -34,7 +35,6 @@ from arithlens.stats.intervals import mean_summary
 from arithlens.stats.seeds import derive_seed, stream
 
 THE_HEAD, ANOTHER_HEAD, LORA = "the carry's head", "another head", "a LoRA"
-MOST_TEXT_BYTES = 1_000_000
 
 
 def _edits(
@@ -120,23 +120,15 @@ def try_mended(
     seed: int,
 ) -> None:
     """Compare the model with the saved mended one, on new sums and on ordinary text."""
-    if text.stat().st_size > MOST_TEXT_BYTES:
-        raise InputError(f"{text} is over {MOST_TEXT_BYTES:,} bytes. Use a sample of it.")
-    try:
-        paragraphs = [line for line in text.read_text("utf-8-sig").splitlines() if line.strip()]
-    except UnicodeDecodeError:
-        raise InputError(f"{text} is not in UTF-8. Save it in that encoding.") from None
     operands, digits, _ = drawn_shape(shape)
-    trials = {"as tuned": (digits, prompt)}
-    trials |= {f"{other} digits": (other, prompt) for other in settings.other_digits}
-    trials |= {f"prompt {name}": (digits, other) for name, other in settings.other_prompts.items()}
-
     subject = job.open_subject(checkpoint, loading)
     precision = str(subject.model_dtype).removeprefix("torch.")
     options = loading.model_dump()
     options |= {"precision": precision, "batch_tokens": job.batch_tokens}
     models, rows, nulls = [subject, load_subject(mended, device=job.device, **options)], [], []
-    for number, (name, (length, asked)) in enumerate(trials.items()):
+    for number, (name, (length, asked)) in enumerate(
+        kinds_of_sum(digits, prompt, settings).items()
+    ):
         if not is_whole(path := job.scratch / f"{number}.parquet"):
             sums = natural_problems(
                 operands, length, settings.problems, derive_seed(seed, "mended")
@@ -153,6 +145,7 @@ def try_mended(
     harm = []
     if not SumFormat.of(subject, prompt).padded:
         layer = int(load_table(units).query("component == 'head'").layer.iloc[0])
+        paragraphs = read_paragraphs(subject, text)
         loss, after = (text_losses(model, paragraphs) for model in models)
         changed = {"mended": after}
         changed["without that layer's attention"] = losses_without_attention(
