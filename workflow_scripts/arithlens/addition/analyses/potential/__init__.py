@@ -56,7 +56,8 @@ ANALYSIS = Analysis(
             [DIRECTION.name, VALUES.name],
             "One direction is learned on odd raw sums at odd places. Left: how often giving a sum "
             "another's value along it yields the digit that the other's carry implies, beside its "
-            "controls. Right: that value in sums that are left alone.",
+            "controls. Right: that value in sums that are left alone. Wrong digits are left out, "
+            "which can itself make a step at a threshold.",
             each="model",
         ),
     ],

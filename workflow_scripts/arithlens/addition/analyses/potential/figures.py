@@ -72,5 +72,5 @@ def direction(tables: Tables) -> Drawing:
     for threshold in range(1, int(values.potential.max()) + 1):
         right.axvline(threshold, color=GREY, linewidth=0.8)
     right.set(xlabel="carry potential", ylabel="value along the direction\n(standard deviations)")
-    right.set_title(f"Held-out sums\n(n = {values.n.sum():,} digits)")
+    right.set_title(f"Held-out digits that are right\n(n = {values.n.sum():,})")
     return figure, pd.concat([shown, values], ignore_index=True)
