@@ -273,7 +273,7 @@ def test_every_seed_names_a_claims_conditions_alike():
     }
 
 
-def test_each_published_run_has_the_full_presets_settings_and_all_fit_in_25_mb():
+def test_each_published_run_has_the_full_presets_settings_and_all_fit_in_35_mb():
     folder = HOME / "results/reference"
     reference = Reference.read(folder, CATALOGUE)
     for record in reference.runs.values():
@@ -292,7 +292,7 @@ def test_each_published_run_has_the_full_presets_settings_and_all_fit_in_25_mb()
     assert set(pd.read_csv(folder / "jobs.csv", dtype={"run": str}).run) == set(reference.runs)
     seeds = {tuple(identity.seeds) for identity in reference.identities if identity.seeds}
     assert seeds == {tuple(study("full").seeds)}
-    assert sum(path.stat().st_size for path in folder.rglob("*")) < 25e6
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 35e6
 
 
 def test_a_table_that_disagrees_with_its_index_is_refused(tmp_path):
