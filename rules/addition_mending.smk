@@ -1,14 +1,7 @@
-from arithlens.settings.carry import Trials, Tuner
+from arithlens.settings.carry import Tuner
 
 MENDING = analysis("arithlens.addition.analyses.mending")
 MENDED = f"{OUT}/mended/{{model}}/{{shape}}"
-
-
-def for_trials(wildcards):
-    mending, model = carry_of(wildcards).mending, wildcards.model
-    asked = {name: STUDY.prompt_for(model, each) for name, each in mending.other_prompts.items()}
-    trials = mending.model_copy(update=dict(other_prompts=asked))
-    return for_carry(wildcards, settings=part(trials, Trials))
 
 
 use rule model_job as mend_head with:

@@ -185,6 +185,13 @@ def for_carry(wildcards, **settings):
     return dict(for_sums(wildcards.model, carry_of(wildcards)), seed=STUDY.seed, **settings)
 
 
+def for_trials(wildcards):
+    mending, model = carry_of(wildcards).mending, wildcards.model
+    asked = {name: STUDY.prompt_for(model, each) for name, each in mending.other_prompts.items()}
+    trials = mending.model_copy(update=dict(other_prompts=asked))
+    return for_carry(wildcards, settings=part(trials, Trials))
+
+
 def emergence():
     return STUDY.emergence or stop("This config has no section emergence. See config.yaml.")
 
