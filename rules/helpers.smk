@@ -3,6 +3,7 @@ import shlex
 
 from arithlens.io.downloads import local_copy
 from arithlens.models.loading.sources import adapter_base, local_files
+from arithlens.settings.carry import Trials
 from arithlens.spec.claims import identities
 from arithlens.report.private_paths import without_folders
 from arithlens.workflow.plugin_hash import plugin_hash
