@@ -76,7 +76,8 @@ def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
     """They were made from these, so this says nothing of other runs."""
     long = pd.concat(map(estimates, RUNS), ignore_index=True)
     # The reference's UMAPs were fitted to more rows than map_geometry takes, so took longer.
-    long = long[~long.job.str.startswith(("measure_language", "map_geometry"))]
+    # A masked adder is among the long jobs only if it happened to learn slowly.
+    long = long[~long.job.str.startswith(("measure_language", "map_geometry", "train_masked"))]
     assert len(long) > 20
     # When a tuned copy stops is a matter of chance, so only their mean can be foreseen.
     kinds = long.job.str.replace(r"^(finetune_[a-z]+).*", r"\1", regex=True)

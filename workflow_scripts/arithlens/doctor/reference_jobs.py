@@ -76,6 +76,11 @@ def shipped_sizes() -> dict[str, Size]:
 def write_measured_jobs(reference: Path, runs: Mapping[str, Any], results: Path) -> None:
     """Write the file anew. Models that it lacks are sized by the files that `results` fetched."""
     fetched = {pointer.name: of_fetched(pointer) for pointer in results.glob("models/*")}
-    sizes = shipped_sizes() | {name: size for name, size in fetched.items() if size}
+    # The file keeps six digits of a size, and must follow from the reference with those alone.
+    sizes = shipped_sizes() | {
+        name: Size(size.layers, size.width, float(f"{size.multiplied:.6g}"), 0)
+        for name, size in fetched.items()
+        if size
+    }
     jobs = pd.read_csv(reference / "jobs.csv", dtype={"run": str})
     save_table(MEASURED_JOBS, from_reference(jobs, runs, sizes))

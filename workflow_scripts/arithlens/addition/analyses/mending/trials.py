@@ -45,7 +45,7 @@ def digits_wrong(subject: Subject, form: SumFormat, problems: np.ndarray) -> pd.
     return table.sort_values("problem", kind="stable", ignore_index=True)
 
 
-def read_paragraphs(subject: Subject, path: Path) -> list[list[int]]:
+def read_paragraphs(subject: Subject, path: Path) -> list[tuple[int, ...]]:
     """Return the tokens of each line of a text, but for those too short to have a loss."""
     if path.stat().st_size > MOST_TEXT_BYTES:
         raise InputError(f"{path} is over {MOST_TEXT_BYTES:,} bytes. Use a sample of it.")
@@ -63,7 +63,7 @@ def read_paragraphs(subject: Subject, path: Path) -> list[list[int]]:
     return paragraphs
 
 
-def text_losses(subject: Subject, paragraphs: Sequence[list[int]]) -> np.ndarray:
+def text_losses(subject: Subject, paragraphs: Sequence[Sequence[int]]) -> np.ndarray:
     """Return each paragraph's mean loss, in nats a token."""
     losses = []
     for tokens in paragraphs:
@@ -74,7 +74,7 @@ def text_losses(subject: Subject, paragraphs: Sequence[list[int]]) -> np.ndarray
 
 
 def losses_without_attention(
-    subject: Subject, layer: int, paragraphs: Sequence[list[int]]
+    subject: Subject, layer: int, paragraphs: Sequence[Sequence[int]]
 ) -> np.ndarray:
     """Return the losses with one layer's attention switched off, to show what harm looks like."""
 
