@@ -16,7 +16,7 @@ from arithlens.addition.probing.mlp_probe import fit_mlp
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.models.devices import pick_dtype
 from arithlens.models.subject import Subject
-from arithlens.settings.addition import Probes
+from arithlens.settings.analyses import Probes
 from inputs import LARGER, SMOLLM, stock, sums
 from timing import Work, compare
 
@@ -29,7 +29,9 @@ def _in_bfloat16() -> None:
     Rounding here can tip a close digit, and so end an answer elsewhere.
     """
     subject, form, problems, prompts = sums(SUMS, LARGER, "bfloat16", 5)
-    answers = [[form.digit_tokens[int(digit)] for digit in form.answer(p)] for p in problems]
+    answers = [
+        [form.fixed_groups.endings("")[int(digit)] for digit in form.answer(p)] for p in problems
+    ]
     given = stock(LARGER, "bfloat16"), prompts, answers
 
     def ours() -> np.ndarray:
@@ -48,7 +50,9 @@ def _in_bfloat16() -> None:
 
 def extraction() -> None:
     subject, form, problems, prompts = sums(SUMS)
-    answers = [[form.digit_tokens[int(digit)] for digit in form.answer(p)] for p in problems]
+    answers = [
+        [form.fixed_groups.endings("")[int(digit)] for digit in form.answer(p)] for p in problems
+    ]
     given, batch = (stock(SMOLLM), prompts, answers), subject.batch_tokens // prompts.shape[1]
     peers: dict[str, Work] = {
         "`generate`, one at a time": partial(addition_peers.generated_states, *given, 1),
@@ -92,7 +96,12 @@ def decoding() -> None:
     subject, form, problems, prompts = sums(SUMS)
     batch = subject.batch_tokens // prompts.shape[1]
     peer = partial(
-        addition_peers.greedy_digits, stock(SMOLLM), prompts, list(form.digit_tokens), 5, batch
+        addition_peers.greedy_digits,
+        stock(SMOLLM),
+        prompts,
+        list(form.fixed_groups.endings("")),
+        5,
+        batch,
     )
     compare(
         f"Corrected decoding, SmolLM2, {SUMS} sums",

@@ -17,7 +17,7 @@ from arithlens.models.interventions.subspaces import learn_subspace
 from arithlens.repair.data.sequence_prompts import SweepScorer
 from arithlens.repair.linearity import ALPHAS
 from arithlens.repair.measuring.measurement import measure_prompts
-from arithlens.settings.addition import Storage
+from arithlens.settings.analyses import Storage
 from arithlens.settings.prompt import PAPER_PROMPT
 from inputs import load, sums, sweep, sweep_prompts
 from patching_pairs import of_one_length, sum_pairs

@@ -5,6 +5,7 @@ seeds: [0, 1, 2, 3, 4]
 
 models:
   smollm2-1.7b: {source: HuggingFaceTB/SmolLM2-1.7B-Instruct, billions: 1.7, precision: fast}
+  smollm3: {source: HuggingFaceTB/SmolLM3-3B, billions: 3.1, precision: fast}
   # From Singh and Strouse (2024), Tokenization counts, arXiv:2402.14903. MIT licence.
   gpt-3.5:
     source: gpt-3.5-turbo-0301
@@ -24,6 +25,7 @@ models:
 
 revisions:
   HuggingFaceTB/SmolLM2-1.7B-Instruct: 31b70e2e869a7173562077fd711b654946d38674
+  HuggingFaceTB/SmolLM3-3B: fcdab600285a1a9288ed2b08a38e2499bb9cca79
 
 repair:
   untrained: [sequence, distilgpt2, pythia-70m]  # Pythia-14M, at the floor, borrows a twin
@@ -31,7 +33,7 @@ repair:
     cap: 13000
     start: {mean: 6500, deviation: 3250}  # the paper gives no distribution; this scales the default's
     lengths: [40, 60, 80, 100, 120, 140]
-    sequences: 600
+    sequences: 5334  # per family: 16,000 per regime
   pretrained:
     lengths: [40, 60, 80, 100, 120, 140]
     sequences: 150
@@ -39,24 +41,27 @@ repair:
 sequence:
   terms: 150
   sequences: 38867
-  sampled_tokens: 256
   optimiser: {batch: 16, steps: 16000, validate_every: 500}
 
 language:
   corpora: true
 
 addition:
-  models: [smollm2-360m, smollm2-1.7b, adder-early, adder-converged, smollm2, gpt-3.5, gpt-3.5-commas, gpt-4]
+  models: [smollm2-360m, smollm2-1.7b, adder-early, adder-converged, smollm2, smollm3, gpt-3.5, gpt-3.5-commas, gpt-4]
   correction: {transfer_problems: 200}
   pairs: {problems: 120, patched: 24}
   tasks:
     smollm2-360m:
       - {operands: 2, digits: 5, problems: 4000, stratified: 1000, layer_problems: 500, position: 2}
     smollm2:
-      - {operands: 2, digits: 3, problems: 2000, stratified: 1000, layer_problems: 500}
+      - {operands: 2, digits: 3, problems: 3000, stratified: 2500, layer_problems: 500}
     smollm2-1.7b:
       - {operands: 3, digits: 4, problems: 2000, stratified: 500, layer_problems: 250, position: 2}
       - {operands: 2, digits: 6, problems: 2000, analyses: []}
+    smollm3:  # three digits to a token
+      - {operands: 2, digits: 12, result: fits, problems: 800, stratified: 0, layer_problems: 400, position: 5,
+         correction: {transfer_problems: 30}, pairs: {problems: 40, patched: 8}, swaps: {pairs: 40}}
+      - {operands: 2, digits: 12, result: outgrows, problems: 300, layer_problems: 300, analyses: [misalignment]}
 
 hard_problems:
   smollm2-360m: {digits: 5, tuning: {seeds: [0, 1, 2]}}
@@ -74,6 +79,7 @@ carry:
         question: {instruction: "What is {expression}?", reply: "The answer is "}
         plain: {chat: false, reply: "12 + 35 = 47\n640 + 283 = 923\n{expression} = "}
   smollm2-1.7b: {contexts: 56, problems: 300, direction: {scanned: 24, steps: 60, untrained_problems: 40}}
+  smollm3: {digits: 12, result: fits, contexts: 32, direction: null}
   adder-early: &adder {operands: 3, digits: 10, contexts: 800, problems: 1500, direction: {scanned: 200}}
   adder-converged: *adder
   gpt-3.5: &recorded {log_probabilities: logprobs_json}

@@ -18,7 +18,7 @@ use rule model_job as correct_sums with:
             "correct_sums",
             lambda w: dict(
                 probes=STUDY.addition.probes,
-                correction=STUDY.addition.correction,
+                correction=addition_of(w).correction,
                 **for_sums(w.model, task_of(w)),
                 **at_position(w),
             ),
@@ -38,7 +38,7 @@ use rule model_job as correct_blindly with:
             "correct_blindly",
             lambda w: dict(
                 probes=STUDY.addition.probes,
-                correction=STUDY.addition.correction,
+                correction=addition_of(w).correction,
                 seed=STUDY.seed,
                 **for_sums(w.model, task_of(w)),
             ),

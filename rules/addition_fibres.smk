@@ -13,7 +13,7 @@ use rule model_job as compare_shapes with:
         job=FIBRES.job(
             "compare_shapes",
             lambda w: dict(
-                swaps=STUDY.addition.swaps, seed=STUDY.seed, **for_sums(w.model, task_of(w))
+                swaps=addition_of(w).swaps, seed=STUDY.seed, **for_sums(w.model, task_of(w))
             ),
         ),
 

@@ -13,6 +13,6 @@ use rule model_job as follow_carry with:
         job=PAIRS.job(
             "follow_carry",
             lambda w: dict(
-                pairs=STUDY.addition.pairs, **for_sums(w.model, task_of(w)), **at_position(w)
+                pairs=addition_of(w).pairs, **for_sums(w.model, task_of(w)), **at_position(w)
             ),
         ),

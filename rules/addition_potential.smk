@@ -59,7 +59,7 @@ use rule model_job as store_sums with:
             lambda w: for_carry(
                 w,
                 problems=carry_of(w).problems,
-                **carry_of(w).direction.model_dump(include={"layer", "scanned"}),
+                **direction_of(w, "layer", "scanned"),
             ),
         ),
 
@@ -78,7 +78,5 @@ use rule model_job as learn_carry with:
     params:
         job=POTENTIAL.job(
             "learn_carry",
-            lambda w: for_carry(
-                w, **carry_of(w).direction.model_dump(include={"steps", "untrained_problems"})
-            ),
+            lambda w: for_carry(w, **direction_of(w, "steps", "untrained_problems")),
         ),

@@ -24,7 +24,7 @@ use rule analysis_job as model_job with:
     priority: 2
     conda:
         models_env
-    threads: model_threads
+    threads: threads_with_weights
     resources:
         **model_needs(minutes=240),
 

@@ -63,6 +63,10 @@ def task_of(wildcards):
     return STUDY.addition.task(wildcards.model, wildcards.shape)
 
 
+def addition_of(wildcards):
+    return STUDY.addition.for_task(task_of(wildcards))
+
+
 def at_position(wildcards):
     return dict(position=task_of(wildcards).studied_position, seed=STUDY.seed)
 
@@ -180,6 +184,12 @@ def carry_of(wildcards):
     if name not in STUDY.carry or STUDY.carry[name].shape != wildcards.shape:
         stop(f"This config has no test of {name} on {wildcards.shape}. Add it under carry.")
     return STUDY.carry[name]
+
+
+def direction_of(wildcards, *keys):
+    if not (direction := carry_of(wildcards).direction):
+        stop(f"This config learns no direction in {wildcards.model}. Remove `direction: null`.")
+    return direction.model_dump(include=set(keys))
 
 
 def for_carry(wildcards, **settings):

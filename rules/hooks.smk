@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from snakemake.logging import logger
 
 from arithlens.doctor.checks import Setting, diagnose
+from arithlens.jobs.cores import CORES
 from arithlens.jobs.locks import GPUS, try_lock
 from arithlens.workflow.logger_plugin import LogHandler, LogHandlerSettings
 from arithlens.workflow.pending import Pending, Slots
@@ -114,6 +115,7 @@ onstart:
         print(f"\n{found}{closing}", flush=True)
         os._exit(found.has("stops", "fails"))
     os.environ.update({GPUS: "" if on_cluster() else ",".join(LOCAL_GPUS)})
+    os.environ.update({CORES: "" if on_cluster() else str(workflow.cores)})
     with refusing():
         STARTED.lock = try_lock(Path(OUT, ".lock"))
     if STARTED.lock is None:

@@ -3,6 +3,7 @@ import hashlib
 import math
 
 from arithlens.models.gpus import visible_gpus
+from arithlens.doctor.checks import host_memory
 from arithlens.doctor.costs import Costs, configured_sizes, model_of
 from arithlens.doctor.durations import Speed, estimate_seconds
 from arithlens.doctor.sizes import WEIGHT_BYTES, of_fetched
@@ -13,6 +14,8 @@ LOCAL_GPUS = visible_gpus()
 MARGIN = 2
 # However short the estimate of time, a minute is allowed for this many bytes of the sample.
 BYTES_PER_MINUTE = 1e8
+# While a model loads, its files are in memory beside its weights.
+LOADING_PEAK = 1.5
 SIZES = configured_sizes(STUDY)
 
 
@@ -38,6 +41,15 @@ def gpus(wildcards):
 def model_threads(wildcards):
     """Return a model job's threads. On few cores, more jobs get more done than more threads."""
     return 4 if on_cluster() else max(1, min(8, (workflow.resource_settings.cores or 1) // 4))
+
+
+def threads_with_weights(wildcards):
+    """Return enough threads that no more of a model's jobs run at once than fit in memory."""
+    if on_cluster() or gpus(wildcards) or wildcards.get("model") not in STUDY.models:
+        return model_threads(wildcards)
+    weights = size_of(wildcards.model).weight_bytes(loading(wildcards.model)["precision"])
+    together = max(1, host_memory() // max(1, LOADING_PEAK * weights))
+    return max(model_threads(wildcards), math.ceil(workflow.cores / together))
 
 
 def models_env(wildcards):

@@ -45,6 +45,14 @@ def digit_writer(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def group_writer(tmp_path_factory):
+    """A chat model that writes random numbers, in tokens of up to three digits."""
+    words = tiny.grouping_tokenizer(chat=True)
+    folder = tiny.save_model(tmp_path_factory.mktemp("groups"), "llama", words, writes_digits=True)
+    return load_subject(folder, device="cpu", precision="float64")
+
+
+@pytest.fixture(scope="session")
 def smollm():
     return load_or_skip("HuggingFaceTB/SmolLM2-135M-Instruct")
 

@@ -78,12 +78,12 @@ def tokenizer(merges=(), chat=True):
     )
 
 
-def grouping_tokenizer(from_left=True):
+def grouping_tokenizer(from_left=True, chat=False):
     """As Llama 3's: digits in threes, with a token for every group, and apart from any space."""
     from tokenizers import Regex, pre_tokenizers
 
     stems = ["".join(stem) for n in (1, 2) for stem in product(digits, repeat=n)]
-    words = tokenizer([(stem, digit) for stem in stems for digit in digits], chat=False)
+    words = tokenizer([(stem, digit) for stem in stems for digit in digits], chat=chat)
     words.backend_tokenizer.model.ignore_merges = True
     group = r"\d{1,3}" if from_left else r"\d{1,3}(?=(?:\d{3})*(?!\d))"
     words.backend_tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
@@ -133,7 +133,8 @@ def save_model(folder, kind, words=None, seed=0, writes_digits=False):
     config = CONFIGS[kind](vocab_size=len(words), bos_token_id=0, eos_token_id=0)
     model = randomised(hf.AutoModelForCausalLM.from_config(config))
     if writes_digits:
-        model.get_output_embeddings().weight.data[words.convert_tokens_to_ids(list(digits))] *= 30
+        numbers = [token for text, token in words.get_vocab().items() if {*text} <= {*digits}]
+        model.get_output_embeddings().weight.data[numbers] *= 30
     model.save_pretrained(folder)
     words.save_pretrained(folder)
     return folder

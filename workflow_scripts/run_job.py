@@ -12,6 +12,8 @@ sys.path.insert(0, os.environ["ARITHLENS_SCRIPTS"])
 sys.path += filter(None, os.environ.get("ARITHLENS_ROOTS", "").split(os.pathsep))
 # Snakemake sizes the pools of torch and BLAS, but not numba's.
 os.environ["NUMBA_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"]
+# Huge pages for torch's large tensors, whose page faults take a twentieth of a pass without them.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 os.environ.setdefault("TQDM_MININTERVAL", "15")
 os.environ.setdefault("TQDM_DELAY", "10")
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")

@@ -12,7 +12,7 @@ from arithlens.arithmetic.problems import natural_problems, problem_table
 from arithlens.errors import InputError
 from arithlens.io.storage import load_arrays
 from arithlens.models.training.networks import Adder
-from arithlens.settings.addition import Storage
+from arithlens.settings.analyses import Storage
 from arithlens.settings.prompt import PAPER_PROMPT
 from workspaces import ADDER
 

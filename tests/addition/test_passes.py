@@ -28,7 +28,11 @@ def tokens(passes, row):
 
 
 def test_an_edited_digit_and_its_activations_are_those_of_plain_hooks(passes):
-    rows, subject, digits = passes.rows[::4], passes.subject, list(passes.form.digit_tokens)
+    rows, subject, digits = (
+        passes.rows[::4],
+        passes.subject,
+        list(passes.form.fixed_groups.endings("")),
+    )
     ours = passes.logits(rows, lambda _: {("head", 0): torch.tanh})
     neurons = passes.activations(rows, [("neuron", 1)])["neuron", 1]
     for index, row in enumerate(rows.itertuples()):
@@ -58,7 +62,9 @@ def test_an_interchange_is_that_of_plain_hooks(passes, rng):
             return state
 
         theirs = hooked_runs.run(subject, tokens(passes, base.iloc[index]), {key: edit})[-1]
-        np.testing.assert_allclose(ours, theirs[list(passes.form.digit_tokens)], atol=1e-5)
+        np.testing.assert_allclose(
+            ours, theirs[list(passes.form.fixed_groups.endings(""))], atol=1e-5
+        )
 
 
 def test_a_killed_job_runs_only_the_batches_that_it_lacks(tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ from arithlens.io.storage import load_table
 from arithlens.jobs.job import Job, Loading
 from arithlens.models.subject import load_subject
 from arithlens.plotting.canvas import subject_of
-from arithlens.settings.addition import Storage
+from arithlens.settings.analyses import Storage
 from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.spec.declarations import Table
 from workspaces import HOME, Workspace

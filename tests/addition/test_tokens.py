@@ -21,7 +21,7 @@ from arithlens.arithmetic.problems import natural_problems, problem_table, probl
 from arithlens.errors import InputError
 from arithlens.models.subject import load_subject
 from arithlens.models.text import Text
-from arithlens.settings.addition import Storage
+from arithlens.settings.analyses import Storage
 from arithlens.settings.prompt import PAPER_PROMPT
 
 # Each problem's reply, token by token, and its rows as (place, digit, emitted, error).
@@ -92,7 +92,7 @@ def test_rows_are_what_the_model_was_taught_to_write(taught):
     found = trace.rows[["problem", "place", "digit", "emitted", "error"]]
     assert list(found.itertuples(index=False, name=None)) == expected
     assert trace.prompt == next(iter(cases)) + ending
-    assert ("digit_logits" in trace.states) == (cases is SINGLE)
+    assert ("digit_logits" in trace.states) == (cases is not FREE)
     for row in trace.rows.itertuples():
         answer = str(sum(problems_of(cases)[row.problem]))
         assert int(answer[row.position + 1 - row.width : row.position + 1]) == row.digit
@@ -132,12 +132,12 @@ def test_stored_rows_of_mixed_problems_equal_traced_ones(taught, tmp_path):
     assert stored.rows[list(rows)].drop(columns="margin").equals(rows.drop(columns="margin"))
     assert stored.rows.expression.unique().tolist() == list(cases)
     assert stored.notes["operands"] == max(text.count(" ") // 2 + 1 for text in cases)
-    if cases is not SINGLE:
+    if cases is FREE:
         with pytest.raises(InputError, match=r"merges digits.*analyses: \[\]"):
             _ = stored.anchors
 
 
-@pytest.mark.parametrize("taught", ["single"], indirect=True)
+@pytest.mark.parametrize("taught", ["single", "grouped"], indirect=True)
 def test_free_decoding_finds_the_same_sums_right(taught):
     _, subject, _, cases = taught
     problems, form = problems_of(cases), SumFormat.of(subject, PAPER_PROMPT)
@@ -146,7 +146,8 @@ def test_free_decoding_finds_the_same_sums_right(taught):
     right = [rows[-1][-1] == "none" for _, rows in cases.values()]
     scores = score_table(with_truth(steps, truth), truth, ["plain"])
     assert scores.question_accuracy["plain"] == pytest.approx(np.mean(right))
-    assert {list(cases)[k] for k in steps.problem[steps.runs_on]} >= {"6 + 6", "3 + 4", "2 + 3"}
+    running_on = {"6 + 6", "3 + 4", "2 + 3"} if cases is SINGLE else {"20 + 5"}
+    assert {list(cases)[k] for k in steps.problem[steps.runs_on]} >= running_on
 
 
 def test_smollm2_writes_ten_for_one_and_is_wrong(smollm):
@@ -177,8 +178,8 @@ def test_gpt2s_rows_judge_the_text_that_it_generates(distilgpt2):
         assert (group.error == "none").all() == (written == str(a + b))
 
 
-def test_what_needs_ten_digit_tokens_names_the_remedy(distilgpt2):
+def test_what_needs_fixed_tokens_names_the_remedy(distilgpt2):
     with pytest.raises(InputError, match=r"distilgpt2 merges digits.*analyses: \[\]"):
-        _ = SumFormat.of(distilgpt2, PAPER_PROMPT).digit_tokens
+        _ = SumFormat.of(distilgpt2, PAPER_PROMPT).fixed_groups
     with pytest.raises(InputError, match="Leave row_counts out"):
         trace_addition(distilgpt2, [[12, 34]], row_counts=[1])

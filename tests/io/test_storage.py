@@ -19,7 +19,7 @@ from arithlens.jobs.job import Job, Loading
 from arithlens.models.subject import load_subject
 from arithlens.repair.linearity import linearity_test
 from arithlens.repair.readouts import repair_readouts
-from arithlens.settings.addition import Storage
+from arithlens.settings.analyses import Storage
 from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.settings.study import validate
 from workspaces import HOME

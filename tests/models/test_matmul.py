@@ -12,7 +12,7 @@ from transformers.pytorch_utils import Conv1D
 from arithlens.addition.probing.mlp_probe import fit_mlp
 from arithlens.models import matmul
 from arithlens.models.memory import collecting_cycles
-from arithlens.settings.addition import Probes
+from arithlens.settings.analyses import Probes
 
 pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="no oneDNN")
 

@@ -106,7 +106,7 @@ def test_one_sum_shows_its_arithmetic_the_lens_and_the_first_error(digit_writer)
     for place in (3, 2, 1, 0):
         [ids] = form.encode([form.before([4857, 3148], place)])
         logits = digit_writer.module(input_ids=torch.tensor([ids])).logits[0, -1]
-        written.append(str(int(logits[list(form.digit_tokens)].argmax())))
+        written.append(str(int(logits[list(form.fixed_groups.endings(""))].argmax())))
     assert [text.get_text() for text in lens.texts][-4:] == written == header[5]
     wrong = [column for column in range(4) if written[column] != "8005"[column]]
     assert [round(frame.get_x()) for frame in lens.patches] == wrong

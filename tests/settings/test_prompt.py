@@ -2,7 +2,8 @@ import pytest
 
 import arithlens as al
 import tiny
-from arithlens.settings.addition import Addition, Pairs, Swaps
+from arithlens.settings.addition import Addition
+from arithlens.settings.analyses import Pairs, Swaps
 from arithlens.settings.prompt import PAPER_PROMPT, checked_prompt
 from workspaces import study
 

@@ -19,7 +19,7 @@ from arithlens.io.storage import load_arrays, load_table, save_arrays, save_tabl
 from arithlens.jobs import manifests
 from arithlens.jobs.job import Job
 from arithlens.jobs.manifests import damaged, write_manifest
-from arithlens.settings.addition import Storage
+from arithlens.settings.analyses import Storage
 from arithlens.settings.prompt import PAPER_PROMPT
 from workspaces import HOME, SMOKE
 

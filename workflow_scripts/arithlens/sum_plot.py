@@ -41,7 +41,7 @@ def plot_sum(
     """
     [problem], asked = checked([operands]), checked_prompt(prompt)
     form = SumFormat.of(subject, asked)
-    _ = form.digit_tokens
+    form.digit_tokens("This plot has a column for each digit. Use trace_addition instead.")
     counts = [len(form.answer(problem))]
     trace = trace_addition(
         subject, [problem], components=["resid"], prompt=asked, row_counts=counts

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.addition.migration import upgrade_store
+from arithlens.addition.token_rows import at_last_digit, holds_position
 from arithlens.errors import DamagedFile, InputError
 from arithlens.io.storage import MANIFEST, load_arrays, load_notes, load_table
 from arithlens.settings.names import ModelId
@@ -22,11 +23,13 @@ class Activations:
     """The shards of one model on one set of problems.
 
     A problem's rows end at its first error, as a freely written answer's do. With `all_rows` they
-    go on, and have the column `after_error`.
+    go on, and have the column `after_error`. `by_last_digit` describes a token of several digits
+    as `at_last_digit` does.
     """
 
     folder: Path
     all_rows: bool = False
+    by_last_digit: bool = False
 
     def _file(self, name: str) -> Path:
         if not (self.folder / name).is_file():
@@ -39,11 +42,11 @@ class Activations:
 
     @cached_property
     def anchors(self) -> np.ndarray:
-        """Return the unembedding rows of the ten digits."""
+        """Return the unembedding of each of the ten digits."""
         if not len(anchors := load_arrays(self.folder / MANIFEST)["anchors"]):
             raise InputError(
-                f"The tokenizer of {self.notes['model']} merges digits, and only the analysis of "
-                "errors works without one token per digit. Give its tasks `analyses: []`."
+                f"The tokenizer of {self.notes['model']} merges digits in ways that depend on "
+                "them, so only its errors can be analysed. Give its tasks `analyses: []`."
             )
         return anchors
 
@@ -57,6 +60,8 @@ class Activations:
         found = {problem for rows in shards.values() for problem in rows.problem.unique()}
         if lost := {*range(notes["problems"])} - found:
             raise DamagedFile(self.folder, f"it lacks shard-{min(lost):07d}")
+        if self.by_last_digit:
+            shards = {path: at_last_digit(rows) for path, rows in shards.items()}
         if not self.all_rows:
             return {
                 path: rows[~rows.after_error].drop(columns="after_error")
@@ -98,8 +103,17 @@ class Activations:
         """Return the rows that have the state `name`, at one position or all, and that state."""
         rows = self.rows if name in EVERY_PROBLEM else self.layer_rows
         if position is not None:
-            rows = rows[rows.position == position]
+            rows = rows[holds_position(rows, position)]
         return rows.reset_index(drop=True), self.take(name, rows.index)
+
+
+def digit_states(states: Path, problems: str = "natural") -> Activations:
+    """Open all rows of a task's `states` for an analysis of single digits.
+
+    A task without stratified problems gives its natural ones instead.
+    """
+    folder = states / problems
+    return Activations(folder if folder.is_dir() else states / "natural", True, True)
 
 
 def load_states(

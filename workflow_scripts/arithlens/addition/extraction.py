@@ -43,7 +43,9 @@ class Trace:
     With `all_rows`, the digits after the first wrong one have rows too, marked `after_error`.
 
     If the tokenizer merges digits, a row is a token of `width` digits. `digit` and `emitted` are
-    then values of that many, `position` and `place` are those of its last, and there are no logits.
+    then values of that many, and `position` and `place` are those of its last. The digit logits are
+    those of the ten tokens that differ from the model's in that last digit alone, or from the true
+    one if the model's has another width. Where the model chooses the cuts, there are none.
 
     `states` holds float32 arrays: `final` and `normed`, the last residual before and after the
     norm; `digit_logits`; `<component>.<layer>`; and `lens.<layer>`, that residual's digit logits.
@@ -68,9 +70,9 @@ def stored_states(
 
 
 def _kept_states(
-    subject: Subject, form: SumFormat, result: Pass, normed: Tensor, keep: Tensor
+    subject: Subject, result: Pass, normed: Tensor, keep: Tensor, digits: Tensor | None = None
 ) -> dict[str, np.ndarray]:
-    digits = subject.tensor(form.digit_tokens) if form.has_digit_tokens else None
+    """Return the states of the kept rows. `digits` has ten tokens for each, if there are any."""
     states = {"final": result.final[keep], "normed": normed[keep]}
     if digits is not None:
         states["digit_logits"] = subject.unembed(states["normed"], digits)
@@ -121,7 +123,13 @@ def _forced(
             right = {k: numbers[k] for k, erred in enumerate(wrong.any(1).tolist()) if not erred}
             last_rows = [(k + 1) * tokens - 1 for k in overruns(subject, whole, right)]
             rows.loc[last_rows, "runs_on"] = True
-        return rows[keep.flatten().cpu().numpy()], _kept_states(subject, form, result, normed, keep)
+        rows = rows[keep.flatten().cpu().numpy()]
+        leads = (
+            (text if len(text) == width else str(digit).zfill(width))[:-1]
+            for text, digit, width in zip(rows.text, rows.digit, rows.width, strict=True)
+        )
+        digits = subject.tensor(form.endings(leads)).view(-1, 10)
+        return rows, _kept_states(subject, result, normed, keep, digits)
 
     return by_shape(subject, form, problems, work, same_answer_length=True)
 
@@ -149,7 +157,7 @@ def _decoded(
             np.array([problems[index] for index in indices]), digits_left - width, width
         )
         rows.insert(0, "problem", indices)
-        states = _kept_states(subject, form, result, normed, subject.tensor([keep]).T == 1)
+        states = _kept_states(subject, result, normed, subject.tensor([keep]).T == 1)
 
         after = [(*contexts[index], token) for index, token in zip(indices, tokens, strict=True)]
         runs_on = np.zeros(len(indices), dtype=bool)

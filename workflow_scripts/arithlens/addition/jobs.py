@@ -21,16 +21,16 @@ def build_problems(
     job: Job, shape: str, sizes: dict[str, int], position: int, split: list[float], seed: int
 ) -> None:
     """Draw a task's natural problems, and its stratified ones if any analysis needs them."""
-    operands, digits, operation = drawn_shape(shape)
+    operands, digits, kind = drawn_shape(shape)
     drawn = {
-        "natural": natural_problems(operands, digits, sizes["natural"], seed, operation),
+        "natural": natural_problems(operands, digits, sizes["natural"], seed, kind),
         "stratified": np.empty((0, operands)),
     }
     if "stratified" in sizes:
         drawn["stratified"] = stratified_problems(
-            operands, digits, sizes["stratified"], position, seed, operation
+            operands, digits, sizes["stratified"], position, seed, kind
         )
-    save_tables(job.outputs, {kind: problem_table(drawn[kind], split, seed) for kind in drawn})
+    save_tables(job.outputs, {name: problem_table(drawn[name], split, seed) for name in drawn})
 
 
 def read_problems(

@@ -17,7 +17,7 @@ from arithlens.io.storage import load_table
 from arithlens.jobs.job import Job, Loading
 from arithlens.models.training.checkpoints import export_snapshot, export_timeline
 from arithlens.models.training.loop import train
-from arithlens.settings.addition import Storage
+from arithlens.settings.analyses import Storage
 from arithlens.settings.networks import AdderNetwork
 from arithlens.settings.prompt import Prompt
 from arithlens.stats.seeds import derive_seed, of_repeat
@@ -55,8 +55,8 @@ def extract_states(
     drawn = {path.stem: load_table(path) for path in problems}
     trained = {path.stem: load_rows(path).groupby("problem").size() for path in trained_rows or []}
     if "stratified" in counts or any(by_layer for _, by_layer in counts.values()):
-        # The analyses that ask for these need a token per digit, so fail before the long part.
-        _ = SumFormat.of(subject, prompt).digit_tokens
+        # The analyses that ask for these need fixed tokens, so fail before the long part.
+        _ = SumFormat.of(subject, prompt).fixed_groups
     for kind, (count, layer_problems) in counts.items():
         folder, row_counts = job.scratch / kind, trained[kind].tolist() if trained else None
         extract_shards(

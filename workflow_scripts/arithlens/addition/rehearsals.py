@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from arithlens.addition.carry.passes import EVERY_PLACE
 from arithlens.addition.extraction import stored_states
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import natural_problems
@@ -45,26 +46,29 @@ def extract_states(study: Study, subject: Subject, wildcards: Mapping[str, str])
         _check_context(subject, form, _sample_problems(task.operands, task.digits, task.operation))
     counts = task.counts(untrained=False)
     if "stratified" in counts or any(by_layer for _, by_layer in counts.values()):
-        _ = form.digit_tokens
+        _ = form.fixed_groups
     stored_states(subject, None if storage.layers == "all" else storage.layers, storage.components)
 
 
 def read_digits(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
     task = study.addition.task(wildcards["model"], wildcards["shape"])
-    _ = _format(study, subject, wildcards["model"], task).digit_tokens
+    _ = _format(study, subject, wildcards["model"], task).fixed_groups
 
 
 def read_forced_sums(subject: Subject, form: SumFormat, operands: int, digits: int) -> None:
-    _ = form.digit_tokens
+    form.digit_tokens(EVERY_PLACE)
     _check_context(subject, form, _sample_problems(operands, digits, "add"))
 
 
 def read_carries(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:
     test = study.carry[ModelId.parse(wildcards["model"]).name]
     form = _format(study, subject, wildcards["model"], test)
-    read_forced_sums(subject, form, test.operands, test.digits)
-    if test.direction.layer is not None:
-        checked_layers(subject, [test.direction.layer])
+    _ = form.fixed_groups
+    _check_context(subject, form, _sample_problems(test.operands, test.digits, "add"))
+    if test.direction:
+        form.digit_tokens(EVERY_PLACE)
+        if test.direction.layer is not None:
+            checked_layers(subject, [test.direction.layer])
 
 
 def score_checkpoint(study: Study, subject: Subject, wildcards: Mapping[str, str]) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.addition.activations import Activations
+from arithlens.addition.token_rows import holds_position
 from arithlens.diagnosis.scoring import interior
 from arithlens.spec.declarations import INTERIOR_ROWS, PAPER_ROWS
 from arithlens.stats.seeds import stream
@@ -63,7 +64,7 @@ def selections(rows: pd.DataFrame, position: int, seed: int) -> list[Selection]:
     The paper's is one `position`, up to the first error. The interior rows take turns by (carry,
     digit), so the first so many of them are as evenly stratified as they can be.
     """
-    paper = rows[(rows.position == position) & ~rows.after_error]
+    paper = rows[holds_position(rows, position) & ~rows.after_error]
     inner = interior(rows)
     inner = inner.iloc[stream(seed, "interior rows").permutation(len(inner))]
     turns = inner.groupby(["carry", "digit"]).cumcount().to_numpy()

@@ -14,8 +14,9 @@ from arithlens.addition.task.prompting import SumFormat, digit_anchors
 from arithlens.arithmetic.problems import problems_of, task_size
 from arithlens.io.storage import MANIFEST, is_whole, save_arrays, save_table
 from arithlens.models.memory import release_freed_memory
+from arithlens.models.parts import part_size
 from arithlens.models.subject import Subject
-from arithlens.settings.addition import Storage
+from arithlens.settings.analyses import Storage
 from arithlens.settings.prompt import Prompt
 
 
@@ -36,12 +37,15 @@ def extract_shards(
     Shards that are already complete in `folder` are kept, so an interrupted job resumes.
     """
     form, operands = SumFormat.of(subject, prompt), problems_of(problems.expression)
-    anchors = digit_anchors(subject, form) if form.has_digit_tokens else np.empty(0, np.float32)
+    anchors = digit_anchors(subject, form) if form.groups else np.empty(0, np.float32)
     stored = stored_states(
         subject, None if storage.layers == "all" else storage.layers, storage.components
     )
     layers = sorted({layer for _, layer in stored}) if layer_problems else []
-    starts = range(0, len(problems), storage.shard_problems)
+    tokens = len(form.encode([form.render(operands[0])])[0])
+    starts = range(
+        0, len(problems), min(storage.shard_problems, part_size(subject.weight_count, tokens))
+    )
     edges = sorted({*starts, min(layer_problems, len(problems)), len(problems)})
 
     def write_shard(first: int, end: int, rows_path: Path) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from arithlens.arithmetic.columns import carry, sum_length
 from arithlens.errors import InputError
-from arithlens.settings.addition import Operation, distinct_problems
+from arithlens.settings.addition import Kind, distinct_problems
 from arithlens.stats.seeds import fraction, stream
 
 DRAWS_PER_ROUND = 20_000
@@ -61,25 +61,34 @@ def checked(problems: Sequence[Sequence[int]]) -> list[list[int]]:
     return [[int(n) for n in problem] for problem in problems]
 
 
+def has_kind(sums: np.ndarray, digits: int, kind: Kind) -> np.ndarray:
+    """Return which `sums` of operands with so many `digits` have the result of that `kind`."""
+    outgrows = sum_length(sums) > digits
+    return {"fits": ~outgrows, "outgrows": outgrows}.get(kind, np.ones_like(outgrows))
+
+
 def _draws(
-    operands: int, digits: int, operation: Operation, rng: np.random.Generator
+    operands: int, digits: int, kind: Kind, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    if operation == "subtract" and operands != 2:
+    if kind == "subtract" and operands != 2:
         raise InputError(f"A subtraction has 2 operands, not {operands}.")
     for _ in range(ROUNDS):
         draws = rng.integers(10 ** (digits - 1), 10**digits, (DRAWS_PER_ROUND, operands))
-        yield draws if operation == "add" else np.column_stack([draws.max(1), -draws.min(1)])
+        if kind == "subtract":
+            yield np.column_stack([draws.max(1), -draws.min(1)])
+        else:
+            yield draws[has_kind(draws, digits, kind)]
 
 
-def _too_few(operands: int, digits: int, count: int, kind: str) -> InputError:
+def _too_few(operands: int, digits: int, count: int, what: str) -> InputError:
     return InputError(
-        f"There are too few distinct {kind} of {operands} operands of {digits} digits to draw "
+        f"There are too few distinct {what} of {operands} operands of {digits} digits to draw "
         f"{count}. Ask for fewer, or for more digits."
     )
 
 
 def natural_problems(
-    operands: int, digits: int, count: int, seed: int, operation: Operation = "add"
+    operands: int, digits: int, count: int, seed: int, kind: Kind = "add"
 ) -> np.ndarray:
     """Draw [count, operands] numbers of exactly `digits` digits, no two rows alike in any order.
 
@@ -87,7 +96,7 @@ def natural_problems(
     """
     found: dict[tuple[int, ...], list[int]] = {}
     if count <= distinct_problems(operands, digits):
-        for draws in _draws(operands, digits, operation, stream(seed, "natural", operands, digits)):
+        for draws in _draws(operands, digits, kind, stream(seed, "natural", operands, digits)):
             for problem in draws.tolist():
                 found.setdefault(tuple(sorted(problem)), problem)
                 if len(found) == count:
@@ -95,27 +104,27 @@ def natural_problems(
     raise _too_few(operands, digits, count, "problems")
 
 
-def commonest_length(operands: int, digits: int, operation: Operation = "add") -> int:
-    sample = next(_draws(operands, digits, operation, stream("length", operands, digits)))
+def commonest_length(operands: int, digits: int, kind: Kind = "add") -> int:
+    sample = next(_draws(operands, digits, kind, stream("length", operands, digits)))
     return int(np.bincount(sum_length(sample)).argmax())
 
 
 def stratified_problems(
-    operands: int, digits: int, count: int, position: int, seed: int, operation: Operation = "add"
+    operands: int, digits: int, count: int, position: int, seed: int, kind: Kind = "add"
 ) -> np.ndarray:
     """Draw sums of the commonest length, evenly over the (carry, digit) strata at `position`.
 
     Strata differ in size by one at most. They take turns, so the first so many problems are
     stratified too.
     """
-    length = commonest_length(operands, digits, operation)
+    length = commonest_length(operands, digits, kind)
     place = length - 1 - position
     if place < 0:
         raise InputError(
             f"Most sums of this task have {length} digits, so no position {position}. Lower it."
         )
     strata: dict[int, dict[tuple[int, ...], list[int]]] = {}
-    for draws in _draws(operands, digits, operation, stream(seed, "stratified", operands, digits)):
+    for draws in _draws(operands, digits, kind, stream(seed, "stratified", operands, digits)):
         draws = draws[sum_length(draws) == length]
         labels = 10 * carry(draws, place) + draws.sum(1) // 10**place % 10
         if not strata:

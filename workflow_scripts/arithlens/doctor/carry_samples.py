@@ -27,9 +27,9 @@ def whole_passes(test: Carry, rule: str) -> float:
     match rule:
         case "compare_potentials":
             return 6 * test.contexts
-        case "store_sums":
+        case "store_sums" if direction:
             return test.problems + (3 * direction.scanned if direction.layer is None else 0)
-        case "learn_carry":
+        case "learn_carry" if direction:
             return direction.untrained_problems + 2 * direction.steps + test.problems / 10
         case "trace_circuit" if circuit:
             return circuit.pairs + test.problems / 4
@@ -48,7 +48,8 @@ def stored_bytes(test: Carry, rule: str, size: Size) -> float:
     """Return what a job keeps on the disk, if no heads share their keys and values."""
     if rule == "mend_head":
         return 4 * size.parameters
-    sums = {"store_sums": test.problems, "learn_carry": test.direction.untrained_problems}
+    untrained = test.direction.untrained_problems if test.direction else 0
+    sums = {"store_sums": test.problems, "learn_carry": untrained}
     tokens = CHAT_TOKENS + (2 * test.operands + 1) * (test.digits + 1)
     return sums.get(rule, 0) * tokens * 4 * size.width * (1 + 2 * LATER_LAYERS * size.layers)
 

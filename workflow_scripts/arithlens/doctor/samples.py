@@ -72,10 +72,12 @@ def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
             asked = 2 * test.tuning.problems * test.tuning.epochs + test.fresh
         return asked * (2 * test.operands * (test.digits + 1) + INSTRUCTION_TOKENS)
     if task:
+        addition = addition.for_task(task)
+        decoded = addition.correction.problems or task.problems
         problems = {
             "extract_states": sum(task.sizes.values()),
             "extract_untrained": sum(count for count, _ in task.counts(untrained=True).values()),
-            "correct_sums": task.problems,
+            "correct_sums": min(task.problems, decoded / addition.split[2]),
             "follow_carry": addition.pairs.problems,
             "compare_shapes": addition.swaps.pairs * addition.swaps.layers,
         }.get(job.rule, 0)
@@ -153,11 +155,13 @@ def sample_bytes(study: Study, job: Pending, task: Task | None, size: Size | Non
 
 def _selected(task: Task) -> int:
     """Return about how many states geometry and the final state's probes read at once."""
-    return max(task.stratified, min(INTERIOR_STATES, task.stratified * task.digits))
+    problems = task.stratified or task.problems
+    return max(problems, min(INTERIOR_STATES, problems * task.digits))
 
 
 def _for_sums(study: Study, rule: str, task: Task, size: Size) -> float:
-    addition, storage = study.addition, study.addition.storage
+    addition, storage = study.addition.for_task(task), study.addition.storage
+    stratified = task.stratified or task.problems
     rows, state = task.digits + 1, 4 * size.width
     layers = size.layers if storage.layers == "all" else len(storage.layers)
     match rule:
@@ -177,13 +181,19 @@ def _for_sums(study: Study, rule: str, task: Task, size: Size) -> float:
             return addition.pairs.problems * COPIES * layers * state
         case "map_geometry":
             edges = addition.geometry.neighbours * EDGE_BYTES
-            return min(task.stratified, PROJECTED) * edges + _selected(task) * COPIES * state
+            return min(stratified, PROJECTED) * edges + _selected(task) * COPIES * state
         case "map_layers":
             points = min(addition.geometry.aligned_points, task.layer_problems)
             return (points * layers + task.layer_problems * rows) * COPIES * state
         case "probe_final" | "steer_carry":
-            return task.stratified * rows * DIGIT_BYTES + _selected(task) * COPIES * state
-        case "probe_layers" | "probe_lens" | "compare_shapes" | "compare_untrained":
+            return stratified * rows * DIGIT_BYTES + _selected(task) * COPIES * state
+        case (
+            "probe_layers"
+            | "probe_lens"
+            | "compare_shapes"
+            | "compare_untrained"
+            | "find_misalignment"
+        ):
             return task.layer_problems * rows * (DIGIT_BYTES + COPIES * state)
     # Correction, and users' own rules: the final state of every digit.
     return task.problems * rows * (DIGIT_BYTES + COPIES * state)

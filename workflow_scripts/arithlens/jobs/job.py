@@ -2,6 +2,7 @@
 
 import gc
 import hashlib
+import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arithlens.errors import InputError
+from arithlens.jobs.cores import CORES, FEWEST_WEIGHTS, lend_idle_cores
 from arithlens.settings.addition import FROM_FILE, drawn_shape
 from arithlens.settings.base import Section
 from arithlens.spec.declarations import NULL
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import torch
 
+    from arithlens.models.parts import Parts
     from arithlens.models.subject import Subject
 
 
@@ -89,7 +92,17 @@ class Job:
             gc.collect()
             subject = load_subject(checkpoint, precision=agreed, **options)
         self._record_device(subject.device, subject.model_dtype)
+        subject.parts = self._parts
+        is_large = subject.device.type == "cpu" and subject.weight_count >= FEWEST_WEIGHTS
+        if is_large and (cores := os.environ.get(CORES)):
+            lend_idle_cores(subject.module, int(cores))
         return subject
+
+    @cached_property
+    def _parts(self) -> "Parts":
+        from arithlens.models.parts import Parts
+
+        return Parts(lambda: self.scratch / "parts")
 
     def place(self, network: "torch.nn.Module") -> "torch.nn.Module":
         """Move a network that is to be trained to this job's device."""

@@ -42,10 +42,16 @@ class Lens:
         return self._soft_cap * torch.tanh(logits / self._soft_cap) if self._soft_cap else logits
 
     def unembed(self, normed: Tensor, tokens: Tensor | None = None) -> Tensor:
-        """Return the logits of normalised states [..., width]: all, or those of `tokens`."""
+        """Return the logits of normalised states [rows, ..., width]: all, or those of `tokens`.
+
+        Those are [count], or [rows, count] if each row has its own.
+        """
         if tokens is None:
             return self.cap(self.project(normed))
-        return self.cap(self._biased(normed @ self.unembedding[tokens].T, tokens))
+        if tokens.ndim == 1:
+            return self.cap(self._biased(normed @ self.unembedding[tokens].T, tokens))
+        logits = torch.einsum("r...w,rkw->...rk", normed, self.unembedding[tokens])
+        return self.cap(self._biased(logits, tokens)).movedim(-2, 0)
 
     def logits(self, states: Tensor, tokens: Tensor | None = None) -> Tensor:
         return self.unembed(self.norm(states), tokens)

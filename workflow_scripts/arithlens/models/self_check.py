@@ -1,6 +1,7 @@
 """Checks on a short input that every model must pass before it is studied."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 # The second and third differ in one token, the second.
 IDS = [[4, 2, 1, 3], [1, 2, 3, 4], [1, 4, 3, 4]]
+# In an architecture whose code has been read, the shortened passes are checked on so many layers.
+CHECKED_LAYERS = 4
 Pairs = Iterator[tuple[Tensor, Tensor]]
 
 
@@ -121,11 +124,16 @@ def check_subject(subject: "Subject") -> None:
     read = [(p, i) for p in ("input", "head", *subject.components) for i in range(subject.layers)]
     with refused_as(failure("its states could not be read in a pass with a key/value cache")):
         whole = subject.run(ids, read=read, keep_cache=True)
+    # Each pass reads every weight, so in a large model these checks would outlast the loading.
+    first = subject.first_layers(CHECKED_LAYERS) if subject.paths.is_known else subject
+    early = {key: state for key, state in whole.states.items() if key[1] < first.layers}
+    shortened = replace(whole, states=early, final=early["resid", first.layers - 1])
     for fault, check in CHECKS.items():
+        checked, run = (subject, whole) if check in (_lens, _norm, _sums) else (first, shortened)
         # A sum has the rounding of one layer only, so it gets a tighter tolerance.
         tolerance = min(agreement_needed(subject.model_dtype), 0.02 if check is _sums else 1)
         with refused_as(failure(fault)):
-            for ours, theirs in check(subject, ids, whole):
+            for ours, theirs in check(checked, ids, run):
                 is_near = (ours - theirs).norm() <= tolerance * theirs.to(subject.dtype).norm()
                 if ours.shape != theirs.shape or not is_near:
                     raise InputError(failure(fault))

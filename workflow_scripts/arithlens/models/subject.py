@@ -32,6 +32,7 @@ from arithlens.models.loading.offline import offline
 from arithlens.models.loading.sources import locate
 from arithlens.models.matmul import use_onednn
 from arithlens.models.memory import collecting_cycles
+from arithlens.models.parts import Parts
 from arithlens.models.self_check import check_neurons, check_subject
 from arithlens.models.text import Text, Tokens
 from arithlens.models.tracing import (
@@ -94,6 +95,9 @@ class Subject(Lens):
         self.components = ("resid", "attention") + (("mlp",) if paths.mlp else ())
         self._neuron_path = neuron_path(self.module.get_submodule(paths.blocks))
         self._last_prefix: tuple[list[int], Prefix] = ([], Prefix())
+        self.weight_count = sum(weight.numel() for weight in self.module.parameters())
+        # A job replaces this with one that keeps its parts on disk.
+        self.parts = Parts()
 
     @cached_property
     def head_width(self) -> int:
@@ -124,6 +128,13 @@ class Subject(Lens):
         loaded = untrained_like(self._loaded, seed)
         use_onednn(loaded.module.eval().requires_grad_(False))
         return Subject(loaded, self.text, self.paths, self.batch_tokens)
+
+    def first_layers(self, count: int) -> "Subject":
+        """Return a view whose passes end after `count` blocks. It shares the weights."""
+        view = copy.copy(self)
+        view._blocks, view._last_prefix = self._blocks[:count], ([], Prefix())
+        view.layers = len(view._blocks)
+        return view
 
     def tokens(self, prompt: str) -> list[str]:
         """Return a prompt's tokens as text, one for each of its positions."""

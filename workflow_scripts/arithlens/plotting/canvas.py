@@ -18,7 +18,7 @@ from arithlens.errors import InputError
 from arithlens.io.tables import gather
 from arithlens.plotting.layout import ROOMY, grid, is_narrow, mark_scale, page_ems
 from arithlens.plotting.legibility import SMALLEST_TEXT
-from arithlens.settings.addition import FROM_FILE, RECORDED, SUBTRACT
+from arithlens.settings.addition import FROM_FILE, RECORDED
 from arithlens.settings.figures import Style
 
 # Okabe and Ito's colour-blind-safe palette, with three of Paul Tol's to make ten.
@@ -198,13 +198,14 @@ def task_words(row: pd.Series, short: bool = False) -> str:
             if short
             else f"your problems ({task.removeprefix(FROM_FILE)})"
         )
-    if task.endswith(SUBTRACT):
+    if task.endswith("-subtract"):
         return (
             f"{row.digits} − {row.digits} digits"
             if short
             else f"subtraction of {row.digits}-digit numbers"
         )
-    return f"{row.operands} {'×' if short else 'operands of'} {row.digits} digits"
+    result = {"fits": ", sum as long", "outgrows": ", sum longer"}.get(task.partition("-")[2], "")
+    return f"{row.operands} {'×' if short else 'operands of'} {row.digits} digits{result}"
 
 
 def subject_of(table: pd.DataFrame) -> str:

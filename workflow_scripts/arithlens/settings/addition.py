@@ -4,11 +4,21 @@ import re
 from itertools import product
 from math import comb, isclose
 from pathlib import Path
-from typing import Annotated, Any, Literal, Protocol, Self, get_args
+from typing import Annotated, Any, Literal, Protocol, Self, cast, get_args
 
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from arithlens.errors import InputError
+from arithlens.settings.analyses import (
+    MOST_PROBLEMS,
+    Correction,
+    Geometry,
+    Pairs,
+    Probes,
+    Problems,
+    Storage,
+    Swaps,
+)
 from arithlens.settings.base import (
     Count,
     Distinct,
@@ -16,52 +26,73 @@ from arithlens.settings.base import (
     Function,
     Index,
     Name,
-    NonNegative,
-    Positive,
     Section,
     Several,
     Share,
-    Small,
     UserPath,
 )
 from arithlens.settings.names import ADDERS, ModelId
 from arithlens.settings.prompt import Prompt
 
 Analysis = Literal[
-    "geometry", "probes", "layers", "lens", "steering", "correction", "pairs", "fibres"
+    "geometry",
+    "probes",
+    "layers",
+    "lens",
+    "steering",
+    "correction",
+    "pairs",
+    "fibres",
+    "misalignment",
 ]
 Operation = Literal["add", "subtract"]
+# Whether a sum has as many digits as its operands, or more.
+Result = Literal["fits", "outgrows"]
+# Which problems are drawn: any sums, differences, or only the sums with one kind of result.
+Kind = Operation | Result
 # Nine operands of 17 digits still sum within a 64-bit integer.
 Operands = Annotated[int, Field(ge=2, le=9)]
 Digits = Annotated[int, Field(ge=1, le=17)]
-MOST_PROBLEMS = 1_000_000
-Problems = Annotated[int, Field(ge=0, le=MOST_PROBLEMS)]
+# With more operands, hardly any sum fits.
+MOST_OPERANDS_BY_RESULT = 4
 STRATIFIED_ANALYSES = {"geometry", "probes", "layers", "steering"}
-MOST_DELTAS = 1000
-LAYER_ANALYSES = {"layers", "lens", "fibres"}
+LAYER_ANALYSES = {"layers", "lens", "fibres", "misalignment"}
 # The analyses that a task from a file can have. The others need problems of one shape.
 FILE_ANALYSES = {"lens"}
-# A task's name in paths and tables: 2x5, 2x5-subtract or file-<name>.
-SUBTRACT, FROM_FILE = "-subtract", "file-"
-DRAWN_SHAPE, FILE_SHAPE = rf"\d+x\d+(?:{SUBTRACT})?", rf"{FROM_FILE}[^/]+"
+# The sections of `addition` of which a task can change some keys.
+BY_TASK: dict[str, type[Section]] = {
+    "prompt": Prompt,
+    "correction": Correction,
+    "pairs": Pairs,
+    "swaps": Swaps,
+}
+# A task's name in paths and tables: 2x5, 2x5-subtract, 2x5-fits, 2x5-outgrows or file-<name>.
+FROM_FILE = "file-"
+DRAWN_SHAPE, FILE_SHAPE = r"\d+x\d+(?:-subtract|-fits|-outgrows)?", rf"{FROM_FILE}[^/]+"
 # The name of the one task of a model that is a file of answers.
 RECORDED = "recorded-answers"
 
 
-def shape_name(operands: int, digits: int, operation: Operation) -> str:
-    return f"{operands}x{digits}" + (SUBTRACT if operation == "subtract" else "")
+def shape_name(operands: int, digits: int, kind: Kind) -> str:
+    return f"{operands}x{digits}" + ("" if kind == "add" else f"-{kind}")
 
 
-def drawn_shape(shape: str) -> tuple[int, int, Operation]:
-    """Parse a name such as `2x5-subtract` into its operands, digits and operation."""
-    operands, digits = map(int, shape.removesuffix(SUBTRACT).split("x"))
-    return operands, digits, "subtract" if shape.endswith(SUBTRACT) else "add"
+def drawn_shape(shape: str) -> tuple[int, int, Kind]:
+    """Parse a name such as `2x5-subtract` into its operands, digits and kind."""
+    size, _, kind = shape.partition("-")
+    operands, digits = map(int, size.split("x"))
+    return operands, digits, cast(Kind, kind or "add")
 
 
 def _file_name(task: dict[str, Any]) -> str | None:
     if not task.get("file"):
         return None
     return re.sub(r"[^A-Za-z0-9_.-]+", "-", task["file"].stem).strip("_.-")[:80] or "problems"
+
+
+def _possible_analyses(task: dict[str, Any]) -> list[Analysis]:
+    drawn = [name for name in get_args(Analysis) if name != "misalignment" or task.get("result")]
+    return [] if task.get("file") else drawn
 
 
 class Task(Section):
@@ -73,6 +104,7 @@ class Task(Section):
     # The file's own name for each column.
     columns: dict[str, str] = {}
     operation: Operation = "add"
+    result: Result | None = None
     operands: int = Field(
         default_factory=lambda task: 2 if task.get("operation") == "subtract" else 0, ge=0, le=9
     )
@@ -85,17 +117,22 @@ class Task(Section):
     position: Index | None = None
     steer_raw_sum: Annotated[int, Field(ge=0, le=9)] = 3
     steer_carry: Annotated[int, Field(ge=-1, le=10_000)] | None = None
-    analyses: Distinct[Analysis] = Field(
-        default_factory=lambda task: [] if task.get("file") else list(get_args(Analysis))
-    )
-    # In place of `addition.prompt`.
+    analyses: Distinct[Analysis] = Field(default_factory=_possible_analyses)
+    # In place of those of `addition`.
     prompt: Prompt | None = None
+    correction: Correction | None = None
+    pairs: Pairs | None = None
+    swaps: Swaps | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return self.result or self.operation
 
     @property
     def shape(self) -> str:
         if self.file:
             return f"{FROM_FILE}{self.name}"
-        return shape_name(self.operands, self.digits, self.operation)
+        return shape_name(self.operands, self.digits, self.kind)
 
     @property
     def studied_position(self) -> int:
@@ -112,10 +149,9 @@ class Task(Section):
     @property
     def sizes(self) -> dict[str, int]:
         """The number of problems of each kind that the task's analyses need."""
-        stratified = (
-            {"stratified": self.stratified} if STRATIFIED_ANALYSES & {*self.analyses} else {}
-        )
-        return {"natural": self.problems, **stratified}
+        if self.stratified and STRATIFIED_ANALYSES & {*self.analyses}:
+            return {"natural": self.problems, "stratified": self.stratified}
+        return {"natural": self.problems}
 
     def counts(self, untrained: bool) -> dict[str, tuple[int, int]]:
         """Return how many problems of each kind to extract, and how many of those at every layer.
@@ -124,9 +160,13 @@ class Task(Section):
         """
         by_layer = self.layer_problems if LAYER_ANALYSES & {*self.analyses} else 0
         if untrained:
+            is_probed = "probes" in self.analyses
             needs = {
-                "natural": (by_layer, by_layer),
-                "stratified": (self.stratified if "probes" in self.analyses else 0, 0),
+                "natural": (
+                    self.layer_problems if is_probed and not self.stratified else by_layer,
+                    by_layer,
+                ),
+                "stratified": (self.stratified if is_probed else 0, 0),
             }
             return {kind: pair for kind, pair in needs.items() if pair[0]}
         depth = {"natural": by_layer, "stratified": by_layer if "layers" in self.analyses else 0}
@@ -138,10 +178,10 @@ class Task(Section):
             self._check_file(self.file)
         else:
             self._check_shape()
-        if LAYER_ANALYSES & {*self.analyses} and not self.layer_problems:
-            raise ValueError(
-                "the analyses layers, lens and fibres need states; raise layer_problems"
-            )
+        if (by_layer := LAYER_ANALYSES & {*self.analyses}) and not self.layer_problems:
+            raise ValueError(f"{min(by_layer)} needs states at every layer; raise layer_problems")
+        if "probes" in self.analyses and not (self.stratified or self.layer_problems):
+            raise ValueError("probes need states; raise stratified or layer_problems")
         return self
 
     def _check_file(self, file: Path) -> None:
@@ -149,9 +189,10 @@ class Task(Section):
             raise ValueError(f"file {file} does not exist; give its path from where you run")
         if self.name is None:
             raise ValueError("a task from a file needs a name; give one, or leave the key out")
-        if self.operands or self.digits or self.operation != "add":
+        if self.operands or self.digits or self.kind != "add":
             raise ValueError(
-                "a file's problems are taken as they are; leave out operands, digits and operation"
+                "a file's problems are taken as they are; leave out operands, digits, operation "
+                "and result"
             )
         if refused := [name for name in self.analyses if name not in FILE_ANALYSES]:
             raise ValueError(
@@ -166,7 +207,12 @@ class Task(Section):
         if self.operands < 2 or not self.digits:
             raise ValueError("needs operands (2 to 9) and digits (1 to 17), or a file of problems")
         require_pair(self.operands, self.operation)
-        if self.studied_position > self.digits - subtracts:
+        require_few_operands(self.operands, self.result)
+        if "misalignment" in self.analyses and not self.result:
+            raise ValueError("misalignment is for one kind of sum; give result: fits or outgrows")
+        if subtracts and self.result:
+            raise ValueError("a difference never outgrows its operands; leave result out")
+        if self.studied_position > self.digits - (self.kind in ("subtract", "fits")):
             raise ValueError(f"sums of {self.shape} have no position {self.position}; lower it")
         if subtracts and self.steered_carry != -1:
             raise ValueError("a subtraction carries -1 or 0; leave steer_carry out")
@@ -176,8 +222,6 @@ class Task(Section):
             raise ValueError(
                 f"{self.operands} operands never carry {self.steered_carry + 1}; lower steer_carry"
             )
-        if 0 in self.sizes.values():
-            raise ValueError("these analyses need stratified problems; raise stratified")
         if max(self.sizes.values()) > distinct_problems(self.operands, self.digits):
             raise ValueError(
                 f"there are too few distinct problems of {self.shape}: "
@@ -190,65 +234,14 @@ def require_pair(operands: int, operation: Operation) -> None:
         raise ValueError(f"a subtraction has 2 operands, not {operands}; set operands to 2")
 
 
+def require_few_operands(operands: int, result: Result | None) -> None:
+    if result and operands > MOST_OPERANDS_BY_RESULT:
+        raise ValueError(f"nearly every sum of {operands} operands outgrows them; leave result out")
+
+
 def distinct_problems(operands: int, digits: int) -> int:
     """Return the number of problems of a shape, not counting the order of their operands."""
     return comb(9 * 10 ** (digits - 1) + operands - 1, operands)
-
-
-class Storage(Section):
-    layers: Literal["all"] | Several[Index]
-    components: Several[Literal["resid", "attention", "mlp"]]
-    shard_problems: Count
-
-    @model_validator(mode="after")
-    def _keeps_the_residual(self) -> Self:
-        if "resid" not in self.components:
-            raise ValueError("components must include resid")
-        return self
-
-
-class Geometry(Section):
-    neighbours: Annotated[int, Field(ge=2, le=10_000)]
-    min_dist: Annotated[float, Field(ge=0, le=1)]
-    aligned_points: Count
-
-
-class Probes(Section):
-    hidden: Annotated[list[Small], Field(max_length=20)]
-    dropout: Annotated[float, Field(ge=0, lt=1)]
-    learning_rate: Positive
-    batch: Count
-    epochs: Small
-    patience: Count
-
-
-class Correction(Section):
-    max_delta: Positive
-    delta_step: Positive
-    strengths: Several[NonNegative]
-    transfer_problems: Problems = 100
-    fits: Annotated[int, Field(ge=2, le=100)] = 5
-
-    @property
-    def deltas(self) -> list[float]:
-        steps = round(self.max_delta / self.delta_step)
-        return [round(step * self.delta_step, 6) for step in range(steps + 1)]
-
-    @model_validator(mode="after")
-    def _can_be_swept(self) -> Self:
-        if self.max_delta / self.delta_step > MOST_DELTAS:
-            raise ValueError(f"max_delta may be at most {MOST_DELTAS:,} times delta_step")
-        return self
-
-
-class Pairs(Section):
-    problems: Count = 60
-    patched: Count = 12
-
-
-class Swaps(Section):
-    pairs: Count = 100
-    layers: Small = 4
 
 
 class Pilot(Section):
@@ -297,6 +290,12 @@ class Addition(Section):
     def prompt_of(self, task: HasPrompt | None) -> Prompt:
         return task.prompt if task and task.prompt else self.prompt
 
+    def for_task(self, task: Task) -> Self:
+        """Return these settings with the task's in their place, where it has any."""
+        return self.model_copy(
+            update={key: getattr(task, key) or getattr(self, key) for key in BY_TASK}
+        )
+
     def tasks_of(self, model: str) -> list[Task]:
         tasks = self.tasks.get(model) or self.tasks.get(
             ModelId.parse(model).name, self.tasks["default"]
@@ -317,19 +316,24 @@ class Addition(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _inherit_prompt(cls, given: Any) -> Any:
-        """Fill in the keys that a task's prompt lacks from `addition.prompt`."""
+    def _inherit(cls, given: Any) -> Any:
+        """Fill in the keys that a task's own sections lack from those of `addition`."""
         if not isinstance(given, dict) or not isinstance(given.get("tasks"), dict):
             return given
         try:
-            shared = Prompt.model_validate(given.get("prompt")).model_dump()
+            shared = {
+                key: section.model_validate(given.get(key, {})).model_dump()
+                for key, section in BY_TASK.items()
+            }
         except ValueError:
             # The field's own check reports it.
             return given
 
         def completed(task: Any) -> Any:
-            has_keys = isinstance(task, dict) and isinstance(task.get("prompt"), dict)
-            return task | {"prompt": shared | task["prompt"]} if has_keys else task
+            if not isinstance(task, dict):
+                return task
+            changed = [key for key in BY_TASK if isinstance(task.get(key), dict)]
+            return task | {key: shared[key] | task[key] for key in changed}
 
         tasks = {
             model: list(map(completed, listed)) if isinstance(listed, list) else listed

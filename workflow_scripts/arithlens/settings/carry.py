@@ -9,7 +9,9 @@ from arithlens.settings.addition import (
     RECORDED,
     Digits,
     Operands,
+    Result,
     distinct_problems,
+    require_few_operands,
     shape_name,
 )
 from arithlens.settings.base import Distinct, Index, Name, Positive, Section, Small, UserPath
@@ -74,11 +76,12 @@ class Carry(Section):
 
     operands: Operands = 2
     digits: Annotated[Digits, Field(ge=FEWEST_DIGITS)] = 5
+    result: Result | None = None
     contexts: Size = 160
     problems: Annotated[Size, Field(ge=20)] = 1500
     # In place of `addition.prompt`.
     prompt: Prompt | None = None
-    direction: Direction = Direction()
+    direction: Direction | None = Direction()
     circuit: Circuit | None = None
     mending: Mending | None = None
     log_probabilities: str | None = None
@@ -89,12 +92,17 @@ class Carry(Section):
     def shape(self) -> str:
         if self.log_probabilities:
             return FROM_FILE + RECORDED
-        return shape_name(self.operands, self.digits, "add")
+        return shape_name(self.operands, self.digits, self.result or "add")
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
         if self.log_probabilities and self.circuit:
             raise ValueError("log_probabilities is for a file of answers, which has no circuit")
+        require_few_operands(self.operands, self.result)
+        if self.circuit and not self.direction:
+            raise ValueError("the circuit is traced from the direction's layer; keep direction")
+        if self.circuit and self.result:
+            raise ValueError("the circuit is found on sums of any length; leave result out")
         if self.circuit and self.operands != 2:
             raise ValueError("the circuit is found for one carry, so needs operands: 2")
         if self.mending and not self.circuit:

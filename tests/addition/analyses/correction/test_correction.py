@@ -97,9 +97,9 @@ def test_many_policies_in_batches_equal_one_at_a_time_without_a_cache(model, req
                 token, _ = next(
                     oracles.greedy(subject, form.encode([form.render(problem) + written])[0], 1)
                 )
-                if token not in form.digit_tokens:
+                if token not in form.fixed_groups.endings(""):
                     break
-                written += str(shift(form.digit_tokens.index(token)))
+                written += str(shift(form.fixed_groups.endings("").index(token)))
             assert found.get(number, "") == written
 
 
@@ -113,7 +113,7 @@ def test_reprompting_takes_the_models_second_try(digit_writer):
         text = f"{form.render(problem)}{row.emitted}\nThat step looks incorrect. "
         text += f"Let's re-do just this step: {' + '.join(map(str, problem))} = "
         token, _ = next(oracles.greedy(digit_writer, form.encode([text])[0], 1))
-        assert row.chosen == form.digit_tokens.index(token)
+        assert row.chosen == form.fixed_groups.endings("").index(token)
 
 
 def test_the_note_check_equals_whole_passes_over_the_note(digit_writer):
@@ -122,7 +122,7 @@ def test_the_note_check_equals_whole_passes_over_the_note(digit_writer):
     for name, offset in (("its own digit", 0), ("a planted digit", 1)):
         found = []
         for problem in PROBLEMS[:6]:
-            text, tokens = form.render(problem), list(form.digit_tokens)
+            text, tokens = form.render(problem), list(form.fixed_groups.endings(""))
             before = oracles.full_pass(digit_writer, form.encode([text])[0])[0][tokens]
             shown = (int(before.argmax()) + offset) % 10
             text += f"{shown}\nThat step looks incorrect. "
@@ -141,12 +141,17 @@ def test_a_batch_that_is_decoded_again_counts_once(digit_writer, monkeypatch):
         list(decode(*given))
         return decode(*given)
 
-    form, doubts = SumFormat.of(digit_writer, PAPER_PROMPT), {}
+    form = SumFormat.of(digit_writer, PAPER_PROMPT)
     monkeypatch.setattr(reprompting, "decode", twice)
     assert note_table(digit_writer, form, PROBLEMS[:2], 0).n.tolist() == [2, 2]
-    policy = reprompting_policy(digit_writer, form, lambda step: step.emitted, doubts)
-    steps = pd.concat(twice(digit_writer, form, PROBLEMS[:2], {"again": policy}))
-    assert [*doubts.values()] == [False] * len(steps)
+
+
+def test_only_a_doubted_digit_counts_as_a_second_pass(digit_writer):
+    form = SumFormat.of(digit_writer, PAPER_PROMPT)
+    policy = reprompting_policy(digit_writer, form, lambda step: step.emitted // 2 * 2)
+    steps = run(digit_writer, {"again": policy, "plain": plain}, PROBLEMS[:4])
+    assert steps.retried.equals((steps.policy == "again") & (steps.emitted % 2 == 1))
+    assert steps.retried.any()
 
 
 def test_true_streams_make_every_digit_of_a_difference_right(digit_writer):

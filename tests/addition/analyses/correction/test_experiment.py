@@ -16,7 +16,7 @@ from workspaces import study
 
 def chosen(adder, results, poisoned, monkeypatch):
     """The probes and the tuned settings, with one split's states, labels and scores spoilt."""
-    stored = Activations(results / "activations/adder-early/3x3/natural")
+    stored = Activations(results / "activations/adder-early/3x3/natural", by_last_digit=True)
     rows = stored.rows
     at, form = (rows.split == poisoned).to_numpy(), SumFormat.of(adder, PAPER_PROMPT)
     spoilt = rows.assign(

@@ -12,7 +12,7 @@ import oracles
 import tiny
 from arithlens.addition.activations import Activations
 from arithlens.addition.analyses.correction import ANALYSIS, baselines, experiment
-from arithlens.addition.analyses.correction.costs import AHEAD
+from arithlens.addition.analyses.correction.costs import AHEAD, NOTE_KEPT
 from arithlens.addition.analyses.correction.experiment import correction_study
 from arithlens.addition.analyses.correction.figures import choice_note
 from arithlens.addition.analyses.correction.tuning import (
@@ -94,7 +94,7 @@ def test_a_planted_bias_is_undone(rng):
 
 def test_only_a_small_margin_is_overruled():
     logits = np.eye(10)[[4, 4]] * [[0.5], [3]]
-    step = Step(0, None, None, None, logits, np.array([4, 4]), None)
+    step = Step(None, None, np.array(["4", "4"]), None, logits, None)
     policy = baselines.margin_policy(lambda _: np.array([7, 7]), 1)
     assert policy(step, np.arange(2)).tolist() == [7, 4]
 
@@ -108,17 +108,18 @@ def test_the_operands_only_baseline_sees_its_column_and_three_more():
 
 
 def test_choices_on_stored_states_are_those_of_decoding_up_to_the_first_error(small_adder):
-    stored = Activations(RELEASED / "activations/adder/2x2/natural")
+    stored = Activations(RELEASED / "activations/adder/2x2/natural", by_last_digit=True)
     (rows, states), (_, logits) = stored.read("normed"), stored.read("digit_logits")
 
     def mixed(step, at):
-        parts = step.normed.argmax(1) + step.written.sum(1) + step.operands[:, 0] + step.index
+        so_far = [sum(map(int, digits)) for digits in step.written]
+        parts = step.normed.argmax(1) + so_far + step.operands[:, 0] + step.index
         return (parts + step.digit_logits.argmin(1))[at] % 10
 
     seen = {}
 
     def record(step, at):
-        keys = [(*problem, step.index) for problem in step.operands[at].tolist()]
+        keys = map(tuple, np.c_[step.operands, step.index][at].tolist())
         seen.update(zip(keys, mixed(step, at), strict=True))
         return plain(step, at)
 
@@ -197,7 +198,7 @@ def test_a_saved_corrector_of_differences_writes_what_its_row_scores(
         update={"max_delta": 0.1, "delta_step": 0.05, "transfer_problems": 5, "fits": 2}
     )
     corrector, tables = correction_study(
-        digit_writer, form, Activations(tmp_path), 0, settings, MLP
+        digit_writer, form, Activations(tmp_path, by_last_digit=True), 0, settings, MLP
     )
     test = problems_of(problems.expression[problems.split == "test"])
     corrector.save(tmp_path / "probes.safetensors")
@@ -211,7 +212,11 @@ def test_a_saved_corrector_of_differences_writes_what_its_row_scores(
     assert opened.ahead == AHEAD[winner]
     assert table6.passes[["original", "best"]].tolist() == [1, 1 + AHEAD[winner]]
     assert 1 < table6.passes["re-prompting"] <= 2
-    assert table6.given.dropna().to_dict() == {"operands only": "aligned columns"}
+    assert 1 < table6.passes[NOTE_KEPT] <= 2
+    assert table6.given.dropna().to_dict() == {
+        "operands only": "aligned columns",
+        NOTE_KEPT: "the answer's length",
+    }
     declared = {table.name: table for table in ANALYSIS.jobs[0].tables}
     for name, table in tables.items():
         # Any estimate may bring its bootstrap draws, and none must.

@@ -130,7 +130,10 @@ def test_the_path_equals_plain_hooks(model, digit_writer):
         problem, lower = side[index].tolist(), gaps.pairs.base[index].tolist()
         right = int(str(sum(lower))[-1 - place])
         logits, states = oracles.hooked(subject, ids(problem), component, change)
-        tokens = [form.digit_tokens[right], form.digit_tokens[(right + 1) % 10]]
+        tokens = [
+            form.fixed_groups.endings("")[right],
+            form.fixed_groups.endings("")[(right + 1) % 10],
+        ]
         return float(logits[tokens].diff()), states
 
     base, donor = gaps.pairs.base, gaps.pairs.donor

@@ -31,7 +31,8 @@ def store_sums(
     """Store passes whose rows have `is_training`. Only training problems choose the layer."""
     subject = job.open_subject(checkpoint, loading)
     form, training = SumFormat.of(subject, prompt), max(1, round(TRAINING_SHARE * problems))
-    drawn = natural_problems(*drawn_shape(shape)[:2], problems, derive_seed(seed, "carry"))
+    operands, digits, kind = drawn_shape(shape)
+    drawn = natural_problems(operands, digits, problems, derive_seed(seed, "carry"), kind)
     if layer is None:
         if not is_whole(choice := job.scratch / "layer.safetensors"):
             scan = store_passes(subject, form, drawn[:training][:scanned], 0, job.scratch / "scan")

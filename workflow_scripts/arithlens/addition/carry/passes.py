@@ -17,7 +17,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from arithlens.addition.carry.rows import digit_below, is_open, logit_gap
-from arithlens.addition.task.prompting import SumFormat
+from arithlens.addition.task.prompting import SumFormat, last_digits
 from arithlens.arithmetic.columns import column_table
 from arithlens.arithmetic.problems import expression
 from arithlens.io.storage import (
@@ -39,6 +39,10 @@ Key = tuple[str, int]
 ROWS = "rows.parquet"
 # How many digits are run again together.
 RERUN_ROWS = 64
+EVERY_PLACE = (
+    "The carry's direction is learned at some places and tested at their neighbours, so each place "
+    "needs a token. Give this model `direction: null` under carry, and no circuit."
+)
 
 
 def batches_of(kinds: Sequence[object] | pd.Series, size: int) -> list[list[int]]:
@@ -54,7 +58,7 @@ def store_passes(
     sums = problems.tolist()
     answers = [form.answer(problem) for problem in sums]
     texts = [form.render(p) + answer[:-1] for p, answer in zip(sums, answers, strict=True)]
-    prompts, digits = form.encode(texts), subject.tensor(form.digit_tokens)
+    prompts, digits = form.encode(texts), subject.tensor(form.digit_tokens(EVERY_PLACE))
     kinds = [(len(prompt), len(answer)) for prompt, answer in zip(prompts, answers, strict=True)]
     shared = min(shared_prefix(*prompts), *(tokens - written for tokens, written in kinds))
     size, tables = max(1, subject.batch_tokens // max(kinds)[0]), []
@@ -84,7 +88,7 @@ def store_passes(
                 is_open=is_open(operands, place),
                 below=below,
                 gap=logit_gap(stored["logits"], below),
-                emitted=form.as_digits(torch.from_numpy(stored["top"])),
+                emitted=last_digits(form.numbers(torch.from_numpy(stored["top"]))),
                 file=number,
                 slot=slot,
                 token=tokens - 1 - place,
@@ -120,7 +124,7 @@ class Passes:
         self.rows, notes = load_table(folder / ROWS), load_notes(folder / MANIFEST)
         self.layer, self.shared = int(notes["layer"]), int(notes["shared"])
         self.layers = range(self.layer, subject.layers)
-        self._digits = subject.tensor(form.digit_tokens)
+        self._digits = subject.tensor(form.digit_tokens(EVERY_PLACE))
         # Files are mapped, so only what is used is read, and the system may drop it again.
         self._file = cache(lambda number: load_file(folder / f"{number}.safetensors"))
 

@@ -16,11 +16,13 @@ from scipy.special import softmax
 from arithlens.addition.decoding.loop import Policy, Step
 from arithlens.addition.probing.probe import Probe
 from arithlens.addition.task.prompting import SumFormat
-from arithlens.arithmetic.columns import NON_DIGIT
 from arithlens.models.subject import Subject
 
 # A class is `raw sum * CARRIES + carry`. Nine operands carry from -9 to 8.
 CARRIES = 20
+NEXT_COLUMN = (
+    "The next token's state is then not that of the next column, so it cannot be read ahead."
+)
 
 
 def column_classes(rows: pd.DataFrame) -> pd.Series:
@@ -61,7 +63,7 @@ def likeliest_digit(raw_sum: np.ndarray, carry: np.ndarray) -> np.ndarray:
 
 def column_policy(subject: Subject, form: SumFormat, column: ColumnProbe, ahead: bool) -> Policy:
     """Return a policy that writes the probe's digit, with `ahead` revised by the next state."""
-    digits = subject.tensor(form.digit_tokens)
+    digits = subject.tensor(form.digit_tokens(NEXT_COLUMN) if ahead else [])
 
     def following(step: Step, rows: np.ndarray, draft: np.ndarray) -> Iterator[tuple[Any, Any]]:
         """Return the state after each draft, and whether the answer goes on from there."""
@@ -69,9 +71,9 @@ def column_policy(subject: Subject, form: SumFormat, column: ColumnProbe, ahead:
         final = subject.run(digits[subject.tensor(draft.tolist())][:, None], cache).final[:, 0]
         after = subject.norm(final)
         if form.padded:
-            goes_on = step.index < np.char.str_len(step.operands[rows].max(1).astype(str))
+            goes_on = step.index[rows] < np.char.str_len(step.operands[rows].max(1).astype(str))
         else:
-            goes_on = form.as_digits(subject.unembed(after).argmax(-1)) != NON_DIGIT
+            goes_on = form.numbers(subject.unembed(after).argmax(-1)) != ""
         return zip(after.float().cpu().numpy(), goes_on, strict=True)
 
     def policy(step: Step, rows: np.ndarray) -> np.ndarray:

@@ -1,40 +1,54 @@
 """Greedy decoding of sums, where a policy may overrule each digit and its choice is fed back.
 
 Many policies decode at once. The state depends only on the problem and the digits so far, so
-policies that have agreed until now share one row of the batch and of the cache.
+policies that have agreed until now share one row of the batch and of the cache. Of a token with
+several digits, a policy decides the last, which is where the carry arrives.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from torch import Tensor
 
-from arithlens.addition.task.prompting import SumFormat, by_shape
+from arithlens.addition.task.prompting import SumFormat, by_shape, last_digits
 from arithlens.arithmetic.columns import NON_DIGIT
 from arithlens.models.cache import Prefix
 from arithlens.models.memory import release_freed_memory
 from arithlens.models.overruns import overruns
-from arithlens.models.subject import Subject
+from arithlens.models.subject import Pass, Subject
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Step:
-    """The state of decoding before digit number `index`, for every distinct answer so far."""
+    """The state of decoding before one token, for every distinct answer so far."""
 
-    index: int
     operands: np.ndarray
+    # As text: the digits so far, and the token that the model would write, if it is a number.
     written: np.ndarray
+    token: np.ndarray
     normed: np.ndarray
+    # Of the ten tokens that differ from the model's in their last digit alone.
     digit_logits: np.ndarray
-    # The digit that the model itself would write.
-    emitted: np.ndarray
     cache: Prefix
+    # A policy adds the rows on which it spends a second pass.
+    retried: list[int] = field(default_factory=list)
     _shared: dict[object, Any] = field(default_factory=dict)
+
+    @cached_property
+    def emitted(self) -> np.ndarray:
+        """The digit that is to be decided, as the model itself would write it."""
+        return last_digits(self.token)
+
+    @cached_property
+    def index(self) -> np.ndarray:
+        """That digit's index in the answer."""
+        return np.asarray(np.strings.str_len(self.written + self.token) - 1)
 
     def once(self, read: Callable[[np.ndarray], T]) -> T:
         """Return `read(normed)`, computed once however many policies ask."""
@@ -64,6 +78,47 @@ def plain(step: Step, rows: np.ndarray) -> np.ndarray:
     return step.emitted[rows]
 
 
+def ending_in(token: str, digit: int) -> str:
+    """Return a token with another last digit. A step of one carries on, as from 130 to 129."""
+    step = (digit - int(token[-1]) + 1) % 10 - 1
+    if abs(step) != 1:
+        return token[:-1] + str(digit)
+    return str((int(token) + step) % 10 ** len(token)).zfill(len(token))
+
+
+def step_at(
+    subject: Subject,
+    form: SumFormat,
+    result: Pass,
+    operands: np.ndarray,
+    written: np.ndarray,
+    allowed: Tensor | None = None,
+) -> Step:
+    """Return the step after a pass. With `allowed`, the model's token is the best of those."""
+    assert result.cache is not None
+    normed = subject.norm(result.final[:, -1])
+    best = subject.unembed(normed, allowed).argmax(-1)
+    token = form.numbers(best if allowed is None else allowed[best])
+    digits = subject.tensor(form.endings(text[:-1] for text in token))
+    state, logits = (x.float().cpu().numpy() for x in (normed, subject.unembed(normed, digits)))
+    return Step(operands, written, token, state, logits, result.cache)
+
+
+def choose(policy: Policy, step: Step, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return a policy's digits, and whether each cost it a second pass."""
+    step.retried.clear()
+    return policy(step, rows), np.isin(rows, step.retried)
+
+
+def by_digit(tokens: pd.DataFrame) -> pd.DataFrame:
+    """Turn rows of `emitted` and `chosen` tokens, which begin at `index`, into rows of digits."""
+    widths = tokens.chosen.str.len().to_numpy(int)
+    rows = tokens.iloc[np.repeat(np.arange(len(tokens)), widths)].reset_index(drop=True)
+    within = np.arange(len(rows)) - np.repeat(widths.cumsum() - widths, widths)
+    digits = {name: np.array(list("".join(tokens[name])), int) for name in ("emitted", "chosen")}
+    return rows.assign(index=rows["index"] + within, **digits)
+
+
 def decode(
     subject: Subject,
     form: SumFormat,
@@ -72,11 +127,11 @@ def decode(
 ) -> Iterator[pd.DataFrame]:
     """Yield batches of rows: policy, problem, index, the `emitted` digit and the `chosen` one.
 
-    A language model's answer ends when its top token is not a digit, or one digit past the
-    longest that any such sum has. All of its rows have `runs_on` set if the number goes on from
-    there, as 1.5 or 1,000 do. The adder writes a fixed number of digits.
+    A language model's answer ends when its top token is no number, or once it is longer than any
+    such sum. All of its rows have `runs_on` set if the number goes on from there, as 1.5 or 1,000
+    do. The adder writes a fixed number of digits. `retried` marks a policy's second passes.
     """
-    digits, names = subject.tensor(form.digit_tokens), np.array(list(policies))
+    token_of, names = form.fixed_groups.tokens, np.array(list(policies))
 
     def work(batch: list[int], ids: Tensor) -> pd.DataFrame:
         release_freed_memory()
@@ -84,40 +139,37 @@ def decode(
         limit = np.array([len(str(max(problems[i]))) + 2 - form.padded for i in batch])
         cache, tokens = subject.prefix(ids[:, :-1]), ids[:, -1:]
         # Each row of the batch has a problem and its digits; each answer has a policy and a row.
-        problem, written = np.arange(len(batch)), np.empty((len(batch), 0), dtype=int)
+        problem, written = np.arange(len(batch)), np.full(len(batch), "")
         policy, row = np.indices((len(names), len(batch))).reshape(2, -1)
         records, runs_on = [], np.zeros((len(names), len(batch)), dtype=bool)
         while len(row):
             result = subject.run(tokens, cache, keep_cache=True)
-            assert result.cache is not None
-            normed = subject.norm(result.final[:, 0])
-            logits = subject.unembed(normed)
-            emitted = form.as_digits(logits.argmax(-1))
-            state, digit_logits = (x.float().cpu().numpy() for x in (normed, logits[:, digits]))
-            index, cache = written.shape[1], result.cache
-            step = Step(index, operands[problem], written, state, digit_logits, emitted, cache)
-
-            if index and not form.padded:
-                stopped = np.flatnonzero(emitted == NON_DIGIT).tolist()
-                ended = {k: "".join(map(str, written[k])) for k in stopped}
+            step = step_at(subject, form, result, operands[problem], written)
+            has_ended = step.emitted == NON_DIGIT
+            if written[0] and not form.padded:
+                ended = {k: str(written[k]) for k in np.flatnonzero(has_ended).tolist()}
                 at = np.isin(row, list(overruns(subject, result, ended)))
                 runs_on[policy[at], problem[row[at]]] = True
 
-            policy, row = policy[emitted[row] != NON_DIGIT], row[emitted[row] != NON_DIGIT]
-            chosen = np.empty_like(row)
+            policy, row = policy[~has_ended[row]], row[~has_ended[row]]
+            chosen, retried = np.empty_like(row), np.zeros(len(row), bool)
             for number in np.unique(policy):
-                chosen[policy == number] = policies[names[number]](step, row[policy == number])
-            fields = policy, problem[row], np.full(len(row), index), emitted[row], chosen
-            records.append(np.column_stack(fields))
+                at = policy == number
+                chosen[at], retried[at] = choose(policies[names[number]], step, row[at])
+            branches, branch = np.unique(10 * row + chosen, return_inverse=True)
+            parent, digit = np.divmod(branches, 10)
+            texts = np.array(list(map(ending_in, step.token[parent], digit.tolist())), str)
+            answers = {"policy": policy, "problem": problem[row], "retried": retried}
+            answers |= {"emitted": step.token[row], "chosen": texts[branch]}
+            records.append(pd.DataFrame(answers).assign(index=np.strings.str_len(written[row])))
 
-            goes_on = index + 1 < limit[problem[row]]
-            branches, row = np.unique((10 * row + chosen)[goes_on], return_inverse=True)
-            policy, (parent, digit) = policy[goes_on], np.divmod(branches, 10)
-            problem, written = problem[parent], np.column_stack([written[parent], digit])
-            cache = cache.select(subject.tensor(parent.tolist()))
-            tokens = digits[subject.tensor(digit.tolist())][:, None]
-        columns = ["policy", "problem", "index", "emitted", "chosen"]
-        table = pd.DataFrame(np.vstack(records), columns=columns)
+            goes_on = (step.index + 1 < limit[problem])[row]
+            kept, row = np.unique(branch[goes_on], return_inverse=True)
+            policy, parent, texts = policy[goes_on], parent[kept], texts[kept]
+            problem, written = problem[parent], written[parent] + texts
+            cache = step.cache.select(subject.tensor(parent.tolist()))
+            tokens = subject.tensor([token_of[text] for text in texts])[:, None]
+        table = by_digit(pd.concat(records))
         return table.assign(
             runs_on=runs_on[table.policy, table.problem],
             policy=names[table.policy],

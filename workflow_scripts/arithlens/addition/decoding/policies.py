@@ -95,11 +95,11 @@ def replacement_policy(digit: Stream) -> Policy:
 
 def steering_policy(subject: Subject, form: SumFormat, linear: Probe, strength: float) -> Policy:
     """Add the linear probe's row for the digit that it reads to the state, and read the model."""
-    digits = subject.tensor(form.digit_tokens)
 
     def policy(step: Step, rows: np.ndarray) -> np.ndarray:
         states = step.normed[rows]
         steered = states + strength * linear.layers[0][0][linear.scores(states).argmax(1)]
+        digits = subject.tensor(form.endings(token[:-1] for token in step.token[rows]))
         logits = subject.unembed(subject.unembedding.new_tensor(steered), digits)
         return logits.argmax(-1).cpu().numpy()
 

@@ -11,7 +11,7 @@ from torch.nn import functional
 from arithlens.addition.probing.probe import NO_CLASSES, Labelled, Probe, is_continuous
 from arithlens.models.matmul import Linear
 from arithlens.models.memory import keep_few_kernels
-from arithlens.settings.addition import Probes
+from arithlens.settings.analyses import Probes
 
 # Small sets get smaller batches, or patience would run out within a few steps.
 FEWEST_STEPS = 8

@@ -36,6 +36,18 @@ class Groups:
         pieces = zip(accumulate(widths), widths, strict=True)
         return tuple(self.tokens[number[end - width : end]] for end, width in pieces)
 
+    def span(self, digits: int, position: int) -> range:
+        """Return the positions of the token that holds `position`, in a number of `digits`."""
+        widths = self.widths(digits)
+        spans = (
+            range(end - width, end) for end, width in zip(accumulate(widths), widths, strict=True)
+        )
+        return next(span for span in spans if position in span)
+
+    def endings(self, lead: str) -> Tokens:
+        """Return the ten tokens that are `lead` and one more digit."""
+        return tuple(self.tokens[lead + digit] for digit in "0123456789")
+
     @cached_property
     def texts(self) -> dict[int, str]:
         return {token: text for text, token in self.tokens.items()}

@@ -1,6 +1,6 @@
 """How a model is asked for a sum, and how its tokenizer cuts the answer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -66,10 +66,6 @@ class SumFormat:
     def answer(self, operands: Sequence[int]) -> str:
         return str(sum(operands)).zfill(len(str(max(operands))) + 1 if self.padded else 0)
 
-    def before(self, operands: Sequence[int], place: int) -> str:
-        """Return a problem's prompt, and its true answer as far as the digit at `place`."""
-        return self.render(operands) + self.answer(operands)[: -place - 1]
-
     def encode(self, texts: Sequence[str]) -> list[Tokens]:
         return self.text.encode(texts, special=not self.chats)
 
@@ -90,25 +86,55 @@ class SumFormat:
     def has_digit_tokens(self) -> bool:
         return self.groups is not None and self.groups.size == 1
 
-    @cached_property
-    def digit_tokens(self) -> Tokens:
-        """Return the tokens of 0 to 9, refusing a tokenizer in which two digits can share one."""
-        if self.groups is not None and self.has_digit_tokens:
-            return self.groups.encode("0123456789")
+    @property
+    def fixed_groups(self) -> Groups:
+        """Return `groups`, refusing a tokenizer with which the model chooses where to cut."""
+        if self.groups is not None:
+            return self.groups
         remedy = (
-            "Only the analysis of errors works without one token per digit: give this model's "
-            "tasks `analyses: []`, as presets/quick.yaml does"
+            "Only the analysis of errors works then: give this model's tasks `analyses: []`, as "
+            "presets/quick.yaml does"
         )
         if len(self.text.encode([RULER], special=False)[0]) < len(RULER):
             raise InputError(
-                f"The tokenizer of {self.text.name} merges digits into longer tokens. {remedy}, "
-                "or use a model such as SmolLM2, Qwen3 or Gemma 3."
+                f"The tokenizer of {self.text.name} merges digits in ways that depend on them, so "
+                f"no place is sure to end a token. {remedy}, or use a model such as SmolLM2, Qwen3 "
+                "or Llama 3."
             )
         raise InputError(
             f"The tokenizer of {self.text.name} does not write the answer as one token per digit "
             f"after {self._filled(EXAMPLE)[-20:]!r}. {remedy}, or change how "
             "the prompt's reply ends."
         )
+
+    def digit_tokens(self, needed_by: str) -> Tokens:
+        """Return the tokens of 0 to 9. If digits merge, `needed_by` explains the refusal."""
+        if (groups := self.fixed_groups).size > 1:
+            raise InputError(
+                f"The tokenizer of {self.text.name} merges digits, {groups.size} to a token. "
+                f"{needed_by}"
+            )
+        return groups.endings("")
+
+    def endings(self, leads: Iterable[str]) -> list[Tokens]:
+        """Return, for each token's leading digits, the ten tokens that begin with those."""
+        return list(map(self.fixed_groups.endings, leads))
+
+    def lead(self, operands: Sequence[int], place: int) -> str:
+        """Return the true answer's digits that precede the one at `place` in its token."""
+        answer = self.answer(operands)
+        position = len(answer) - 1 - place
+        return answer[self.fixed_groups.span(len(answer), position).start : position]
+
+    def before(self, operands: Sequence[int], place: int) -> str:
+        """Return a problem's prompt, and its true answer as far as the token that holds `place`."""
+        written = self.answer(operands)[: -place - 1]
+        return self.render(operands) + written.removesuffix(self.lead(operands, place))
+
+    def numbers(self, tokens: Tensor) -> np.ndarray:
+        """Return the digits that each of `tokens` holds: none, if it is no number."""
+        texts = [self.fixed_groups.texts.get(token, "") for token in tokens.flatten().tolist()]
+        return np.array(texts, str).reshape(tokens.shape)
 
     def text_of(self, token: int) -> str:
         """Return a token's text with any leading space, which some tokenizers drop at the start."""
@@ -118,14 +144,23 @@ class SumFormat:
     def _zero(self) -> Tokens:
         return self.text.encode(["0"], special=False)[0]
 
-    def as_digits(self, tokens: Tensor) -> np.ndarray:
-        matches = tokens.cpu().numpy()[..., None] == np.array(self.digit_tokens)
-        return np.where(matches.any(-1), matches.argmax(-1), NON_DIGIT)
+
+def last_digits(numbers: np.ndarray) -> np.ndarray:
+    digits = [int(number[-1]) if number else NON_DIGIT for number in numbers.ravel().tolist()]
+    return np.array(digits, int).reshape(numbers.shape)
 
 
 def digit_anchors(subject: Subject, form: SumFormat) -> np.ndarray:
-    """Return the [10, width] unembedding rows of the digits."""
-    return subject.unembedding[list(form.digit_tokens)].float().cpu().numpy()
+    """Return each digit's mean unembedding [10, width], over the longest tokens that end in it."""
+    groups = form.fixed_groups
+    leads = {text[:-1] for text in groups.tokens if len(text) == groups.size}
+    return (
+        subject.unembedding[subject.tensor(form.endings(sorted(leads)))]
+        .mean(0)
+        .float()
+        .cpu()
+        .numpy()
+    )
 
 
 def by_shape(

@@ -201,4 +201,5 @@ def sweep_patches(
         )
 
     kinds = [(len(p.donor), len(p.continuation), subject.layout(p.base)) for p in pairs]
-    return by_length([len(pair.base) for pair in pairs], sweep.batch_tokens(subject), work, kinds)
+    lengths, kept = [len(pair.base) for pair in pairs], subject.parts.by_batch(list(pairs), work)
+    return by_length(lengths, sweep.batch_tokens(subject), kept, kinds)

@@ -1,6 +1,6 @@
 """Where the commonest architectures keep their parts. `discovery` finds those of any other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arithlens.errors import InputError
 
@@ -21,6 +21,8 @@ class Architecture:
     # What multiplies each contribution before it joins the residual, and the logits.
     residual_scale: float = 1.0
     logit_scale: float = 1.0
+    # Whether those two are read from the model's config.
+    is_scaled: bool = False
     # Whether its code has been read, so that speed-ups which the self-check cannot test are safe.
     is_known: bool = True
     # A linear layer whose first rows are the heads' queries, one head after another.
@@ -50,6 +52,8 @@ ARCHITECTURES = {
     "mistral": LLAMA,
     "qwen2": LLAMA,
     "qwen3": LLAMA,
+    "smollm3": LLAMA,
+    "granite": replace(LLAMA, is_scaled=True),
     "gemma3_text": Architecture(
         "model.layers", "model.norm", *GEMMA_PARTS, soft_caps=True, queries=QUERIES
     ),

@@ -39,6 +39,14 @@ def soft_cap_of(config: Any) -> float | None:
     return _setting(config, "final_logit_softcapping", "logits_soft_cap") or None
 
 
+def _scales(config: Any) -> dict[str, Any]:
+    divisor = _setting(config, "logits_scaling") or 1
+    return {
+        "residual_scale": _setting(config, "residual_multiplier") or 1.0,
+        "logit_scale": _setting(config, "logit_scale", "lm_head_multiplier") or 1 / divisor,
+    }
+
+
 def _matching(paths: Iterable[str], *patterns: str) -> list[str]:
     return [path for pattern in patterns for path in paths if re.fullmatch(pattern, path)]
 
@@ -75,10 +83,11 @@ def architecture_of(loaded: Loaded, name: str, given: Mapping[str, str]) -> Arch
     """Return the module paths of a model. Those `given` by the user are taken as they are."""
     if unknown := given.keys() - {*PARTS}:
         raise InputError(f"modules has no key {min(unknown)}. Its keys are {', '.join(PARTS)}.")
-    if loaded.model_type in ARCHITECTURES:
-        paths: dict[str, Any] = dict(given)
-        return replace(ARCHITECTURES[loaded.model_type], **paths)
-    seen, config = _outputs(loaded), loaded.config
+    scales = _scales(loaded.config)
+    if known := ARCHITECTURES.get(loaded.model_type):
+        changes: dict[str, Any] = {**(scales if known.is_scaled else {}), **given}
+        return replace(known, **changes)
+    seen = _outputs(loaded)
 
     def choices(part: str, found: list[str], present: Iterable[str]) -> list[str]:
         if part in given and given[part] not in present:
@@ -106,7 +115,7 @@ def architecture_of(loaded: Loaded, name: str, given: Mapping[str, str]) -> Arch
     projection = choices("projection", _matching(inside, PROJECTION), inside)[0]
     attentions = choices("attention", _matching(inside, ATTENTION, NORM, PROJECTION), inside)
     mlps = choices("mlp", _matching(inside, MLP, NORM, MLP_OUTPUT), inside)
-    scale = _setting(config, "residual_multiplier") or 1.0
+    scale = scales["residual_scale"]
 
     def misfit(pair: tuple[str, str]) -> float:
         """Measure how far the two outputs are from what each block adds. Attention comes first."""
@@ -119,8 +128,4 @@ def architecture_of(loaded: Loaded, name: str, given: Mapping[str, str]) -> Arch
         return total
 
     attention, mlp = min(product(attentions, mlps), key=misfit)
-    divisor = _setting(config, "logits_scaling") or 1
-    logit_scale = _setting(config, "logit_scale", "lm_head_multiplier") or 1 / divisor
-    return Architecture(
-        blocks, norm, attention, mlp, projection, True, scale, logit_scale, is_known=False
-    )
+    return Architecture(blocks, norm, attention, mlp, projection, True, **scales, is_known=False)

@@ -48,7 +48,9 @@ def require_as_stored(model: nn.Module, files: Iterable[Path], name: str) -> Non
         with safe_open(path, "pt") as file:
             for key in sorted(loaded.keys() & file.keys()):
                 stored, now = file.get_tensor(key).to(loaded[key].dtype), loaded[key]
-                if now.shape == stored.shape and not now.allclose(stored, 0, 0, equal_nan=True):
+                if now.shape != stored.shape or now.equal(stored):
+                    continue
+                if not now.allclose(stored, 0, 0, equal_nan=True):
                     raise InputError(
                         f"On loading {name}, transformers changes its weight {key}, so another "
                         "model than the one saved would be measured. Pass the model in memory."

@@ -7,6 +7,7 @@ token and the target.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from tqdm import tqdm
 from arithlens.errors import InputError
 from arithlens.models.batching import by_length
 from arithlens.models.overruns import overruns
+from arithlens.models.parts import part_size
 from arithlens.models.subject import Subject
 from arithlens.models.text import Text, Tokens
 from arithlens.repair.linearity import linearity_table
@@ -24,7 +26,7 @@ from arithlens.repair.measuring.comparison import Comparison, Pair, compare
 from arithlens.repair.measuring.fitted_lens import FittedLens
 from arithlens.repair.readouts import REFERENCES, Reader
 
-# Prompts are tokenized and measured this many at a time, which keeps memory flat.
+# Prompts are tokenized and measured at most this many at a time, which keeps memory flat.
 CHUNK = 10_000
 TEXTS = ["clean", "corrupted", "target"]
 
@@ -164,9 +166,13 @@ def measure_prompts(
     reader = Reader(subject, REFERENCES, controls=True, lens=lens) if readouts else None
     parts: dict[str, list[pd.DataFrame]] = {}
     written: dict[int, Tokens] = {}
+    # A patched pass starts at its layer, and so runs half of the layers on average.
+    patches = subject.layers * len(alphas) // 2
+    longest = max(map(len, subject.text.encode(prompts.clean[:100].tolist())), default=1)
+    size = min(CHUNK, part_size(subject.weight_count, longest + patches))
     with tqdm(total=len(prompts), desc="measuring", unit="prompt") as bar:
-        for first in range(0, len(prompts), CHUNK):
-            pairs = teacher_forced(subject.text, prompts[first : first + CHUNK], special, joined)
+        for first in range(0, len(prompts), size):
+            pairs = teacher_forced(subject.text, prompts[first : first + size], special, joined)
             if not all(pairs):
                 row = prompts.iloc[first + pairs.index([])]
                 raise InputError(
@@ -177,7 +183,8 @@ def measure_prompts(
                 if last.target is not None:
                     written[example] = (*last.corrupted, last.target)
             read = np.array([len(tokens) - terminated for tokens in pairs])
-            for name, table in measure_pairs(subject, pairs, alphas, reader, bar).items():
+            work = partial(measure_pairs, subject, pairs, alphas, reader, bar)
+            for name, table in subject.parts.tables((first, size), work).items():
                 kept = table if name == "outcomes" else table[table.token < read[table.example]]
                 parts.setdefault(name, []).append(kept.assign(example=kept.example + first))
     tables = {name: pd.concat(chunks, ignore_index=True) for name, chunks in parts.items()}

@@ -55,6 +55,8 @@ addition:
     figure: addition_fig18
     paper_value: -6.36 points
     test: {table: addition_table6, statistic: token_gain, rows: "method == 're-prompting'", within: [-1, 0], limits: [-1, 1]}
+    readings:
+      the authors' form, whose note stays: "method == 're-prompting, note kept'"
     on_null: {name: no note, rows: "method == 'original'"}
   - id: A42
     section: "8.2"

@@ -4,7 +4,10 @@ import pandas as pd
 
 # The column probe's settings, and whether each reads a token ahead.
 AHEAD = {"column probe": False, "column probe, one token ahead": True}
+# Re-prompting as in the paper's text, and as in its authors' code.
+REPROMPTING, NOTE_KEPT = "re-prompting", "re-prompting, note kept"
 GIVEN = {
+    NOTE_KEPT: "the answer's length",
     "operands only": "aligned columns",
     "true carry": "the true carry",
     "true raw sum": "the true raw sum",
@@ -18,7 +21,7 @@ def with_costs(table: pd.DataFrame) -> pd.DataFrame:
     Re-prompting's passes depend on how many digits are doubted, so they must be in the table.
     """
     passes = (1 + table.setting.map(lambda setting: AHEAD.get(setting, False))).astype(float)
-    passes = passes.mask(table.setting == "re-prompting", table.get("passes"))
+    passes = passes.mask(table.setting.isin([REPROMPTING, NOTE_KEPT]), table.get("passes"))
     return table.assign(passes=passes, given=table.setting.map(GIVEN))
 
 

@@ -1,12 +1,14 @@
 """Scoring methods in free decoding, with intervals that cover the problems and the probes' fit."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import pandas as pd
 from tqdm import tqdm
 
+from arithlens.addition.analyses.correction.costs import REPROMPTING
 from arithlens.addition.analyses.correction.scores import (
     LEAST,
     score_draws,
@@ -16,12 +18,15 @@ from arithlens.addition.analyses.correction.scores import (
 from arithlens.addition.decoding.loop import Policy, decode
 from arithlens.addition.probing.refits import widened
 from arithlens.addition.task.prompting import SumFormat
+from arithlens.models.parts import part_size
 from arithlens.models.subject import Subject
 
 # A method that costs extra passes gets the first so many problems of its split, or a share if more.
 REPROMPTED, COSTLY_SHARE = 80, 0.1
-REPROMPTING = "re-prompting"
+# About how many tokens the methods run for one problem, together.
+TOKENS_EACH = 250
 Problems = Sequence[Sequence[int]]
+Decoder = Callable[[Subject, SumFormat, Problems, Mapping[str, Policy]], Iterator[pd.DataFrame]]
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,11 @@ def refitted(problems: int) -> int:
 
 
 def decode_fits(
-    subject: Subject, form: SumFormat, problems: Problems, fits: Sequence[Fitted]
+    subject: Subject,
+    form: SumFormat,
+    problems: Problems,
+    fits: Sequence[Fitted],
+    decoder: Decoder = decode,
 ) -> list[pd.DataFrame]:
     """Return each fit's steps, with the true digits. The fits share the passes that they agree on.
 
@@ -59,14 +68,21 @@ def decode_fits(
             subset = first_problems(problems, REPROMPTED) if setting == REPROMPTING else problems
             settings[key], policies[key] = setting, policy
             counts[key] = refitted(len(subset)) if number else len(subset)
-    batches = []
+
+    def decoded(first: int, end: int) -> pd.DataFrame:
+        active = {key: policy for key, policy in policies.items() if counts[key] >= end}
+        part = pd.concat(decoder(subject, form, problems[first:end], active))
+        return part.assign(problem=part.problem + first)
+
+    parts, size = [], part_size(subject.weight_count, TOKENS_EACH)
     with tqdm(total=len(problems), desc="decoding", unit="problem") as bar:
-        for first, end in pairwise(sorted({0, *counts.values()})):
-            active = {key: policy for key, policy in policies.items() if counts[key] >= end}
-            for batch in decode(subject, form, problems[first:end], active):
-                batches.append(batch.assign(problem=batch.problem + first))
-                bar.update(batch.problem.nunique())
-    steps = with_truth(pd.concat(batches), list(map(form.answer, problems)))
+        for start, stop in pairwise(sorted({0, *counts.values()})):
+            for first in range(start, stop, size):
+                end = min(first + size, stop)
+                items = problems[first:end], list(policies)
+                parts.append(subject.parts.table(items, partial(decoded, first, end)))
+                bar.update(end - first)
+    steps = with_truth(pd.concat(parts), list(map(form.answer, problems)))
     named = steps.assign(policy=steps.policy.map(settings))
     return [
         named[steps.policy.isin([f"{number}: {setting}" for setting in fit.policies])]
@@ -87,6 +103,7 @@ def _scores(
     for method, setting in fits[0].settings.items():
         by_fit = [each[fit.settings[method]] for fit, each in zip(fits, draws, strict=True)]
         rows[method] = {"setting": setting, **widened(scores[setting], by_fit, LEAST)}
+        rows[method]["passes"] = 1 + steps[0].retried[steps[0].policy == setting].mean()
     return pd.DataFrame.from_dict(rows, orient="index")
 
 

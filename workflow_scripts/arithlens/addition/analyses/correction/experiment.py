@@ -3,20 +3,20 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from arithlens.addition.activations import Activations
 from arithlens.addition.analyses.correction.blind import Shuffled, stored_scores
-from arithlens.addition.analyses.correction.costs import AHEAD, with_costs
+from arithlens.addition.analyses.correction.costs import AHEAD, NOTE_KEPT, REPROMPTING, with_costs
 from arithlens.addition.analyses.correction.evaluation import (
-    REPROMPTING,
+    REPROMPTED,
     Fitted,
     Problems,
     decode_fits,
     first_problems,
     method_scores,
 )
+from arithlens.addition.analyses.correction.kept_notes import decode_with_notes
 from arithlens.addition.analyses.correction.methods import (
     PAPER_DELTAS,
     Methods,
@@ -24,7 +24,6 @@ from arithlens.addition.analyses.correction.methods import (
     stored_sweep,
 )
 from arithlens.addition.analyses.correction.reprompting import (
-    Doubts,
     note_table,
     reprompting_policy,
 )
@@ -36,7 +35,8 @@ from arithlens.addition.probing.refits import SeededFit, with_refits
 from arithlens.addition.task.prompting import EXAMPLE, SumFormat
 from arithlens.arithmetic.problems import MAX_DIGITS, natural_problems, problems_of
 from arithlens.models.subject import Subject
-from arithlens.settings.addition import Correction, Operation, distinct_problems
+from arithlens.settings.addition import Operation, distinct_problems
+from arithlens.settings.analyses import Correction
 
 # How many problems choose the best corrector, and how many check the re-prompting note.
 VALIDATED, NOTE_CHECKED = 80, 20
@@ -80,7 +80,7 @@ def blind_table(
     subject: Subject, form: SumFormat, folder: Path, settings: Correction, fit: Fit
 ) -> pd.DataFrame:
     """Return Tables 6 and 3 in one, from probes that are fitted on shuffled states."""
-    stored = Shuffled(folder)
+    stored = Shuffled(folder, by_last_digit=True)
     if (methods := fit_methods(subject, form, stored, settings, fit)) is None:
         return pd.DataFrame()
     names = settings_by_method(methods, methods.tuned[TUNED]) | ORACLES
@@ -99,18 +99,31 @@ def other_lengths(corrector: Corrector, count: int, seed: int) -> dict[int, Prob
     return found
 
 
-def _fitted(
-    subject: Subject, form: SumFormat, fits: list[Methods], best: str, doubts: Doubts
-) -> list[Fitted]:
+def _fitted(subject: Subject, form: SumFormat, fits: list[Methods], best: str) -> list[Fitted]:
     """Return each fit's methods and oracles, and the first fit's tolerances under their names."""
     found: list[Fitted] = []
     for methods in fits:
-        digit, log = probed(methods.probes["truth"]), None if found else doubts
-        policies = {REPROMPTING: reprompting_policy(subject, form, digit, log)}
+        policies = {REPROMPTING: reprompting_policy(subject, form, probed(methods.probes["truth"]))}
         settings = settings_by_method(methods, best, form.chats) | ORACLES
         settings |= {name: name for name in fits[0].deltas}
         found.append(Fitted(policies | methods.policies, settings).only(settings))
     return found
+
+
+def _with_notes_kept(
+    subject: Subject, form: SumFormat, fits: list[Methods], test: Problems
+) -> pd.DataFrame:
+    """Return the scores of the authors' re-prompting. Its gains are over their decoder, unaided."""
+    problems, settings = (
+        first_problems(test, REPROMPTED),
+        {"original": "plain", NOTE_KEPT: NOTE_KEPT},
+    )
+    fitted = [
+        Fitted({"plain": fit.policies["plain"], NOTE_KEPT: fit.policies["replacement"]}, settings)
+        for fit in fits
+    ]
+    steps = decode_fits(subject, form, problems, fitted, decode_with_notes)
+    return with_costs(method_scores(form, problems, fitted, steps)).loc[[NOTE_KEPT]]
 
 
 def correction_study(
@@ -139,12 +152,14 @@ def correction_study(
         for split in ("validation", "test")
     )
 
+    test = test[: settings.problems]
+
     def scored(problems: Problems, fitted: list[Fitted], names: Iterable[str]) -> pd.DataFrame:
         fitted = [one.only(names) for one in fitted]
         return method_scores(form, problems, fitted, decode_fits(subject, form, problems, fitted))
 
     # Stored states never follow a wrong draft, so only decoding can say whether to read ahead.
-    tried = {name: name for name in (*deltas, *AHEAD, "plain")}
+    tried = {name: name for name in (*deltas, *AHEAD, "plain") if name in fits[0].policies}
     candidates = [Fitted(methods.policies, tried) for methods in fits]
     validation = scored(first_problems(held, VALIDATED), candidates, tried)
     best = best_setting(validation.token_accuracy, delta)
@@ -163,12 +178,13 @@ def correction_study(
         best != "plain",
     )
 
-    doubts: Doubts = {}
-    fitted = _fitted(subject, form, fits, best, doubts)
+    fitted = _fitted(subject, form, fits, best)
     steps = decode_fits(subject, form, test, fitted)
-    scores = method_scores(form, test, fitted, steps)
-    scores = with_costs(scores.assign(passes=1 + np.mean([*doubts.values()] or 0)))
-    table6 = scores.loc[list(settings_by_method(fits[0], best, form.chats))].reset_index()
+    scores = with_costs(method_scores(form, test, fitted, steps))
+    table6 = scores.loc[list(settings_by_method(fits[0], best, form.chats))]
+    if form.chats:
+        table6 = pd.concat([table6[:2], _with_notes_kept(subject, form, fits, test), table6[2:]])
+    table6 = table6.reset_index()
 
     by_length = {corrector.digits: scores.loc[list(TRANSFERRED)]} | {
         digits: with_costs(scored(problems, fitted, TRANSFERRED))
@@ -189,6 +205,9 @@ def correction_study(
     notes = pd.DataFrame()
     if form.chats:
         notes = note_table(subject, form, test[:NOTE_CHECKED], position)
+    # A policy decides the last digit of a token, so that is the one whose errors are counted.
+    length = int(rows.length.mode()[0])
+    position = form.fixed_groups.span(length, position)[-1] if position < length else position
     return corrector, {
         "addition_table2": table6.filter(regex=in_table2),
         "addition_table3": scores.loc[list(ORACLES)].reset_index(),

@@ -21,7 +21,7 @@ from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic import columns
 from arithlens.arithmetic.problems import operands_of
 from arithlens.models.subject import Subject
-from arithlens.settings.addition import Correction
+from arithlens.settings.analyses import Correction
 from arithlens.stats.intervals import share_summary, unit_means
 
 # The tolerances that the paper's tables show.
@@ -109,7 +109,11 @@ def fit_methods(
         "plain": plain,
         **checks(deltas | (first.deltas if first else {})),
         **{tuned[method]: grid[tuned[method]] for method, grid in choices.items()},
-        **{name: column_policy(subject, form, column, ahead) for name, ahead in AHEAD.items()},
+        **{
+            name: column_policy(subject, form, column, ahead)
+            for name, ahead in AHEAD.items()
+            if form.has_digit_tokens or not ahead
+        },
         "replacement": rules.replacement_policy(digit),
         "true carry": rules.dual_stream_policy(raw_sum, true_potential, 0),
         "true raw sum": rules.dual_stream_policy(true_raw_sum, potential, 0),

@@ -11,7 +11,7 @@ from arithlens.addition.probing.mlp_probe import fit_mlp
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.io.storage import save_arrays
 from arithlens.jobs.job import Job, Loading
-from arithlens.settings.addition import Correction, Probes
+from arithlens.settings.analyses import Correction, Probes
 from arithlens.settings.prompt import Prompt
 
 
@@ -27,7 +27,8 @@ def correct_sums(
     seed: int,
     corrector: Path,
 ) -> None:
-    subject, stored = job.open_subject(checkpoint, loading), Activations(states / "natural")
+    subject = job.open_subject(checkpoint, loading)
+    stored = Activations(states / "natural", by_last_digit=True)
     form, fit = SumFormat.of(subject, prompt), partial(fit_mlp, settings=probes, seed=seed)
     result = correction_study(subject, form, stored, position, correction, fit, seed)
     if result is None:

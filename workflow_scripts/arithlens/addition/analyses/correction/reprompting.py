@@ -1,60 +1,55 @@
-"""Re-prompting, and a check that its note reaches the model."""
+"""Re-prompting as the paper's text has it, and a check that its note reaches the model."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from torch import Tensor
 
-from arithlens.addition.decoding.loop import Policy, Step, decode
+from arithlens.addition.decoding.loop import Policy, Step, decode, ending_in
 from arithlens.addition.decoding.policies import Stream
-from arithlens.addition.task.prompting import SumFormat
+from arithlens.addition.task.prompting import SumFormat, last_digits
 from arithlens.arithmetic.columns import NON_DIGIT
 from arithlens.arithmetic.problems import expression
 from arithlens.models.batching import by_length
 from arithlens.models.subject import Subject
 from arithlens.stats.intervals import mean_summary
 
-REPROMPT = "That step looks incorrect. Let's re-do just this step: {expression} = {written}"
+REPROMPT = (
+    "{token}\nThat step looks incorrect. Let's re-do just this step: {expression} = {written}"
+)
 # How far the digit that is shown as the first try lies above the model's own.
 SHOWN = {"its own digit": 0, "a planted digit": 1}
-# Whether each digit was doubted, by its problem and index. A batch that runs out of memory is
-# decoded again, so what a policy records must be kept by problem, and not appended.
-Doubts = dict[tuple[str, int], bool]
 
 
 def second_try(
     subject: Subject, form: SumFormat, step: Step, rows: np.ndarray, first: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the top token as a digit, and the digits' logits, after `first` and the note."""
+    """Return the top token's last digit, and the digits' logits, after `first` and the note."""
     notes = [
-        f"{digit}\n"
-        + REPROMPT.format(
-            expression=expression(step.operands[row]), written="".join(map(str, step.written[row]))
+        REPROMPT.format(
+            token=ending_in(step.token[row], digit),
+            expression=expression(step.operands[row]),
+            written=step.written[row],
         )
-        for row, digit in zip(rows, first, strict=True)
+        for row, digit in zip(rows, first.tolist(), strict=True)
     ]
     tokens = form.text.encode(notes, special=False)
+    digits = subject.tensor(form.endings(token[:-1] for token in step.token[rows]))
     second, digit_logits = np.empty_like(rows), np.empty((len(rows), 10))
 
     def retry(batch: list[int]) -> None:
         cache = step.cache.select(subject.tensor(rows[batch].tolist()))
         ids = subject.tensor([tokens[i] for i in batch])
-        logits: Tensor = subject.logits(subject.run(ids, cache, last=1).final[:, 0])
-        second[batch] = form.as_digits(logits.argmax(-1))
-        digit_logits[batch] = logits[:, list(form.digit_tokens)].cpu().numpy()
+        logits = subject.logits(subject.run(ids, cache, last=1).final[:, 0])
+        second[batch] = last_digits(form.numbers(logits.argmax(-1)))
+        digit_logits[batch] = logits.gather(1, digits[batch]).cpu().numpy()
 
     list(by_length([len(note) for note in tokens], subject.batch_tokens, retry))
     return second, digit_logits
 
 
-def reprompting_policy(
-    subject: Subject, form: SumFormat, digit: Stream, doubts: Doubts | None = None
-) -> Policy:
-    """Return a policy that asks again where the probe disagrees, and takes any second digit.
-
-    `doubts` collects, for each digit, whether it cost that second pass.
-    """
+def reprompting_policy(subject: Subject, form: SumFormat, digit: Stream) -> Policy:
+    """Return a policy that asks again where the probe disagrees, and takes any second digit."""
 
     def policy(step: Step, rows: np.ndarray) -> np.ndarray:
         def retry(at: np.ndarray, first: np.ndarray) -> np.ndarray:
@@ -64,9 +59,7 @@ def reprompting_policy(
         doubted = chosen != digit(step)[rows]
         second = np.array(step.once_each("retry", rows[doubted], chosen[doubted], retry))
         chosen[doubted] = np.where(second == NON_DIGIT, chosen[doubted], second)
-        if doubts is not None:
-            digits = ((expression(problem), step.index) for problem in step.operands[rows])
-            doubts.update(zip(digits, doubted.tolist(), strict=True))
+        step.retried.extend(rows[doubted])
         return chosen
 
     return policy
@@ -75,16 +68,18 @@ def reprompting_policy(
 def note_table(
     subject: Subject, form: SumFormat, problems: Sequence[Sequence[int]], index: int
 ) -> pd.DataFrame:
-    """Measure what the note does to digit number `index` of each answer.
+    """Measure what the note does to the token that holds digit number `index` of each answer.
 
     A model that repeats its first try changes nothing, just as one that never saw the note would.
     A planted first try tells them apart: only the first model follows it.
     """
     found = {}
 
-    def observe(step: Step, rows: np.ndarray) -> np.ndarray:
+    def observe(step: Step, every: np.ndarray) -> np.ndarray:
+        holds = (np.strings.str_len(step.written) <= index) & (index <= step.index)
+        rows = every[holds[every]]
         emitted = step.emitted[rows]
-        for name, offset in SHOWN.items() if step.index == index else ():
+        for name, offset in SHOWN.items() if len(rows) else ():
             shown = (emitted + offset) % 10
             second, logits = second_try(subject, form, step, rows, shown)
             outcomes = {
@@ -95,7 +90,7 @@ def note_table(
             }
             for k, problem in enumerate(map(expression, step.operands[rows])):
                 found[name, problem] = {"first_try": name} | {o: v[k] for o, v in outcomes.items()}
-        return emitted
+        return step.emitted[every]
 
     list(decode(subject, form, problems, {"observe": observe}))
     table = []

@@ -16,22 +16,24 @@ def stored_choices(
 ) -> pd.DataFrame:
     """Return each policy's digit at each of `rows`, whose index points into the two arrays.
 
-    The rows are whole answers up to the first error. A token that is no digit is left as it is.
+    The rows are whole answers up to the first error, as `at_last_digit` gives them. A token that is
+    no number is left as it is.
     """
     chosen = pd.DataFrame(NON_DIGIT, rows.index, list(policies))
-    written = rows.assign(step=rows.groupby("problem").cumcount())[rows.emitted != NON_DIGIT]
-    for index, group in written.groupby("step"):
-        at, every = group.index.to_numpy(), np.arange(len(group))
-        before = rows.digit[(at[:, None] - np.arange(index, 0, -1)).flatten()].to_numpy()
+    texts = (rows.lead + rows.digit.astype(str)).astype(object)
+    so_far = texts.groupby(rows.problem).transform(pd.Series.cumsum)
+    before = so_far.groupby(rows.problem).shift(fill_value="")
+    if len(at := rows.index[rows.emitted != NON_DIGIT]):
+        token = rows.lead[at] + rows.emitted[at].astype(str)
         step = Step(
-            index,
-            operands_of(group.expression),
-            before.reshape(len(group), index),
+            operands_of(rows.expression[at]),
+            before[at].to_numpy(str),
+            token.to_numpy(str),
             states[at],
             digit_logits[at],
-            group.emitted.to_numpy(),
             Prefix(),
         )
+        every = np.arange(len(at))
         chosen.loc[at] = np.column_stack([policy(step, every) for policy in policies.values()])
     return chosen
 

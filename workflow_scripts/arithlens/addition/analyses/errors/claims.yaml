@@ -137,6 +137,16 @@ addition:
     of: [adder-converged 3x10]
     test: {table: addition_bathtub, statistic: sigma, minus: {source: adder-early 3x10}, within: [-.inf, 0]}
     on_null: {name: errors at random rows, table: null_addition_bathtub}
+  - id: A44
+    section: H.1
+    claim: Training an adder to convergence isolates its basins
+    measures: the share of states midway between neighbouring basins, in the converged adder minus the early one
+    figure: addition_fig16
+    paper_value: more isolated basins
+    models: named
+    of: [adder-converged 3x10]
+    test: {table: addition_geometry, statistic: value, rows: "statistic == 'between_basins'", minus: {source: adder-early 3x10}, within: [-1, 0], limits: [-1, 1]}
+    on_null: {name: states dealt out at random, table: null_addition_geometry}
   - id: A50
     section: ours
     claim: A noisy potential predicts signed errors better than a rate for each true carry
@@ -182,3 +192,31 @@ addition:
     paper_value: not tested
     test: {table: addition_accounts, statistic: potential_lead, rows: "account == 'bathtub'", within: [0, .inf]}
     on_null: {name: "errors drawn from the paper's bathtub, as fitted", table: null_addition_accounts}
+  - id: A55
+    section: ours
+    claim: With five digits too, the noise level is higher with four operands than with three
+    measures: σ with four operands minus σ with three
+    figure: addition_noise
+    paper_value: tested with ten digits
+    test:
+      table: addition_bathtub
+      statistic: sigma
+      any_task: true
+      rows: operands == 4 and digits == 5
+      minus: {rows: operands == 3 and digits == 5}
+      within: [0, .inf]
+    on_null: {name: errors at random rows, table: null_addition_bathtub}
+  - id: A56
+    section: ours
+    claim: With five digits too, the noise level is higher with five operands than with four
+    measures: σ with five operands minus σ with four
+    figure: addition_noise
+    paper_value: tested with ten digits
+    test:
+      table: addition_bathtub
+      statistic: sigma
+      any_task: true
+      rows: operands == 5 and digits == 5
+      minus: {rows: operands == 4 and digits == 5}
+      within: [0, .inf]
+    on_null: {name: errors at random rows, table: null_addition_bathtub}

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from arithlens.addition.activations import Activations
+from arithlens.addition.activations import digit_states
 from arithlens.addition.shape_variance import interior_states, variance_table
 from arithlens.jobs.job import Job
 
 
 def compare_untrained(job: Job, untrained: Path, seed: int) -> None:
     """Fit the hypotheses in the last quarter of the layers, which is all that claims read."""
-    stored = Activations(untrained / "natural", all_rows=True)
+    stored = digit_states(untrained)
     (rows, read), depth = interior_states(stored), stored.notes["depth"]
     late = [layer for layer in stored.notes["layers"] if layer + 1 > 0.75 * depth]
     variance = variance_table(rows, ((layer, read(layer)) for layer in late), seed)

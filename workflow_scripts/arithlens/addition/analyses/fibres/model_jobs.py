@@ -5,14 +5,14 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
-from arithlens.addition.activations import Activations
+from arithlens.addition.activations import digit_states
 from arithlens.addition.analyses.fibres.swaps import Subspaces, swap_table, swapped_layers
 from arithlens.addition.shape_designs import Design
 from arithlens.addition.shape_variance import interior_states, variance_table
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.diagnosis.scoring import interior
 from arithlens.jobs.job import Job, Loading
-from arithlens.settings.addition import Swaps
+from arithlens.settings.analyses import Swaps
 from arithlens.settings.prompt import Prompt
 
 
@@ -25,7 +25,7 @@ def compare_shapes(
     swaps: Swaps,
     seed: int,
 ) -> None:
-    stored = Activations(states / "natural", all_rows=True)
+    stored = digit_states(states)
     layers, depth = stored.notes["layers"], stored.notes["depth"]
     rows, read = interior_states(stored)
     by_layer = ((layer, read(layer)) for layer in tqdm(layers, desc="fitting", unit="layer"))

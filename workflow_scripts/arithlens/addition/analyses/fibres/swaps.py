@@ -119,9 +119,9 @@ def swap_outcomes(
 ) -> pd.DataFrame:
     """Return a row per prompt, layer and swap. Prompts 2k and 2k + 1 are each other's donors.
 
-    `gain` is the rise in the logit of the donor's digit over that of the prompt's own, and `gap`
-    the rise from the prompt's plain run to the donor's. `moved` is whether the donor's digit leads
-    the ten.
+    `digit_tokens` has each prompt's ten. `gain` is the rise in the logit of the donor's digit over
+    that of the prompt's own, and `gap` the rise from the prompt's plain run to the donor's. `moved`
+    is whether the donor's digit leads the ten.
     """
 
     def work(pairs: list[int]) -> pd.DataFrame:
@@ -132,7 +132,7 @@ def swap_outcomes(
         original, wanted = digits[at], digits[at][donors]
 
         def read(final: Tensor) -> tuple[np.ndarray, np.ndarray]:
-            logits = subject.logits(final, digit_tokens).cpu().numpy()
+            logits = subject.logits(final, digit_tokens[at.tolist()]).cpu().numpy()
             return logits[order, :, wanted] - logits[order, :, original], logits.argmax(-1)
 
         before, parts = read(plain.final)[0], []
@@ -160,7 +160,8 @@ def swap_outcomes(
     swaps = 1 + 4 * len(BASELINES)
     lengths = [2 * (len(prompt) + swaps) for prompt in prompts[::2]]
     kinds = [len(prompt) for prompt in prompts[::2]]
-    return pd.concat(by_length(lengths, subject.batch_tokens, work, kinds), ignore_index=True)
+    kept = subject.parts.by_batch(list(prompts[::2]), work)
+    return pd.concat(by_length(lengths, subject.batch_tokens, kept, kinds), ignore_index=True)
 
 
 def swap_rows(outcomes: pd.DataFrame, spaces: Subspaces) -> Iterator[Row]:
@@ -203,6 +204,6 @@ def swap_table(
     if len(pairs) < 2 * FEWEST_PAIRS:
         print(f"Only {len(pairs) // 2} pairs match. Raise the task's problems, or swaps.pairs.")
         return pd.DataFrame()
-    tokens, digits = subject.tensor(form.digit_tokens), pairs.digit.to_numpy()
+    tokens, digits = subject.tensor(form.endings(pairs.lead)), pairs.digit.to_numpy()
     outcomes = swap_outcomes(subject, tokens, pairs.ids.tolist(), digits, subspaces, seed)
     return tabulate(outcomes, ["layer"], lambda at: swap_rows(at, subspaces[at.layer.iloc[0]]))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from arithlens.addition.activations import Activations
+from arithlens.addition.activations import digit_states
 from arithlens.addition.analyses.geometry.dimension import dimension_table
 from arithlens.addition.analyses.geometry.native_space import (
     geometry_statistics,
@@ -22,7 +22,7 @@ from arithlens.addition.analyses.geometry.projections import (
 )
 from arithlens.addition.selections import selections, stacked
 from arithlens.jobs.job import Job
-from arithlens.settings.addition import Geometry
+from arithlens.settings.analyses import Geometry
 from arithlens.stats.seeds import stream
 
 
@@ -31,7 +31,7 @@ def map_geometry(job: Job, states: Path, geometry: Geometry, position: int, seed
 
     Only the main selection has nulls, and tables with a row for each state.
     """
-    stored = Activations(states / "stratified", all_rows=True)
+    stored = digit_states(states, "stratified")
     main, *variants = selections(stored.rows, position, seed)
 
     def native(rows: pd.DataFrame, points: np.ndarray) -> dict[str, pd.DataFrame]:
@@ -61,7 +61,7 @@ def map_layers(job: Job, states: Path, geometry: Geometry, position: int, seed: 
 
     The UMAP and the dimension are costly, so they take only as many rows as there are problems.
     """
-    stored = Activations(states / "stratified", all_rows=True)
+    stored = digit_states(states, "stratified")
     chosen = selections(rows := stored.layer_rows, position, seed)
     main, count, layers, parts = chosen[0], rows.problem.nunique(), {}, []
     for layer, selection in product(stored.notes["layers"], chosen):

@@ -24,6 +24,8 @@ from arithlens.stats.intervals import (
 
 NEIGHBOURS = 10
 FEWEST_ROWS = 5
+# A state lies between two nodes if it is in the middle third of the way from one to the other.
+MIDDLE = (1 / 3, 2 / 3)
 
 
 def cosine_distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -76,6 +78,20 @@ def _error_progress(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.
     return pd.Series(slid, problems, float)
 
 
+def between_basins(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.Series:
+    """Return, by problem, whether each row of two neighbouring nodes lies between them.
+
+    If the states follow the potential evenly, a sixth do. If the basins are isolated, none does.
+    """
+    found = [pd.Series(dtype=float)]
+    for (trajectory, carry), start in nodes.items():
+        if (end := nodes.get((trajectory, carry + 1))) is not None:
+            pair = rows[(rows.raw_sum % 10 == trajectory) & rows.carry.isin([carry, carry + 1])]
+            along = pd.Series(progress(states[pair.index], start, end), pair.problem)
+            found.append(along.between(*MIDDLE).astype(float))
+    return pd.concat(found)
+
+
 def _ordering(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.DataFrame:
     """Return the ranks of potential and of progress along the trajectory, within each stable node.
 
@@ -105,6 +121,7 @@ def geometry_statistics(
     at_anchor = (states @ normalize(anchors).T).argmax(1) == rows.emitted
     slid, order = _error_progress(rows, states, nodes), _ordering(rows, states, nodes)
     ordering = correlation(order.problem, order.potential, order.progress)
+    between = between_basins(rows, states, nodes)
     pooled = purities(rows, pooled_states(rows, states), ["emitted", "carry"])
 
     def row(name: str, n: int, value: Row, chance: float = np.nan) -> Row:
@@ -116,6 +133,7 @@ def geometry_statistics(
             row("nearest_anchor", len(rows), mean_summary("value", rows.problem, at_anchor), 0.1),
             row("error_progress", len(slid), mean_summary("value", slid.index, slid)),
             row("potential_ordering", len(order), summary("value", ordering), 0),
+            row("between_basins", len(between), mean_summary("value", between.index, between)),
             row("wrap_gap", len(rows), summary("value", wrap_gap(rows, states)), 1),
             *purities(with_causes(rows), states, ["column", "handed_on"]),
             *({**purity, "statistic": f"pooled_{purity['statistic']}"} for purity in pooled),

@@ -14,7 +14,7 @@ from umap import UMAP, AlignedUMAP
 
 from arithlens.addition.analyses.geometry.fidelity import table4
 from arithlens.addition.analyses.geometry.fragments import pooled_states
-from arithlens.settings.addition import Geometry
+from arithlens.settings.analyses import Geometry
 from arithlens.stats.seeds import stream
 
 FEWEST_POINTS = 10

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arithlens.addition.task.number_tokens import Groups
 from arithlens.arithmetic.columns import carry, carry_bounds, raw_sum, sum_length
 from arithlens.stats.seeds import stream
 
@@ -32,15 +33,19 @@ def _lengths(operands: np.ndarray) -> np.ndarray:
     return np.where(operands < 0, -1, 1) * sum_length(abs(operands)[..., None])
 
 
-def like_problems(operands: np.ndarray, position: int) -> tuple[np.ndarray, int]:
+def like_problems(
+    operands: np.ndarray, position: int, groups: Groups | None = None
+) -> tuple[np.ndarray, int]:
     """Return the problems of the commonest shape whose earlier digits no carry can change.
 
     They share their signs and lengths, so a token has one role in all of them. The place of the
-    studied digit is returned with them.
+    studied digit is returned with them: with `groups`, that of the last in its token.
     """
     shapes = np.column_stack([_lengths(operands), sum_length(operands)])
     distinct, counts = np.unique(shapes, axis=0, return_counts=True)
     shape = distinct[counts.argmax()]
+    if groups and position < shape[-1]:
+        position = groups.span(shape[-1], position)[-1]
     operands, place = operands[(shapes == shape).all(1)], int(shape[-1]) - 1 - position
     if place < 1:
         return operands[:0], 0

@@ -12,7 +12,7 @@ from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import operands_of
 from arithlens.io.storage import load_table
 from arithlens.jobs.job import Job, Loading
-from arithlens.settings.addition import Pairs
+from arithlens.settings.analyses import Pairs
 from arithlens.settings.prompt import Prompt
 
 
@@ -26,13 +26,14 @@ def follow_carry(
     position: int,
     seed: int,
 ) -> None:
-    operands, place = like_problems(operands_of(load_table(problems).expression), position)
+    subject = job.open_subject(checkpoint, loading)
+    form, drawn = SumFormat.of(subject, prompt), operands_of(load_table(problems).expression)
+    operands, place = like_problems(drawn, position, form.fixed_groups)
     kinds = minimal_pairs(operands, place, pairs.problems, seed)
     if not kinds:
         job.save_tables(dict.fromkeys(job.tables, pd.DataFrame()))
         return
-    subject = job.open_subject(checkpoint, loading)
-    digit = StudiedDigit(subject, SumFormat.of(subject, prompt), place)
+    digit = StudiedDigit(subject, form, place)
     measured = measure_gaps(kinds, place, digit.logits)
     table, path = pairs_table(measured, place), pd.DataFrame()
     for gaps in measured:
@@ -43,4 +44,4 @@ def follow_carry(
         "addition_carry_path": path,
         "addition_carry_summary": carry_summary(table, path, subject.layers),
     }
-    job.save_tables(tables, position=position)
+    job.save_tables(tables, position=len(str(operands[0].sum())) - 1 - place)

@@ -53,13 +53,16 @@ class StudiedDigit:
             owner = f"{ORDINALS[reaching[operand]]} operand's"
             roles[position] = f"{owner} next column{names[statement]}"
         answer = len(self.form.encode([self.form.render(operands)])[0])
+        groups, digits = self.form.fixed_groups, len(str(abs(operands[reaching[-1]])))
+        later = len(groups.widths(digits - groups.span(digits, digits - self.place).stop))
+        in_operand, in_answer = ("column", "digit") if groups.size == 1 else ("token", "token")
         for position in range(changed[-1] + 1, len(pair.base)):
-            if (column := position - changed[-1] + 1) <= self.place:
-                roles[position] = f"{owner} column {column}{names[statement]}"
+            if (distance := position - changed[-1]) <= later:
+                roles[position] = f"{owner} {in_operand} {distance + 1}{names[statement]}"
             elif position < answer:
                 roles[position] = f"token {self.subject.text.decode([pair.base[position]])!r}"
             else:
-                roles[position] = f"answer's digit {position - answer}"
+                roles[position] = f"answer's {in_answer} {position - answer}"
         return roles | {len(pair.base) - 1: LAST}
 
 
@@ -76,15 +79,14 @@ def clearest(gaps: Gaps, place: int, count: int) -> np.ndarray:
 
 def carry_path(digit: StudiedDigit, gaps: Gaps, count: int) -> pd.DataFrame:
     """Patch the residual by layer and role, and each head and MLP at the last token."""
-    subject, tokens = digit.subject, digit.form.digit_tokens
+    subject, form = digit.subject, digit.form
     chosen = clearest(gaps, digit.place, count)
     if not len(chosen):
         return pd.DataFrame()
     bases, donors = (digit.prompts(side[chosen]) for side in (gaps.pairs.base, gaps.pairs.donor))
-    pairs = [
-        Contrast(base, donor, (tokens[without], tokens[carried]))
-        for base, donor, (without, carried) in zip(bases, donors, gaps.digits[chosen], strict=True)
-    ]
+    endings = form.endings(form.lead(row, digit.place) for row in gaps.pairs.base[chosen].tolist())
+    answers = np.take_along_axis(np.array(endings), gaps.digits[chosen], 1).tolist()
+    pairs = list(map(Contrast, bases, donors, map(tuple, answers)))
     roles, last = digit.roles(pairs[0], gaps.pairs.base[chosen[0]].tolist()), len(bases[0]) - 1
     layers = range(subject.layers)
     # After the last block, no token but the last can matter.

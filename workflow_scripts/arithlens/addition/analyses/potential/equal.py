@@ -4,14 +4,18 @@ A potential is ten times the next column's sum plus the second column's, so the 
 ramp, and at every sum of the next. In any chain, it acts as a step between 9 and 10.
 """
 
+import itertools
+from collections.abc import Callable
 from functools import cache
-from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from arithlens.addition.carry.rows import Reader, is_open, logit_gap
 from arithlens.arithmetic.columns import raw_sum, sum_length
+from arithlens.arithmetic.problems import has_kind
+from arithlens.errors import InputError
+from arithlens.settings.addition import Kind
 from arithlens.stats.intervals import resample, summaries, summary
 from arithlens.stats.patch_effects import LEAST_GAP
 from arithlens.stats.seeds import stream
@@ -23,13 +27,15 @@ VARIANTS = np.array([(0, 2), (0, 6), (0, 12), (0, 16), (1, 2), (1, 6)])
 OFFSETS = np.arange(-5, 3)
 # At these, a chain that looks ahead may have to read the second column.
 NEAR = (-2, -1)
+# Draws for each context.
+MOST_TRIES = 5000
 
 
 @cache
 def _columns(operands: int, total: int) -> np.ndarray:
     """Return up to a few thousand ways in which the operands' digits can sum to `total`."""
     if operands <= 4:
-        digits = np.array(list(product(range(10), repeat=operands)))
+        digits = np.array(list(itertools.product(range(10), repeat=operands)))
         return np.asarray(digits[digits.sum(1) == total])
     units = np.full(operands, 9)
     return stream("columns", total).multivariate_hypergeometric(units, total, 4096)
@@ -39,11 +45,27 @@ def _with_column(problem: np.ndarray, place: int, digits: np.ndarray) -> np.ndar
     return np.asarray(problem + (digits - problem // 10**place % 10) * 10**place)
 
 
-def draw_contexts(operands: int, digits: int, count: int, seed: int) -> pd.DataFrame:
-    """Return six rows for each context, which differ only in the two columns right of a `place`."""
+def draw_contexts(
+    operands: int,
+    digits: int,
+    count: int,
+    seed: int,
+    kind: Kind = "add",
+    widths: Callable[[int], list[int]] = lambda length: [1] * length,
+) -> pd.DataFrame:
+    """Return six rows for each context, which differ only in the two columns right of a `place`.
+
+    That place ends a token. `widths` gives the digits in each token of a sum of some length.
+    """
     rng, rows = stream(seed, "equal potentials"), list[tuple[object, ...]]()
-    while len(rows) < count * len(VARIANTS):
-        context = len(rows) // len(VARIANTS)
+    for tries in itertools.count():
+        if (context := len(rows) // len(VARIANTS)) == count:
+            break
+        if tries > MOST_TRIES * (1 + context):
+            raise InputError(
+                f"In these sums of {digits} digits, no token ends two or more columns before the "
+                "units. Give the test longer operands."
+            )
         problem = rng.integers(10 ** (digits - 1), 10**digits, operands)
         # The first column has no zeros, so it is used only if there is no other.
         place, offset = int(rng.integers(2, max(3, digits - 1))), OFFSETS[context % len(OFFSETS)]
@@ -56,7 +78,12 @@ def draw_contexts(operands: int, digits: int, count: int, seed: int) -> pd.DataF
         nexts = [_with_column(problem, place - 1, column) for column in (lower, raised)]
         sums = np.array([_with_column(nexts[more], place - 2, seconds[s]) for more, s in VARIANTS])
         places = np.full(len(sums), place)
-        if is_open(sums, places).all() and np.ptp(sum_length(sums)) == 0:
+        length, is_usable = sum_length(sums), is_open(sums, places) & has_kind(sums, digits, kind)
+        if (
+            is_usable.all()
+            and np.ptp(length) == 0
+            and length[0] - place in np.cumsum(widths(length[0]))
+        ):
             below = (raw_sum(problem, place) + (total - offset) // 10 - 1) % 10
             rows += [(context, offset, place, below, each) for each in sums]
     return pd.DataFrame(rows, columns=["context", "offset", "place", "below", "operands"])

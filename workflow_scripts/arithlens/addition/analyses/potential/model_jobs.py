@@ -18,15 +18,12 @@ from arithlens.addition.carry.passes import Passes, store_passes
 from arithlens.addition.carry.reading import digit_logits
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import operands_of
-from arithlens.io.storage import is_whole, load_arrays, save_arrays
+from arithlens.io.storage import save_arrays
 from arithlens.jobs.job import Job, Loading
 from arithlens.models.interventions.interchange import Training
 from arithlens.settings.addition import drawn_shape
 from arithlens.settings.prompt import Prompt
 from arithlens.stats.seeds import derive_seed
-
-# A killed job loses at most this many contexts.
-CONTEXTS_KEPT = 40
 
 
 def compare_potentials(
@@ -39,14 +36,13 @@ def compare_potentials(
     seed: int,
 ) -> None:
     subject = job.open_subject(checkpoint, loading)
-    read = partial(digit_logits, subject, SumFormat.of(subject, prompt))
-    drawn, gaps = draw_contexts(*drawn_shape(shape)[:2], contexts, seed), []
-    for number, some in drawn.groupby(drawn.context // CONTEXTS_KEPT):
-        if not is_whole(path := job.scratch / f"{number}.safetensors"):
-            save_arrays(path, {"gaps": measure_gaps(some, read)})
-        gaps.append(load_arrays(path)["gaps"])
-    null = potential_tables(drawn, measure_gaps(drawn, chain_logits))
-    job.save_tables(potential_tables(drawn, np.vstack(gaps)) | job.as_nulls(null))
+    form, (operands, digits, kind) = SumFormat.of(subject, prompt), drawn_shape(shape)
+    drawn = draw_contexts(operands, digits, contexts, seed, kind, form.fixed_groups.widths)
+    tables, null = (
+        potential_tables(drawn, measure_gaps(drawn, read))
+        for read in (partial(digit_logits, subject, form), chain_logits)
+    )
+    job.save_tables(tables | job.as_nulls(null))
 
 
 def learn_carry(

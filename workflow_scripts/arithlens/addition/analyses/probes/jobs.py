@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from arithlens.addition.activations import Activations
+from arithlens.addition.activations import Activations, digit_states
 from arithlens.addition.analyses.probes.custom import custom_probe_table
 from arithlens.addition.analyses.probes.layers import lens_table
 from arithlens.io.plugins import load_function
@@ -11,7 +11,7 @@ from arithlens.settings.addition import ProbeTarget
 
 
 def probe_lens(job: Job, states: Path, untrained: Path, seed: int) -> None:
-    stored, control = (Activations(path / "natural", all_rows=True) for path in (states, untrained))
+    stored, control = digit_states(states), digit_states(untrained)
     table = lens_table(stored, control, seed)
     job.save_tables({"addition_lens": table}, layers=stored.notes["depth"])
 

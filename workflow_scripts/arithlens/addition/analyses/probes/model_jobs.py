@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from arithlens.addition.activations import Activations
+from arithlens.addition.activations import digit_states
 from arithlens.addition.analyses.probes.final_state import raw_sum_tables, table1
 from arithlens.addition.analyses.probes.layers import layer_probe_table
 from arithlens.addition.probing.mlp_probe import fit_mlp
 from arithlens.addition.selections import selections, stacked
 from arithlens.jobs.job import Job
-from arithlens.settings.addition import Probes
+from arithlens.settings.analyses import Probes
 
 
 def probe_final(
@@ -19,11 +19,11 @@ def probe_final(
 
     Only the main selection has a null, and a row for each error.
     """
-    stored, random = (
-        Activations(path / "stratified", all_rows=True) for path in (states, untrained)
-    )
+    stored, random = (digit_states(path, "stratified") for path in (states, untrained))
     fit, operands = partial(fit_mlp, settings=probes, seed=seed), stored.notes["operands"]
-    chosen, parts = selections(stored.rows, position, seed), []
+    # The control may have read only the first of the problems.
+    shared = stored.rows[: len(random.rows)]
+    chosen, parts = selections(shared, position, seed), []
     for selection in chosen:
         rows = selection.rows
         final, control = (selection.states(s, "normed", holds_out=True) for s in (stored, random))
@@ -38,6 +38,6 @@ def probe_final(
 
 
 def probe_layers(job: Job, states: Path, untrained: Path, probes: Probes, seed: int) -> None:
-    stored, control = (Activations(path / "natural", all_rows=True) for path in (states, untrained))
+    stored, control = digit_states(states), digit_states(untrained)
     table = layer_probe_table(stored, control, partial(fit_mlp, settings=probes, seed=seed), seed)
     job.save_tables({"addition_layer_probes": table}, layers=stored.notes["depth"])

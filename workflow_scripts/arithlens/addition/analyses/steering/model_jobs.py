@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from arithlens.addition.activations import Activations
+from arithlens.addition.activations import digit_states
 from arithlens.addition.analyses.steering.pushes import steering_tables
 from arithlens.addition.task.prompting import SumFormat
 from arithlens.jobs.job import Job, Loading
@@ -21,8 +21,8 @@ def steer_carry(
     seed: int,
 ) -> None:
     subject = job.open_subject(checkpoint, loading)
-    digits = subject.tensor(SumFormat.of(subject, prompt).digit_tokens)
-    rows, final = Activations(states / "stratified", all_rows=True).read("final", position)
+    rows, final = digit_states(states, "stratified").read("final", position)
+    digits = subject.tensor(SumFormat.of(subject, prompt).endings(rows.lead)).view(-1, 10)
     tables, nulls = (
         steering_tables(subject, digits, rows, final, raw_sum, carry, seed, fixed_carry)
         for fixed_carry in (False, True)

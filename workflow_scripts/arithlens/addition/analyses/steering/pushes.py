@@ -23,7 +23,7 @@ def logit_shift(
 ) -> np.ndarray:
     """Return the second token's logit minus the first's at state + alpha * direction.
 
-    The result is [rows, alphas].
+    `tokens` is [rows, 2], and the result [rows, alphas].
     """
     start, step = (subject.unembedding.new_tensor(array) for array in (states, direction))
     logits = torch.stack(
@@ -70,8 +70,8 @@ def steering_tables(
 ) -> dict[str, pd.DataFrame]:
     """Steer every row on the trajectory whose carry and emitted digit are those of either node.
 
-    `fixed_carry` is the null: a push as long between the same two digits, which changes the raw sum
-    and not the carry.
+    `digit_tokens` has each row's ten. `fixed_carry` is the null: a push as long between the same
+    two digits, which changes the raw sum and not the carry.
     """
     nodes = stable_nodes(rows, states)
     if not {(raw_sum, carry), (raw_sum, carry + 1)} <= nodes.keys():
@@ -86,12 +86,11 @@ def steering_tables(
     at_a_node = (rows.raw_sum % 10 == raw_sum) & rows.carry.isin([carry, carry + 1])
     eligible = at_a_node & rows.emitted.isin(digits)
     rows, states = rows[eligible].reset_index(drop=True), states[eligible]
+    tokens = digit_tokens[np.flatnonzero(eligible).tolist()][:, digits]
 
     noise = stream(seed, "random directions").normal(size=(RANDOM_DIRECTIONS, len(direction)))
     noise *= distance / np.linalg.norm(noise, axis=1, keepdims=True)
-    shifts = np.stack(
-        [logit_shift(subject, states, v, digit_tokens[digits]) for v in (direction, *noise)]
-    )
+    shifts = np.stack([logit_shift(subject, states, v, tokens) for v in (direction, *noise)])
     flips = np.apply_along_axis(flip_point, 2, shifts)
 
     def curves(group: pd.DataFrame) -> Iterator[Row]:
