@@ -61,7 +61,8 @@ def test_steering_goes_from_a_borrow_to_none(borrowing, digit_writer):
     # Each state is one that the model reads as the row's emitted digit.
     readout = (digit_writer.unembedding[tokens] * digit_writer.norm.weight).numpy()
     states = np.linalg.pinv(readout).T[rows.emitted]
-    found = steering_tables(digit_writer, tokens, rows, states, 0, -1, 0)["addition_steering"]
+    each = tokens.expand(len(rows), -1)
+    found = steering_tables(digit_writer, each, rows, states, 0, -1, 0)["addition_steering"]
     assert found[["from_digit", "to_digit", "flipped"]].to_numpy().tolist() == [[9, 0, 1]]
     assert found.stable_flip[0] == pytest.approx(0.5, abs=0.01)
 

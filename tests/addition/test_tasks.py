@@ -95,10 +95,10 @@ def test_a_files_rows_are_those_of_its_states_and_both_give_its_most_operands_an
     assert load_rows(stratified).empty
 
 
-def test_merged_digits_are_refused_before_states_are_stored_for_other_analyses(tmp_path):
+def test_freely_merged_digits_are_refused_before_states_are_stored_for_other_analyses(tmp_path):
     read(tmp_path, ["1 + 2"])
     with pytest.raises(InputError, match=r"merges digits.*analyses: \[\]"):
-        extract(tmp_path, tiny.grouping_tokenizer(), {"natural": (1, 1)})
+        extract(tmp_path, tiny.tokenizer([("1", "2")]), {"natural": (1, 1)})
     assert not list(tmp_path.rglob("shard-*"))
 
 

@@ -57,7 +57,7 @@ def from_file(**changes):
         (task(steer_carry=-1), "only a subtraction carries -1"),
         (task(name="mine"), "describe a file"),
         (task(file="absent.csv"), r"file absent\.csv does not exist"),
-        (task(file=__file__), "leave out operands, digits and operation"),
+        (task(file=__file__), "leave out operands, digits, operation and result"),
         (from_file(analyses=["lens", "pairs"]), "cannot have pairs"),
         (from_file(encoding="utf-9"), "'utf-9' is no encoding"),
         (

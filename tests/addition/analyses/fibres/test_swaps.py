@@ -27,7 +27,7 @@ def test_a_swap_equals_plain_hooks(tiny_subject, rng):
     prompts = [(5, 6, 7), (9, 8, 7), (1, 2, 3, 4), (4, 3, 2, 4), (20, 21, 7), (30, 31, 7)]
     digits, tokens = np.array([1, 4, 0, 9, 3, 2]), tiny_subject.tensor(range(10, 20))
     spaces = some_subspaces(rng)
-    found = swap_outcomes(tiny_subject, tokens, prompts, digits, {0: spaces}, 0)
+    found = swap_outcomes(tiny_subject, tokens.expand(6, -1), prompts, digits, {0: spaces}, 0)
     found = found.query("kind == 'recovered'").sort_values("pair", kind="stable")
     plain = [oracles.full_pass(tiny_subject, prompt) for prompt in prompts]
     for name, basis in {"fibres": spaces.bases["fibres"], "whole": np.eye(32)}.items():
@@ -93,11 +93,12 @@ def test_pairs_share_a_context_and_no_problem(planted):
 
 def test_the_whole_state_after_the_last_block_moves_all_of_the_gap(digit_writer, planted, rng):
     form, spaces = SumFormat.of(digit_writer, PAPER_PROMPT), {1: some_subspaces(rng)}
-    table = swap_table(digit_writer, form, planted[0][:60], spaces, 10, 0).set_index("subspace")
+    rows = planted[0].assign(lead="")
+    table = swap_table(digit_writer, form, rows[:60], spaces, 10, 0).set_index("subspace")
     assert table.recovered["whole"] == pytest.approx(1)
     assert table.n["whole"] == 10
     for few in (0, 5):
-        assert swap_table(digit_writer, form, planted[0][:few], spaces, 10, 0).empty
+        assert swap_table(digit_writer, form, rows[:few], spaces, 10, 0).empty
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,8 @@ def test_the_control_changes_the_digit_and_not_the_carry(operands, operation, ca
 
     def pushed(fixed_carry):
         seen.clear()
-        tables = steering_tables(subject, torch.arange(10), rows, states, 3, carry, 0, fixed_carry)
+        tokens = torch.arange(10).expand(len(rows), -1)
+        tables = steering_tables(subject, tokens, rows, states, 3, carry, 0, fixed_carry)
         step = (seen[1] - seen[0])[0].numpy() / (ALPHAS[1] - ALPHAS[0])
         return tables["addition_steering"].iloc[0], step
 
