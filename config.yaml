@@ -126,15 +126,17 @@ addition:
   # Each model's tasks; the first is the one that its figures show. A model that is not named here
   # gets `default`. A task has:
   #   operands, digits   the shape of its problems
+  #   result             fits or outgrows: only sums as long as their operands, or only longer ones
   #   problems           how many are drawn uniformly; the bathtub is always fitted to these
   #   stratified         how many more are drawn with equal (carry, digit) cells at `position`
-  #                      (default: as many, up to 1000)
+  #                      (default: as many, up to 1000; with 0, the others serve in their place)
   #   layer_problems     how many of each kind have their states stored at every layer (up to 500)
   #   position           the digit studied, from the left (default: 4, or the second in a short sum)
   #   steer_raw_sum, steer_carry   steer on this trajectory, from this carry to the next
   #   analyses           any of geometry, probes, layers, lens, steering, correction, pairs, fibres
-  #                      (default: all)
+  #                      and, with a result, misalignment (default: all)
   #   prompt             its own, in place of the one above: some of those keys, or the whole text
+  #   correction, pairs, swaps   some of those sections' keys, in place of the ones below
   tasks:
     default:
       - {operands: 3, digits: 10, problems: 2000, stratified: 1000, layer_problems: 500}
@@ -172,6 +174,7 @@ addition:
     max_delta: 0.2        # the tolerance is swept from 0 to this, and further while the widest is best
     delta_step: 0.01
     strengths: [0, 0.25, 0.5, 0.75, 1.0]  # the steering baseline's choices of lambda
+    problems: null        # the most test problems that are decoded; null for all
     transfer_problems: 100  # per length that the probes were not fitted on
     fits: 5               # the probes are fitted this often, so that intervals cover their random start
   pairs:                  # minimal pairs: one column to the right of the studied digit is changed

@@ -54,7 +54,7 @@ addition:
     smollm2-360m:
       - {operands: 2, digits: 5, problems: 4000, stratified: 1000, layer_problems: 500, position: 2}
     smollm2:
-      - {operands: 2, digits: 3, problems: 3000, stratified: 2500, layer_problems: 500}
+      - {operands: 2, digits: 3, problems: 2000, stratified: 1000, layer_problems: 500}
     smollm2-1.7b:
       - {operands: 3, digits: 4, problems: 2000, stratified: 500, layer_problems: 250, position: 2}
       - {operands: 2, digits: 6, problems: 2000, analyses: []}

@@ -21,7 +21,7 @@ from arithlens.addition.extraction import trace_addition
 from arithlens.addition.selections import selections
 from arithlens.addition.shards import extract_shards
 from arithlens.addition.task.prompting import SumFormat, digit_anchors
-from arithlens.arithmetic.problems import natural_problems, problem_table
+from arithlens.arithmetic.problems import natural_problems, problem_table, stratified_problems
 from arithlens.errors import InputError
 from arithlens.settings.prompt import PAPER_PROMPT
 from simulated import MLP
@@ -161,3 +161,9 @@ def test_equal_potentials_are_drawn_where_a_token_ends(group_writer, form):
 def test_the_direction_says_why_it_needs_a_token_for_each_digit(group_writer, form, tmp_path):
     with pytest.raises(InputError, match=r"3 to a token.*neighbours.*direction: null"):
         store_passes(group_writer, form, np.array(PROBLEMS), 0, tmp_path)
+
+
+@pytest.mark.parametrize(("result", "length"), [("fits", 4), ("outgrows", 5)])
+def test_a_task_with_a_result_draws_only_such_sums(result, length):
+    drawn = natural_problems(3, 4, 300, 0, result), stratified_problems(3, 4, 60, 2, 0, result)
+    assert {len(str(total)) for problems in drawn for total in problems.sum(1)} == {length}

@@ -30,7 +30,12 @@ RUNS[LATEST] = read_json(REFERENCE / "provenance.json")
 def estimates(run):
     """Return the long jobs of one run of the reference, with the estimate for its machine."""
     config, places = validate(RUNS[run]["config"]), RUNS[run]["ran_on"]
-    sizes, [place] = shipped_sizes() | network_sizes(config), places
+    sizes = shipped_sizes() | network_sizes(config)
+    on_gpu = {
+        job for place in places if place["device"].startswith("cuda") for job in place["jobs"]
+    }
+    on_cpu = [place for place in places if place["device"].startswith("cpu")]
+    [place] = on_cpu or [{"device": "cpu", "precision": "float32", "jobs": []}]
     costs = Costs(config, sizes, dict.fromkeys(sizes, place["precision"]), False)
 
     def estimate(name):
@@ -41,6 +46,7 @@ def estimates(run):
 
     # Some jobs shared their core with another.
     jobs = JOBS[(JOBS.run == run) & (JOBS.seconds > 90) & (JOBS.cpu_seconds > 0.6 * JOBS.seconds)]
+    jobs = jobs[~jobs.job.isin(on_gpu)]
     return jobs.assign(estimate=list(map(estimate, jobs.job)))
 
 
@@ -64,11 +70,15 @@ def test_a_newly_published_model_is_sized_by_its_files(tmp_path, monkeypatch):
     with Path(shutil.copy(REFERENCE / "jobs.csv", tmp_path)).open("a") as jobs:
         # It shared its core, and so used half as much CPU time.
         jobs.write("extract_states/mine/3x10,200,100,500,new\nmeasure_prompts/a/gpt2,1,1,1,lost\n")
+        jobs.write("follow_carry/mine/3x10,9,9,500,new\n")
     config = study({"models": {"mine": {"source": "model"}}}).model_dump(mode="json")
     lost = config | {"prompts": {"a": {"file": "gone.csv", "models": ["gpt2"]}}}
-    runs = {"new": {"config": config, "ran_on": []}, "lost": {"config": lost, "ran_on": []}}
+    gpu = {"device": "cuda (H100)", "precision": "float32", "jobs": ["follow_carry/mine/3x10"]}
+    runs = {"new": {"config": config, "ran_on": [gpu]}, "lost": {"config": lost, "ran_on": []}}
     reference_jobs.write_measured_jobs(tmp_path, runs, tmp_path)
-    [row] = pd.read_csv(tmp_path / "measured.csv").itertuples()
+    written = pd.read_csv(tmp_path / "measured.csv")
+    assert len(written) == 1 + len(durations.measured_jobs())
+    [row] = written.query("model == 'mine'").itertuples()
     assert (row.rule, row.model, row.width, row.seconds) == ("extract_states", "mine", 32, 130)
 
 

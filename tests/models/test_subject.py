@@ -184,3 +184,18 @@ def test_auto_precision_halves_only_what_would_crowd_a_gpu(monkeypatch):
     assert devices.pick_dtype("auto", torch.device("cuda"), 10**9) == torch.float32
     assert devices.pick_dtype("auto", torch.device("cuda"), 4 * 10**9) == torch.bfloat16
     assert devices.pick_dtype("auto", torch.device("cpu"), 4 * 10**9) == torch.float32
+
+
+def test_a_deep_model_is_checked_to_its_last_layer_and_a_view_stops_early():
+    config = tiny.CONFIGS["llama"](vocab_size=len(words := tiny.tokenizer()))
+    config.num_hidden_layers = 6
+    model = tiny.randomised(AutoModelForCausalLM.from_config(config))
+    subject = load_subject(model, tokenizer=words, device="cpu")
+    hidden = model(input_ids=tiny.IDS, output_hidden_states=True).hidden_states
+    torch.testing.assert_close(subject.first_layers(2).run(tiny.IDS).final, hidden[2])
+    tiny.assert_is(subject, model)
+    model.model.layers[5].register_forward_hook(
+        lambda _, given, output: output + given[0], prepend=True
+    )
+    with pytest.raises(InputError, match="failed its self-check"):
+        load_subject(model, tokenizer=words, device="cpu")

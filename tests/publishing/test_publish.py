@@ -14,6 +14,7 @@ from arithlens.publishing.lost_rows import lost_rows
 from arithlens.publishing.publish import OPEN_CLAIMS, add_run, publish
 from arithlens.publishing.rebuild import PublishedPlan, unpack
 from arithlens.publishing.reference import Reference
+from arithlens.publishing.same_experiment import relevant_settings
 from arithlens.report.origins import latest_places
 from arithlens.settings.study import validate
 from arithlens.spec.catalogue import included_by
@@ -225,7 +226,33 @@ def test_of_a_control_or_a_variant_only_what_is_judged_or_drawn_is_kept(tmp_path
     assert published.panels == plan.panels
 
 
-def test_a_model_with_a_job_undone_is_left_out(results, tmp_path):
+def test_a_pretrained_models_jobs_are_published_as_they_finish(results, tmp_path):
+    def finishing(folder, wanted):
+        run = another_run(results, tmp_path / folder, lambda config: None)
+        record = json.loads((run / "provenance.json").read_text())
+        record["finished"] = [file for file in record["finished"] if wanted in file]
+        (run / "provenance.json").write_text(json.dumps(record))
+        return run
+
+    reference = Reference()
+    for folder, job in (("a", "summarise_repair/distilgpt2"), ("b", "summarise_depth/distilgpt2")):
+        assert add_run(reference, finishing(folder, job), CATALOGUE) == ["distilgpt2, repair"]
+    assert {"repair_accuracy", "repair_elbow"} <= reference.parts.keys()
+    assert "repair_auc" not in reference.parts
+
+
+def test_only_the_settings_that_a_model_meets_make_another_experiment():
+    def differs(overlay, model, section):
+        a, b = (study(*each).model_dump(mode="json") for each in ([], [overlay]))
+        return relevant_settings(a, model, section) != relevant_settings(b, model, section)
+
+    more = {"repair": {"trained": {"sequences": 999}}}
+    assert differs(more, "sequence", "repair") and not differs(more, "distilgpt2", "repair")
+    fewer = {"addition": {"correction": {"problems": 9}}}
+    assert differs(fewer, "smollm2", "addition") and not differs(fewer, "smollm2-360m", "carry")
+
+
+def test_a_trained_network_with_a_job_undone_is_left_out(results, tmp_path):
     record = json.loads((results / "provenance.json").read_text())
     (tmp_path / "analyses").symlink_to(results / "analyses")
     undone = "results/smoke/analyses/steer_carry/adder-early/3x3/addition_steering.csv"
@@ -276,19 +303,15 @@ def test_every_seed_names_a_claims_conditions_alike():
 def test_each_published_run_has_the_full_presets_settings_and_all_fit_in_35_mb():
     folder = HOME / "results/reference"
     reference = Reference.read(folder, CATALOGUE)
-    for record in reference.runs.values():
-        config = record["config"]
-        part = {
-            key: {"models": config[key]["models"]} for key in ("repair", "language", "addition")
-        }
-        part["repair"]["untrained"] = config["repair"]["untrained"]
-        part["seeds"] = [seed for seed in study("full").seeds if seed in config["seeds"]]
-        sections = {analysis.section for analysis in CATALOGUE.analyses.values()} - {None}
-        part |= {section: None for section in sections if not config.get(section)}
-        ran, full = (each.model_dump() for each in (validate(config), study("full", part)))
-        # A run need not have known of models that it did not use.
-        full["models"] = {name: full["models"][name] for name in ran["models"]}
-        assert ran == full
+    full = study("full").model_dump(mode="json")
+    used = {
+        (part.run, part.units[0].model, CATALOGUE.part_of(table))
+        for table, parts in reference.parts.items()
+        for part in parts.values()
+    }
+    for run, model, section in used:
+        ran = validate(reference.runs[run]["config"]).model_dump(mode="json")
+        assert relevant_settings(ran, model, section) == relevant_settings(full, model, section)
     assert set(pd.read_csv(folder / "jobs.csv", dtype={"run": str}).run) == set(reference.runs)
     seeds = {tuple(identity.seeds) for identity in reference.identities if identity.seeds}
     assert seeds == {tuple(study("full").seeds)}

@@ -274,3 +274,40 @@ def test_the_default_carry_test_goes_with_its_model():
 def test_a_carry_test_that_cannot_run_is_refused(test, message):
     with pytest.raises(InputError, match=message):
         study("full", {"carry": test})
+
+
+def task_of(**given):
+    addition = study(
+        {"addition": {"tasks": {"smollm2": [{"operands": 2, "digits": 6} | given]}}}
+    ).addition
+    return addition, addition.tasks_of("smollm2")[0]
+
+
+def test_a_task_changes_only_the_keys_that_it_gives():
+    addition, task = task_of(pairs={"patched": 3}, correction={"problems": 7})
+    ours = addition.for_task(task)
+    assert (ours.pairs.patched, ours.pairs.problems) == (3, addition.pairs.problems)
+    assert (ours.correction.problems, ours.correction.fits) == (7, addition.correction.fits)
+    assert ours.swaps == addition.swaps and addition.correction.problems is None
+
+
+def test_without_stratified_problems_the_control_reads_the_first_natural_ones():
+    _, task = task_of(stratified=0, layer_problems=40, analyses=["geometry", "probes"])
+    assert task.counts(untrained=False) == {"natural": (2000, 0)}
+    assert task.counts(untrained=True) == {"natural": (40, 0)}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"result": "fits", "operation": "subtract"}, "never outgrows"),
+        ({"result": "fits", "operands": 5}, "nearly every sum"),
+        ({"result": "fits", "position": 6}, "no position 6"),
+        ({"analyses": ["misalignment"]}, "give result"),
+        ({"stratified": 0, "layer_problems": 0, "analyses": ["probes"]}, "probes need states"),
+        ({"pairs": {"pached": 3}}, "patched"),
+    ],
+)
+def test_an_impossible_task_is_named(given, message):
+    with pytest.raises(InputError, match=message):
+        task_of(**given)

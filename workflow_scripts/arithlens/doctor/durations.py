@@ -46,7 +46,7 @@ AVX512 = Speed(matmul=190e9)
 
 
 class Measured(BaseModel):
-    """The mean seconds of the reference's jobs of one rule, model, size, device and precision."""
+    """The mean seconds of published jobs of one rule, model, size, CPU and precision."""
 
     rule: str
     model: str
@@ -90,7 +90,7 @@ def estimate_seconds(job: Pending, costs: Costs, speed: Speed) -> float:
     if not job.has_torch:
         return slowness * (start + rest)
     core = AVX512 if "AVX512" in nearest.device else Speed()
-    then = _flops(core, nearest.device.startswith("cuda"), nearest.precision)
+    then = _flops(core, False, nearest.precision)
     on_gpu = costs.on_gpu and job.runs_model
     now = _flops(speed, on_gpu, costs.precision(job) if job.runs_model else "")
     return slowness * start + rest * then / now / (1 if on_gpu else job.threads**THREAD_EXPONENT)

@@ -37,7 +37,7 @@ def job_named(name: str, study: Study) -> Pending:
 def _rows(
     jobs: pd.DataFrame, record: Mapping[str, Any], sizes: Mapping[str, Size]
 ) -> Iterator[tuple]:
-    """Yield the fields of `Measured` for each job of one run."""
+    """Yield the fields of `Measured` for each job of one run, but for those that had a GPU."""
     study, places = validate(record["config"]), record["ran_on"]
     costs = Costs(study, {**sizes, **network_sizes(study)}, {}, False)
     ran_on = {name: (p["device"], p["precision"]) for p in places for name in p["jobs"]}
@@ -47,6 +47,8 @@ def _rows(
     for name, seconds in zip(jobs.job, alone, strict=True):
         job = job_named(name, study)
         model, (device, precision) = model_of(job) or "", ran_on.get(name, (cpu, ""))
+        if device.startswith("cuda"):
+            continue
         if model in study.models and model not in study.with_weights:
             model = ""
         # A run's folder can still hold jobs whose model or checkpoints have left its config.
@@ -74,7 +76,10 @@ def shipped_sizes() -> dict[str, Size]:
 
 
 def write_measured_jobs(reference: Path, runs: Mapping[str, Any], results: Path) -> None:
-    """Write the file anew. Models that it lacks are sized by the files that `results` fetched."""
+    """Write the file anew. Models that it lacks are sized by the files that `results` fetched.
+
+    It keeps its rows for each rule and model that the reference has not timed on a CPU.
+    """
     fetched = {pointer.name: of_fetched(pointer) for pointer in results.glob("models/*")}
     # The file keeps six digits of a size, and must follow from the reference with those alone.
     sizes = shipped_sizes() | {
@@ -83,4 +88,8 @@ def write_measured_jobs(reference: Path, runs: Mapping[str, Any], results: Path)
         if size
     }
     jobs = pd.read_csv(reference / "jobs.csv", dtype={"run": str})
-    save_table(MEASURED_JOBS, from_reference(jobs, runs, sizes))
+    table = from_reference(jobs, runs, sizes)
+    timed = set(zip(table.rule, table.model, strict=True))
+    kept = [job.model_dump() for job in measured_jobs() if (job.rule, job.model) not in timed]
+    table = pd.DataFrame([*table.to_dict("records"), *kept])
+    save_table(MEASURED_JOBS, table.sort_values(list(table)))

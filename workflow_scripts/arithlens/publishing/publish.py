@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from PIL import Image
@@ -22,8 +21,9 @@ from arithlens.publishing.doc_tables import with_tables
 from arithlens.publishing.lost_rows import lost_rows
 from arithlens.publishing.rebuild import PublishedPlan, rebuild, workers
 from arithlens.publishing.reference import INDEX, Part, Reference
+from arithlens.publishing.same_experiment import relevant_settings
 from arithlens.report.private_paths import scrubbed, without_folders
-from arithlens.settings.names import ADDERS, MASKED_ADDERS, SEQUENCE, ModelId
+from arithlens.settings.names import MASKED_ADDERS, NETWORKS, ModelId
 from arithlens.settings.study import Study, validate
 from arithlens.spec.catalogue import Catalogue
 from arithlens.spec.claims import identities
@@ -49,29 +49,12 @@ def job_costs(run: Path) -> pd.DataFrame:
     )
 
 
-def _relevant_settings(config: dict[str, Any], model: str, study: str) -> object:
-    """Return the parts of a config that affect one model's tables in one study, except `seeds`."""
-    if model == MASKED_ADDERS:
-        return [config[study], config["adder"], config["seed"]]
-    if study not in ("repair", "addition"):
-        own = config[study].get(model)
-        source = config["adder"] if model in ADDERS else config["models"].get(model)
-        return [own, config["addition"]["prompt"], config["seed"], source]
-    sections = ["repair", "language", "prompts"] if study == "repair" else ["addition"]
-    sections += {SEQUENCE: ["sequence", "finetune"], **dict.fromkeys(ADDERS, ("adder",))}.get(
-        model, []
-    )
-    lists, tasks = ("models", "untrained", "tasks", "local_copies"), config["addition"]["tasks"]
-    return [
-        *({k: v for k, v in config[name].items() if k not in lists} for name in sections),
-        config["seed"],
-        config["models"].get(model),
-        tasks.get(model, tasks["default"]) if study == "addition" else None,
-    ]
-
-
 def _finished(plan: Plan, files: set[str]) -> Iterator[tuple[str, str, list[tuple[str, Unit]]]]:
-    """Yield each study and model, with its tables' units for the seeds whose every job is done."""
+    """Yield each study and model, with the units of its tables that can be published.
+
+    Of a pretrained model, those are of every job that is done. A network that is trained here may
+    get other weights in another run, so all of a seed's jobs must be done.
+    """
     by_model: dict[tuple[str, str], list[tuple[str, Unit]]] = defaultdict(list)
     for name in (
         *plan.tables("repair", with_nulls=True),
@@ -80,9 +63,14 @@ def _finished(plan: Plan, files: set[str]) -> Iterator[tuple[str, str, list[tupl
         for unit in plan.units[name]:
             by_model[plan.catalogue.part_of(name), unit.model].append((name, unit))
     for (study, model), units in by_model.items():
-        lacking = {u.seed for name, u in units if plan.parts(name, [u])[0] not in files}
-        if done := [(name, unit) for name, unit in units if unit.seed not in lacking]:
-            yield study, model, done
+        made = [(name, unit) for name, unit in units if plan.parts(name, [unit])[0] in files]
+        lacking = {unit.seed for name, unit in units if (name, unit) not in made}
+        if model in (*NETWORKS, MASKED_ADDERS):
+            made = [(name, unit) for name, unit in made if unit.seed not in lacking]
+        # A table that several models share, as the baselines are, shows nothing of this one.
+        is_its_own = not lacking or any(model in unit.key for _, unit in made)
+        if made and is_its_own:
+            yield study, model, made
 
 
 def _should_publish(table: str, unit: Unit, catalogue: Catalogue) -> bool:
@@ -121,10 +109,10 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
             for part in reference.parts.get(name, {}).values()
             if {unit.model for unit in part.units} == {model}
         }
-        settings = _relevant_settings(record["config"], model, study)
+        settings = relevant_settings(record["config"], model, study)
         # Seeds run under different settings are not repeats of one experiment.
         settings_differ = any(
-            _relevant_settings(reference.runs[r]["config"], model, study) != settings
+            relevant_settings(reference.runs[r]["config"], model, study) != settings
             for r in earlier
         )
         if settings_differ:

@@ -10,10 +10,12 @@ from arithlens.addition.analyses.geometry.dimension import (
     participation_ratio,
 )
 from arithlens.addition.analyses.geometry.native_space import (
+    between_basins,
     geometry_statistics,
     trajectory_tables,
     v_table,
 )
+from arithlens.addition.nodes import stable_nodes
 
 
 def test_all_three_estimators_find_a_three_dimensional_cloud():
@@ -69,3 +71,13 @@ def test_without_structure_a_mixed_sample_has_a_trajectorys_dimension_and_the_wh
     found = table.query("estimator == 'participation ratio'").set_index("trajectory").dimension
     assert found["mixed"] == pytest.approx(found[:10].mean(), abs=1.5)
     assert found["all"] > found["mixed"] + 10
+
+
+def test_a_sixth_of_an_even_line_lies_between_basins_and_none_of_isolated_ones(rng):
+    potential = rng.uniform(0, 3, 30_000)
+    rows = pd.DataFrame({"problem": range(30_000), "raw_sum": 3, "carry": potential.astype(int)})
+    rows["error"] = "none"
+    for along, expected in ((potential, 1 / 6), (rows.carry + rng.normal(0, 0.05, len(rows)), 0)):
+        states = np.c_[along, rng.normal(size=len(rows))]
+        found = between_basins(rows, states, stable_nodes(rows, states))
+        assert found.mean() == pytest.approx(expected, abs=0.01)
