@@ -124,7 +124,7 @@ def test_released_rows_have_width_one_and_the_adder_refuses_a_minus():
 
 def test_the_pilot_recommends_a_task_that_the_model_can_run():
     row = {"operands": 2, "digits": 6, "problems_for_200_errors": 900, "advice": "suitable"}
-    advice = recommendation(pd.DataFrame([row]), "mine", "subtract", merges_digits=True)
+    advice = recommendation(pd.DataFrame([row]), "mine", "subtract", cuts_freely=True)
     assert "[{operands: 2, digits: 6, problems: 900, operation: subtract, analyses: []}]" in advice
 
 

@@ -63,12 +63,13 @@ def test_a_job_that_can_run_has_no_fault_and_one_that_is_too_long_has(found, rul
         assert "reads at most 4" in fault
 
 
-def test_merged_digits_fail_only_the_analyses_that_need_single_ones(found):
-    words = tiny.grouping_tokenizer()
+def test_free_cuts_fail_only_the_analyses_that_need_fixed_ones(found):
+    words, grouping = tiny.tokenizer([("1", "2")]), tiny.grouping_tokenizer()
     assert found("extract_states", tasks(analyses=[]), words=words) == []
     for rule, analysis in (("extract_states", "probes"), ("correct_sums", "correction")):
         [fault] = found(rule, tasks(analyses=[analysis]), words=words)
         assert "merges digits" in fault
+        assert found(rule, tasks(analyses=[analysis]), words=grouping) == []
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,7 @@ def test_a_model_that_loading_refuses_is_refused_without_its_weights(tmp_path, k
 @pytest.mark.slow
 def test_the_doctor_refuses_probes_on_a_tokenizer_that_merges_digits(tmp_path):
     workspace = Workspace.checkout(tmp_path)
-    tiny.save_model(tmp_path / "model", "gpt2", tiny.grouping_tokenizer())
+    tiny.save_model(tmp_path / "model", "gpt2", tiny.tokenizer([("1", "2")]))
     config = {"models": {"mine": {"source": "model"}}, "addition": {"models": ["mine"]}}
     arguments = [
         "results/default/audit/mine/report.html",

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arithlens.errors import InputError
-from arithlens.jobs.cores import CORES, FEWEST_WEIGHTS, lend_idle_cores
 from arithlens.settings.addition import FROM_FILE, drawn_shape
 from arithlens.settings.base import Section
 from arithlens.spec.declarations import NULL
@@ -73,6 +72,7 @@ class Job:
 
     def open_subject(self, checkpoint: Path, loading: Loading | None = None) -> "Subject":
         """Load the model in a folder onto this job's device, in the run's precision for it."""
+        from arithlens.jobs.cores import CORES, FEWEST_WEIGHTS, lend_idle_cores
         from arithlens.models.devices import describe, forbid_tf32
         from arithlens.models.loading.run_precision import record_precision, recorded_precision
         from arithlens.models.subject import load_subject

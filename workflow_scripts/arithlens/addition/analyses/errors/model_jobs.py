@@ -49,8 +49,8 @@ def run_pilot(
         trace = trace_addition(subject, problems, layers=[], prompt=prompt)
         rows.append({"operands": operands, "digits": digits, **pilot_row(trace.rows)})
     table = pd.DataFrame(rows).assign(operation=pilot.operation)
-    merges_digits = not SumFormat.of(subject, prompt).has_digit_tokens
-    next_step = recommendation(table, model, pilot.operation, merges_digits)
+    cuts_freely = SumFormat.of(subject, prompt).groups is None
+    next_step = recommendation(table, model, pilot.operation, cuts_freely)
     save_table(advice, table.assign(next_step=" ".join(next_step.split())))
     shown = ["operands", "digits", "digit_accuracy", "problems_for_200_errors", "advice"]
     print(table[shown].round(2).to_string(index=False))

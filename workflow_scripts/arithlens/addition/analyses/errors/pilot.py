@@ -32,11 +32,11 @@ def pilot_row(rows: pd.DataFrame) -> dict[str, object]:
 
 
 def recommendation(
-    table: pd.DataFrame, model: str, operation: Operation = "add", merges_digits: bool = False
+    table: pd.DataFrame, model: str, operation: Operation = "add", cuts_freely: bool = False
 ) -> str:
     """Return, as a config, the task that gives errors to fit with the fewest problems."""
     subtract = ", operation: subtract" if operation == "subtract" else ""
-    analyses = ", analyses: []" if merges_digits else ""
+    analyses = ", analyses: []" if cuts_freely else ""
     for advice, caveat in (("suitable", ""), ("rests on the tens", TENS)):
         if len(fit := table[table.advice == advice]):
             best = fit.loc[fit.problems_for_200_errors.idxmin()]
