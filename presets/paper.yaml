@@ -34,6 +34,7 @@ repair:
 sequence:
   terms: 150
   sequences: 38867
+  sampled_tokens: 256  # the recipe of presets/full.yaml: docs/methods.md, "The sequence model"
   optimiser: {batch: 16, steps: 16000, validate_every: 500}
 
 finetune:
