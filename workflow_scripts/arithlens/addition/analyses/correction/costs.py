@@ -31,6 +31,6 @@ def labels(table: pd.DataFrame) -> pd.Series:
     def label(row: pd.Series) -> str:
         if pd.notna(row.get("given")):
             return f"{row.method} ({row.given})"
-        return f"{row.method} ({row.passes:.2g} passes)" if row.get("passes", 1) > 1 else row.method
+        return f"{row.method} ({row.passes:.3g} passes)" if row.get("passes", 1) > 1 else row.method
 
     return (with_costs(table) if "setting" in table else table).apply(label, axis=1)
