@@ -110,4 +110,6 @@ def load_table(path: Path) -> pd.DataFrame:
     # Only an empty cell is missing: a model or a target may be called NA.
     text = dict.fromkeys((*NAME_COLUMNS, *TEXT_COLUMNS), str)
     with _reading(path):
-        return pd.read_csv(path, keep_default_na=False, na_values=[""], dtype=text)
+        return pd.read_csv(
+            path, keep_default_na=False, na_values=[""], dtype=text, low_memory=False
+        )
