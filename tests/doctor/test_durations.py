@@ -46,7 +46,9 @@ def estimates(run):
 
     # Some jobs shared their core with another.
     jobs = JOBS[(JOBS.run == run) & (JOBS.seconds > 90) & (JOBS.cpu_seconds > 0.6 * JOBS.seconds)]
-    jobs = jobs[~jobs.job.isin(on_gpu)]
+    jobs = jobs[
+        ~jobs.job.isin(on_gpu) & ~jobs.job.map(reference_jobs.has_merged_digits).astype(bool)
+    ]
     return jobs.assign(estimate=list(map(estimate, jobs.job)))
 
 
@@ -61,7 +63,7 @@ def test_the_shipped_jobs_follow_from_the_reference(tmp_path, monkeypatch):
     reference_jobs.write_measured_jobs(REFERENCE, RUNS, tmp_path)
     assert (tmp_path / "jobs.csv").read_text() == MEASURED_JOBS.read_text()
     rules = {job.rule for job in durations.measured_jobs()}
-    assert rules == set(JOBS.job.str.extract(r"(\w+)")[0])
+    assert rules | {"find_misalignment"} == set(JOBS.job.str.extract(r"(\w+)")[0])
 
 
 def test_a_newly_published_model_is_sized_by_its_files(tmp_path, monkeypatch):

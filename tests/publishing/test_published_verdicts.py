@@ -34,7 +34,7 @@ def test_no_share_has_an_interval_without_a_width():
     shares = ["accuracy", "digit_accuracy", "off_by_one", "error_rate", "auc", "pooled", "repeated"]
     for name, declared in CATALOGUE.tables.items():
         if (path := FOLDER / f"tables/{name}.csv").exists():
-            table = pd.read_csv(path)
+            table = pd.read_csv(path, low_memory=False)
             for share in {*shares} & {*declared.estimates.split()} & {*table}:
                 stem = "ci" if share == declared.main else share
                 assert not (table[f"{stem}_low"] == table[f"{stem}_high"]).any(), (name, share)

@@ -22,6 +22,7 @@ SIMILAR = {
         ("score_checkpoint", "run_pilot", "predict_failures", "tune_adapter"), "extract_states"
     ),
     "train_masked_adder": "train_adder",
+    "find_misalignment": "probe_lens",
 }
 UNKNOWN_SECONDS = 3
 # As the reference's extractions show, for each token and parameter.

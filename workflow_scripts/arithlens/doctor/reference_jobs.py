@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
@@ -12,6 +12,7 @@ from arithlens.doctor.durations import MEASURED_JOBS, Measured, measured_jobs
 from arithlens.doctor.sizes import Size, of_fetched
 from arithlens.errors import InputError
 from arithlens.io.storage import save_table
+from arithlens.settings.addition import Result
 from arithlens.settings.names import ModelId
 from arithlens.settings.study import Study, validate
 from arithlens.workflow.pending import Pending
@@ -34,10 +35,15 @@ def job_named(name: str, study: Study) -> Pending:
     return Pending(0, rule.partition("-")[0], Path(name), wildcards)
 
 
+def has_merged_digits(name: str) -> bool:
+    """Return whether a job's task is one for tokens of several digits, whose work is overcounted."""
+    return name.endswith(tuple(f"-{result}" for result in get_args(Result)))
+
+
 def _rows(
     jobs: pd.DataFrame, record: Mapping[str, Any], sizes: Mapping[str, Size]
 ) -> Iterator[tuple]:
-    """Yield the fields of `Measured` for each job of one run, but for those that had a GPU."""
+    """Yield the fields of `Measured` for each job of one run that can stand for others on a CPU."""
     study, places = validate(record["config"]), record["ran_on"]
     costs = Costs(study, {**sizes, **network_sizes(study)}, {}, False)
     ran_on = {name: (p["device"], p["precision"]) for p in places for name in p["jobs"]}
@@ -47,7 +53,7 @@ def _rows(
     for name, seconds in zip(jobs.job, alone, strict=True):
         job = job_named(name, study)
         model, (device, precision) = model_of(job) or "", ran_on.get(name, (cpu, ""))
-        if device.startswith("cuda"):
+        if device.startswith("cuda") or has_merged_digits(name):
             continue
         if model in study.models and model not in study.with_weights:
             model = ""

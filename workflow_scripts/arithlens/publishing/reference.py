@@ -13,7 +13,7 @@ from arithlens.errors import InputError
 from arithlens.io.files import FORMAT, check_format, read_json
 from arithlens.io.storage import load_table, save_table
 from arithlens.io.tables import draws_in, published
-from arithlens.settings.addition import Task
+from arithlens.settings.addition import BY_TASK, Task
 from arithlens.settings.base import Section
 from arithlens.spec.catalogue import Catalogue
 from arithlens.spec.claims import Identity
@@ -175,5 +175,8 @@ def _unpublished(column: str, main: str | None) -> str:
 
 def _unit(fields: dict[str, Any], tasks: list[dict[str, Any]]) -> Unit:
     """Rebuild a stored unit. Its task is not validated, since the task's file may be elsewhere."""
-    task = None if fields["task"] is None else Task.model_construct(**tasks[fields["task"]])
-    return replace(Unit(**fields), task=task)
+    if fields["task"] is None:
+        return Unit(**fields)
+    task = tasks[fields["task"]]
+    sections = {k: kind.model_construct(**task[k]) for k, kind in BY_TASK.items() if task.get(k)}
+    return replace(Unit(**fields), task=Task.model_construct(**task | sections))
