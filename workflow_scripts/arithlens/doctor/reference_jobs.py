@@ -36,7 +36,7 @@ def job_named(name: str, study: Study) -> Pending:
 
 
 def has_merged_digits(name: str) -> bool:
-    """Return whether a job's task is one for tokens of several digits, whose work is overcounted."""
+    """Return whether a job's task is for tokens of several digits, whose work is overcounted."""
     return name.endswith(tuple(f"-{result}" for result in get_args(Result)))
 
 
