@@ -389,7 +389,7 @@ def test_the_projects_claims_are_whole_and_the_paper_preset_runs_their_models():
     present = identities(study("paper"))
     claims = read_claims(HOME.glob("workflow_scripts/arithlens/*/analyses/*/claims.yaml"))
     assert len({claim.id for claim in claims}) == len(claims)
-    assert sum(claim.is_the_papers for claim in claims) == 84
+    assert sum(claim.is_the_papers for claim in claims) == 85
     assert [claim.id for claim in claims if not claim.measures] == []
     assert [claim.paper for claim in claims if claim.main] == ["repair"] * 6 + ["addition"] * 6
     assert [claim.id for claim in claims if not claim.on_null] == ["A85"]
