@@ -5,6 +5,7 @@ seeds: [0, 1, 2, 3, 4]
 
 models:
   smollm2-1.7b: {source: HuggingFaceTB/SmolLM2-1.7B-Instruct, billions: 1.7, precision: fast}
+  granite: {source: ibm-granite/granite-3.3-2b-instruct, billions: 2.5, precision: fast}
   smollm3: {source: HuggingFaceTB/SmolLM3-3B, billions: 3.1, precision: fast}
   # From Singh and Strouse (2024), Tokenization counts, arXiv:2402.14903. MIT licence.
   gpt-3.5:
@@ -26,6 +27,7 @@ models:
 revisions:
   HuggingFaceTB/SmolLM2-1.7B-Instruct: 31b70e2e869a7173562077fd711b654946d38674
   HuggingFaceTB/SmolLM3-3B: fcdab600285a1a9288ed2b08a38e2499bb9cca79
+  ibm-granite/granite-3.3-2b-instruct: 707f574c62054322f6b5b04b6d075f0a8f05e0f0
 
 repair:
   untrained: [sequence, distilgpt2, pythia-70m]  # Pythia-14M, at the floor, borrows a twin
@@ -48,7 +50,7 @@ language:
   corpora: true
 
 addition:
-  models: [smollm2-360m, smollm2-1.7b, adder-early, adder-converged, smollm2, smollm3, gpt-3.5, gpt-3.5-commas, gpt-4]
+  models: [smollm2-360m, smollm2-1.7b, adder-early, adder-converged, smollm2, granite, smollm3, gpt-3.5, gpt-3.5-commas, gpt-4]
   correction: {transfer_problems: 200}
   pairs: {problems: 120, patched: 24}
   tasks:
@@ -59,6 +61,12 @@ addition:
     smollm2-1.7b:
       - {operands: 3, digits: 4, problems: 2000, stratified: 500, layer_problems: 250, position: 2}
       - {operands: 2, digits: 6, problems: 2000, analyses: []}
+    granite:  # the paper's task
+      - {operands: 3, digits: 10, problems: 1500, stratified: 0, layer_problems: 300,
+         correction: {problems: 100, transfer_problems: 30}, pairs: {problems: 40, patched: 8}, swaps: {pairs: 40}}
+      - {operands: 3, digits: 5, problems: 800, analyses: []}
+      - {operands: 4, digits: 5, problems: 800, analyses: []}
+      - {operands: 5, digits: 5, problems: 800, analyses: []}
     smollm3:  # three digits to a token
       - {operands: 2, digits: 12, result: fits, problems: 800, stratified: 0, layer_problems: 400, position: 5,
          correction: {transfer_problems: 30}, pairs: {problems: 40, patched: 8}, swaps: {pairs: 40}}
