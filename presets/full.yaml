@@ -35,7 +35,7 @@ repair:
     cap: 13000
     start: {mean: 6500, deviation: 3250}  # the paper gives no distribution; this scales the default's
     lengths: [40, 60, 80, 100, 120, 140]
-    sequences: 5334  # a family, so 16,000 in all
+    sequences: 600
   pretrained:
     lengths: [40, 60, 80, 100, 120, 140]
     sequences: 150
@@ -43,6 +43,7 @@ repair:
 sequence:
   terms: 150
   sequences: 38867
+  sampled_tokens: 256
   optimiser: {batch: 16, steps: 16000, validate_every: 500}
 
 language:
