@@ -20,6 +20,12 @@ threadpool_limits(1)
 collect_rarely()
 
 
+@pytest.fixture(autouse=True)
+def one_thread():
+    """Starting numba, as UMAP does, gives every core to the OpenMP that it shares with torch."""
+    torch.set_num_threads(1)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a folder of results go to one process, so that it is built once."""
