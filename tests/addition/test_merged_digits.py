@@ -21,6 +21,7 @@ from arithlens.addition.extraction import trace_addition
 from arithlens.addition.selections import selections
 from arithlens.addition.shards import extract_shards
 from arithlens.addition.task.prompting import SumFormat, digit_anchors
+from arithlens.addition.token_rows import at_last_digit
 from arithlens.arithmetic.problems import natural_problems, problem_table, stratified_problems
 from arithlens.errors import InputError
 from arithlens.settings.prompt import PAPER_PROMPT
@@ -111,6 +112,24 @@ def test_policies_overrule_the_last_digit_and_their_token_is_fed_back(group_writ
         assert rows["index"].tolist() == list(range(len(rows)))
         assert "".join(map(str, rows.chosen)).startswith(written)
     assert found.groupby(["policy", "problem"]).ngroups == 2 * len(PROBLEMS)
+
+
+def test_the_stored_digit_logits_are_of_the_tokens_that_begin_with_a_rows_lead(
+    group_writer, form, states
+):
+    stored = Activations(states / "natural", all_rows=True, by_last_digit=True)
+    rows, normed = stored.read("normed")
+    tokens = group_writer.tensor(form.endings(rows.lead))
+    logits = group_writer.unembed(group_writer.unembedding.new_tensor(normed), tokens)
+    assert logits.numpy() == pytest.approx(stored.read("digit_logits")[1], abs=1e-4)
+    # Among them are rows at which the model wrote too few digits.
+    whole = Activations(states / "natural", all_rows=True).rows
+    assert ((whole.emitted < 100) & (rows.lead.str[0] != "0")).any()
+
+
+def test_merged_digits_that_were_stored_without_their_leads_are_refused(states):
+    with pytest.raises(InputError, match="an earlier release stored them"):
+        at_last_digit(Activations(states / "natural").rows.drop(columns="lead"))
 
 
 def test_correction_runs_every_method_but_reading_ahead(group_writer, form, states):

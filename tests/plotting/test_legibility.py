@@ -43,7 +43,7 @@ def inputs(folder, name, model):
     """Return a figure's function and the published rows for it, as its job is given them."""
     package, figure = FIGURES[name]
     for table in figure.reads:
-        rows = load_table(HOME / f"results/reference/tables/{table}.csv")
+        rows = load_table(*HOME.glob(f"results/reference/tables/{table}.csv*"))
         rows = rows.rename(columns={f"ci_{e}": f"{MAINS[table]}_{e}" for e in ("low", "high")})
         save_table(folder / f"{table}.csv", rows[rows.model == model] if model else rows)
     module, function = figure.draw.split(":")

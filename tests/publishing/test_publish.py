@@ -327,6 +327,22 @@ def test_a_table_that_disagrees_with_its_index_is_refused(tmp_path):
         Reference.read(tmp_path, CATALOGUE)
 
 
+def test_a_long_table_is_compressed_and_reads_back_the_same(tmp_path, monkeypatch):
+    published = Reference.read(HOME / "results/reference", CATALOGUE)
+    published.parts = {name: published.parts[name] for name in ("addition_lens", "addition_table4")}
+    monkeypatch.setattr("arithlens.publishing.reference.MOST_PLAIN_ROWS", 200)
+    for name in "ab":
+        published.write(tmp_path / name, CATALOGUE)
+    names = {path.name for path in tmp_path.glob("a/tables/*")}
+    assert names == {"addition_lens.csv.gz", "addition_table4.csv"}
+    first, second = (tmp_path / name / "tables/addition_lens.csv.gz" for name in "ab")
+    assert first.read_bytes() == second.read_bytes()
+    assert lost_rows(published, Reference.read(tmp_path / "a", CATALOGUE)) == []
+    first.write_bytes(first.read_bytes()[:-20])
+    with pytest.raises(InputError, match=r"addition_lens\.csv\.gz"):
+        Reference.read(tmp_path / "a", CATALOGUE)
+
+
 def test_a_job_counts_once_and_where_it_last_ran():
     def place(device, *jobs):
         return {"device": device, "precision": "float32", "jobs": list(jobs)}

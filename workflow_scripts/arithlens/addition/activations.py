@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.addition.migration import upgrade_store
-from arithlens.addition.token_rows import at_last_digit, holds_position
+from arithlens.addition.token_rows import NO_DIGITS, at_last_digit, holds_position
 from arithlens.errors import DamagedFile, InputError
 from arithlens.io.storage import MANIFEST, load_arrays, load_notes, load_table
 from arithlens.settings.names import ModelId
@@ -44,10 +44,7 @@ class Activations:
     def anchors(self) -> np.ndarray:
         """Return the unembedding of each of the ten digits."""
         if not len(anchors := load_arrays(self.folder / MANIFEST)["anchors"]):
-            raise InputError(
-                f"The tokenizer of {self.notes['model']} merges digits in ways that depend on "
-                "them, so only its errors can be analysed. Give its tasks `analyses: []`."
-            )
+            raise InputError(f"{self.folder}: {NO_DIGITS}")
         return anchors
 
     @cached_property

@@ -44,8 +44,8 @@ class Trace:
 
     If the tokenizer merges digits, a row is a token of `width` digits. `digit` and `emitted` are
     then values of that many, and `position` and `place` are those of its last. The digit logits are
-    those of the ten tokens that differ from the model's in that last digit alone, or from the true
-    one if the model's has another width. Where the model chooses the cuts, there are none.
+    those of the ten tokens that begin with `lead`: the model's token less its last digit, or the
+    true one's if the model's has another width. Where the model chooses the cuts, there are none.
 
     `states` holds float32 arrays: `final` and `normed`, the last residual before and after the
     norm; `digit_logits`; `<component>.<layer>`; and `lens.<layer>`, that residual's digit logits.
@@ -124,10 +124,12 @@ def _forced(
             last_rows = [(k + 1) * tokens - 1 for k in overruns(subject, whole, right)]
             rows.loc[last_rows, "runs_on"] = True
         rows = rows[keep.flatten().cpu().numpy()]
-        leads = (
+        leads = [
             (text if len(text) == width else str(digit).zfill(width))[:-1]
             for text, digit, width in zip(rows.text, rows.digit, rows.width, strict=True)
-        )
+        ]
+        if groups.size > 1:
+            rows = rows.assign(lead=leads)
         digits = subject.tensor(form.endings(leads)).view(-1, 10)
         return rows, _kept_states(subject, result, normed, keep, digits)
 

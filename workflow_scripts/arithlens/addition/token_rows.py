@@ -5,22 +5,28 @@ import pandas as pd
 
 from arithlens.arithmetic.columns import NON_DIGIT, raw_sum
 from arithlens.arithmetic.problems import operands_of
+from arithlens.errors import InputError
+
+NO_DIGITS = (
+    "These states hold nothing on single digits. If the model's tokenizer merges digits in ways "
+    "that depend on them, only its errors can be analysed: give its tasks `analyses: []`. If it "
+    "cuts every number alike, an earlier release stored them: run the study again."
+)
 
 
 def at_last_digit(rows: pd.DataFrame) -> pd.DataFrame:
     """Return rows whose `digit`, `emitted` and `raw_sum` are those of their token's last digit.
 
-    That is where the carry arrives. `lead` has the digits that the model wrote before it in the
-    token, and `error` is still the whole token's.
+    That is where the carry arrives. `lead` has the digits before it, as in a `Trace`, and `error`
+    is still the whole token's.
     """
     if (rows.width == 1).all():
         return rows.assign(lead="")
-    is_number = rows.emitted != NON_DIGIT
-    token = rows.emitted.where(is_number & (rows.emitted < 10**rows.width), rows.digit)
+    if "lead" not in rows:
+        raise InputError(NO_DIGITS)
     return rows.assign(
-        lead=[str(value).zfill(width)[:-1] for value, width in zip(token, rows.width, strict=True)],
         digit=rows.digit % 10,
-        emitted=np.where(is_number, rows.emitted % 10, NON_DIGIT),
+        emitted=np.where(rows.emitted != NON_DIGIT, rows.emitted % 10, NON_DIGIT),
         raw_sum=raw_sum(operands_of(rows.expression), rows.place.to_numpy()),
     )
 

@@ -1,6 +1,8 @@
 """Versioned tensor files and tables, written whole or not at all."""
 
+import gzip
 import json
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +21,7 @@ NAME_COLUMNS = ("model", "base", "family", "regime", "target")
 TEXT_COLUMNS = ("clean", "corrupted", "answer", "unused_columns", "cell", "id")
 # The file that holds the notes of a folder of shards.
 MANIFEST = "manifest.safetensors"
+CSV_NUMBERS = "%.6g"
 
 
 def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], **notes: Any) -> None:
@@ -36,7 +39,7 @@ def _reading(path: Path) -> Iterator[None]:
     """Turn a reader's error into one that names the file, which the libraries' errors do not."""
     try:
         yield
-    except (SafetensorError, ValueError) as error:
+    except (SafetensorError, ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise DamagedFile(path, str(error).strip()) from None
 
 
@@ -83,8 +86,12 @@ def save_table(path: Path, table: pd.DataFrame) -> None:
     with atomically(path) as partial:
         if path.suffix == ".parquet":
             table.to_parquet(partial, index=False)
+        elif path.suffix == ".gz":
+            # With no name or time in its header, the same table gives the same bytes.
+            text = table.to_csv(index=False, float_format=CSV_NUMBERS)
+            partial.write_bytes(gzip.compress(text.encode(), mtime=0))
         else:
-            table.to_csv(partial, index=False, float_format="%.6g")
+            table.to_csv(partial, index=False, float_format=CSV_NUMBERS)
 
 
 def save_noted_table(path: Path, table: pd.DataFrame, **notes: Any) -> None:
@@ -103,7 +110,11 @@ def load_table(path: Path) -> pd.DataFrame:
     if path.suffix == ".parquet":
         with _reading(path):
             return pd.read_parquet(path)
-    if not (content := path.read_bytes()).endswith(b"\n"):
+    content = path.read_bytes()
+    if path.suffix == ".gz":
+        with _reading(path):
+            content = gzip.decompress(content)
+    if not content.endswith(b"\n"):
         raise DamagedFile(path, "it ends within a line")
     if not content.strip():
         return pd.DataFrame()

@@ -7,6 +7,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +21,7 @@ from arithlens.jobs.manifests import damaged
 from arithlens.publishing.doc_tables import with_tables
 from arithlens.publishing.lost_rows import lost_rows
 from arithlens.publishing.rebuild import PublishedPlan, rebuild, workers
-from arithlens.publishing.reference import INDEX, Part, Reference
+from arithlens.publishing.reference import INDEX, Part, Reference, table_file
 from arithlens.publishing.same_experiment import relevant_settings
 from arithlens.report.private_paths import scrubbed, without_folders
 from arithlens.settings.names import MASKED_ADDERS, NETWORKS, ModelId
@@ -63,8 +64,9 @@ def _finished(plan: Plan, files: set[str]) -> Iterator[tuple[str, str, list[tupl
         for unit in plan.units[name]:
             by_model[plan.catalogue.part_of(name), unit.model].append((name, unit))
     for (study, model), units in by_model.items():
-        made = [(name, unit) for name, unit in units if plan.parts(name, [unit])[0] in files]
-        lacking = {unit.seed for name, unit in units if (name, unit) not in made}
+        is_made = [plan.parts(name, [unit])[0] in files for name, unit in units]
+        made = list(compress(units, is_made))
+        lacking = {unit.seed for (_, unit), done in zip(units, is_made, strict=True) if not done}
         if model in (*NETWORKS, MASKED_ADDERS):
             made = [(name, unit) for name, unit in made if unit.seed not in lacking]
         # A table that several models share, as the baselines are, shows nothing of this one.
@@ -197,7 +199,7 @@ def _generated(reference: Reference, style: Study, catalogue: Catalogue) -> list
     return [
         *(INDEX, "provenance.json", "jobs.csv", *VERDICTS),
         *(f"provenance/{run}.json" for run in reference.runs),
-        *(f"tables/{name}.csv" for name in reference.parts),
+        *(table_file(name, reference.compressed) for name in reference.parts),
         *(f"draws/{name}.parquet" for name in reference.parts),
         *(f"figures/{panel.file}" for panel in panels),
     ]

@@ -1,6 +1,7 @@
 """The published tables, which remember which job and which run each of their rows came from."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -20,6 +21,8 @@ from arithlens.spec.claims import Identity
 from arithlens.spec.units import Unit
 
 INDEX = "parts.json"
+# A table of more rows than this is compressed. Such tables hold the points of figures.
+MOST_PLAIN_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Reference:
     # Each run's provenance by its name, the latest last.
     runs: dict[str, dict[str, Any]] = field(default_factory=dict)
     withdrawals: list[Withdrawal] = field(default_factory=list)
+    # The tables that were read from compressed files.
+    compressed: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, folder: Path, catalogue: Catalogue) -> "Reference":
@@ -60,9 +65,11 @@ class Reference:
             identities=[Identity(**fields) for fields in index["models"]],
             runs={run: read_json(folder / _provenance_file(run, runs)) for run in runs},
             withdrawals=[Withdrawal(**fields) for fields in index.get("withdrawals", [])],
+            compressed=index.get("compressed", []),
         )
         for name, entries in index["tables"].items():
-            path, main = folder / "tables" / f"{name}.csv", catalogue.table(name, INDEX).main
+            path = folder / table_file(name, found.compressed)
+            main = catalogue.table(name, INDEX).main
             table = load_table(path).rename(columns=partial(_unpublished, main=main))
             if len(table) != (listed := sum(entry["rows"] for entry in entries)):
                 raise InputError(
@@ -86,11 +93,13 @@ class Reference:
                 tasks.append(task)
             return vars(unit) | {"task": unit.task and tasks.index(task)}
 
-        tables = {}
+        tables, compressed = {}, list[str]()
         for name, parts in self.parts.items():
             filled = [part.rows for part in parts.values() if len(part.rows)]
             whole = pd.concat(filled or [pd.DataFrame()])
-            save_table(folder / "tables" / f"{name}.csv", published(whole, catalogue.mains([name])))
+            compressed += [name] if len(whole) > MOST_PLAIN_ROWS else []
+            path = folder / table_file(name, compressed)
+            save_table(path, published(whole, catalogue.mains([name])))
             if name in catalogue.judged and (kept := draws_in(whole)):
                 save_table(_draws_file(folder, name), whole[kept])
             tables[name] = [
@@ -102,6 +111,7 @@ class Reference:
             path.write_text(json.dumps(self.runs[run], indent=1) + "\n")
         models = [identity.model_dump() for identity in self.identities]
         index = {"format": FORMAT, "runs": runs, "models": models, "tasks": tasks, "tables": tables}
+        index["compressed"] = compressed
         standing = [w for w in self.withdrawals if self._withdrawn_by(w, catalogue)]
         index["withdrawals"] = [withdrawal.model_dump() for withdrawal in standing]
         # A line per part keeps the file's changes readable.
@@ -157,6 +167,10 @@ class Reference:
         before = parts[key].units if key in parts else []
         roles = {(unit.model, unit.main): unit for unit in (*before, *part.units)}
         parts[key] = replace(part, units=list(roles.values()))
+
+
+def table_file(table: str, compressed: Collection[str]) -> str:
+    return f"tables/{table}.csv.gz" if table in compressed else f"tables/{table}.csv"
 
 
 def _draws_file(folder: Path, table: str) -> Path:

@@ -17,7 +17,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from arithlens.addition.carry.rows import digit_below, is_open, logit_gap
-from arithlens.addition.task.prompting import SumFormat, last_digits
+from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.columns import column_table
 from arithlens.arithmetic.problems import expression
 from arithlens.io.storage import (
@@ -88,7 +88,7 @@ def store_passes(
                 is_open=is_open(operands, place),
                 below=below,
                 gap=logit_gap(stored["logits"], below),
-                emitted=last_digits(form.numbers(torch.from_numpy(stored["top"]))),
+                emitted=form.as_digits(torch.from_numpy(stored["top"])),
                 file=number,
                 slot=slot,
                 token=tokens - 1 - place,

@@ -99,7 +99,7 @@ def step_at(
     normed = subject.norm(result.final[:, -1])
     best = subject.unembed(normed, allowed).argmax(-1)
     token = form.numbers(best if allowed is None else allowed[best])
-    digits = subject.tensor(form.endings(text[:-1] for text in token))
+    digits = subject.tensor(form.neighbours(token))
     state, logits = (x.float().cpu().numpy() for x in (normed, subject.unembed(normed, digits)))
     return Step(operands, written, token, state, logits, result.cache)
 

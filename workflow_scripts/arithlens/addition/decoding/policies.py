@@ -99,7 +99,7 @@ def steering_policy(subject: Subject, form: SumFormat, linear: Probe, strength: 
     def policy(step: Step, rows: np.ndarray) -> np.ndarray:
         states = step.normed[rows]
         steered = states + strength * linear.layers[0][0][linear.scores(states).argmax(1)]
-        digits = subject.tensor(form.endings(token[:-1] for token in step.token[rows]))
+        digits = subject.tensor(form.neighbours(step.token[rows]))
         logits = subject.unembed(subject.unembedding.new_tensor(steered), digits)
         return logits.argmax(-1).cpu().numpy()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, product
+from itertools import accumulate, pairwise, product, starmap
 
 from arithlens.models.text import Tokens
 
@@ -31,18 +31,19 @@ class Groups:
         widths = [min(self.size, digits - start) for start in range(0, digits, self.size)]
         return widths if self.from_left else widths[::-1]
 
+    def _spans(self, digits: int) -> list[range]:
+        return list(starmap(range, pairwise(accumulate(self.widths(digits), initial=0))))
+
     def encode(self, number: str) -> Tokens:
-        widths = self.widths(len(number))
-        pieces = zip(accumulate(widths), widths, strict=True)
-        return tuple(self.tokens[number[end - width : end]] for end, width in pieces)
+        return tuple(self.tokens[number[s.start : s.stop]] for s in self._spans(len(number)))
 
     def span(self, digits: int, position: int) -> range:
         """Return the positions of the token that holds `position`, in a number of `digits`."""
-        widths = self.widths(digits)
-        spans = (
-            range(end - width, end) for end, width in zip(accumulate(widths), widths, strict=True)
-        )
-        return next(span for span in spans if position in span)
+        return next(span for span in self._spans(digits) if position in span)
+
+    def token_end(self, digits: int, position: int) -> int:
+        """Return the last position of that token, or `position` if the number is too short."""
+        return self.span(digits, position)[-1] if position < digits else position
 
     def endings(self, lead: str) -> Tokens:
         """Return the ten tokens that are `lead` and one more digit."""

@@ -120,6 +120,10 @@ class SumFormat:
         """Return, for each token's leading digits, the ten tokens that begin with those."""
         return list(map(self.fixed_groups.endings, leads))
 
+    def neighbours(self, tokens: Iterable[str]) -> list[Tokens]:
+        """Return, for each token's text, the ten tokens that share all but its last digit."""
+        return self.endings(token[:-1] for token in tokens)
+
     def lead(self, operands: Sequence[int], place: int) -> str:
         """Return the true answer's digits that precede the one at `place` in its token."""
         answer = self.answer(operands)
@@ -135,6 +139,10 @@ class SumFormat:
         """Return the digits that each of `tokens` holds: none, if it is no number."""
         texts = [self.fixed_groups.texts.get(token, "") for token in tokens.flatten().tolist()]
         return np.array(texts, str).reshape(tokens.shape)
+
+    def as_digits(self, tokens: Tensor) -> np.ndarray:
+        """Return the last digit of each of `tokens`, or NON_DIGIT if it is no number."""
+        return last_digits(self.numbers(tokens))
 
     def text_of(self, token: int) -> str:
         """Return a token's text with any leading space, which some tokenizers drop at the start."""

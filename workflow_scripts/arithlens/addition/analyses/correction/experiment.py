@@ -206,8 +206,7 @@ def correction_study(
     if form.chats:
         notes = note_table(subject, form, test[:NOTE_CHECKED], position)
     # A policy decides the last digit of a token, so that is the one whose errors are counted.
-    length = int(rows.length.mode()[0])
-    position = form.fixed_groups.span(length, position)[-1] if position < length else position
+    position = form.fixed_groups.token_end(int(rows.length.mode()[0]), position)
     return corrector, {
         "addition_table2": table6.filter(regex=in_table2),
         "addition_table3": scores.loc[list(ORACLES)].reset_index(),

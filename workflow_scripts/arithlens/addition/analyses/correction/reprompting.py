@@ -7,7 +7,7 @@ import pandas as pd
 
 from arithlens.addition.decoding.loop import Policy, Step, decode, ending_in
 from arithlens.addition.decoding.policies import Stream
-from arithlens.addition.task.prompting import SumFormat, last_digits
+from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.columns import NON_DIGIT
 from arithlens.arithmetic.problems import expression
 from arithlens.models.batching import by_length
@@ -34,14 +34,14 @@ def second_try(
         for row, digit in zip(rows, first.tolist(), strict=True)
     ]
     tokens = form.text.encode(notes, special=False)
-    digits = subject.tensor(form.endings(token[:-1] for token in step.token[rows]))
+    digits = subject.tensor(form.neighbours(step.token[rows]))
     second, digit_logits = np.empty_like(rows), np.empty((len(rows), 10))
 
     def retry(batch: list[int]) -> None:
         cache = step.cache.select(subject.tensor(rows[batch].tolist()))
         ids = subject.tensor([tokens[i] for i in batch])
         logits = subject.logits(subject.run(ids, cache, last=1).final[:, 0])
-        second[batch] = last_digits(form.numbers(logits.argmax(-1)))
+        second[batch] = form.as_digits(logits.argmax(-1))
         digit_logits[batch] = logits.gather(1, digits[batch]).cpu().numpy()
 
     list(by_length([len(note) for note in tokens], subject.batch_tokens, retry))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from torch import Tensor, nn
 
-from arithlens.addition.task.prompting import SumFormat, last_digits
+from arithlens.addition.task.prompting import SumFormat
 from arithlens.errors import InputError
 from arithlens.models.batching import by_length
 from arithlens.models.memory import release_freed_memory
@@ -37,7 +37,7 @@ def digits_wrong(subject: Subject, form: SumFormat, problems: np.ndarray) -> pd.
         release_freed_memory()
         truth = np.array([list(map(int, answers[index])) for index in batch])
         final = subject.run(subject.tensor([prompts[i] for i in batch]), last=truth.shape[1]).final
-        wrong = last_digits(form.numbers(subject.logits(final).argmax(-1))) != truth
+        wrong = form.as_digits(subject.logits(final).argmax(-1)) != truth
         return pd.DataFrame({"problem": np.repeat(batch, truth.shape[1]), "wrong": wrong.ravel()})
 
     lengths, kinds = list(map(len, prompts)), list(map(len, answers))

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from arithlens.addition.carry.passes import Passes, batches_of
-from arithlens.addition.task.prompting import last_digits
 from arithlens.models.subject import Subject
 from arithlens.settings.carry import Tuner
 from arithlens.stats.seeds import stream
@@ -108,6 +107,6 @@ def wrong_digits(passes: Passes, rows: pd.DataFrame, updates: Sequence[Update]) 
             tokens = int(digits.token.max()) + 1 - shared
             inputs = replace(passes.inputs(firsts, shared, tokens, past=False), cache=cache)
             final = passes.final(inputs)[:, -(len(digits) // len(firsts)) :].flatten(0, 1)
-            emitted = last_digits(passes.form.numbers(subject.logits(final).argmax(-1)))
+            emitted = passes.form.as_digits(subject.logits(final).argmax(-1))
             wrong.append(pd.Series(emitted != digits.digit.to_numpy(), digits.order))
     return pd.concat(wrong).sort_index().to_numpy()

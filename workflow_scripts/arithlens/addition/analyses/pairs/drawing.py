@@ -44,8 +44,8 @@ def like_problems(
     shapes = np.column_stack([_lengths(operands), sum_length(operands)])
     distinct, counts = np.unique(shapes, axis=0, return_counts=True)
     shape = distinct[counts.argmax()]
-    if groups and position < shape[-1]:
-        position = groups.span(shape[-1], position)[-1]
+    if groups:
+        position = groups.token_end(shape[-1], position)
     operands, place = operands[(shapes == shape).all(1)], int(shape[-1]) - 1 - position
     if place < 1:
         return operands[:0], 0
