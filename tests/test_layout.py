@@ -65,7 +65,7 @@ def test_each_kind_of_module_needs_only_its_environment(pattern, absent):
 def test_no_method_that_the_hash_counts_by_name_is_called_only_by_other_libraries():
     texts = [
         path.read_text()
-        for path in (*MODULES.values(), *HOME.glob("rules/*"), *HOME.glob("docs/*"))
+        for path in (*MODULES.values(), *HOME.glob("rules/*"), *HOME.glob("docs/*.md"))
     ]
     mentioned = set(re.findall(r"\.(\w+)", "\n".join(texts)))
     sources = Sources(LIBRARY.parent)

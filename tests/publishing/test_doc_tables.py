@@ -1,7 +1,8 @@
 import pandas as pd
 
 from arithlens.io.storage import load_table
-from arithlens.publishing.doc_tables import BLOCK, readme_tables, with_tables
+from arithlens.publishing.doc_tables import BLOCK, with_tables
+from arithlens.spec.catalogue import included_by
 from workspaces import HOME
 
 
@@ -22,8 +23,8 @@ def test_a_block_shows_its_claims_in_its_own_order_for_the_models_that_ran():
         "<!-- claims X2 X1 -->",
         "| Claim | a | b |",
         "| --- | --- | --- |",
-        "| X2. Two | differs: 0.000 |  |",
-        "| X1. One | holds: 0.50 (0.25 to 0.75)† | inconclusive |",
+        "| X2. Two | contradicted: 0.000 |  |",
+        "| X1. One | supported: 0.50 (0.25 to 0.75)† | undecided (inconclusive) |",
         "<!-- /claims -->",
         "after",
     ]
@@ -36,4 +37,7 @@ def test_the_docs_quote_the_reference_run():
     assert quoted
     assert quoted <= set(claims.id)
     assert with_tables(findings, claims) == findings
-    assert readme_tables(claims) in (HOME / "README.md").read_text()
+    readme = (HOME / "README.md").read_text()
+    assert {block["kind"] for block in BLOCK.finditer(readme)} == {"findings", "verdicts"}
+    declared = list(included_by(HOME / "Snakefile").claims.values())
+    assert with_tables(readme, claims, declared) == readme

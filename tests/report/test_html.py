@@ -1,12 +1,11 @@
 """The report, in a real browser with no network, at a desk and on a phone."""
 
 import re
-import shutil
 
 import pandas as pd
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from arithlens.report.contents import Contents
 from arithlens.report.html import render_report
@@ -14,49 +13,13 @@ from arithlens.report.origins import Origins
 from arithlens.spec.claims import read_claims
 from workspaces import HOME
 
-BROWSER = (
-    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-)
-SCREENS = {
-    "desk": {"viewport": {"width": 1280, "height": 800}},
-    "phone": {"viewport": {"width": 390, "height": 800}, "has_touch": True, "color_scheme": "dark"},
-}
-on_both = pytest.mark.parametrize("page", SCREENS, indirect=True)
+on_both = pytest.mark.parametrize("page", ["desk", "phone"], indirect=True)
 CLAIMS = read_claims(HOME.glob("workflow_scripts/arithlens/*/analyses/*/claims.yaml"))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if BROWSER is None:
-        pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=BROWSER, args=["--enable-unsafe-swiftshader"]
-        )
-
-
-@pytest.fixture
-def page(browser, request):
-    page, faults = browser.new_page(offline=True, **SCREENS[getattr(request, "param", "desk")]), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("requestfailed", lambda request: faults.append(request.url))
-    yield page
-    page.close()
-    assert faults == []
 
 
 @pytest.fixture
 def address(results):
     return (results / "report.html").as_uri()
-
-
-@pytest.fixture(scope="module")
-def without_explorer(results, tmp_path_factory):
-    """The address of a copy without the explorer's scripts, which take most of the time to load."""
-    path = tmp_path_factory.mktemp("page") / "report.html"
-    text = (results / "report.html").read_text()
-    path.write_text(text[: text.index('<script id="views"')])
-    return path.as_uri()
 
 
 def saved(page, button):
@@ -66,18 +29,16 @@ def saved(page, button):
 
 
 @on_both
-def test_it_opens_with_each_paper_and_fits_its_screen(page, address, results):
+def test_it_opens_with_its_own_runs_findings_and_fits_its_screen(page, address, results):
     page.goto(address)
-    sections = page.locator("main > section").evaluate_all("all => all.map(el => el.id)")
-    assert sections[:4] == ["repair-in-brief", "addition-in-brief", "models", "verdicts"]
-    brief = page.locator("#addition-in-brief")
-    expect(brief.locator(".source a")).to_have_attribute("href", re.compile("arxiv.org"))
-    expect(brief.locator("dfn", has_text="carry potential")).to_be_visible()
-    expect(brief.locator("img")).to_have_count(1)
-    row = pd.read_csv(results / "claims.csv").query("id == 'A01' and model == 'adder-early'")
-    expect(brief.locator("li").first).to_contain_text(f": {row.value.item():.3g} (")
-    for chip in page.locator("summary > .chip, .findings .chip").all_text_contents():
-        assert re.fullmatch(r"\w+ in \d+ of \d+|not testable|not run", chip)
+    claims = pd.read_csv(results / "claims.csv")
+    assert 5 <= page.locator(".finding").count() <= 8
+    for finding in page.locator(".finding").all():
+        rows = claims[claims.id == finding.get_attribute("id").removeprefix("finding-")]
+        assert {*finding.locator(".estimate b").all_text_contents()} <= {*rows.model}
+    assert "smollm" not in page.locator("header").inner_text()
+    row = claims.query("id == 'A09' and model == 'adder-early'")
+    expect(page.locator("#finding-A09 .value").first).to_contain_text(f"{row.value.item():.3g} (")
 
     page.evaluate("document.querySelectorAll('details').forEach(el => el.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -99,7 +60,7 @@ def test_claims_and_figures_link_to_each_other_and_back_retraces(page, address):
 
     claim = page.locator("#R18")
     expect(claim.get_by_text("The claim needs it between 0.6 and 0.9")).to_be_in_viewport()
-    claim.get_by_role("link", name="Its figure").focus()
+    claim.get_by_role("link", name="Its figure").first.focus()
     page.keyboard.press("Enter")
     figure = page.locator("#repair_fig09")
     expect(figure.locator("figcaption")).to_be_in_viewport()
@@ -115,11 +76,12 @@ def test_claims_and_figures_link_to_each_other_and_back_retraces(page, address):
 def test_filters_are_kept_in_the_address_and_give_way_to_a_link(page, address, results):
     claims = pd.read_csv(results / "claims.csv")
     wanted = claims.query(
-        "verdict == 'inconclusive' and model == 'adder-early' and section != 'ours'"
+        "verdict not in ['holds', 'differs', 'not run'] and model == 'adder-early' "
+        "and section != 'ours'"
     ).id.tolist()
     page.goto(address)
     for name, value in {
-        "Verdict": "inconclusive",
+        "Verdict": "undecided",
         "Paper": "addition",
         "Judged in": "adder-early",
     }.items():
@@ -128,14 +90,14 @@ def test_filters_are_kept_in_the_address_and_give_way_to_a_link(page, address, r
         shown = page.locator(".claim:visible").evaluate_all("all => all.map(el => el.id)")
         assert shown == wanted != []
         page.goto(page.url)
-    page.locator(".findings a[href='#R01']").click()
+    page.locator("#repair_fig01 a[href='#R01']").click()
     expect(page.locator("#R01 .result").first).to_be_in_viewport()
     assert "?" not in page.url
 
 
 @on_both
-def test_what_is_cut_is_said_and_can_be_saved_whole(page, without_explorer, results):
-    page.goto(without_explorer)
+def test_what_is_cut_is_said_and_can_be_saved_whole(page, address, results):
+    page.goto(address)
     figure, file = page.locator("#repair_fig09 .panel").first, results / "figures/repair_fig09.csv"
     expect(figure.locator("code")).to_have_text(
         "./run results/smoke/figures/repair_fig09.png --force --configfile presets/smoke.yaml"
@@ -147,16 +109,15 @@ def test_what_is_cut_is_said_and_can_be_saved_whole(page, without_explorer, resu
         saved(page, figure.get_by_text("Save its numbers")).path().read_bytes() == file.read_bytes()
     )
     picture = saved(page, figure.get_by_text("Save the picture"))
-    with Image.open(picture.path()) as copy, Image.open(file.with_suffix(".png")) as original:
-        assert (picture.suggested_filename, copy.format) == ("repair_fig09.png", "PNG")
-        assert copy.size == original.size
+    assert picture.suggested_filename == "repair_fig09.png"
+    assert picture.path().read_bytes() == file.with_suffix(".png").read_bytes()
     table = page.locator("#table-addition_table1")
     table.locator("summary").click()
     assert r"\toprule" in saved(page, table.get_by_text("Save as LaTeX")).path().read_text()
 
 
-def test_an_interval_is_drawn_where_its_numbers_put_it(page, without_explorer, results):
-    page.goto(f"{without_explorer}#A01")
+def test_an_interval_is_drawn_where_its_numbers_put_it(page, address, results):
+    page.goto(f"{address}#A01")
     row = pd.read_csv(results / "claims.csv").query("id == 'A01' and model == 'adder-early'")
     band, line = (
         page.locator(f"#A01 .{name}").first.bounding_box() for name in ("range", "interval")
@@ -202,6 +163,11 @@ def test_the_explorer_follows_its_controls_through_back(page, address, results):
         "legendonly",
     ]
 
+    page.get_by_label("Colour").select_option("previous digit")
+    aligned = pd.read_csv(results / "tables/addition_aligned.csv").query("layer == 1")
+    assert page.evaluate("plot.data.map(trace => [trace.name, trace.x.length])") == [
+        [f"previous: {digit}", len(rows)] for digit, rows in aligned.groupby("previous")
+    ]
     page.get_by_label("Colour").select_option("error")
     page.get_by_label("View", exact=False).first.select_option("3-D")
     page.goto("about:blank")
@@ -209,6 +175,40 @@ def test_the_explorer_follows_its_controls_through_back(page, address, results):
     expect(page.locator("#controls output")).to_have_text("layer 1")
     expect(page.get_by_label("Colour")).to_have_value("error")
     assert page.evaluate("[plot.data[0].type, plot.data[0].name]") == ["scatter3d", "error: none"]
+
+
+def test_an_animation_can_be_stepped_through_played_and_paused(page, address, results):
+    [gif] = results.glob("figures/*.gif")
+    page.goto(f"{address}#{gif.stem}")
+    figure = page.locator(f"#{gif.stem}")
+    slider, image, play = (figure.locator(name) for name in ("input", "img", "[data-play]"))
+    with Image.open(gif) as frames:
+        expect(slider).to_have_attribute("max", str(frames.n_frames - 1))
+    expect(image).to_have_attribute("src", re.compile("blob:"))
+    first = image.get_attribute("src")
+    slider.fill("1")
+    expect(image).not_to_have_attribute("src", first)
+    page.clock.install()
+    page.clock.pause_at(2e9)
+    slider.fill("0")
+    play.click()
+    page.clock.run_for(600)
+    expect(slider).to_have_value("1")
+    play.click()
+    page.clock.run_for(600)
+    expect(slider).to_have_value("1")
+    assert (
+        saved(page, figure.get_by_text("Save the picture")).path().read_bytes() == gif.read_bytes()
+    )
+
+
+def test_heavy_parts_wait_until_they_are_reached(page, address):
+    page.goto(address)
+    assert page.evaluate("[typeof Plotly, addresses.size]") == ["undefined", 0]
+    assert page.locator(".finding img").first.evaluate("image => image.naturalWidth") > 0
+    page.get_by_role("link", name="Explorer").click()
+    expect(page.locator("#plot .point").first).to_be_attached()
+    assert page.evaluate("addresses.size") < page.locator("img[data-file]").count() / 4
 
 
 def test_users_text_stays_text_and_a_lone_state_has_no_slider(page, results, tmp_path):
@@ -227,7 +227,7 @@ def test_users_text_stays_text_and_a_lone_state_has_no_slider(page, results, tmp
     page.goto((tmp_path / "report.html").as_uri())
     for selector in (
         ".eyebrow",
-        ".findings li",
+        ".finding .estimate",
         "#models li",
         ".claim summary",
         "#controls option",
@@ -237,6 +237,7 @@ def test_users_text_stays_text_and_a_lone_state_has_no_slider(page, results, tmp
     ):
         expect(page.locator(selector).first).to_contain_text(text)
     assert page.locator("img").count() == 0
+    page.locator("#explorer").scroll_into_view_if_needed()
     expect(page.get_by_label("Layer", exact=True)).to_be_hidden()
 
 

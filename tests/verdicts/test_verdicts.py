@@ -16,7 +16,7 @@ from arithlens.stats.intervals import summary, unit_means
 from arithlens.verdicts.evidence import Evidence
 from arithlens.verdicts.judging import claim_tables
 from arithlens.verdicts.published_seeds import PUBLISHED_SEEDS, read_left_open
-from arithlens.verdicts.summary import in_how_many, outcome, tally
+from arithlens.verdicts.summary import answer_counts, tally
 from workspaces import HOME, study
 
 CATALOGUE = included_by(HOME / "Snakefile")
@@ -371,18 +371,15 @@ def test_tasks_of_one_size_are_judged_apart(tasks, shape, value):
     assert first(table, models=[model]).value == value
 
 
-@pytest.mark.parametrize(
-    ("verdicts", "expected", "count"),
-    [
-        (["holds", "not run", "not testable"], "holds in all", "holds in 1 of 1"),
-        (["holds", "inconclusive", "uninformative"], "holds in some", "holds in 1 of 3"),
-        (["holds", "differs"], "mixed", "holds in 1 of 2"),
-        (["differs", "depends"], "differs", "differs in 1 of 2"),
-        (["not run", "not testable"], "not testable", "not testable"),
-    ],
-)
-def test_a_summary_says_in_how_many_models(verdicts, expected, count):
-    assert (outcome(pd.Series(verdicts)), in_how_many(pd.Series(verdicts))) == (expected, count)
+def test_a_tally_has_three_answers_and_keeps_stand_ins_apart():
+    verdicts = ["holds", "holds", "differs", "depends", "uninformative", "not testable", "not run"]
+    bases = ["smaller scale", *["stand-in"] * 5, "as in the paper"]
+    rows = pd.DataFrame({"paper": "repair", "section": "1", "verdict": verdicts, "basis": bases})
+    assert answer_counts(rows) == {"supported": 2, "contradicted": 1, "undecided": 3}
+    assert tally(rows).T.to_dict("list") == {
+        "The repair paper's claims, in its own models": [1, 0, 0],
+        "The repair paper's claims, in stand-ins": [1, 1, 3],
+    }
 
 
 def test_the_projects_claims_are_whole_and_the_paper_preset_runs_their_models():
@@ -503,7 +500,7 @@ def test_a_claim_that_the_study_adds_is_not_counted_as_the_papers():
     rows = both([("base", "a", *INSIDE)], section="ours")[0]
     assert rows.model.tolist() == ["base", "other"]
     assert set(rows.basis) == {"our own claim"}
-    assert tally(rows)["holds in all"].to_dict() == {"repair (ours)": 1}
+    assert tally(rows).supported.to_dict() == {"Our own claims on repair": 1}
 
 
 @pytest.mark.parametrize(
@@ -525,7 +522,7 @@ def test_one_seed_does_not_decide_what_the_published_seeds_leave_open(estimate):
     judging = {"left_open": {("X", "sequence"): "The published seeds disagree."}}
     rows = both(by_seed(estimate), models=network(0), judging=judging)[0]
     assert rows.verdict[0] == "inconclusive" and rows.note[0].endswith("seeds disagree.")
-    assert tally(rows).inconclusive["repair"] == 1
+    assert tally(rows).undecided.sum() == 1
     several = first(by_seed(*[estimate] * 3), models=network(0, 1, 2), judging=judging)
     assert several.verdict == ("holds" if estimate == INSIDE else "differs")
 
@@ -540,7 +537,7 @@ def test_a_withdrawn_verdict_gives_its_reason_and_no_number():
     rows, each = both([("base", "a", *INSIDE)], judging={"withdrawn": {("X", "base"): "A fault."}})
     assert (rows.verdict[0], rows.note[0]) == ("withdrawn", "A fault.")
     assert pd.isna(rows.value[0]) and each.empty
-    assert in_how_many(rows.verdict) == "withdrawn"
+    assert answer_counts(rows) == {"undecided": 1}
 
 
 def test_a_variant_may_take_another_statistic():

@@ -22,8 +22,8 @@ _PACKAGE = Path(__file__).resolve().parent
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 SNAKEFILE = str(HOME / "Snakefile")
 PUBLISHED = HOME / "results" / "reference"
-# No config can have this name, so no study's results are overwritten.
-REBUILT = Path("results/_rebuilt")
+# No config can have these names, so no study's results are overwritten.
+REBUILT, REDRAWN = Path("results/_rebuilt"), Path("results/_redrawn")
 STARTERS = (
     "config.yaml",
     "presets/smoke.yaml",
@@ -92,18 +92,21 @@ def publish(folder: Path, alone: bool, replace: bool) -> None:
     print("Published:", *added, sep="\n  ")
 
 
-def reference(configfile: Path | None) -> None:
+def reference(figure: str | None, width: float | None, configfile: Path | None) -> None:
     use_writable_caches(SPARE_CACHE)
-    from arithlens.publishing.rebuild import rebuild
+    from arithlens.publishing.rebuild import rebuild, redraw
     from arithlens.publishing.reference import Reference
     from arithlens.spec.catalogue import included_by
 
-    catalogue, style = included_by(Path(SNAKEFILE)), _default_study(configfile)
+    catalogue, style = included_by(Path(SNAKEFILE)), _default_study(configfile, width)
     catalogue.check_titles(style.figures.titles)
     published = Reference.read(PUBLISHED, catalogue)
     if not published.parts:
         raise InputError("The reference comes with a checkout. Run this there, as ./run reference.")
-    print(f"The report is {rebuild(published, style, catalogue, REBUILT)}")
+    if figure:
+        print(f"The figure is {redraw(published, style, catalogue, figure, REDRAWN)}")
+    else:
+        print(f"The report is {rebuild(published, style, catalogue, REBUILT)}")
 
 
 def compare(run: Path, other: Path) -> None:
@@ -116,16 +119,17 @@ def compare(run: Path, other: Path) -> None:
     sys.exit(int(REVERSED in set(compared.outcome)))
 
 
-def _default_study(configfile: Path | None = None) -> "Study":
-    """Return the default config, with the `figures` of `configfile` if there is one."""
+def _default_study(configfile: Path | None = None, width: float | None = None) -> "Study":
+    """Return the default config, with the `figures` of `configfile` and the `width`, if given."""
     from arithlens.settings.study import validate
 
     config = _defaults()
+    wide = {} if width is None else {"width": width}
     if configfile is None:
-        return validate(config)
+        return validate(config | {"figures": config["figures"] | wide})
     try:
         text = configfile.read_text(encoding="utf-8-sig")
-        config["figures"] |= yaml.safe_load(text)["figures"]
+        config["figures"] |= yaml.safe_load(text)["figures"] | wide
     except (OSError, ValueError, yaml.YAMLError) as error:
         raise InputError(f"{configfile} cannot be read: {error}") from None
     except (KeyError, TypeError):
@@ -158,6 +162,8 @@ def main() -> None:
     copy.add_argument("--replace", action="store_true", help="allow published rows to be lost")
     copy.set_defaults(command=publish)
     again = commands.add_parser("reference", help="rebuild the published figures and report")
+    again.add_argument("figure", nargs="?", help="draw only this one, such as addition_fig05")
+    again.add_argument("--width", type=float, help="in inches")
     again.add_argument("--configfile", type=Path, help="a config whose `figures` are used")
     again.set_defaults(command=reference)
     beside = commands.add_parser("compare", help="set a run's verdicts beside the published ones")

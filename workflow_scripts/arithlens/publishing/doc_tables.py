@@ -1,12 +1,16 @@
 """The tables in the README and the docs that are written from a run, so that none is typed."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
+from arithlens.report.claim_views import measure_of
+from arithlens.report.findings import findings, model_in_words
+from arithlens.report.readable import with_interval
 from arithlens.spec.catalogue import built_in
-from arithlens.verdicts.summary import OUTCOMES, in_how_many, tally
+from arithlens.spec.claims import Claim
+from arithlens.verdicts.summary import ANSWERS, NOT_RUN, UNDECIDED, tally, with_answers
 
 BLOCK = re.compile(
     r"(?P<start><!-- (?P<kind>\w+)(?P<ids>[\w ]*) -->\n).*?(?P<end><!-- /(?P=kind) -->)", re.DOTALL
@@ -21,24 +25,23 @@ def _control_mark(claims: pd.DataFrame) -> pd.Series:
     return claims.control.notna().map({True: "†", False: ""})
 
 
-def readme_tables(claims: pd.DataFrame) -> str:
-    counts = [[paper, *map(str, row)] for paper, *row in tally(claims).itertuples()]
-    rows = []
-    for _, group in claims[claims.main].groupby("id", sort=False):
-        models = group.model + _control_mark(group)
-        by_verdict = [", ".join(models[group.verdict == name]) for name in ("holds", "differs")]
-        others = group[~group.verdict.isin(["holds", "differs", "not run"])]
-        by_verdict.append(
-            "; ".join(f"{v}: {', '.join(m)}" for v, m in others.groupby("verdict").model)
+def tally_table(claims: pd.DataFrame) -> str:
+    counts = [[group, *map(str, row)] for group, *row in tally(claims).itertuples()]
+    return _markdown(["Tests of one claim in one model", *ANSWERS], counts)
+
+
+def finding_list(declared: Sequence[Claim], claims: pd.DataFrame) -> str:
+    """Return the findings that open the report, each with one model's number and its controls."""
+    lines = []
+    for found in findings(declared, claims):
+        row = found.leading.iloc[0]
+        value = with_interval(row.value, row.ci_low, row.ci_high)
+        control = "" if pd.isna(row.control) else f" A control: {row.control}"
+        lines.append(
+            f"- **{found.words.question}** {found.sentence}<br>\n  <sub>{row.id} measures "
+            f"{measure_of(found.claim)}. In {model_in_words(row.model)}: {value}.{control}</sub>\n"
         )
-        rows.append([group.claim.iloc[0], in_how_many(group.verdict), *by_verdict])
-    return (
-        _markdown(["Claims on", *OUTCOMES], counts)
-        + "\n"
-        + _markdown(
-            ["The main claims", "Of the models tested", "holds in", "differs in", "otherwise"], rows
-        )
-    )
+    return "".join(lines)
 
 
 def figure_table() -> str:
@@ -53,15 +56,16 @@ def _number(value: float) -> str:
 
 
 def verdict_with_value(row: pd.Series) -> str:
+    verdict = f"{UNDECIDED} ({row.verdict})" if row.answer == UNDECIDED else str(row.answer)
     if pd.isna(row.value):
-        return str(row.verdict)
+        return verdict
     interval = "" if pd.isna(row.ci_low) else f" ({_number(row.ci_low)} to {_number(row.ci_high)})"
-    return f"{row.verdict}: {_number(row.value)}{interval}"
+    return f"{verdict}: {_number(row.value)}{interval}"
 
 
 def claim_table(claims: pd.DataFrame, ids: list[str]) -> str:
     """Return a Markdown table with a row per claim and a column per model that was run."""
-    shown = claims[claims.id.isin(ids) & (claims.verdict != "not run")]
+    shown = with_answers(claims[claims.id.isin(ids) & (claims.verdict != NOT_RUN)])
     models = list(shown.model.unique())
     rows = []
     for name in ids:
@@ -72,10 +76,11 @@ def claim_table(claims: pd.DataFrame, ids: list[str]) -> str:
     return _markdown(["Claim", *models], rows)
 
 
-def with_tables(page: str, claims: pd.DataFrame) -> str:
+def with_tables(page: str, claims: pd.DataFrame, declared: Sequence[Claim] = ()) -> str:
     """Rewrite each marked block, such as from `<!-- claims R18 R19 -->` to `<!-- /claims -->`."""
     tables: dict[str, Callable[[list[str]], str]] = {
-        "verdicts": lambda _: readme_tables(claims),
+        "findings": lambda _: finding_list(declared, claims),
+        "verdicts": lambda _: tally_table(claims),
         "figures": lambda _: figure_table(),
         "claims": lambda ids: claim_table(claims, ids),
     }

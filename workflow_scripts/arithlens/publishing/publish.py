@@ -244,5 +244,6 @@ def publish(
     save_table(checkout / OPEN_CLAIMS, left_open(claims))
     for name in ("README.md", "docs/findings.md", "docs/outputs.md"):
         page = checkout / name
-        write_text(page, with_tables(page.read_text(encoding="utf-8"), claims))
+        text = page.read_text(encoding="utf-8")
+        write_text(page, with_tables(text, claims, list(catalogue.claims.values())))
     return messages + [f"in place of {line}" for line in lost]

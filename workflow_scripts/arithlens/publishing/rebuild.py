@@ -6,7 +6,9 @@ Snakemake would start a process for each of some two hundred jobs, which takes l
 import json
 import os
 import pkgutil
+import re
 import tempfile
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -15,6 +17,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from arithlens.errors import InputError, did_you_mean
 from arithlens.io.checksums import checksum, files_in
 from arithlens.io.files import read_json, write_text
 from arithlens.io.keeping import replace_generated
@@ -77,12 +80,34 @@ def drawing_of(plan: Plan, panel: Panel) -> partial[None]:
     return partial(draw_figure, figure=panel.name, mains=mains, **given)
 
 
+def _write_parts(plan: PublishedPlan, tables: Iterable[str]) -> None:
+    for name in tables:
+        for part in plan.reference.parts.get(name, {}).values():
+            save_table(Path(plan.parts(name, part.units)[0]), part.rows)
+
+
+def redraw(
+    reference: Reference, study: Study, catalogue: Catalogue, name: str, folder: Path
+) -> Path:
+    """Draw the one figure `name` in `folder`, and return its path. Nothing else is rebuilt."""
+    with _workspace(folder) as temporary:
+        plan = PublishedPlan(study, catalogue, None, reference, temporary)
+        panels = {panel.name: panel for panel in plan.panels}
+        name = re.sub(r"\.(png|pdf|csv|gif)$", "", Path(name).name)
+        if name not in panels:
+            remedy = did_you_mean(name, panels, "results/reference/figures has them all.")
+            raise InputError(f"The reference has no figure {name}. {remedy}")
+        _write_parts(plan, panels[name].figure.reads)
+        (new := Path(temporary, "figures")).mkdir()
+        drawing_of(plan, panels[name])()
+        _replace_unedited(new, folder, keeps_others=True)
+    return folder / panels[name].file
+
+
 def unpack(reference: Reference, study: Study, catalogue: Catalogue, folder: Path) -> Plan:
     """Write the jobs' parts of each table again, and from them the tables and the verdicts."""
     plan = PublishedPlan(study, catalogue, None, reference, str(folder))
-    for name, parts in reference.parts.items():
-        for part in parts.values():
-            save_table(Path(plan.parts(name, part.units)[0]), part.rows)
+    _write_parts(plan, reference.parts)
     for name in plan.tables():
         files = list(map(Path, plan.parts(name)))
         gather_table(files, catalogue.mains([name]), Path(plan.table_file(name)))
@@ -104,18 +129,25 @@ def rebuild(reference: Reference, study: Study, catalogue: Catalogue, folder: Pa
 
     Only files that an earlier rebuild wrote are replaced.
     """
-    earlier = read_json(folder / WRITTEN)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as temporary:
-        _build(reference, study, catalogue, new := Path(temporary))
-        written = {name: checksum(path) for name, path in files_in(new).items()}
-        present = files_in(folder)
-        unedited = [
-            n for n in earlier.keys() & present.keys() if checksum(present[n]) == earlier[n]
-        ]
-        replace_generated(new, folder, unedited)
-    write_text(folder / WRITTEN, json.dumps(written, indent=1))
+    with _workspace(folder) as temporary:
+        _build(reference, study, catalogue, Path(temporary))
+        _replace_unedited(Path(temporary), folder)
     return folder / "report.html"
+
+
+def _workspace(folder: Path) -> tempfile.TemporaryDirectory[str]:
+    """Return a temporary folder within `folder`, so that its files can be moved there at once."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryDirectory(dir=folder, prefix=".")
+
+
+def _replace_unedited(new: Path, folder: Path, keeps_others: bool = False) -> None:
+    """Move the files of `new` into `folder`, in place of those that were last written there."""
+    earlier, present = read_json(folder / WRITTEN), files_in(folder)
+    written = {name: checksum(path) for name, path in files_in(new).items()}
+    replaced = earlier.keys() & present.keys() & (written if keeps_others else earlier).keys()
+    replace_generated(new, folder, [n for n in replaced if checksum(present[n]) == earlier[n]])
+    write_text(folder / WRITTEN, json.dumps((earlier if keeps_others else {}) | written, indent=1))
 
 
 def _build(reference: Reference, study: Study, catalogue: Catalogue, folder: Path) -> None:
@@ -135,7 +167,7 @@ def _build(reference: Reference, study: Study, catalogue: Catalogue, folder: Pat
         latest_places(runs),
     )
     (folder / "provenance.json").write_text(json.dumps(reference.runs, indent=1) + "\n")
-    contents = contents_of(plan, "./run reference", reference.identities)
+    contents = contents_of(plan, "./run reference {name}", reference.identities)
     tables = [Path(plan.table_file(name)) for name in plan.tables()]
     contents = contents.model_copy(update={"title": "the reference"})
     page = render_report(folder, tables, read_claims(catalogue.claim_files), contents, origins)

@@ -7,7 +7,7 @@ import pandas as pd
 from arithlens.plotting.canvas import task_words
 
 MOST_POINTS = 2000
-LABELS = ["expression", "position", "digit", "emitted", "carry", "potential", "error"]
+LABELS = ["expression", "position", "digit", "emitted", "previous", "carry", "potential", "error"]
 COORDINATES = ["umap_x", "umap_y", "umap3_x", "umap3_y", "umap3_z"]
 
 

@@ -25,8 +25,8 @@ LABELS = {
     "n": "n",
     "n_train": "Trained on",
     "question_accuracy": "Whole sums right",
-    "r2": "R squared",
-    "r2_ls": "R squared, least squares",
+    "r2": "R squared of the likelihood fit",
+    "r2_ls": "R squared of the paper's curve",
     "r2_dense": "R squared without sparse bins",
     "rate": "Rate",
     "rd": "Repair Difference",
@@ -34,7 +34,7 @@ LABELS = {
     "rho": "Rank correlation",
     "shuffled": "With shuffled labels",
     "sigma": "Noise (sigma)",
-    "sigma_ls": "Least-squares width",
+    "sigma_ls": "Width of the paper's curve",
     "tau50": "Rate at 50 % accuracy",
     "token_accuracy": "Digits right",
     "token_gain": "Gain in digits right",
@@ -80,7 +80,12 @@ def with_interval(value: object, low: object, high: object) -> str:
     return number(value) + bounds
 
 
-def readable(table: pd.DataFrame, shown: str = "", most_rows: int | None = None) -> Readable:
+def readable(
+    table: pd.DataFrame,
+    shown: str = "",
+    most_rows: int | None = None,
+    most_columns: int = MOST_COLUMNS,
+) -> Readable:
     """Format the columns that `shown` lists, or else the first few that differ between rows.
 
     `ci_low` and `ci_high` belong to the column before them.
@@ -94,29 +99,30 @@ def readable(table: pd.DataFrame, shown: str = "", most_rows: int | None = None)
     }
     bounds = {name: [low, f"{low[:-4]}_high"] for name, low in bounds.items() if name in names}
     plain = [name for name in names if not any(name in pair for pair in bounds.values())]
-    constants = [n for n in plain if len(table) > 1 and table[n].nunique(dropna=False) == 1]
+    is_constant = (table.nunique(dropna=False) == 1) & (len(table) > 1)
+    constants = [name for name in plain if is_constant[[name, *bounds.get(name, [])]].all()]
     varying = [name for name in plain if name not in constants] or plain
     # If there are too many columns, keys and estimates are kept before counts and notes.
     keys = [name for name in varying if name not in bounds]
     keys = list(dict.fromkeys([*telling_apart(table[:most_rows], keys), *keys]))
-    estimates = [name for name in varying if name in bounds][: max(3, MOST_COLUMNS - len(keys))]
-    few = {*keys[: MOST_COLUMNS - len(estimates)], *estimates}
+    estimates = [name for name in varying if name in bounds][: max(3, most_columns - len(keys))]
+    few = {*keys[: most_columns - len(estimates)], *estimates}
     chosen = [n for n in shown.split() if n in plain] or [n for n in varying if n in few]
 
     head = table[:most_rows]
-    cells = {
-        label(name): [with_interval(*row) for row in head[[name, *bounds[name]]].to_numpy()]
-        if name in bounds
-        else list(map(number, head[name]))
-        for name in chosen
-    }
-    stated = [name for name in constants if name not in chosen][:MOST_COLUMNS]
+
+    def texts(name: str) -> list[str]:
+        if name in bounds:
+            return [with_interval(*row) for row in head[[name, *bounds[name]]].to_numpy()]
+        return list(map(number, head[name]))
+
+    stated = [name for name in constants if name not in chosen][:most_columns]
     hidden = len([name for name in plain if name not in chosen + stated])
     cuts = [f"the first {len(head):,} of {len(table):,} rows"] if len(head) < len(table) else []
     if hidden:
         cuts.append(f"{len(chosen)} of {len(chosen) + hidden} columns")
     return Readable(
-        pd.DataFrame(cells),
-        [(label(name), number(table[name].iloc[0])) for name in stated],
+        pd.DataFrame({label(name): texts(name) for name in chosen}),
+        [(label(name), texts(name)[0]) for name in stated],
         " and ".join(cuts),
     )

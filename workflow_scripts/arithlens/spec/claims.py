@@ -125,6 +125,21 @@ ACCURACY_CHECKS = {
 }
 
 
+class Finding(Section):
+    """How a report opens with a claim. The verdicts choose a clause, and give the numbers."""
+
+    # Findings of a lower rank come first, and are kept if there are too many.
+    rank: int
+    question: str
+    # What a newcomer needs to understand the test. It states no result.
+    background: str
+    # Clauses that can follow "In this model,".
+    supported: str
+    contradicted: str
+    # The claims that qualify it.
+    related: list[str] = []
+
+
 class Claim(Section):
     """One entry of `claims.yaml`: what is claimed, in which models, and how it is tested."""
 
@@ -150,6 +165,7 @@ class Claim(Section):
     # The statistic in words, and the figure that shows it.
     measures: str = ""
     figure: str | None = None
+    finding: Finding | None = None
 
     @property
     def tables(self) -> list[str]:

@@ -1,50 +1,54 @@
-"""The verdicts in brief: one outcome per claim, over the models that tested it."""
+"""The verdicts as a reader meets them: supported, contradicted or undecided, with a reason."""
 
 import pandas as pd
 
-from arithlens.spec.claims import OURS
+from arithlens.spec.claims import OURS, PAPERS
 
-WITHDRAWN = "withdrawn"
-UNTESTED = [WITHDRAWN, "not testable", "not run"]
-VERDICTS = ["holds", "differs", "depends", "uninformative", "inconclusive", *UNTESTED]
-OUTCOMES = ["holds in all", "holds in some", "mixed", *VERDICTS[1:]]
-
-
-def outcome(verdicts: pd.Series) -> str:
-    """Summarise a claim's verdicts over the models that could test it.
-
-    `mixed` means that it holds in one model and differs in another.
-    """
-    seen = set(verdicts)
-    if "holds" not in seen:
-        return next(name for name in VERDICTS if name in seen)
-    if "differs" in seen:
-        return "mixed"
-    return "holds in all" if seen <= {"holds", *UNTESTED} else "holds in some"
+WITHDRAWN, NOT_RUN = "withdrawn", "not run"
+UNTESTED = [WITHDRAWN, "not testable", NOT_RUN]
+SUPPORTED, CONTRADICTED, UNDECIDED = ANSWERS = ("supported", "contradicted", "undecided")
+DECIDED = {"holds": SUPPORTED, "differs": CONTRADICTED}
+# Why a claim is undecided, by its verdict in `claims.csv`.
+REASONS = {
+    "depends": "depends on the seed, variant or condition",
+    "uninformative": "its null passes too",
+    "inconclusive": "too little evidence",
+    WITHDRAWN: "awaits a new run",
+    "not testable": "cannot be tested in this model",
+}
 
 
-def in_how_many(verdicts: pd.Series) -> str:
-    """Return a count such as `holds in 2 of 3`, for the first of `VERDICTS` that occurs."""
-    first = next(name for name in VERDICTS if name in set(verdicts))
-    tested = (~verdicts.isin(UNTESTED)).sum()
-    return f"{first} in {(verdicts == first).sum()} of {tested}" if tested else first
-
-
-def outcomes(claims: pd.DataFrame) -> pd.DataFrame:
-    """Return a row per claim. `qualified` marks one that holds with a control against it.
-
-    The claims that the study adds to a paper's are filed apart, as `repair (ours)`.
-    """
-    paper = claims.paper.mask(claims.section == OURS, claims.paper + f" ({OURS})")
-    flagged = claims.assign(qualified=claims.control.notna(), paper=paper)
-    return flagged.groupby(["paper", "id", "claim"], sort=False, as_index=False).agg(
-        outcome=("verdict", outcome), count=("verdict", in_how_many), qualified=("qualified", "any")
+def with_answers(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Add each verdict's `answer` and `reason`. A test that was not run has neither."""
+    answers = DECIDED | dict.fromkeys(REASONS, UNDECIDED)
+    return verdicts.assign(
+        answer=verdicts.verdict.map(answers), reason=verdicts.verdict.map(REASONS)
     )
 
 
-def tally(claims: pd.DataFrame) -> pd.DataFrame:
-    """Count the claims by paper and outcome."""
-    each = outcomes(claims)
-    return pd.crosstab(each.paper, each.outcome).reindex(
-        index=each.paper.unique(), columns=OUTCOMES, fill_value=0
-    )
+def answer_counts(verdicts: pd.DataFrame) -> dict[str, int]:
+    """Return how many of some verdicts give each answer, without those that none gives."""
+    counts = with_answers(verdicts).answer.value_counts()
+    return {answer: int(counts[answer]) for answer in ANSWERS if answer in counts}
+
+
+def claim_groups(verdicts: pd.DataFrame) -> pd.Series:
+    """Return whose claim each row is about: a paper's, ours, as `repair (ours)`, or a user's."""
+    return verdicts.paper.mask(verdicts.section == OURS, verdicts.paper + f" ({OURS})")
+
+
+def _tallied_as(row: pd.Series) -> str:
+    if row.paper not in PAPERS:
+        return f"Your own claims: {row.paper}"
+    if row.section == OURS:
+        return f"Our own claims on {row.paper}"
+    models = "stand-ins" if row.basis == "stand-in" else "its own models"
+    return f"The {row.paper} paper's claims, in {models}"
+
+
+def tally(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Count the tests, of one claim in one model each, keeping stand-ins apart."""
+    run = with_answers(verdicts).dropna(subset="answer")
+    groups = pd.Series([_tallied_as(row) for _, row in run.iterrows()], run.index, str)
+    counts = pd.crosstab(groups, run.answer)
+    return counts.reindex(index=groups.unique(), columns=ANSWERS, fill_value=0)

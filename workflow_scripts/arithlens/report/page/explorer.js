@@ -1,6 +1,6 @@
 const PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7B6FD0", "#DDCC77", "#B0407A", "#888888"];
 const ERROR_COLOURS = { none: "#AAAAAA", leakage: "#0072B2", hallucination: "#D55E00", other: "#009E73", non_digit: "#CC79A7" };
-const views = JSON.parse(document.getElementById("views").textContent);
+let views;
 const form = document.getElementById("controls");
 const controls = form.elements;
 const narrow = matchMedia("(max-width: 700px)");
@@ -54,13 +54,13 @@ function traces(view) {
   // Right answers come first, so that errors are drawn over them.
   const values = [...new Set(view[key])].sort((a, b) => (key === "error" ? (b === "none") - (a === "none") : a - b));
   return values.map((value) =>
-    trace(view, rows.filter((row) => view[key][row] === value), `${key}: ${value}`, {
-      color: key === "error" ? ERROR_COLOURS[value] : PALETTE.at(value),
+    trace(view, rows.filter((row) => view[key][row] === value), `${key}: ${value < 0 ? "none" : value}`, {
+      color: key === "error" ? ERROR_COLOURS[value] : value < 0 ? ERROR_COLOURS.none : PALETTE[value],
     }));
 }
 
 function draw(changed) {
-  const layers = views[controls.model.selectedIndex][1];
+  const layers = views[controls.model.selectedIndex];
   controls.layer.max = layers.length - 1;
   if (changed === controls.model) controls.layer.value = controls.layer.max;
   controls.layer.closest("label").hidden = layers.length < 2;
@@ -88,5 +88,10 @@ function draw(changed) {
   Plotly.react("plot", traces(view), layout, options).then((plot) => Plotly.Fx.unhover(plot));
 }
 
-remember(form, draw);
-for (const query of [narrow, matchMedia("(prefers-color-scheme: dark)")]) query.addEventListener("change", () => draw());
+whenNear([form], async () => {
+  const [library, points] = await Promise.all(["plotly.js", "views.json"].map(async (name) => (await embedded(name)).text()));
+  document.head.append(Object.assign(document.createElement("script"), { textContent: library }));
+  views = JSON.parse(points);
+  remember(form, draw);
+  for (const query of [narrow, matchMedia("(prefers-color-scheme: dark)")]) query.addEventListener("change", () => draw());
+});

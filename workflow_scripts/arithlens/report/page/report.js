@@ -36,6 +36,10 @@ function filterClaims() {
       result.hidden = !fits(verdict, result.dataset.verdict) || !fits(model, result.dataset.model);
     }
     claim.hidden = !fits(paper, claim.dataset.paper) || results.every((result) => result.hidden);
+    const hidden = results.filter((result) => result.hidden).length;
+    const notice = claim.querySelector(".filtered");
+    notice.hidden = !hidden;
+    notice.firstChild.textContent = `The filters hide ${hidden} of its ${results.length} models.`;
   }
   for (const group of document.querySelectorAll(".paper, .untested")) {
     group.hidden = !group.querySelector(".claim:not([hidden])");
@@ -43,47 +47,54 @@ function filterClaims() {
   count.value = `${claims.filter((claim) => !claim.hidden).length} of ${claims.length} claims`;
 }
 
+function clearFilters() {
+  filters.reset();
+  filters.dispatchEvent(new Event("input"));
+}
+
 // An address may name something that is folded away, or that the filters hide.
 function reveal() {
   const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
   if (!target) return;
-  if (target.closest("[hidden]")) {
-    filters.reset();
-    filters.dispatchEvent(new Event("input"));
-  }
+  if (target.closest("[hidden]")) clearFilters();
   for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   target.scrollIntoView();
 }
 
-function offer(blob, name) {
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
-  link.click();
+function showFrame(slider) {
+  const image = slider.closest(".panel").querySelector("img");
+  image.dataset.file = `${slider.dataset.frames}/${slider.value}.webp`;
+  showPicture(image);
 }
 
-const downloads = JSON.parse(document.getElementById("downloads").textContent);
+const FRAME_MILLISECONDS = 500;
+const playing = new Map();
 
-async function saveFile(name) {
-  const bytes = Uint8Array.from(atob(downloads[name]), (character) => character.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  offer(await new Response(stream).blob(), name.split("/").pop());
+function play(button, starts) {
+  clearInterval(playing.get(button));
+  button.ariaPressed = starts;
+  if (!starts) return;
+  const slider = button.parentElement.querySelector("[data-frames]");
+  playing.set(button, setInterval(() => {
+    slider.value = (slider.valueAsNumber + 1) % (Number(slider.max) + 1);
+    showFrame(slider);
+  }, FRAME_MILLISECONDS));
 }
 
-// The page holds WebP, which few editors take.
-async function savePicture(image, name) {
-  const stored = await (await fetch(image.src)).blob();
-  if (name.endsWith(".gif")) return offer(stored, name);
-  const bitmap = await createImageBitmap(stored);
-  const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
-  canvas.getContext("2d").drawImage(bitmap, 0, 0);
-  offer(await canvas.convertToBlob(), name);
-}
+document.addEventListener("input", ({ target }) => {
+  if (!target.dataset.frames) return;
+  play(target.closest(".tools").querySelector("[data-play]"), false);
+  showFrame(target);
+});
 
 document.addEventListener("click", ({ target }) => {
-  const panel = target.closest(".panel");
   if (target.dataset.save) saveFile(target.dataset.save);
-  else if (target.dataset.picture) savePicture(panel.querySelector("img"), target.dataset.picture);
-  else if ("enlarge" in target.dataset) target.ariaPressed = panel.classList.toggle("enlarged");
-  else if (target.closest("a")?.hash === location.hash) reveal();
+  else if ("play" in target.dataset) play(target, target.ariaPressed === "false");
+  else if ("enlarge" in target.dataset) target.ariaPressed = target.closest(".panel").classList.toggle("enlarged");
+  else if ("unfilter" in target.dataset) {
+    clearFilters();
+    target.closest(".claim").scrollIntoView();
+  } else if (target.closest("a")?.hash === location.hash) reveal();
 });
 
 remember(filters, filterClaims);

@@ -36,6 +36,16 @@ addition:
     models: carry
     test: {table: addition_noise_pairs, statistic: gain, rows: "labels == 'as written'", within: [0.3, 1], limits: [-1, 1]}
     on_null: {name: every other pair's labels swapped, rows: "labels != 'as written'"}
+    finding:
+      rank: 4
+      question: Does the explanation predict new failures?
+      background: >-
+        We fit how much weight the model gives to each operand's digit at each place. With those weights we write new
+        pairs of sums that have the same answer and the same column totals, one meant to miss its carry and one not.
+        If the noise were random, both would fail equally often.
+      supported: the model's uneven weighing of digits foretells which of two equal sums it gets wrong
+      contradicted: the fitted weights do not foretell which of two equal sums goes wrong
+      related: [A122, A124, A90]
   # Refuted if most misses remain, so that the noise arises elsewhere, as in the rounding.
   - id: A124
     section: ours

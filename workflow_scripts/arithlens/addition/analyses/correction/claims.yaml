@@ -9,6 +9,15 @@ addition:
     paper_value: +3.30 points
     test: {table: addition_table6, statistic: token_gain, rows: "method == 'dual stream 0.1'", within: [0, 1], limits: [-1, 1]}
     on_null: {name: probes that read other rows' states, table: null_addition_table6}
+    finding:
+      rank: 9
+      question: Can probes correct the sums?
+      background: >-
+        A probe is a small network that reads a quantity from the model's state. The paper's dual-stream check reads a
+        column's total and its carry potential with two probes, and overrules a digit that they cannot explain.
+      supported: the paper's check makes more digits right
+      contradicted: the paper's check makes fewer digits right
+      related: [A80, A83]
   - id: A37
     section: "8.2"
     claim: The dual-stream check gains about three points of token accuracy

@@ -8,6 +8,14 @@ addition:
     paper_value: the great majority
     test: {table: addition_accuracy, statistic: off_by_one, within: [0.5, 1], limits: [0, 1]}
     on_null: {name: wrong digits drawn at random, table: null_addition_accuracy}
+    finding:
+      rank: 10
+      question: What do the wrong digits look like?
+      background: >-
+        A missed carry makes a digit one too low, and a false carry makes it one too high. A digit drawn at random
+        would be off by one in about two cases of nine. Each answer counts up to its first wrong digit.
+      supported: most wrong digits are off by one
+      contradicted: most wrong digits are off by more than one
   - id: A08
     section: J.2
     claim: About 93 % of errors are off by one
@@ -35,6 +43,16 @@ addition:
         rows: account == 'biased bathtub'
         within: [-.inf, 0]
     on_null: {name: errors at random rows, table: null_addition_rivals}
+    finding:
+      rank: 1
+      question: Where do the wrong digits fall?
+      background: >-
+        A digit's carry potential is all that lies to its right, in units of that digit: 1.25 for the hundreds of 158
+        + 267. Its whole part is the carry. If a model estimates it with some noise, errors should peak where it is
+        near a whole number, in a curve that the paper calls a bathtub.
+      supported: digits go wrong most where the carry is a close call
+      contradicted: the bathtub predicts the wrong digits worse than a flat rate does
+      related: [A11, A54]
   - id: A10
     section: "5.3"
     claim: The noise level is about 0.05 with three operands
@@ -56,6 +74,15 @@ addition:
     readings:
       without sparse bins: {statistic: r2_dense}
     on_null: {name: errors at random rows, table: null_addition_bathtub}
+    finding:
+      rank: 11
+      question: How well does the paper's curve fit the errors?
+      background: >-
+        Digits are put in bins by their carry potential, and the paper's bathtub is fitted to each bin's rate of
+        errors. R² is the share of the variance between bins that the curve explains.
+      supported: the bathtub explains most of how the error rate varies
+      contradicted: the bathtub leaves much of the error rate unexplained
+      related: [A09]
   - id: A12
     section: G
     claim: The noise level is higher with four operands than with three

@@ -24,6 +24,7 @@ from arithlens.plotting.canvas import (
     whiskers,
 )
 from arithlens.plotting.layout import PANEL, grid, is_narrow, mark_scale, page, panels, sections
+from arithlens.spec.declarations import with_intervals
 
 TASK = ["model", "operands", "digits", "task"]
 
@@ -42,7 +43,7 @@ def _name(fit: pd.Series) -> str:
 
 def _interior_bins(bins: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
     """Return the interior bins of the tasks in `fits`, each beside its fit."""
-    shown = fits[[*TASK, "sigma", "bias", "lapse", "r2", "sigma_ls", "r2_ls", "r2_dense"]]
+    shown = fits[[*TASK, *with_intervals(["sigma"]), "bias", "sigma_ls", "r2_ls", "r2_dense"]]
     return bins[bins.digits_at == "interior"].merge(shown)
 
 

@@ -36,6 +36,15 @@ addition:
     paper_value: a smooth gradient
     test: {table: addition_geometry, statistic: value, rows: "statistic == 'potential_ordering'", within: [0.2, 1], limits: [-1, 1]}
     on_null: {name: states dealt out at random, table: null_addition_geometry}
+    finding:
+      rank: 13
+      question: How are the model's states laid out?
+      background: >-
+        The paper says that the states for one column total lie along a path, its trajectory, and that the carry
+        potential says how far along it a state is.
+      supported: states are ordered along their trajectory by the carry potential
+      contradicted: states are hardly ordered by the carry potential
+      related: [A01, A02]
   - id: A05
     section: "10"
     claim: The basins of 9 and 0 are further apart than other neighbours

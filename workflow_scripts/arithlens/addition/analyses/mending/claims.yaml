@@ -17,7 +17,22 @@ addition:
     figure: addition_mending
     models: carry
     test: {table: addition_mending, statistic: lead, rows: "edit == 'another head'", within: [0.1, .inf]}
+    controls:
+      - says: A LoRA of the same size, over all the heads of a layer, removes more.
+        when: holds
+        rows: edit == 'a LoRA' and lead < 0
+        within: [-.inf, 0]
     on_null: *swapped
+    finding:
+      rank: 5
+      question: Does knowing the mechanism lead to a fix?
+      background: >-
+        Patching finds the attention head that brings most of the carry to the digit. We tune a few thousand weights
+        of that head on sums, and as many of other heads, and count the wrong digits that each update removes from new
+        sums.
+      supported: tuning the head that brings the carry removes more wrong digits than tuning another head
+      contradicted: tuning the head that brings the carry does little or no better than tuning another head
+      related: [A120, A130, A132, A133]
   # Refuted if a LoRA that is not told the head does as well.
   - id: A132
     section: ours

@@ -7,6 +7,15 @@ addition:
     figure: addition_misalignment
     test: {table: addition_outgrown, statistic: wrong, any_task: true, rows: "result == 'outgrows'", minus: {rows: "result == 'fits'"}, within: [0.5, 1], limits: [-1, 1]}
     on_null: {name: "the first token, which needs only the operands' first tokens", statistic: first_token_wrong}
+    finding:
+      rank: 6
+      question: What if a token holds several digits?
+      background: >-
+        Many tokenizers cut a number into threes from the left. If a sum has one digit more than its operands, it is
+        then cut at other columns than they are, so no token of the answer lines up with theirs.
+      supported: sums that outgrow their operands fail far more often than sums that do not
+      contradicted: outgrowing its operands does not make a sum fail far more often
+      related: [A141, A142]
   - id: A141
     section: ours
     claim: As in GPT-3.5, most of those answers first go wrong at their fourth digit

@@ -18,6 +18,16 @@ addition:
     models: carry
     test: {table: addition_equal_potentials, statistic: ramp, within: [0.5, .inf]}
     on_null: {name: a chain that looks ahead, table: null_addition_equal_potentials}
+    finding:
+      rank: 2
+      question: Is the carry worked out, or estimated?
+      background: >-
+        Errors alone cannot tell an estimate from a chain of carries, since both make the same ones. So we compare
+        sums that differ two columns to the right of a digit. A chain asks only whether that column reaches 10, which
+        is a step. An estimate of the carry potential rises with it all the way, which is a ramp.
+      supported: the carry is estimated from a smooth quantity, and not passed along a chain
+      contradicted: the second column acts as a step, as it would in a chain of carries
+      related: [A100]
   # Refuted if no one direction carries the carry, or each raw sum or place has its own.
   - id: A102
     section: ours
@@ -27,10 +37,20 @@ addition:
     models: carry
     test: {table: addition_direction, statistic: accuracy, rows: "control == 'learned' and new == 'raw sums and places'", within: [0.7, 1], limits: [0, 1]}
     controls:
-      - says: So does the difference of means, which is not trained on the output.
+      - says: The plain difference of means, which is not trained on the output, passes too.
         when: holds
         rows: control == 'difference of means' and new == 'raw sums and places'
     on_null: {name: shuffled labels, rows: "control == 'shuffled labels' and new == 'raw sums and places'"}
+    finding:
+      rank: 3
+      question: Can the carry be moved from one sum to another?
+      background: >-
+        In an interchange, the model reads one sum while its state along a single direction is copied from another
+        sum, the donor. If that direction holds the carry, the model writes the digit that the donor's carry implies.
+        The direction is tested at places and column totals that it was not learned on.
+      supported: one direction in the model's state holds the carry
+      contradicted: no single direction was found that holds the carry
+      related: [A103, A104]
   # Refuted if the direction holds the carry alone, so that a donor with the same carry moves nothing.
   - id: A103
     section: ours

@@ -9,6 +9,15 @@ addition:
     models: hard_problems
     test: {table: addition_predictions, statistic: observed, rows: "problems == 'hard'", minus: {rows: "problems == 'easy'"}, within: [0, 1], limits: [-1, 1]}
     on_null: {name: answers shuffled among the new sums, table: null_addition_predictions}
+    finding:
+      rank: 12
+      question: Does the explanation find hard sums?
+      background: >-
+        An explanation of the model's errors gives each sum a risk. We ask the model new sums of the highest risk and
+        of the lowest.
+      supported: new sums that the explanation calls hard fail more often than easy ones
+      contradicted: new sums that the explanation calls hard fail less often than easy ones
+      related: [A91, A92, A93]
   - id: A91
     section: ours
     claim: The model gets at least 90 % of the hard sums wrong

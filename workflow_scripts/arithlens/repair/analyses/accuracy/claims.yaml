@@ -94,6 +94,13 @@ repair:
     models: pretrained
     test: {table: repair_robustness, statistic: rho, within: [-1, -0.7], limits: [-1, 1]}
     on_null: {name: no corruption, table: null_repair_robustness}
+    finding:
+      rank: 16
+      question: How much does corruption cost?
+      background: >-
+        A model continues a sequence of numbers, of which a growing share is replaced by zeros or by other numbers.
+      supported: accuracy falls steadily as more terms are corrupted
+      contradicted: accuracy does not fall steadily as more terms are corrupted
   - id: R09
     section: "4.1"
     claim: DistilGPT2's accuracy falls to 50 % at about 45 % corruption

@@ -101,3 +101,13 @@ repair:
     models: repair
     test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'all three' and depth < 1", within: [0.02, 1], limits: [-1, 1]}
     on_null: {name: shuffled outcomes, table: null_repair_rivals}
+    finding:
+      rank: 8
+      question: Does the paper's linearity test foretell a failed repair?
+      background: >-
+        The test asks how far a corruption's effect on the answer strays from its first-order prediction. We add that
+        score to three simpler ones, such as the size of the effect. The AUC is the chance that a failure is ranked as
+        riskier than a success.
+      supported: the linearity test adds to what simpler scores foretell
+      contradicted: the linearity test adds next to nothing to simpler scores
+      related: [R25, R27]

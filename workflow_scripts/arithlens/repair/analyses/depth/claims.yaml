@@ -21,6 +21,16 @@ repair:
         rows: readout == 'frozen'
     keeps_floor: true
     on_null: {name: random weights, untrained: true}
+    finding:
+      rank: 14
+      question: Is there a layer at which repair happens?
+      background: >-
+        Each layer is read as if it were the last. Repair Difference is how much a corruption lowers the token that
+        would have come first. The paper takes the layer at which it starts to fall faster, the elbow, for the place
+        of repair.
+      supported: the elbow lies in the middle to late layers
+      contradicted: the elbow lies outside the middle to late layers
+      related: [R19, R42]
   - id: R19
     section: "4.2"
     claim: Repair Difference falls faster after the elbow than before it

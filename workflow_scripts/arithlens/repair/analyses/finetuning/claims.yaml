@@ -20,6 +20,15 @@ repair:
         when: fails
         statistic: gain_over_control
     on_null: {name: as many steps on clean data, rows: "regime == 'zero' and data == 'clean' and tuned_rate in [10, 30]"}
+    finding:
+      rank: 15
+      question: Does tuning on corrupted sequences help?
+      background: >-
+        Copies of the model are briefly tuned on sequences in which some terms are set to zero, and are then scored at
+        every rate of that corruption.
+      supported: tuning on corrupted sequences raises accuracy on them
+      contradicted: tuning on corrupted sequences can lower accuracy on them
+      related: [R38, R41]
   - id: R38
     section: "4.5"
     claim: Of the four rates, fine-tuning at 30 % gives the most robust model
