@@ -13,7 +13,7 @@ from arithlens.doctor.costs import Costs, configured_sizes, network_sizes
 from arithlens.doctor.durations import AVX512, MEASURED_JOBS, Measured, Speed, estimate_seconds
 from arithlens.doctor.inquiries import about_speed, ask
 from arithlens.doctor.reference_jobs import from_reference, job_named, shipped_sizes
-from arithlens.doctor.sizes import of_billions
+from arithlens.doctor.sizes import look_at, of_billions
 from arithlens.io.files import read_json
 from arithlens.models.loading.sources import locate
 from arithlens.settings.study import validate
@@ -46,9 +46,7 @@ def estimates(run):
 
     # Some jobs shared their core with another.
     jobs = JOBS[(JOBS.run == run) & (JOBS.seconds > 90) & (JOBS.cpu_seconds > 0.6 * JOBS.seconds)]
-    jobs = jobs[
-        ~jobs.job.isin(on_gpu) & ~jobs.job.map(reference_jobs.has_merged_digits).astype(bool)
-    ]
+    jobs = jobs[~jobs.job.isin(on_gpu)]
     return jobs.assign(estimate=list(map(estimate, jobs.job)))
 
 
@@ -63,7 +61,7 @@ def test_the_shipped_jobs_follow_from_the_reference(tmp_path, monkeypatch):
     reference_jobs.write_measured_jobs(REFERENCE, RUNS, tmp_path)
     assert (tmp_path / "jobs.csv").read_text() == MEASURED_JOBS.read_text()
     rules = {job.rule for job in durations.measured_jobs()}
-    assert rules | {"find_misalignment"} == set(JOBS.job.str.extract(r"(\w+)")[0])
+    assert rules == set(JOBS.job.str.extract(r"(\w+)")[0])
 
 
 def test_a_newly_published_model_is_sized_by_its_files(tmp_path, monkeypatch):
@@ -117,6 +115,20 @@ def test_a_long_job_grows_with_its_sample_and_its_model_and_shrinks_on_a_gpu():
     assert seconds(name, tripled) == pytest.approx(3 * usual, rel=0.01)
     assert seconds(name, study("paper"), large) == pytest.approx(2 * usual, rel=0.01)
     assert seconds(name, study("paper"), on_gpu=True) < usual / 10
+
+
+def test_a_tokenizer_that_merges_digits_makes_less_work_of_a_sum(tmp_path):
+    single = tiny.save_model(tmp_path / "single", "llama")
+    merged = tiny.save_model(tmp_path / "merged", "llama", tiny.grouping_tokenizer())
+    assert [look_at(str(model))[1].digits_per_token for model in (single, merged)] == [1, 3]
+    config, size = study("paper"), of_billions(4)
+    job = job_named("extract_states/qwen3-4b/3x10", config)
+    one, three = (
+        Costs(config, {"qwen3-4b": replace(size, digits_per_token=n)}, {}, False).work(job)
+        for n in (1, 3)
+    )
+    # Seven numbers of ten digits and a sign each, and 28 tokens of instruction.
+    assert three / one == pytest.approx((7 * 5 + 28) / (7 * 11 + 28))
 
 
 def test_fast_matrix_products_shorten_only_the_jobs_that_use_torch():

@@ -42,7 +42,7 @@ class Costs:
     def work(self, job: Pending) -> float:
         """Return a job's size: tokens times parameters if it has tokens, or its sample's bytes."""
         size = self.size(job)
-        tokens = sample_tokens(self.study, job, self._task(job))
+        tokens = sample_tokens(self.study, job, self._task(job), size) if size else 0
         return tokens * size.multiplied if size and tokens else self.sample_bytes(job)
 
     def size(self, job: Pending) -> Size | None:

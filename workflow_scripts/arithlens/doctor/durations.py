@@ -22,7 +22,6 @@ SIMILAR = {
         ("score_checkpoint", "run_pilot", "predict_failures", "tune_adapter"), "extract_states"
     ),
     "train_masked_adder": "train_adder",
-    "find_misalignment": "probe_lens",
 }
 UNKNOWN_SECONDS = 3
 # As the reference's extractions show, for each token and parameter.
@@ -54,6 +53,7 @@ class Measured(BaseModel):
     layers: int
     width: int
     parameters: float
+    digits_per_token: int
     work: float
     device: str
     precision: str

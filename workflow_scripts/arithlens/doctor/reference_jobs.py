@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import pandas as pd
 
 from arithlens.doctor.costs import Costs, model_of, network_sizes
 from arithlens.doctor.durations import MEASURED_JOBS, Measured, measured_jobs
-from arithlens.doctor.sizes import Size, of_fetched
+from arithlens.doctor.sizes import Size, digits_per_token, of_fetched
 from arithlens.errors import InputError
+from arithlens.io.files import read_json
 from arithlens.io.storage import save_table
-from arithlens.settings.addition import Result
+from arithlens.models.loading.sources import POINTER
 from arithlens.settings.names import ModelId
 from arithlens.settings.study import Study, validate
 from arithlens.workflow.pending import Pending
@@ -35,11 +37,6 @@ def job_named(name: str, study: Study) -> Pending:
     return Pending(0, rule.partition("-")[0], Path(name), wildcards)
 
 
-def has_merged_digits(name: str) -> bool:
-    """Return whether a job's task is for tokens of several digits, whose work is overcounted."""
-    return name.endswith(tuple(f"-{result}" for result in get_args(Result)))
-
-
 def _rows(
     jobs: pd.DataFrame, record: Mapping[str, Any], sizes: Mapping[str, Size]
 ) -> Iterator[tuple]:
@@ -53,14 +50,14 @@ def _rows(
     for name, seconds in zip(jobs.job, alone, strict=True):
         job = job_named(name, study)
         model, (device, precision) = model_of(job) or "", ran_on.get(name, (cpu, ""))
-        if device.startswith("cuda") or has_merged_digits(name):
+        if device.startswith("cuda"):
             continue
         if model in study.models and model not in study.with_weights:
             model = ""
         # A run's folder can still hold jobs whose model or checkpoints have left its config.
         with suppress(KeyError):
             size = costs.sizes[model] if model else Size(0, 0, 0, 0)
-            shape = size.layers, size.width, size.multiplied
+            shape = size.layers, size.width, size.multiplied, size.digits_per_token
             yield job.rule, model, *shape, costs.work(job), device, precision, seconds
 
 
@@ -78,7 +75,11 @@ def from_reference(
 
 
 def shipped_sizes() -> dict[str, Size]:
-    return {m.model: Size(m.layers, m.width, m.parameters, 0) for m in measured_jobs() if m.model}
+    return {
+        m.model: Size(m.layers, m.width, m.parameters, 0, digits_per_token=m.digits_per_token)
+        for m in measured_jobs()
+        if m.model
+    }
 
 
 def write_measured_jobs(reference: Path, runs: Mapping[str, Any], results: Path) -> None:
@@ -86,16 +87,17 @@ def write_measured_jobs(reference: Path, runs: Mapping[str, Any], results: Path)
 
     It keeps its rows for each rule and model that the reference has not timed on a CPU.
     """
-    fetched = {pointer.name: of_fetched(pointer) for pointer in results.glob("models/*")}
-    # The file keeps six digits of a size, and must follow from the reference with those alone.
-    sizes = shipped_sizes() | {
-        name: Size(size.layers, size.width, float(f"{size.multiplied:.6g}"), 0)
-        for name, size in fetched.items()
-        if size
-    }
+    sizes = shipped_sizes()
+    for pointer in results.glob("models/*"):
+        if size := of_fetched(pointer):
+            # The file keeps six digits of a size, and must follow from the reference with those.
+            kept = Size(size.layers, size.width, float(f"{size.multiplied:.6g}"), 0)
+            source = read_json(pointer / POINTER)
+            digits = digits_per_token(Path(source["tokenizer"] or source["folder"]))
+            sizes[pointer.name] = replace(kept, digits_per_token=digits)
     jobs = pd.read_csv(reference / "jobs.csv", dtype={"run": str})
     table = from_reference(jobs, runs, sizes)
     timed = set(zip(table.rule, table.model, strict=True))
-    kept = [job.model_dump() for job in measured_jobs() if (job.rule, job.model) not in timed]
-    table = pd.DataFrame([*table.to_dict("records"), *kept])
+    untimed = [job.model_dump() for job in measured_jobs() if (job.rule, job.model) not in timed]
+    table = pd.DataFrame([*table.to_dict("records"), *untimed])
     save_table(MEASURED_JOBS, table.sort_values(list(table)))

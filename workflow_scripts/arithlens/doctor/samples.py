@@ -1,6 +1,7 @@
 """How large a job's sample is: in tokens, and in bytes beside its process and its model."""
 
 from functools import cache
+from math import ceil
 from pathlib import Path
 from statistics import fmean
 
@@ -58,11 +59,15 @@ def _text_prompts(study: Study, job: Pending) -> int:
     return study.language.examples
 
 
-def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
+def sample_tokens(study: Study, job: Pending, task: Task | None, size: Size) -> float:
     """Return the tokens in the sample of a job that is mostly a model's passes, or else 0."""
     addition, repair, sequences = study.addition, study.repair, _sequences(study, job)
+
+    def per_number(digits: int) -> int:
+        return ceil(digits / size.digits_per_token) + 1
+
     if carry := carry_test(study, job):
-        tokens = 2 * carry.operands * (carry.digits + 1) + INSTRUCTION_TOKENS
+        tokens = 2 * carry.operands * per_number(carry.digits) + INSTRUCTION_TOKENS
         return whole_passes(carry, job.rule) * tokens
     if job.rule in ("predict_failures", "tune_adapter"):
         test = study.hard_problems[job.wildcards["model"]]
@@ -70,7 +75,7 @@ def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
         if job.rule == "tune_adapter" and test.tuning:
             # A backward pass costs as much as a forward one.
             asked = 2 * test.tuning.problems * test.tuning.epochs + test.fresh
-        return asked * (2 * test.operands * (test.digits + 1) + INSTRUCTION_TOKENS)
+        return asked * (2 * test.operands * per_number(test.digits) + INSTRUCTION_TOKENS)
     if task:
         addition = addition.for_task(task)
         decoded = addition.correction.problems or task.problems
@@ -81,8 +86,10 @@ def sample_tokens(study: Study, job: Pending, task: Task | None) -> float:
             "follow_carry": addition.pairs.problems,
             "compare_shapes": addition.swaps.pairs * addition.swaps.layers,
         }.get(job.rule, 0)
-        instruction = 0 if job.wildcards.get("model", "").startswith(ADDERS) else INSTRUCTION_TOKENS
-        return problems * ((task.operands + 1) * (task.digits + 1) + instruction)
+        if job.wildcards.get("model", "").startswith(ADDERS):
+            return problems * (task.operands + 1) * per_number(task.digits)
+        # A chat has the operands twice: in the instruction, and again before the answer.
+        return problems * ((2 * task.operands + 1) * per_number(task.digits) + INSTRUCTION_TOKENS)
     match job.rule:
         case "train_adder":
             return study.adder.optimiser.steps * study.adder.optimiser.batch * study.adder.digits

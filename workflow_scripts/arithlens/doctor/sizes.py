@@ -1,17 +1,18 @@
 """How large a model is, from its config and the length of its files, without loading it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from arithlens.errors import InputError
 from arithlens.io.files import read_json
-from arithlens.models.loading.folders import weight_names
+from arithlens.models.loading.folders import tokenizer_folder, weight_names
 from arithlens.models.loading.hub import download, remote_size
 from arithlens.models.loading.sources import POINTER, Source, is_local, locate, require_weights
 from arithlens.settings.networks import Shape
 
 WEIGHT_BYTES = {"float64": 8, "float32": 4, "bfloat16": 2, "float16": 2}
+LONG_NUMBER = "3141592653" * 6
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Size:
     download: int = 0
     # The parameters of the input embedding, unless it is tied to the unembedding.
     embedding: float = 0
+    digits_per_token: int = 1
 
     @property
     def parameters(self) -> float:
@@ -75,7 +77,22 @@ def look_at(source: str, **options: Any) -> tuple[Source, Size]:
     stored = sum(lengths[path] if path in lengths else path.stat().st_size for path in files)
     config = read_json(folder / "config.json")
     config["text_config"] = _text_config(config.get("text_config") or {})
-    return located, _of_config(config, stored, sum(lengths.values()))
+    size = _of_config(config, stored, sum(lengths.values()))
+    digits = digits_per_token(Path(located.tokenizer or folder))
+    return located, replace(size, digits_per_token=digits)
+
+
+def digits_per_token(folder: Path) -> int:
+    """Return how many digits a token of a long number holds, by the tokenizer.json in `folder`."""
+    from tokenizers import Tokenizer
+
+    file = (tokenizer_folder(folder) or folder) / "tokenizer.json"
+    try:
+        tokens = Tokenizer.from_file(str(file)).encode(LONG_NUMBER, add_special_tokens=False)
+    except Exception:
+        # The library raises no narrower kind. If the tokenizer is unusable, its jobs will say so.
+        return 1
+    return max(1, round(len(LONG_NUMBER) / len(tokens))) if len(tokens) else 1
 
 
 def of_fetched(pointer: Path) -> Size | None:
