@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from arithlens.io.storage import load_table
+from arithlens.report.readable import number
 from arithlens.spec.catalogue import included_by
 from workspaces import HOME
 
@@ -48,10 +49,17 @@ def test_a_figure_that_shows_a_claims_statistic_has_the_claims_numbers(results):
             continue
         paths = (results / f"figures/{claim.figure}{end}.csv" for end in (f"_{model}", ""))
         shown = load_table(next(path for path in paths if path.exists()))
-        if {"model", claim.test.statistic} <= {*shown}:
-            drawn = shown[claim.test.statistic][shown.model == model]
-            tables = [load_table(results / f"tables/{name}.csv") for name in figure.reads]
-            assert among(drawn, pd.concat(tables)[claim.test.statistic]), claim.id
-            assert among(rows.value, drawn) or among(drawn, rows.value), (claim.id, model)
-            checked += 1
-    assert checked > 10
+        name, statistic = claim.test.table, claim.test.statistic
+        table = load_table(results / f"tables/{name}.csv").query("model == @model")
+        assert among(rows.value, table[statistic]), (claim.id, model)
+        keys = [key for key in CATALOGUE.tables[name].key_columns if key in shown and key in table]
+        if "model" in keys and statistic in shown:
+            drawn, table = (
+                each.assign(**{k: each[k].map(number) for k in keys}) for each in (shown, table)
+            )
+            by_key = dict(list(table.groupby(keys)[statistic]))
+            for key, values in drawn.dropna(subset=statistic).groupby(keys)[statistic]:
+                if key in by_key:
+                    assert among(values, by_key[key]), (claim.id, key)
+                    checked += 1
+    assert checked > 100

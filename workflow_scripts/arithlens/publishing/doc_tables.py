@@ -56,16 +56,17 @@ def _number(value: float) -> str:
 
 
 def verdict_with_value(row: pd.Series) -> str:
-    verdict = f"{UNDECIDED} ({row.verdict})" if row.answer == UNDECIDED else str(row.answer)
     if pd.isna(row.value):
-        return verdict
+        return str(row.verdict)
     interval = "" if pd.isna(row.ci_low) else f" ({_number(row.ci_low)} to {_number(row.ci_high)})"
-    return f"{verdict}: {_number(row.value)}{interval}"
+    return f"{row.verdict}: {_number(row.value)}{interval}"
 
 
 def claim_table(claims: pd.DataFrame, ids: list[str]) -> str:
     """Return a Markdown table with a row per claim and a column per model that was run."""
     shown = with_answers(claims[claims.id.isin(ids) & (claims.verdict != NOT_RUN)])
+    with_reason = shown.verdict.map(lambda verdict: f"{UNDECIDED} ({verdict})")
+    shown["verdict"] = shown.answer.mask(shown.answer == UNDECIDED, with_reason)
     models = list(shown.model.unique())
     rows = []
     for name in ids:

@@ -9,7 +9,7 @@ from arithlens.diagnosis.wording import listed
 from arithlens.report.claim_views import range_in_words
 from arithlens.report.readable import number
 from arithlens.settings.names import ADDERS, SEQUENCE
-from arithlens.spec.claims import PAPER_SEQUENCE_MODEL, Claim, Finding
+from arithlens.spec.claims import PAPER_SEQUENCE_MODEL, Claim, Finding, Test
 from arithlens.verdicts.summary import CONTRADICTED, SUPPORTED, UNTESTED, with_answers
 
 MOST_FINDINGS = 8
@@ -19,53 +19,52 @@ MOST_FINDINGS = 8
 class Found:
     claim: Claim
     words: Finding
-    # The verdicts of the models that tested it, with their answers.
+    # The verdicts of the models that tested it, and those of them that the sentence is about.
     rows: pd.DataFrame
-
-    @property
-    def leading(self) -> pd.DataFrame:
-        """The rows that the sentence is about: those that support it, or contradict it, or all."""
-        groups = (self.rows[self.rows.answer == answer] for answer in (SUPPORTED, CONTRADICTED))
-        return next((rows for rows in groups if len(rows)), self.rows)
-
-    @property
-    def sentence(self) -> str:
-        rows, tested = self.leading, len(self.rows)
-        clauses = {SUPPORTED: self.words.supported, CONTRADICTED: self.words.contradicted}
-        if (answer := rows.answer.iloc[0]) not in clauses:
-            return f"This run does not decide whether {self.words.supported}."
-        if len(rows) <= 2:
-            where = listed([model_in_words(model) for model in rows.model])
-            where += f" ({len(rows)} of {tested} models tested)" if tested > len(rows) else ""
-        elif len(rows) == tested:
-            where = f"all {tested} models tested"
-        else:
-            where = f"{len(rows)} of {tested} models tested"
-        against = self.rows.model[self.rows.answer == CONTRADICTED] if answer == SUPPORTED else []
-        but = f" Not so in {listed(list(map(model_in_words, against)))}." if len(against) else ""
-        return f"In {where}, {clauses[answer]}.{but}"
-
-    @property
-    def refuted_by(self) -> str:
-        """The interval that would have refuted the sentence, or for an undecided one, the claim."""
-        test = self.claim.test
-        if self.leading.answer.iloc[0] == CONTRADICTED:
-            return f"an interval wholly {range_in_words(*test.within)}"
-        (low, high), (least, most) = test.within, test.limits
-        sides = [f"below {number(low)}"] if low > least else []
-        sides += [f"above {number(high)}"] if high < most else []
-        return f"an interval wholly {' or '.join(sides)}"
+    leading: pd.DataFrame
+    sentence: str
+    # The interval that would have refuted the sentence or, if that decides nothing, the claim.
+    refuted_by: str
 
 
 def model_in_words(model: str) -> str:
     return "the sequence model" if model == SEQUENCE else model
 
 
+def _sentence(words: Finding, rows: pd.DataFrame, leading: pd.DataFrame) -> str:
+    clauses = {SUPPORTED: words.supported, CONTRADICTED: words.contradicted}
+    if (answer := leading.answer.iloc[0]) not in clauses:
+        return f"This run does not decide whether {words.supported}."
+    is_every = len(leading) == len(rows)
+    where = f"{'all' if is_every else f'{len(leading)} of'} {len(rows)} models tested"
+    if len(leading) <= 2:
+        names = listed(list(map(model_in_words, leading.model)))
+        where = names if is_every else f"{names} ({where})"
+    against = rows.model[rows.answer == CONTRADICTED] if answer == SUPPORTED else []
+    but = f" Not so in {listed(list(map(model_in_words, against)))}." if len(against) else ""
+    return f"In {where}, {clauses[answer]}.{but}"
+
+
+def _refuting_range(test: Test, answer: str) -> str:
+    if answer == CONTRADICTED:
+        return range_in_words(*test.within)
+    (low, high), (least, most) = test.within, test.limits
+    sides = [f"below {number(low)}"] if low > least else []
+    return " or ".join(sides + ([f"above {number(high)}"] if high < most else []))
+
+
+def _found(claim: Claim, words: Finding, rows: pd.DataFrame) -> Found:
+    groups = (rows[rows.answer == answer] for answer in (SUPPORTED, CONTRADICTED))
+    leading = next((group for group in groups if len(group)), rows)
+    refuted_by = f"an interval wholly {_refuting_range(claim.test, leading.answer.iloc[0])}"
+    return Found(claim, words, rows, leading, _sentence(words, rows, leading), refuted_by)
+
+
 def findings(claims: Sequence[Claim], verdicts: pd.DataFrame) -> list[Found]:
     """Return the first findings by rank among those that were tested, whatever their verdicts."""
     tested = with_answers(verdicts[~verdicts.verdict.isin(UNTESTED)])
     found = [
-        Found(claim, claim.finding, rows)
+        _found(claim, claim.finding, rows)
         for claim in claims
         if claim.finding and len(rows := tested[tested.id == claim.id])
     ]
