@@ -89,6 +89,16 @@ def test_each_finding_gives_the_numbers_of_its_claim(page, address):
         assert "What would refute it: an interval wholly" in finding.inner_text()
 
 
+def test_a_stand_in_on_the_papers_task_is_set_beside_the_paper(page, address):
+    page.goto(address)
+    beside = page.locator(".beside")
+    expect(beside.locator("h2")).to_have_text("granite, beside the paper")
+    expect(beside).to_contain_text("It is not the paper's model")
+    row = CLAIMS.loc["A08", "granite"]
+    cells = beside.locator("tr", has_text=row.claim).locator("td").all_text_contents()
+    assert cells[1:3] == [row.paper_value, with_interval(row.value, row.ci_low, row.ci_high)]
+
+
 def test_a_models_row_leads_to_its_own_figure_whose_numbers_are_the_tables(page, address):
     page.goto(f"{address}#A09")
     page.locator("#A09 [data-model='smollm3']").get_by_role("link", name="Its figure").click()
