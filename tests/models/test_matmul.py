@@ -65,6 +65,20 @@ def test_gpt2s_transposed_layer_gives_the_same_and_goes_through_onednn():
     assert "mkldnn::_linear_pointwise" in {event.key for event in seen.key_averages()}
 
 
+@pytest.mark.parametrize(
+    ("width", "rows", "is_taken"), [(2048, 128, True), (2048, 129, False), (1024, 8, False)]
+)
+def test_without_avx512_only_few_rows_of_a_large_layer_go_there(monkeypatch, width, rows, is_taken):
+    monkeypatch.setattr(matmul, "prefers_onednn", lambda: False)
+    monkeypatch.setattr(matmul, "has_onednn_on_amd", lambda: True)
+    layer, x = nn.Linear(width, width).requires_grad_(False), torch.randn(1, rows, width)
+    wanted = layer(x)
+    matmul.use_onednn(layer)
+    with torch.profiler.profile() as seen:
+        torch.testing.assert_close(layer(x), wanted)
+    assert ("mkldnn::_linear_pointwise" in {e.key for e in seen.key_averages()}) == is_taken
+
+
 def test_a_copy_uses_its_own_weights():
     layer = nn.Linear(4, 4, bias=False)
     matmul.use_onednn(layer)

@@ -1,7 +1,8 @@
 """Float32 matmuls by whichever of torch's two CPU libraries is faster.
 
 torch gives them to MKL, which leaves AVX-512 unused on AMD's processors. oneDNN, which it gives
-bfloat16 to, uses it, and takes half the time there. The results differ by rounding alone.
+bfloat16 to, uses it, and takes half the time there. On those with AVX2 alone, it is faster only for
+a few rows through a large layer, as in decoding. The results differ by rounding alone.
 """
 
 from functools import cache
@@ -14,16 +15,27 @@ from torch.nn import functional
 
 from arithlens.models.memory import keep_few_kernels
 
+LARGE_LAYER, FEW_ROWS = 2048**2, 128
+
+
+@cache
+def has_onednn_on_amd() -> bool:
+    name = torch.cpu.get_capabilities().get("cpu_name", "")
+    return "AMD" in name and torch.backends.mkldnn.is_available()
+
 
 @cache
 def prefers_onednn() -> bool:
-    cpu = torch.cpu.get_capabilities()
-    is_wide = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    return is_wide and "AMD" in cpu.get("cpu_name", "") and torch.backends.mkldnn.is_available()
+    return torch.backends.cpu.get_cpu_capability() == "AVX512" and has_onednn_on_amd()
 
 
 def takes_onednn(x: Tensor) -> bool:
     return x.device.type == "cpu" and x.dtype == torch.float32 and prefers_onednn()
+
+
+def _gains_on_few_rows(weight: Tensor) -> bool:
+    is_large = weight.numel() >= LARGE_LAYER and weight.is_contiguous()
+    return is_large and weight.is_cpu and weight.dtype == torch.float32 and has_onednn_on_amd()
 
 
 def _by_onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -50,7 +62,8 @@ class _OneDnnLinear(torch.autograd.Function):
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """Compute `functional.linear`, through oneDNN where that is faster."""
-    if not (takes_onednn(x) and x.numel()):
+    is_few = x.numel() <= FEW_ROWS * x.shape[-1]
+    if not x.numel() or not (takes_onednn(x) or (is_few and _gains_on_few_rows(weight))):
         return functional.linear(x, weight, bias)
     given = (tensor for tensor in (x, weight, bias) if tensor is not None)
     if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in given):
@@ -90,5 +103,7 @@ def use_onednn(network: nn.Module) -> None:
     for layer in network.modules():
         forward = FORWARDS.get(f"{type(layer).__module__}.{type(layer).__name__}")
         weight = getattr(layer, "weight", None) if "forward" not in vars(layer) else None
-        if forward and type(weight) is nn.Parameter and takes_onednn(weight):
+        if not forward or type(weight) is not nn.Parameter:
+            continue
+        if takes_onednn(weight) or _gains_on_few_rows(weight):
             layer.forward = MethodType(forward, layer)
