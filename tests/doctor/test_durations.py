@@ -13,9 +13,9 @@ from arithlens.doctor.costs import Costs, configured_sizes, network_sizes
 from arithlens.doctor.durations import AVX512, MEASURED_JOBS, Measured, Speed, estimate_seconds
 from arithlens.doctor.inquiries import about_speed, ask
 from arithlens.doctor.reference_jobs import from_reference, job_named, shipped_sizes
-from arithlens.doctor.sizes import look_at, of_billions
+from arithlens.doctor.sizes import digits_per_token, look_at, of_billions
 from arithlens.io.files import read_json
-from arithlens.models.loading.sources import locate
+from arithlens.models.loading.sources import Source, locate
 from arithlens.settings.study import validate
 from arithlens.workflow.pending import Pending
 from workspaces import HOME, study
@@ -115,6 +115,13 @@ def test_a_long_job_grows_with_its_sample_and_its_model_and_shrinks_on_a_gpu():
     assert seconds(name, tripled) == pytest.approx(3 * usual, rel=0.01)
     assert seconds(name, study("paper"), large) == pytest.approx(2 * usual, rel=0.01)
     assert seconds(name, study("paper"), on_gpu=True) < usual / 10
+
+
+def test_an_adapters_own_tokenizer_counts_as_it_does_in_loading(tmp_path):
+    base = tiny.save_model(tmp_path / "base", "llama")
+    tiny.grouping_tokenizer().save_pretrained(adapter := tmp_path / "adapter")
+    assert digits_per_token(Source("tuned", "", str(base), str(adapter))) == 3
+    assert digits_per_token(Source("tuned", "", str(base), str(adapter), str(base))) == 1
 
 
 def test_a_tokenizer_that_merges_digits_makes_less_work_of_a_sum(tmp_path):

@@ -12,9 +12,8 @@ from arithlens.doctor.costs import Costs, model_of, network_sizes
 from arithlens.doctor.durations import MEASURED_JOBS, Measured, measured_jobs
 from arithlens.doctor.sizes import Size, digits_per_token, of_fetched
 from arithlens.errors import InputError
-from arithlens.io.files import read_json
 from arithlens.io.storage import save_table
-from arithlens.models.loading.sources import POINTER
+from arithlens.models.loading.sources import POINTER, follow
 from arithlens.settings.names import ModelId
 from arithlens.settings.study import Study, validate
 from arithlens.workflow.pending import Pending
@@ -92,8 +91,7 @@ def write_measured_jobs(reference: Path, runs: Mapping[str, Any], results: Path)
         if size := of_fetched(pointer):
             # The file keeps six digits of a size, and must follow from the reference with those.
             kept = Size(size.layers, size.width, float(f"{size.multiplied:.6g}"), 0)
-            source = read_json(pointer / POINTER)
-            digits = digits_per_token(Path(source["tokenizer"] or source["folder"]))
+            digits = digits_per_token(follow(pointer / POINTER))
             sizes[pointer.name] = replace(kept, digits_per_token=digits)
     jobs = pd.read_csv(reference / "jobs.csv", dtype={"run": str})
     table = from_reference(jobs, runs, sizes)

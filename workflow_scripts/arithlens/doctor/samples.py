@@ -1,7 +1,6 @@
 """How large a job's sample is: in tokens, and in bytes beside its process and its model."""
 
 from functools import cache
-from math import ceil
 from pathlib import Path
 from statistics import fmean
 
@@ -63,11 +62,8 @@ def sample_tokens(study: Study, job: Pending, task: Task | None, size: Size) -> 
     """Return the tokens in the sample of a job that is mostly a model's passes, or else 0."""
     addition, repair, sequences = study.addition, study.repair, _sequences(study, job)
 
-    def per_number(digits: int) -> int:
-        return ceil(digits / size.digits_per_token) + 1
-
     if carry := carry_test(study, job):
-        tokens = 2 * carry.operands * per_number(carry.digits) + INSTRUCTION_TOKENS
+        tokens = 2 * carry.operands * size.number_tokens(carry.digits) + INSTRUCTION_TOKENS
         return whole_passes(carry, job.rule) * tokens
     if job.rule in ("predict_failures", "tune_adapter"):
         test = study.hard_problems[job.wildcards["model"]]
@@ -75,7 +71,7 @@ def sample_tokens(study: Study, job: Pending, task: Task | None, size: Size) -> 
         if job.rule == "tune_adapter" and test.tuning:
             # A backward pass costs as much as a forward one.
             asked = 2 * test.tuning.problems * test.tuning.epochs + test.fresh
-        return asked * (2 * test.operands * per_number(test.digits) + INSTRUCTION_TOKENS)
+        return asked * (2 * test.operands * size.number_tokens(test.digits) + INSTRUCTION_TOKENS)
     if task:
         addition = addition.for_task(task)
         decoded = addition.correction.problems or task.problems
@@ -87,9 +83,10 @@ def sample_tokens(study: Study, job: Pending, task: Task | None, size: Size) -> 
             "compare_shapes": addition.swaps.pairs * addition.swaps.layers,
         }.get(job.rule, 0)
         if job.wildcards.get("model", "").startswith(ADDERS):
-            return problems * (task.operands + 1) * per_number(task.digits)
+            return problems * (task.operands + 1) * size.number_tokens(task.digits)
         # A chat has the operands twice: in the instruction, and again before the answer.
-        return problems * ((2 * task.operands + 1) * per_number(task.digits) + INSTRUCTION_TOKENS)
+        numbers = (2 * task.operands + 1) * size.number_tokens(task.digits)
+        return problems * (numbers + INSTRUCTION_TOKENS)
     match job.rule:
         case "train_adder":
             return study.adder.optimiser.steps * study.adder.optimiser.batch * study.adder.digits
@@ -127,7 +124,7 @@ def sample_bytes(study: Study, job: Pending, task: Task | None, size: Size | Non
         return held_bytes(carry, job.rule, size)
     if job.rule == "tune_adapter" and size:
         test = study.hard_problems[job.wildcards["model"]]
-        tokens = 2 * test.operands * (test.digits + 1) + INSTRUCTION_TOKENS
+        tokens = 2 * test.operands * size.number_tokens(test.digits) + INSTRUCTION_TOKENS
         states = (test.tuning.batch if test.tuning else 0) * tokens * size.layers * size.width
         # The tuned weights are copied once, to be scored.
         return max(4 * KEPT_FOR_GRADIENTS * states, 4 * size.parameters)

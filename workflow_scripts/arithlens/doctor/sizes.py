@@ -1,12 +1,13 @@
 """How large a model is, from its config and the length of its files, without loading it."""
 
 from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
 from typing import Any
 
 from arithlens.errors import InputError
 from arithlens.io.files import read_json
-from arithlens.models.loading.folders import tokenizer_folder, weight_names
+from arithlens.models.loading.folders import weight_names
 from arithlens.models.loading.hub import download, remote_size
 from arithlens.models.loading.sources import POINTER, Source, is_local, locate, require_weights
 from arithlens.settings.networks import Shape
@@ -36,6 +37,10 @@ class Size:
     def multiplied(self) -> float:
         """The parameters that each token is multiplied by."""
         return self.body + self.head
+
+    def number_tokens(self, digits: int) -> int:
+        """Return the tokens of a number and of the sign or space that follows it."""
+        return ceil(digits / self.digits_per_token) + 1
 
     def weight_bytes(self, precision: str) -> float:
         return self.parameters * WEIGHT_BYTES.get(precision, 4)
@@ -78,15 +83,14 @@ def look_at(source: str, **options: Any) -> tuple[Source, Size]:
     config = read_json(folder / "config.json")
     config["text_config"] = _text_config(config.get("text_config") or {})
     size = _of_config(config, stored, sum(lengths.values()))
-    digits = digits_per_token(Path(located.tokenizer or folder))
-    return located, replace(size, digits_per_token=digits)
+    return located, replace(size, digits_per_token=digits_per_token(located))
 
 
-def digits_per_token(folder: Path) -> int:
-    """Return how many digits a token of a long number holds, by the tokenizer.json in `folder`."""
+def digits_per_token(source: Source) -> int:
+    """Return how many digits a token of a long number holds, by the model's tokenizer.json."""
     from tokenizers import Tokenizer
 
-    file = (tokenizer_folder(folder) or folder) / "tokenizer.json"
+    file = (source.tokenizer_folder or Path(source.folder)) / "tokenizer.json"
     try:
         tokens = Tokenizer.from_file(str(file)).encode(LONG_NUMBER, add_special_tokens=False)
     except Exception:

@@ -13,7 +13,7 @@ from torch import nn
 from arithlens.errors import InputError
 from arithlens.models.devices import pick_dtype
 from arithlens.models.loading.architectures import ARCHITECTURES
-from arithlens.models.loading.folders import tokenizer_folder, weight_names
+from arithlens.models.loading.folders import weight_names
 from arithlens.models.loading.offline import use_built_in_kernels
 from arithlens.models.loading.sources import Source
 from arithlens.models.loading.weights import COMPILED, require_all_used, require_as_stored
@@ -179,8 +179,7 @@ def load_text(source: Source, trust_remote_code: bool = False) -> Text:
 
     from transformers import AutoTokenizer
 
-    places = [Path(source.tokenizer)] if source.tokenizer else source.folders
-    found = next(filter(None, map(tokenizer_folder, places)), None)
+    found = source.tokenizer_folder
     if found is None:
         raise InputError(
             f"{source.tokenizer or source.name} has no tokenizer. Save it beside the weights with "

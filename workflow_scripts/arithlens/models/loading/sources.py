@@ -46,6 +46,12 @@ class Source:
         """Return the adapter's folder, if there is one, and then the model's."""
         return [Path(path) for path in (self.adapter, self.folder) if path]
 
+    @property
+    def tokenizer_folder(self) -> Path | None:
+        """Return where the tokenizer is: where it was named, or with the adapter, or its base."""
+        places = [Path(self.tokenizer)] if self.tokenizer else self.folders
+        return next(filter(None, map(tokenizer_folder, places)), None)
+
     def save(self, folder: Path, local: Sequence[Path] = ()) -> None:
         """Write a pointer, which can be followed only while the `local` files stay as they are."""
         files = [path / name for path in self.folders for name in weight_names(path)]
@@ -104,7 +110,7 @@ def locate(
     """
     fetch = fetch or _with_weights
     if (pointer := Path(name).expanduser() / POINTER).is_file() and not base:
-        source = _follow(pointer)
+        source = follow(pointer)
     elif (folder := _config_folder(name, revision)).joinpath(ADAPTER_CONFIG).is_file():
         parent = _base(name, folder, base, base_pin, fetch)
         tuned = fetch(name, folder)
@@ -191,7 +197,8 @@ def _base(adapter: str, folder: Path, base: str | None, pin: str | None, fetch: 
         ) from None
 
 
-def _follow(pointer: Path) -> Source:
+def follow(pointer: Path) -> Source:
+    """Return the model that a pointer names, unless its files have gone or changed."""
     fields = read_json(pointer)
     check_format(fields.pop("format", None), pointer)
     recorded, checksums = fields.pop("checksums", {}), Checksums()
