@@ -41,7 +41,7 @@ def test_no_share_has_an_interval_without_a_width():
 
 
 def test_random_weights_fail_the_test_of_a_bend(claims):
-    assert claims.null_test["R19"].dropna().str.contains(": differs").all()
+    assert claims.null_test["R19"].dropna().str.contains(": fails").all()
 
 
 def test_the_control_of_the_bathtub_reads_the_comparison_of_error_models(claims):
@@ -61,7 +61,7 @@ def test_a_claim_that_needs_no_right_answer_has_a_value_where_the_model_cannot_d
     papers = scaling.query("family in ['agreement', 'cloze']")
     assert papers.clean_accuracy.max() < 0.2
     assert claims.value["R33", "gpt2"] == pytest.approx(papers.pearson.mean(), abs=1e-5)
-    assert "at the floor" in claims.note["R25", "pythia-14m"]
+    assert "cannot do the task" in claims.note["R25", "pythia-14m"]
 
 
 def test_a_withdrawal_ends_with_the_last_row_of_its_runs(tmp_path):

@@ -16,7 +16,7 @@ from arithlens.stats.intervals import summary, unit_means
 from arithlens.verdicts.evidence import Evidence
 from arithlens.verdicts.judging import claim_tables
 from arithlens.verdicts.published_seeds import PUBLISHED_SEEDS, read_left_open
-from arithlens.verdicts.summary import answer_counts, tally
+from arithlens.verdicts.summary import answer_counts, tally, with_answers
 from workspaces import HOME, study
 
 CATALOGUE = included_by(HOME / "Snakefile")
@@ -96,7 +96,7 @@ def test_the_interior_positions_are_the_main_variant_and_the_papers_selection_an
     rows = judged(table, {"rows": "family == 'a'", "minus": {"rows": "family == 'b'"}})
     assert rows.value.tolist() == [1.5, 1.25]
     assert rows.verdict.tolist() == ["depends", "holds"]
-    assert rows.readings["base"] == "The paper's selection: differs (0.5)."
+    assert rows.readings["base"] == "The paper's selection: fails (0.5)."
     assert "interior positions" in rows.note["base"]
     assert rows.loc["other", ["note", "readings"]].isna().all()
 
@@ -140,7 +140,7 @@ def test_a_mean_never_stands_for_conditions_that_disagree(estimates, plain, ever
 
 def test_the_note_counts_and_names_the_conditions():
     data = [("base", "a", *INSIDE), ("base", "b", *ASTRIDE), ("base", "c", *OUTSIDE)]
-    expected = "Depends on the cell: of 3, it holds in 1 (a) and differs in 1 (c)."
+    expected = "Depends on the condition: of 3, it passes in 1 (a) and fails in 1 (c)."
     assert first(data).note.startswith(expected)
 
 
@@ -247,7 +247,9 @@ def test_a_difference_of_rows_with_draws_is_paired(rng, correlation):
 def test_a_claim_depends_on_the_seed_if_one_holds_and_another_differs():
     row = first(by_seed(INSIDE, INSIDE, OUTSIDE), models=network(0, 1, 2))
     assert row.verdict == "depends"
-    assert row.note.startswith("Depends on the seed: of 3, it holds in 2 (seed 0; seed 1) and diff")
+    assert row.note.startswith(
+        "Depends on the seed: of 3, it passes in 2 (seed 0; seed 1) and fail"
+    )
 
 
 def test_a_verdict_from_one_seed_says_so_and_a_pretrained_model_has_none():
@@ -260,8 +262,8 @@ def test_a_claim_depends_on_the_variant_if_one_holds_and_another_differs():
     data = [("base", "a", *INSIDE), ("base", "b", *OUTSIDE), ("base-other-step", "a", *ASTRIDE)]
     rows, each = both(data, {"rows": "family == 'a'"}, readings={"final": "family == 'b'"})
     assert (rows.verdict[0], rows.value[0]) == ("depends", 1.5)
-    assert "the reading: of 3, it holds in 1 (main) and differs in 1 (final)" in rows.note[0]
-    assert rows.readings[0] == "Final: differs (3). Other step: inconclusive (2)."
+    assert "the variant: of 3, it passes in 1 (main) and fails in 1 (final)" in rows.note[0]
+    assert rows.readings[0] == "Final: fails (3). Other step: undecided (2)."
     assert each.reading.tolist() == ["main", "final", "other step"]
     assert first(data, {"rows": "family == 'a'"}).verdict == "holds"
 
@@ -297,7 +299,7 @@ def test_a_model_borrows_a_random_weight_control_or_says_that_its_null_was_not_r
     row = first([*data, ("other-untrained", "a", *INSIDE)], models=models, on_null=on_null)
     assert (row.verdict, row.null_test) == (
         "uninformative",
-        "Random weights, in other: holds (1.5).",
+        "Random weights, in other: passes (1.5).",
     )
 
 
@@ -306,7 +308,7 @@ def test_a_pretrained_model_borrows_the_control_of_its_own_kind_first():
     data += [("other-untrained", "a", *OUTSIDE)]
     models = [MODELS[0], *network(0), MODELS[1]]
     row = first(data, models=models, on_null={"name": "random weights", "untrained": True})
-    assert (row.verdict, row.null_test) == ("holds", "Random weights, in other: differs (3).")
+    assert (row.verdict, row.null_test) == ("holds", "Random weights, in other: fails (3).")
 
 
 @pytest.mark.parametrize(("n", "verdict"), [(19, "inconclusive"), (20, "differs")])
@@ -330,7 +332,7 @@ def test_a_task_that_the_model_cannot_do_tests_nothing(clean, keeps_floor, verdi
         [("base", "a", *INSIDE), ("base", "b", *OUTSIDE)], more=more, keeps_floor=keeps_floor
     )
     assert row.verdict == verdict
-    assert ("1 of 2 cells are left out" in row.note) == (verdict == "holds")
+    assert ("1 of 2 conditions are left out" in row.note) == (verdict == "holds")
 
 
 @pytest.mark.parametrize(("untrained", "expected"), [(1.5, ["Random weights too."]), (9, [])])
@@ -375,7 +377,7 @@ def test_a_tally_has_three_answers_and_keeps_stand_ins_apart():
     verdicts = ["holds", "holds", "differs", "depends", "uninformative", "not testable", "not run"]
     bases = ["smaller scale", *["stand-in"] * 5, "as in the paper"]
     rows = pd.DataFrame({"paper": "repair", "section": "1", "verdict": verdicts, "basis": bases})
-    assert answer_counts(rows) == {"supported": 2, "contradicted": 1, "undecided": 3}
+    assert answer_counts(with_answers(rows)) == {"supported": 2, "contradicted": 1, "undecided": 3}
     assert tally(rows).T.to_dict("list") == {
         "The repair paper's claims, in its own models": [1, 0, 0],
         "The repair paper's claims, in stand-ins": [1, 1, 3],
@@ -486,7 +488,7 @@ def test_a_statistic_of_a_few_errors_is_not_judged_on_all_the_rows(table, statis
 def test_a_small_sample_cannot_refute_by_falling_short_if_the_value_rises(x, sizes, verdict):
     table = table_of([("base", "a", x, x - 0.1, x + 0.1)]).assign(**sizes, chance=0.1)
     row = first(table, {"rises": True}, on_null={"name": "chance", "statistic": "chance"})
-    assert (row.verdict, row.null_test) == (verdict, "Chance: differs (0.1).")
+    assert (row.verdict, row.null_test) == (verdict, "Chance: fails (0.1).")
     assert ("rises with the sample" in str(row.note)) == (verdict == "inconclusive")
     assert first(table).verdict == ("holds" if x == 1.5 else "differs")
 
@@ -537,13 +539,13 @@ def test_a_withdrawn_verdict_gives_its_reason_and_no_number():
     rows, each = both([("base", "a", *INSIDE)], judging={"withdrawn": {("X", "base"): "A fault."}})
     assert (rows.verdict[0], rows.note[0]) == ("withdrawn", "A fault.")
     assert pd.isna(rows.value[0]) and each.empty
-    assert answer_counts(rows) == {"undecided": 1}
+    assert answer_counts(with_answers(rows)) == {"undecided": 1}
 
 
 def test_a_variant_may_take_another_statistic():
     table = table_of([("base", "a", *INSIDE)]).assign(y=5)
     row = first(table, readings={"sparse": {"statistic": "y"}})
-    assert (row.verdict, row.readings) == ("depends", "Sparse: differs (5).")
+    assert (row.verdict, row.readings) == ("depends", "Sparse: fails (5).")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import os
 import pkgutil
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -100,7 +100,7 @@ def redraw(
         _write_parts(plan, panels[name].figure.reads)
         (new := Path(temporary, "figures")).mkdir()
         drawing_of(plan, panels[name])()
-        _replace_unedited(new, folder, keeps_others=True)
+        _replace_unedited(new, folder, files_in(new))
     return folder / panels[name].file
 
 
@@ -131,7 +131,7 @@ def rebuild(reference: Reference, study: Study, catalogue: Catalogue, folder: Pa
     """
     with _workspace(folder) as temporary:
         _build(reference, study, catalogue, Path(temporary))
-        _replace_unedited(Path(temporary), folder)
+        _replace_unedited(Path(temporary), folder, read_json(folder / WRITTEN))
     return folder / "report.html"
 
 
@@ -141,13 +141,14 @@ def _workspace(folder: Path) -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(dir=folder, prefix=".")
 
 
-def _replace_unedited(new: Path, folder: Path, keeps_others: bool = False) -> None:
-    """Move the files of `new` into `folder`, in place of those that were last written there."""
+def _replace_unedited(new: Path, folder: Path, outdated: Collection[str]) -> None:
+    """Move the files of `new` into `folder`, in place of the `outdated` ones that we wrote."""
     earlier, present = read_json(folder / WRITTEN), files_in(folder)
     written = {name: checksum(path) for name, path in files_in(new).items()}
-    replaced = earlier.keys() & present.keys() & (written if keeps_others else earlier).keys()
+    replaced = earlier.keys() & present.keys() & {*outdated}
     replace_generated(new, folder, [n for n in replaced if checksum(present[n]) == earlier[n]])
-    write_text(folder / WRITTEN, json.dumps((earlier if keeps_others else {}) | written, indent=1))
+    kept = {name: digest for name, digest in earlier.items() if name not in outdated}
+    write_text(folder / WRITTEN, json.dumps(kept | written, indent=1))
 
 
 def _build(reference: Reference, study: Study, catalogue: Catalogue, folder: Path) -> None:

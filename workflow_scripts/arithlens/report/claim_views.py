@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from arithlens.report.readable import number, readable, with_interval
-from arithlens.spec.claims import Claim
-from arithlens.verdicts.summary import answer_counts, claim_groups, with_answers
+from arithlens.spec.claims import OURS, Claim
+from arithlens.verdicts.summary import answer_counts, with_answers
 
 CONDITION_COLUMNS, MOST_CONDITIONS = "model reading seed cell value n answer", 60
 
@@ -60,7 +60,7 @@ def _view(claim: Claim, rows: pd.DataFrame, conditions: pd.DataFrame) -> dict[st
     return {
         "id": claim.id,
         "claim": rows.claim.iloc[0],
-        "group": claim_groups(rows).iloc[0],
+        "group": f"{claim.paper} ({OURS})" if claim.section == OURS else claim.paper,
         "declared": claim,
         "counts": answer_counts(rows),
         "measure": measure_of(claim),

@@ -63,12 +63,9 @@ def _found(claim: Claim, words: Finding, rows: pd.DataFrame) -> Found:
 def findings(claims: Sequence[Claim], verdicts: pd.DataFrame) -> list[Found]:
     """Return the first findings by rank among those that were tested, whatever their verdicts."""
     tested = with_answers(verdicts[~verdicts.verdict.isin(UNTESTED)])
-    found = [
-        _found(claim, claim.finding, rows)
-        for claim in claims
-        if claim.finding and len(rows := tested[tested.id == claim.id])
-    ]
-    return sorted(found, key=lambda one: one.words.rank)[:MOST_FINDINGS]
+    worded = [(c, c.finding) for c in claims if c.finding and (tested.id == c.id).any()]
+    first = sorted(worded, key=lambda pair: pair[1].rank)[:MOST_FINDINGS]
+    return [_found(claim, words, tested[tested.id == claim.id]) for claim, words in first]
 
 
 def absent_models(

@@ -12,7 +12,7 @@ from arithlens.verdicts.absence import why_not_run
 from arithlens.verdicts.estimates import MIN_SAMPLE, MIN_SAMPLE_TO_REFUTE
 from arithlens.verdicts.evidence import Evidence, ModelInstance
 from arithlens.verdicts.outcomes import Outcome, disagreement
-from arithlens.verdicts.summary import WITHDRAWN
+from arithlens.verdicts.summary import IN_WORDS, NOT_RUN, WITHDRAWN
 
 COLUMNS = (
     "id paper claim model paper_value value ci_low ci_high verdict basis control note section "
@@ -30,11 +30,11 @@ TOO_FEW_TO_REFUTE = (
     "The value is short of the range, but it rises with the sample, and a sample of under "
     f"{MIN_SAMPLE_TO_REFUTE:,} cannot refute the claim."
 )
-CANNOT_DO_TASK = f"The model is at the floor: under {MIN_ACCURACY:.0%} right when clean."
+CANNOT_DO_TASK = f"The model cannot do the task: under {MIN_ACCURACY:.0%} right when clean."
 PASSES_ON_NULL = "The test passes on its null too: {}."
-CONSERVATIVE = "Its table keeps no draws of some cells, so the interval is wider than one of 95 %."
+CONSERVATIVE = "Its table lacks some bootstrap draws, so the interval is wider than one of 95 %."
 ABSENT = {
-    "verdict": "not run",
+    "verdict": NOT_RUN,
     "basis": "as in the paper",
     "note": "The paper's own model is not in this run.",
 }
@@ -127,7 +127,7 @@ class Judge:
             return row | {"verdict": WITHDRAWN, "note": reason, "seeds": seeds}, []
         if MAIN not in (variants := self._variants(claim, identity)):
             note = why_not_run(self.evidence, claim.test, identity)
-            return row | {"verdict": "not run", "note": note}, []
+            return row | {"verdict": NOT_RUN, "note": note}, []
         main, (null, null_name) = variants[MAIN], self._null(claim, identity)
         needs_paper_model = claim.number and row["basis"] == "stand-in"
         verdict, note = _verdict(variants, needs_paper_model)
@@ -140,7 +140,7 @@ class Judge:
         if identity.seeds and len(main.seeds) == 1:
             published = self.left_open.get((claim.id, identity.model))
             if published and verdict in ("holds", "differs"):
-                notes.append(f"From one seed, in which it {verdict}. {published}")
+                notes.append(f"From one seed, in which it {IN_WORDS[verdict]}. {published}")
                 verdict = "inconclusive"
             else:
                 notes.append("From one seed.")
@@ -195,7 +195,7 @@ def _verdict(variants: dict[str, Outcome], needs_paper_model: bool) -> tuple[str
         return "not testable", STAND_IN.get(main.verdict, "The number belongs to another model.")
     if np.isnan(main.estimate.value):
         return "inconclusive", "Too few errors or rows to estimate it, or no curve fits them."
-    by_variant = disagreement({name: v.verdict for name, v in variants.items()}, "reading")
+    by_variant = disagreement({name: v.verdict for name, v in variants.items()}, "variant")
     if main.verdict == "depends" or by_variant:
         reasons = [main.dependence if main.verdict == "depends" else "", by_variant]
         return "depends", " ".join(filter(None, reasons))
@@ -228,18 +228,18 @@ def _against_null(main: Outcome, null: Outcome | None, name: str) -> tuple[str, 
 def _cautions(main: Outcome) -> Iterator[str]:
     if main.conditions and (left_out := len(main.unsolved)):
         total = left_out + len(main.conditions)
-        yield f"{left_out} of {total} cells are left out, being at the floor."
+        yield f"{left_out} of {total} conditions are left out, since the model cannot do them."
     if main.is_conservative:
         yield CONSERVATIVE
     if main.test.every and len(main.conditions) > 1:
-        yield "The range spans the intervals of all its cells."
+        yield "The range spans the intervals of all its conditions."
 
 
 def _summary(outcome: Outcome | None, needs_paper_model: bool = False) -> str:
     if outcome is None:
         return "not run."
     value = "" if np.isnan(outcome.estimate.value) else f" ({outcome.estimate.value:.3g})"
-    return f"{'not testable' if needs_paper_model else outcome.verdict}{value}."
+    return f"{'not testable' if needs_paper_model else IN_WORDS[outcome.verdict]}{value}."
 
 
 def _basis(claim: Claim, identity: Identity) -> str:

@@ -19,8 +19,8 @@ def disagreement(verdicts: Mapping[str, str], what: str) -> str | None:
     if not holding or not differing:
         return None
     return (
-        f"Depends on the {what}: of {len(verdicts)}, it holds in {_count_and_names(holding)} and "
-        f"differs in {_count_and_names(differing)}."
+        f"Depends on the {what}: of {len(verdicts)}, it passes in {_count_and_names(holding)} and "
+        f"fails in {_count_and_names(differing)}."
     )
 
 
@@ -104,7 +104,7 @@ class Outcome:
         seeds = {f"seed {seed}": verdict for seed, verdict in self.seed_verdicts.items()}
         conditions = {name: self._verdict_of(e) for name, e in self.conditions.items()}
         otherwise = "Depends on the cell: their mean is in range, and some of them are not."
-        return disagreement(seeds, "seed") or disagreement(conditions, "cell") or otherwise
+        return disagreement(seeds, "seed") or disagreement(conditions, "condition") or otherwise
 
     def rows(self) -> Iterator[dict[str, object]]:
         """Yield a row of `claim_cells.csv` for every condition of every seed."""

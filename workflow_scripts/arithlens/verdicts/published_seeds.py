@@ -13,7 +13,7 @@ from arithlens.verdicts.summary import WITHDRAWN
 
 PUBLISHED_SEEDS = Path(__file__).with_suffix(".csv")
 OPEN = {
-    "depends": "hold for one seed, reading or cell and differ for another",
+    "depends": "pass it for one seed, variant or condition and fail it for another",
     "inconclusive": "leave it undecided",
     WITHDRAWN: "await a new run",
 }

@@ -8,6 +8,8 @@ WITHDRAWN, NOT_RUN = "withdrawn", "not run"
 UNTESTED = [WITHDRAWN, "not testable", NOT_RUN]
 SUPPORTED, CONTRADICTED, UNDECIDED = ANSWERS = ("supported", "contradicted", "undecided")
 DECIDED = {"holds": SUPPORTED, "differs": CONTRADICTED}
+# How a note words the outcome of one test, such as that of a variant or of a null.
+IN_WORDS = {"holds": "passes", "differs": "fails", "depends": "mixed", "inconclusive": "undecided"}
 # Why a claim is undecided, by its verdict in `claims.csv`.
 REASONS = {
     "depends": "depends on the seed, variant or condition",
@@ -27,14 +29,9 @@ def with_answers(verdicts: pd.DataFrame) -> pd.DataFrame:
 
 
 def answer_counts(verdicts: pd.DataFrame) -> dict[str, int]:
-    """Return how many of some verdicts give each answer, without those that none gives."""
-    counts = with_answers(verdicts).answer.value_counts()
+    """Return how many rows from `with_answers` give each answer, without those that none gives."""
+    counts = verdicts.answer.value_counts()
     return {answer: int(counts[answer]) for answer in ANSWERS if answer in counts}
-
-
-def claim_groups(verdicts: pd.DataFrame) -> pd.Series:
-    """Return whose claim each row is about: a paper's, ours, as `repair (ours)`, or a user's."""
-    return verdicts.paper.mask(verdicts.section == OURS, verdicts.paper + f" ({OURS})")
 
 
 def _tallied_as(row: pd.Series) -> str:
