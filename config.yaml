@@ -141,8 +141,8 @@ addition:
     default:
       - {operands: 3, digits: 10, problems: 2000, stratified: 1000, layer_problems: 500}
     smollm2-360m:
-      - {operands: 2, digits: 5, problems: 2500, stratified: 500, layer_problems: 250, position: 2,
-         analyses: [geometry, probes, layers, lens, steering, correction]}
+      - {operands: 2, digits: 5, problems: 2000, stratified: 500, layer_problems: 250, position: 2,
+         analyses: [geometry, probes, layers, lens, steering, correction], correction: {problems: 120, transfer_problems: 30}}
     adder-early:
       - {operands: 3, digits: 10, problems: 10000, stratified: 10000, layer_problems: 1000}
       - {operands: 4, digits: 10, problems: 4000, stratified: 4000, layer_problems: 1000, analyses: [geometry, lens]}
@@ -152,7 +152,7 @@ addition:
     adder-converged:
       - {operands: 3, digits: 10, problems: 10000, stratified: 3000, analyses: [geometry]}
     smollm2:
-      - {operands: 2, digits: 3, problems: 1500, stratified: 500, layer_problems: 250}
+      - {operands: 2, digits: 3, problems: 1500, stratified: 500, layer_problems: 250, correction: {problems: 120, transfer_problems: 30}}
   storage:
     layers: all           # or a list of layers, counted from 0
     components: [resid, attention, mlp]
