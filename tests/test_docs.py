@@ -30,7 +30,7 @@ from hub import DISTILGPT2
 from workspaces import HOME, SMOKE, Workspace, code_blocks, fork_server, jobs_of, rules_of, study
 
 pytestmark = pytest.mark.slow
-PAGES = [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]
+PAGES = [HOME / "README.md", HOME / "results/reference/README.md", *sorted(HOME.glob("docs/*.md"))]
 
 
 class Installed(Workspace):

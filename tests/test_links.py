@@ -6,7 +6,8 @@ import pytest
 
 from workspaces import HOME
 
-PAGES = [HOME / "README.md", HOME / "CHANGELOG.md", *sorted(HOME.glob("docs/*.md"))]
+MANUAL = [HOME / "README.md", HOME / "results/reference/README.md", *sorted(HOME.glob("docs/*.md"))]
+PAGES = [*MANUAL, HOME / "CHANGELOG.md"]
 
 
 def prose(page):
@@ -19,7 +20,7 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(HOME)))
 def test_every_link_and_picture_exists(page):
     targets = re.findall(r"""(?:\]\(|src=")(?!https?:)([^)"\s]+)""", prose(page))
 

@@ -47,10 +47,9 @@ def only_the_converged_adder(config, seeds):
 def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(results, tmp_path):
     pages = {
         "README.md": "a\n<!-- verdicts -->\nstale\n<!-- /verdicts -->\nb\n",
-        "docs/outputs.md": "",
-        "docs/findings.md": "<!-- claims R01 -->\n<!-- /claims -->\n",
+        "results/reference/README.md": "<!-- figures -->\n<!-- /figures -->\n",
     }
-    (tmp_path / "docs").mkdir()
+    (tmp_path / "results/reference").mkdir(parents=True)
     for name, text in pages.items():
         (tmp_path / name).write_text(text)
     # Two figures are enough to show that they come out as the run's did.
@@ -77,8 +76,7 @@ def test_publishing_gives_the_runs_own_tables_and_verdicts_and_fills_the_docs(re
     assert (tmp_path / OPEN_CLAIMS).read_text() == "id,model,seeds,verdict\n"
     assert "| Our own claims on addition |" in (tmp_path / "README.md").read_text()
     assert "stale" not in (tmp_path / "README.md").read_text()
-    assert "| R01. " in (tmp_path / "docs/findings.md").read_text()
-    assert figure_table() in (HOME / "docs/outputs.md").read_text()
+    assert figure_table() in (reference / "README.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,7 @@ def _add_shared(why: argparse.ArgumentParser) -> None:
 
 def add_explain(why: argparse.ArgumentParser) -> None:
     why.add_argument("file", type=Path, help="CSV, JSON, or the log of an evaluation")
-    why.add_argument("--encoding", default="utf-8")
+    why.add_argument("--encoding", default="utf-8", help="the file's, as in cp1252 (utf-8)")
     why.add_argument(
         "--column",
         action="append",
@@ -138,7 +138,7 @@ def add_explain(why: argparse.ArgumentParser) -> None:
     why.add_argument("--rows", metavar="PATH", help="where nested JSON has its list of rows")
     why.add_argument("--requests", type=Path, metavar="FILE", help="an OpenAI batch's input file")
     why.add_argument("--operation", choices=OPERATIONS, help="for operands with no operator")
-    why.add_argument("--by", metavar="COLUMN", help="explain each of its values apart")
+    why.add_argument("--by", metavar="COLUMN", help="explain each of up to 50 values apart")
     why.add_argument("--against", type=Path, metavar="OTHER", help="an earlier model's answers")
     _add_shared(why)
     why.set_defaults(command=explain)
@@ -148,13 +148,13 @@ def add_ask(why: argparse.ArgumentParser) -> None:
     why.allow_abbrev = False
     why.add_argument("model", help="a hub id or a folder, or with --url, the model's name there")
     why.add_argument("--url", help="an OpenAI-compatible API, as in http://localhost:8000/v1")
-    why.add_argument("--budget", type=int, metavar="N", help="the most requests to make (1000)")
+    why.add_argument("--budget", type=int, metavar="N", help="requests, 100 to 50,000 (1000)")
     why.add_argument("--replies", type=Path, metavar="FILE", help="by default, beside the page")
     _add_shared(why)
 
     what = why.add_argument_group("what is asked")
-    what.add_argument("--digits", type=_lengths, help="the operands' lengths to try (2-16)")
-    what.add_argument("--operands", type=int, help="how many a problem has (2)")
+    what.add_argument("--digits", type=_lengths, help="the lengths to try, up to 100 (2-16)")
+    what.add_argument("--operands", type=int, help="how many a problem has, up to 20 (2)")
     what.add_argument("--operation", choices=OPERATIONS)
     what.add_argument("--formats", type=_formats, help="any of plain,separators,no-spaces (all)")
     what.add_argument("--seed", type=int, default=0)

@@ -18,7 +18,7 @@ from arithlens.io.files import read_json, write_text
 from arithlens.io.keeping import replace_generated
 from arithlens.io.storage import load_table, save_table
 from arithlens.jobs.manifests import damaged
-from arithlens.publishing.doc_tables import with_tables
+from arithlens.publishing.doc_tables import PAGES, with_tables
 from arithlens.publishing.lost_rows import lost_rows
 from arithlens.publishing.rebuild import PublishedPlan, rebuild, workers
 from arithlens.publishing.reference import INDEX, Part, Reference, table_file
@@ -242,7 +242,7 @@ def publish(
         replace_generated(new, folder, _generated(old, style, catalogue))
     claims = load_table(folder / "claims.csv")
     save_table(checkout / OPEN_CLAIMS, left_open(claims))
-    for name in ("README.md", "docs/findings.md", "docs/outputs.md"):
+    for name in PAGES:
         page = checkout / name
         text = page.read_text(encoding="utf-8")
         write_text(page, with_tables(text, claims, list(catalogue.claims.values())))

@@ -81,7 +81,7 @@ class Catalogue:
         """Refuse a key of `figures.titles` that is not `<figure>` or `<figure>_<model>`."""
         for stem in titles if isinstance(titles, Mapping) else ():
             if not any(f"{stem}_".startswith(f"{name}_") for name in self.figures):
-                remedy = did_you_mean(stem, self.figures, "docs/outputs.md lists them.")
+                remedy = did_you_mean(stem, self.figures, "results/reference/README.md lists them.")
                 raise InputError(f"figures.titles: there is no figure {stem}. {remedy}")
 
     def part_of(self, table: str) -> str:

@@ -75,7 +75,10 @@ class Bins:
         return float(1 - np.square(misses).mean() / self.observed.var())
 
     def least_squares(self, problem: np.ndarray) -> tuple[float, np.ndarray]:
-        """Return the width of the best bare curve, and its R² in each resample of the problems."""
+        """Return the width of the best bare curve, and its R² in each resample of the problems.
+
+        Where the curve is the truth, the interval of that R² is up to 1.7 times too wide.
+        """
         if not self.can_be_scored:
             return np.nan, np.array([np.nan])
         best = minimize_scalar(

@@ -42,7 +42,8 @@ def as_batch(array: np.ndarray, network: nn.Module) -> Tensor:
 def train(network: nn.Module, curriculum: Curriculum, settings: Optimiser, folder: Path) -> History:
     """Train, leaving a snapshot per validation in `folder` and resuming from the last.
 
-    What is validated and kept is a moving average of the weights over `average_over` steps.
+    What is validated and kept is a moving average of the weights over `average_over` steps,
+    since the adder's raw weights swing by tens of points of accuracy.
     """
     optimiser = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True

@@ -21,6 +21,7 @@ def _trustworthiness(
 
     A resample's repeated rows would be each other's neighbours, so there is no bootstrap. A part
     that holds a share s of the rows varies 1/s - 1 times as much as the whole does.
+    UMAP's seed is not covered: in an adder it moved the score a third as much as the sample did.
     """
 
     def score(rows: np.ndarray) -> float:
