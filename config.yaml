@@ -141,7 +141,7 @@ addition:
     default:
       - {operands: 3, digits: 10, problems: 2000, stratified: 1000, layer_problems: 500}
     smollm2-360m:
-      - {operands: 2, digits: 5, problems: 2000, stratified: 500, layer_problems: 250, position: 2,
+      - {operands: 2, digits: 5, problems: 2000, stratified: 500, layer_problems: 200, position: 2,
          analyses: [geometry, probes, layers, lens, steering, correction], correction: {problems: 120, transfer_problems: 30}}
     adder-early:
       - {operands: 3, digits: 10, problems: 10000, stratified: 10000, layer_problems: 1000}
@@ -152,7 +152,7 @@ addition:
     adder-converged:
       - {operands: 3, digits: 10, problems: 10000, stratified: 3000, analyses: [geometry]}
     smollm2:
-      - {operands: 2, digits: 3, problems: 1500, stratified: 500, layer_problems: 250, correction: {problems: 120, transfer_problems: 30}}
+      - {operands: 2, digits: 3, problems: 1200, stratified: 500, layer_problems: 250, correction: {problems: 120, transfer_problems: 30}}
   storage:
     layers: all           # or a list of layers, counted from 0
     components: [resid, attention, mlp]
@@ -176,7 +176,7 @@ addition:
     strengths: [0, 0.25, 0.5, 0.75, 1.0]  # the steering baseline's choices of lambda
     problems: null        # the most test problems that are decoded; null for all
     transfer_problems: 100  # per length that the probes were not fitted on
-    fits: 5               # the probes are fitted this often, so that intervals cover their random start
+    fits: 3               # the probes are fitted this often, so that intervals cover their random start
   pairs:                  # minimal pairs: one column to the right of the studied digit is changed
     problems: 60          # pairs of each kind
     patched: 12           # pairs that are patched at every layer, position and head

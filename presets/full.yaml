@@ -51,7 +51,7 @@ language:
 
 addition:
   models: [smollm2-360m, smollm2-1.7b, adder-early, adder-converged, smollm2, granite, smollm3, gpt-3.5, gpt-3.5-commas, gpt-4]
-  correction: {transfer_problems: 200}
+  correction: {transfer_problems: 200, fits: 5}
   pairs: {problems: 120, patched: 24}
   tasks:
     smollm2-360m:

@@ -15,5 +15,5 @@ addition:
       - {operands: 2, digits: 5, problems: 4000, stratified: 1000, layer_problems: 500, position: 2}
     smollm2:
       - {operands: 2, digits: 3, problems: 2000, stratified: 1000, layer_problems: 500}
-  correction: {transfer_problems: 200}
+  correction: {transfer_problems: 200, fits: 5}
   pairs: {problems: 120}

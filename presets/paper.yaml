@@ -48,7 +48,7 @@ language:
 addition:
   models: [qwen3-4b, qwen3-8b, gemma-3-4b-it, adder-early, adder-converged]
   split: [0.8, 0.1, 0.1]
-  correction: {transfer_problems: 200}
+  correction: {transfer_problems: 200, fits: 5}
   pairs: {problems: 120, patched: 24}
   tasks:
     qwen3-4b:

@@ -37,7 +37,7 @@ def test_only_a_pass_against_a_failure_is_a_reversal(tmp_path, monkeypatch, caps
     other = saved(tmp_path / "other", {name: cases[name][1] for name in reversed(cases)})
     compared = compare_verdicts(run, other).set_index("id")
     assert compared.outcome.to_dict() == {name: case[2] for name, case in cases.items() if case[2]}
-    assert compared.reference["X2"] == "differs: 0.50 (0.25 to 0.75)"
+    assert compared.reference["X2"] == "differs: 0.5 (0.25 to 0.75)"
     assert ended(monkeypatch, run, other) == 1
     assert "1 the same, 3 changed, 2 reversed" in capsys.readouterr().out
 

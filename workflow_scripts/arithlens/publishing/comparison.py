@@ -6,7 +6,7 @@ import pandas as pd
 
 from arithlens.errors import InputError
 from arithlens.io.storage import load_table
-from arithlens.publishing.doc_tables import verdict_with_value
+from arithlens.report.readable import with_interval
 from arithlens.verdicts.summary import UNTESTED
 
 # An uninformative test has passed; so has its null.
@@ -21,6 +21,10 @@ def _tested(folder: Path) -> pd.DataFrame:
     return claims[~claims.verdict.isin(UNTESTED)]
 
 
+def _with_value(row: pd.Series) -> str:
+    return f"{row.verdict}: {with_interval(row.value, row.ci_low, row.ci_high)}".removesuffix(": ")
+
+
 def compare_verdicts(run: Path, reference: Path) -> pd.DataFrame:
     """Return a row for each claim and model that both runs could test."""
     ours, theirs = _tested(run).align(_tested(reference), join="inner", axis=0)
@@ -33,8 +37,8 @@ def compare_verdicts(run: Path, reference: Path) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "outcome": outcome.mask(is_reversed, REVERSED),
-            "run": ours.apply(verdict_with_value, axis=1),
-            "reference": theirs.apply(verdict_with_value, axis=1),
+            "run": ours.apply(_with_value, axis=1),
+            "reference": theirs.apply(_with_value, axis=1),
             "is_other_model": stands_in.groupby("model").transform("any"),
         }
     ).reset_index()

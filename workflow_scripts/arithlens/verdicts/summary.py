@@ -9,7 +9,13 @@ UNTESTED = [WITHDRAWN, "not testable", NOT_RUN]
 SUPPORTED, CONTRADICTED, UNDECIDED = ANSWERS = ("supported", "contradicted", "undecided")
 DECIDED = {"holds": SUPPORTED, "differs": CONTRADICTED}
 # How a note words the outcome of one test, such as that of a variant or of a null.
-IN_WORDS = {"holds": "passes", "differs": "fails", "depends": "mixed", "inconclusive": "undecided"}
+IN_WORDS = {
+    "holds": "passes",
+    "differs": "fails",
+    "depends": "mixed",
+    "inconclusive": "undecided",
+    "not testable": "not testable",
+}
 # Why a claim is undecided, by its verdict in `claims.csv`.
 REASONS = {
     "depends": "depends on the seed, variant or condition",
