@@ -44,7 +44,7 @@ class Correction(Section):
     # The most test problems that are decoded; all, if it is None.
     problems: Annotated[Problems, Field(gt=0)] | None = None
     transfer_problems: Problems = 100
-    fits: Annotated[int, Field(ge=2, le=100)] = 5
+    fits: Annotated[int, Field(ge=2, le=100)] = 3
 
     @property
     def deltas(self) -> list[float]:
