@@ -45,7 +45,8 @@ def inputs(folder, name, model):
     for table in figure.reads:
         rows = load_table(*HOME.glob(f"results/reference/tables/{table}.csv*"))
         rows = rows.rename(columns={f"ci_{e}": f"{MAINS[table]}_{e}" for e in ("low", "high")})
-        save_table(folder / f"{table}.csv", rows[rows.model == model] if model else rows)
+        is_shown = rows.model == model if model else ~rows.model.str.contains("-seed-")
+        save_table(folder / f"{table}.csv", rows[is_shown])
     module, function = figure.draw.split(":")
     draw = getattr(import_module(f"{package}.{module}"), function)
     return draw, [folder / f"{table}.csv" for table in figure.reads], list(figure.reads), model
@@ -92,6 +93,13 @@ def test_a_figure_can_be_read_in_one_column(tmp_path, name, model):
     figure = drawn(tmp_path, name, model)
     assert faults(figure) == []
     assert figure.get_figwidth() == 3.3 and figure.get_figheight() <= 9
+
+
+@pytest.mark.parametrize("name", ["addition_noise", "addition_fig15", "repair_fig08"])
+def test_a_figure_of_all_published_models_can_be_read_at_the_usual_size(tmp_path, name):
+    figure = drawn(tmp_path, name, **WIDE)
+    figure.set_dpi(72)
+    assert faults(figure) == []
 
 
 def test_a_broken_row_repeats_its_labels_on_each_line():

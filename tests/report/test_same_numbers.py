@@ -41,6 +41,30 @@ def test_each_published_claim_has_the_numbers_of_its_table():
     assert checked > 200
 
 
+def test_each_published_difference_is_that_of_two_numbers_in_its_table():
+    folder, checked = HOME / "results/reference", 0
+    cells = load_table(folder / "claim_cells.csv").query("reading == 'main'").dropna(subset="value")
+    tables = {path.stem: load_table(path) for path in folder.glob("tables/*.csv")}
+    for (name, model), rows in cells.groupby(["id", "model"]):
+        if (minus := (test := CATALOGUE.claims[name].test).minus) and not minus.source:
+            table = tables[test.table]
+            table = table[table.model.str.fullmatch(rf"{model}(-seed-\d+)?")]
+            if "layer" in table:
+                table = table.assign(depth=(table.layer + 1) / (table.layer.max() + 1))
+            first, second = (
+                table.query(term.rows or test.rows or "model == model")[
+                    term.statistic or test.statistic
+                ]
+                for term in (test, minus)
+            )
+            differences = np.subtract.outer(first.to_numpy(), second.to_numpy()).ravel()
+            # Each term is rounded to six digits.
+            error = 1e-5 * max(first.abs().max(), second.abs().max())
+            assert all((abs(differences - value) <= error).any() for value in rows.value), name
+            checked += 1
+    assert checked > 60
+
+
 def test_a_figure_that_shows_a_claims_statistic_has_the_claims_numbers(results):
     checked = 0
     for claim, model, rows in main_conditions(results):

@@ -63,7 +63,7 @@ def _signed_rates(ax: Axes, bins: pd.DataFrame, error: str, verdict: str) -> Non
 
 
 def _model_comparison(ax: Axes, models: pd.DataFrame, remaining: list[str]) -> None:
-    ax.set_title("The contest (filled: still in the running)")
+    ax.set_title("Error models (filled: not ruled out)")
     if models.lead.isna().all():
         blank(ax, "No error model was fitted.")
         return
@@ -80,7 +80,7 @@ def _model_comparison(ax: Axes, models: pd.DataFrame, remaining: list[str]) -> N
     ax.set_xlim(min(-0.012, 1.5 * ranked.lead_low.min()), max(0.012, 1.5 * ranked.lead_high.max()))
     ax.set_yticks(range(len(ranked)), ranked.account)
     ax.set_ylim(len(ranked) - 0.5, -0.5)
-    ax.set_xlabel("lead over the best other\n(nats per held-out digit; log scale past 0.01)")
+    ax.set_xlabel("gain over the best other\n(nats per held-out digit; log scale past 0.01)")
 
 
 def _weights(ax: Axes, weights: pd.DataFrame) -> None:

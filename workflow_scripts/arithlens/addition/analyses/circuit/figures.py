@@ -75,7 +75,8 @@ def noise(tables: Tables) -> Drawing:
     is_added = auc.terms.notna() & (auc.index > auc.index[0])
     whiskers(telling, auc, "auc", auc.predictor.mask(is_added, "+ " + auc.predictor))
     telling.axvline(0.5, color=GREY, linewidth=0.8)
-    telling.set(xlabel="held-out AUC at equal potential", xlim=(min(0.45, auc.auc_low.min()), 1))
+    least = min(0.45, auc.auc_low.min() - 0.02)
+    telling.set(xlabel="held-out AUC at equal potential", xlim=(least, 1))
     if pairs.empty:
         blank(asking, "The function tells no pair apart.")
     else:

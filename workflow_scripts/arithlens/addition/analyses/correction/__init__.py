@@ -33,7 +33,7 @@ ANALYSIS = Analysis(
     study="addition",
     title="Correcting the digits",
     opening="Two probes check each digit as it is written, and overrule it when no plausible "
-    "carry explains it. Beside them stand rivals that use no geometry, and a corrector that reads "
+    "carry explains it. Beside them stand baselines without geometry, and a corrector that reads "
     "the carry one token later, which takes a second forward pass for each digit.",
     jobs=[
         TableJob(

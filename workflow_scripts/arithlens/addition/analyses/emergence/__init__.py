@@ -47,7 +47,7 @@ ANALYSIS = Analysis(
             [SEEDS.name, MASKS.name],
             "Adders trained to equal accuracy under four attention masks. Each dot is a seed, and "
             "each black mark is a mask's mean with its 95 % interval over seeds. Fibres are one "
-            "cluster of states for each digit and carry; the clock is their rival.",
+            "cluster of states for each digit and carry; the clock is their baseline.",
         )
     ],
 )

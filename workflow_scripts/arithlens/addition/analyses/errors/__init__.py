@@ -75,7 +75,7 @@ ANALYSIS = Analysis(
     title="Why sums are off by one",
     opening="If the model reads the potential with some noise, errors should gather where the "
     "potential is near an integer. But so they do if it reads only the next column, and several "
-    "accounts compete for them here. Our own adder, where it is shown, has an attention bias over "
+    "error models compete here. Our own adder, where it is shown, has an attention bias over "
     "place values, a help that language models lack.",
     jobs=[
         TableJob("fit_errors", each_task(), with_nulls(FITS, JUDGED)),
@@ -103,8 +103,8 @@ ANALYSIS = Analysis(
                 "addition_open_carries",
                 "addition_signed_bins",
             ],
-            "Which account explains the errors. Above: how often an interior digit is one too low "
-            "or too high, with each account's fit. Below: the contest on held-out problems, the "
+            "Which error model fits. Above: how often an interior digit is one too low "
+            "or too high, with each one's fit. Below: their scores on held-out problems, the "
             "weights of later columns, and the carries that only a later column decides.",
             each="model",
         ),
@@ -151,8 +151,8 @@ ANALYSIS = Analysis(
             "addition_noise",
             "figures:noise",
             ["addition_bathtub", "addition_bathtub_positions", "addition_rivals"],
-            "The noise level by task and by position, and the bathtub's lead over rival accounts "
-            "on held-out problems.",
+            "The noise level by task and by position, and the bathtub's gain over other error "
+            "models on held-out problems.",
             keep=is_any,
         ),
         Figure(

@@ -29,7 +29,7 @@ addition:
     section: "5.3"
     claim: Errors follow a bathtub in the carry potential, not a flat rate
     main: true
-    measures: the bathtub's lead over a flat rate, in nats per held-out digit
+    measures: the bathtub's gain over a flat rate, in nats per held-out digit
     figure: addition_fig05
     paper_value: spikes at the integers
     test: {table: addition_rivals, statistic: bathtub_lead, rows: "account == 'flat rate'", within: [0, .inf]}
@@ -50,7 +50,7 @@ addition:
         A digit's carry potential is all that lies to its right, in units of that digit: 1.25 for the hundreds of 158
         + 267. Its whole part is the carry. If a model estimates it with some noise, errors should peak where it is
         near a whole number, in a curve that the paper calls a bathtub.
-      supported: digits go wrong most where the carry is a close call
+      supported: the paper's curve, which peaks where the carry is a close call, predicts the wrong digits better than a flat rate
       contradicted: the bathtub predicts the wrong digits worse than a flat rate does
       related: [A11, A54]
   - id: A10
@@ -173,7 +173,7 @@ addition:
     models: named
     of: [adder-converged 3x10]
     test: {table: addition_geometry, statistic: value, rows: "statistic == 'between_basins'", minus: {source: adder-early 3x10}, within: [-1, 0], limits: [-1, 1]}
-    on_null: {name: states dealt out at random, table: null_addition_geometry}
+    on_null: {name: shuffled states, table: null_addition_geometry}
   - id: A50
     section: ours
     claim: A noisy potential predicts signed errors better than a rate for each true carry

@@ -117,12 +117,30 @@ def boundaries(tables: Tables) -> Drawing:
     low, high = carry_range(bins, bins.operands.iloc[0])
     for (top, bottom), where in zip(axes.T, ("leading", "tens", "units"), strict=True):
         rows = bins[bins.digits_at == where]
-        frequency_axes(top, rows, bins.operands.iloc[0])
+        if rows.empty:
+            blank(top, "No token ends here,\nbefore an error.")
+        else:
+            frequency_axes(top, rows, bins.operands.iloc[0])
         rate_axes(bottom, rows, bins.operands.iloc[0])
-        for ax in (top, bottom) if bottom.has_data() else (top,):
+        for ax in filter(Axes.has_data, (top, bottom)):
             ax.set_xlim(low - 0.05, high)
         top.set_title(f"{where} digit (n = {rows.n.sum():,})")
     return figure, bins.drop(columns=["fitted", "fitted_ls"])
+
+
+def _gains_over_baselines(section: SubFigure, baselines: pd.DataFrame) -> None:
+    """Draw a panel for each other error model, with a row for each model."""
+    models, others = baselines.model.unique(), baselines.groupby("account", sort=False)
+    section.suptitle("The gain of the paper's bathtub over other error models")
+    section.supxlabel("nats per held-out digit", fontsize="medium")
+    axes = panels(section, -(-len(others) // 3), 3, 22).flatten()
+    for ax, (name, rows) in zip(axes, others, strict=False):
+        whiskers(ax, rows.set_index("model").reindex(models), "bathtub_lead", list(models))
+        ax.axvline(0, color=GREY, linewidth=0.8)
+        ax.locator_params("x", nbins=3)
+        ax.set_title(str(name))
+    for ax in axes[len(others) :]:
+        ax.set_visible(False)
 
 
 def noise(tables: Tables) -> Drawing:
@@ -132,32 +150,30 @@ def noise(tables: Tables) -> Drawing:
         tables.optional("addition_rivals"),
     )
     mains = fits.drop_duplicates("model").filter(TASK)
-    figure, ((by_task, by_position, by_baseline),) = grid(
-        "Noise levels and rival accounts (95 % intervals over problems)", 1, 3, 0.46, least=24
-    )
+    heights = [max(0.3, 0.14 + 0.018 * len(fits)), 0.18 + 0.036 * len(mains)]
+    figure = page("Noise levels (95 % intervals over problems)", 0.04 + sum(heights))
+    top, bottom = sections(figure, heights)
+    [[by_task, by_position]] = panels(top, 1, 2, 30)
     names = fits.apply(_name, axis=1).str.removesuffix(" digits")
     names += np.where(fits.note.isna(), "", " (no σ)")
     whiskers(by_task, blank_noted(fits, ["sigma"]), "sigma", names)
     by_task.plot(fits.sigma_ls, range(len(fits)), "x", color="black", markersize=4)
     by_task.set(xlabel="noise σ (dots), and the width\nof the paper's curve (crosses)")
     by_task.set(title="By operands × digits", xlim=(0, None))
-    if positions.empty or positions.note.notna().all():
+    if positions.empty or (positions := positions.merge(mains)).note.notna().all():
         blank(by_position, "No position has a σ.")
     else:
-        positions = positions.merge(mains)
         for model, rows in positions.groupby("model", sort=False):
-            band(by_position, blank_noted(rows, ["sigma"]), "position", "sigma", label=model)
+            if rows.note.isna().any():
+                band(by_position, blank_noted(rows, ["sigma"]), "position", "sigma", label=model)
         by_position.set(xlabel="position", ylabel="noise σ", title="By position", ylim=(0, None))
         by_position.locator_params("x", integer=True)
-        figure.legend(loc="outside lower center", ncols=5)
+        by_position.legend()
     if baselines.empty or baselines.bathtub_lead.isna().all():
-        blank(by_baseline, "No error model was fitted.")
+        blank(panels(bottom, 1, 1)[0, 0], "No error model was fitted.")
     else:
         baselines = baselines.merge(mains).query("account != 'bathtub'")
-        whiskers(by_baseline, baselines, "bathtub_lead", baselines.model + ": " + baselines.account)
-        by_baseline.locator_params("x", nbins=3)
-        by_baseline.axvline(0, color=GREY, linewidth=0.8)
-        by_baseline.set(xlabel="nats per held-out digit", title="The bathtub's lead")
+        _gains_over_baselines(bottom, baselines)
     return figure, pd.concat([fits, positions, baselines])
 
 

@@ -17,8 +17,8 @@ VARIANCE = Table(
 ANALYSIS = Analysis(
     study="addition",
     title="Fibres or a clock?",
-    opening="In the paper's picture each digit has a basin, with a fibre for each carry. In a "
-    "rival's, the state is the hand of a clock that the raw sum and the potential turn together. "
+    opening="In the paper's picture each digit has a basin, with a fibre for each carry. In "
+    "another, the state is the hand of a clock that the raw sum and the potential turn together. "
     "Both are fitted at every layer, and their subspaces are swapped between problems.",
     jobs=[
         TableJob(
@@ -41,7 +41,7 @@ ANALYSIS = Analysis(
             "addition_fibres",
             "figures:shapes",
             ["addition_fibres", "addition_swaps"],
-            "The variance that each account of the state's shape explains in held-out problems, "
+            "The variance that each hypothesis on the state's shape explains in held-out problems, "
             "and how far swapping its subspace between two problems moves the model's answer.",
             each="model",
         ),

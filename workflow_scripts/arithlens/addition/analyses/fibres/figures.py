@@ -1,4 +1,4 @@
-"""The error models' shares of the variance, and what swapping their subspaces does."""
+"""The hypotheses' shares of the variance, and what swapping their subspaces does."""
 
 import numpy as np
 import pandas as pd
@@ -27,9 +27,9 @@ ERROR_MODELS = {
     "clock": ("clock", RED),
 }
 PANELS = {
-    "explained": "Each account alone",
+    "explained": "Each hypothesis alone",
     "over_clock_at_rank": "Its lead over the clock, at equal rank",
-    "unique": "What it adds to its rivals",
+    "unique": "What it adds to the others",
 }
 WIDTH = 0.16
 

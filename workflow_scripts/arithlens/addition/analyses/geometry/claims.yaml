@@ -9,7 +9,7 @@ addition:
     paper_value: ten basins
     test: {table: addition_geometry, statistic: value, rows: "statistic == 'emitted_purity'", within: [0.7, 1], limits: [0, 1], rises: true}
     keeps_floor: true
-    on_null: {name: states dealt out at random, table: null_addition_geometry}
+    on_null: {name: shuffled states, table: null_addition_geometry}
   - id: A02
     section: "3.2"
     claim: Within the basins, states separate by incoming carry
@@ -18,7 +18,7 @@ addition:
     paper_value: one fibre per carry
     test: {table: addition_geometry, statistic: value, rows: "statistic == 'carry_purity'", within: [0.7, 1], limits: [0, 1], rises: true}
     keeps_floor: true
-    on_null: {name: states dealt out at random, table: null_addition_geometry}
+    on_null: {name: shuffled states, table: null_addition_geometry}
   - id: A03
     section: "4.2"
     claim: Off-by-one errors lie between the true node and the emitted one
@@ -26,7 +26,7 @@ addition:
     figure: addition_fig03
     paper_value: in the transition zones
     test: {table: addition_geometry, statistic: value, rows: "statistic == 'error_progress'", within: [0.25, 0.85]}
-    on_null: {name: states dealt out at random, table: null_addition_geometry}
+    on_null: {name: shuffled states, table: null_addition_geometry}
   - id: A04
     section: "5.1"
     claim: Along a trajectory, states are ordered by the continuous carry potential
@@ -35,7 +35,7 @@ addition:
     figure: addition_fig04
     paper_value: a smooth gradient
     test: {table: addition_geometry, statistic: value, rows: "statistic == 'potential_ordering'", within: [0.2, 1], limits: [-1, 1]}
-    on_null: {name: states dealt out at random, table: null_addition_geometry}
+    on_null: {name: shuffled states, table: null_addition_geometry}
     finding:
       rank: 13
       question: How are the model's states laid out?
@@ -52,7 +52,7 @@ addition:
     figure: addition_fig02
     paper_value: distant
     test: {table: addition_geometry, statistic: value, rows: "statistic == 'wrap_gap'", within: [1.2, .inf], limits: [0, .inf]}
-    on_null: {name: states dealt out at random, table: null_addition_geometry}
+    on_null: {name: shuffled states, table: null_addition_geometry}
   - id: A06
     section: C.3
     claim: In the native space, distance from a trajectory's middle node traces a V in the potential
@@ -60,7 +60,7 @@ addition:
     figure: addition_fig08
     paper_value: across all ten trajectories
     test: {table: addition_trajectories, statistic: v_rho, within: [0.5, 1], limits: [-1, 1]}
-    on_null: {name: states dealt out at random, table: null_addition_trajectories}
+    on_null: {name: shuffled states, table: null_addition_trajectories}
   - id: A29
     section: B.1
     claim: UMAP keeps neighbourhoods better than PCA
@@ -93,7 +93,7 @@ addition:
       minus: {rows: "estimator == 'participation ratio' and trajectory not in ['mixed', 'all']"}
       within: [0, .inf]
     keeps_floor: true
-    on_null: {name: states dealt out at random, table: null_addition_dimensions}
+    on_null: {name: shuffled states, table: null_addition_dimensions}
   - id: A33
     section: K.2
     claim: In the first half of the layers, states cluster by the previous digit

@@ -35,6 +35,10 @@ def distances(tables: Tables) -> Drawing:
     return figure, rows.drop(columns=["operands", "digits", "position"])
 
 
+def _colour(trajectory: str) -> str:
+    return RED if trajectory in ("mixed", "all") else BLUE
+
+
 def dimensions(tables: Tables) -> Drawing:
     table = main_selection(tables["addition_dimensions"])
     title = f"{subject_of(table)}: intrinsic dimension of the final state"
@@ -43,7 +47,7 @@ def dimensions(tables: Tables) -> Drawing:
         ax.bar(
             rows.trajectory,
             rows.dimension,
-            color=[RED if name in ("mixed", "all") else BLUE for name in rows.trajectory],
+            color=list(map(_colour, rows.trajectory)),
         )
         ax.vlines(rows.trajectory, rows.dimension_low, rows.dimension_high, "black")
         ax.set(title=estimator, xlabel="trajectory", ylabel="dimensions")
@@ -56,9 +60,8 @@ def dimensions_by_layer(tables: Tables) -> Drawing:
     figure, axes = grid(f"{subject_of(table)}: intrinsic dimension by layer", 1, 3, 0.26)
     for ax, (estimator, rows) in zip(axes[0], table.groupby("estimator", sort=False), strict=True):
         for trajectory, curve in rows.groupby("trajectory"):
-            ax.plot(
-                curve.layer, curve.dimension, "o-", label=f"{trajectory} (n = {curve.n.iloc[0]:,})"
-            )
+            label, colour = f"{trajectory} (n = {curve.n.iloc[0]:,})", _colour(str(trajectory))
+            ax.plot(curve.layer, curve.dimension, "o-", label=label, color=colour)
         ax.set(title=estimator, xlabel="layer", ylabel="dimensions")
         ax.locator_params(axis="x", integer=True)
     shared_legend(figure)

@@ -71,8 +71,8 @@ ANALYSIS = Analysis(
             "addition_carry_path",
             "figures:path",
             ["addition_carry_path"],
-            "Patching from a problem with one more carry into its twin: the residual by token, and "
-            "the heads and MLPs at the token before the digit.",
+            "Patching from a problem with one more carry into its partner: the residual by token, "
+            "and the heads and MLPs at the token before the digit.",
             each="model",
         ),
     ],

@@ -17,6 +17,8 @@ from arithlens.plotting.layout import grid
 
 SECOND = "second column's sum"
 READ = "the variable, read from its coordinates"
+# The mean of fewer digits has no useful interval.
+FEWEST_IN_BIN = 5
 
 
 def equal_potentials(tables: Tables) -> Drawing:
@@ -68,8 +70,9 @@ def direction(tables: Tables) -> Drawing:
     whiskers(left, shown, "accuracy", shown.control.str.replace("on the ", "on the\n"))
     left.set(xlim=(-0.02, 1.02), xlabel="share of interchanges that pass")
     left.set_title(f"New {newest}\n(n = {shown.n.iloc[0]:,} pairs)")
+    values = values[values.n >= FEWEST_IN_BIN]
     band(right, values, "potential", "coordinate")
-    for threshold in range(1, int(values.potential.max()) + 1):
+    for threshold in range(1, int(max(values.potential, default=0)) + 1):
         right.axvline(threshold, color=GREY, linewidth=0.8)
     right.set(xlabel="carry potential", ylabel="value along the direction\n(standard deviations)")
     right.set_title(f"Held-out digits that are right\n(n = {values.n.sum():,})")

@@ -104,8 +104,8 @@ def error_kinds(tables: Tables) -> Drawing:
         blank(where, "This task has no geometry analysis.")
     else:
         backdrop(where, thinned(states := split_anchors(points)[0]))
-        # The map has only some of the rows that were probed.
         errors = errors.merge(states[["problem", "position", "umap_x", "umap_y"]], "left")
+        where.set_title(f"The {errors.umap_x.count():,} of them that the map has")
     for kind, colour, marker in (("carry", BLUE, "o"), ("non-carry", RED, "x")):
         rows = errors[errors.kind == kind]
         if not points.empty:
@@ -121,5 +121,6 @@ def error_kinds(tables: Tables) -> Drawing:
             label=f"{kind} (n = {len(rows)})",
         )
     near.set(xlabel="distance of the potential from an integer", ylabel="errors")
+    near.locator_params("y", integer=True)
     near.legend()
     return figure, errors

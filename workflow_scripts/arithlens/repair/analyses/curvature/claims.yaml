@@ -95,8 +95,8 @@ repair:
     on_null: {name: shuffled outcomes, table: null_repair_rivals}
   - id: R45
     section: ours
-    claim: Within a rate, the linearity score adds 0.02 or more to the AUC of its three rivals together
-    measures: the AUC that the linearity score adds to its three rivals
+    claim: Within a rate, the linearity score adds 0.02 or more to the AUC of its three baselines together
+    measures: the AUC that the linearity score adds to its three baselines
     figure: repair_rivals
     models: repair
     test: {table: repair_rivals, statistic: lead_within, rows: "predictor == 'all three' and depth < 1", within: [0.02, 1], limits: [-1, 1]}

@@ -133,7 +133,7 @@ def baselines(tables: Tables) -> Drawing:
     labels = (
         "AUC, rates pooled",
         "AUC within a rate",
-        "AUC that linearity adds\nto all three rivals",
+        "AUC that linearity adds\nto all three baselines",
     )
     for ax, label in zip(axes[:, 0], labels, strict=True):
         ax.set_ylabel(label)

@@ -56,7 +56,7 @@ ANALYSIS = Analysis(
             "figures:accuracy",
             ["language_accuracy", "language_items", "language_rivals"],
             "Accuracy on each form of the language tasks, and how well the linearity score and "
-            "its rivals predict success within a rate.",
+            "its baselines predict success within a rate.",
             each="model",
         ),
     ],

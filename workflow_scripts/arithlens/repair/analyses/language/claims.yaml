@@ -59,8 +59,8 @@ repair:
     on_null: {name: random weights, untrained: true, table: repair_scaling, rows: null}
   - id: R47
     section: ours
-    claim: On language tasks that the model can do, the linearity score adds to its rivals within a rate
-    measures: the AUC that the linearity score adds to its three rivals
+    claim: On language tasks that the model can do, the linearity score adds to its baselines within a rate
+    measures: the AUC that the linearity score adds to its three baselines
     figure: language_accuracy
     models: language
     beside: clean_accuracy

@@ -15,7 +15,7 @@ ANALYSIS = Analysis(
     study="repair",
     title="Repair, or luck?",
     opening="A model that reads only the last few terms, and is right when they happen to survive, "
-    "also degrades smoothly. So we corrupt chosen terms, and set each sequence beside a twin whose "
+    "also degrades smoothly. So we corrupt chosen terms, and set each beside a control whose "
     "intact terms follow another rule. Repair means that the intact terms decide the answer.",
     jobs=[
         TableJob(
@@ -52,7 +52,7 @@ ANALYSIS = Analysis(
             "figures:trials",
             ["repair_trials", "repair_readers", "repair_accuracy"],
             "Accuracy beside that of readers of the last few terms, and with chosen terms "
-            "corrupted. Dashed lines are twins whose intact terms follow another rule, so the gap "
+            "corrupted. Dashed lines are controls whose intact terms follow another rule. The gap "
             "to them is repair.",
             each="model",
         ),

@@ -15,7 +15,7 @@ TESTS = {
     "spared": ("All corrupted but the last few", "terms spared"),
     "spoiled": ("Only the last few corrupted", "terms in a row, the intact last included"),
 }
-DONORS = {"clean run": "from the clean run", "own terms": "from a trial into its twin"}
+DONORS = {"clean run": "from the clean run", "own terms": "from a trial into its control"}
 # In logits. Shares of a smaller difference are mostly noise.
 LEAST_SHARED = 0.1
 NAMED_HEADS = 3
@@ -50,7 +50,7 @@ def trials(tables: Tables) -> Drawing:
             ax.xaxis.set_major_formatter("{x:g}")
         first.set(ylabel=f"accuracy, {regime}".replace("_", " "), ylim=(-0.03, 1.03))
     label_outer(axes)
-    axes[0, 1].plot([], [], "--", color="black", linewidth=1, label="twin: other rule")
+    axes[0, 1].plot([], [], "--", color="black", linewidth=1, label="control: another rule")
     shared_legend(figure)
     return figure, pd.concat([table, swept, readers])
 
@@ -70,7 +70,7 @@ def _attention(ax: Axes, attention: pd.DataFrame, rescuing: pd.DataFrame) -> Non
         ax.scatter(head.to_surviving, head.to_corrupted, s=25, color=colour, label=name)
     if len(top):
         ax.legend(
-            title="strongest in the twin",
+            title="strongest in the control",
             title_fontsize="small",
             ncols=3,
             columnspacing=0.3,
@@ -100,7 +100,7 @@ def heads(tables: Tables) -> Drawing:
         for ax, (donor, label) in zip(maps, DONORS.items(), strict=True):
             cells = at_rate[at_rate.donor == donor]
             if cells.recovered.isna().all():
-                blank(ax, "No share is given.")
+                blank(ax, "The runs differ too little\nfor a share.")
             elif abs(gap := cells.gap.iloc[0]) < LEAST_SHARED:
                 blank(ax, f"The runs differ by\nonly {abs(gap):.2f} logits.")
             else:
