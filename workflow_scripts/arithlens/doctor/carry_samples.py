@@ -56,7 +56,7 @@ def stored_bytes(test: Carry, rule: str, size: Size) -> float:
 
 def held_bytes(test: Carry, rule: str, size: Size) -> float:
     """Return what a job holds beside its model: a second one, or activations of every digit."""
-    if rule in ("learn_carry", "try_mended"):
+    if rule == "try_mended":
         return 4 * size.parameters
     states = NEURONS * LATER_LAYERS * size.layers if rule == "trace_circuit" else 2
     return 4 * test.problems * test.digits * size.width * states

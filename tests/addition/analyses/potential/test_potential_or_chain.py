@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import hand_built as built
-from arithlens.addition.analyses.potential.direction import direction_tables
+from arithlens.addition.analyses.potential.direction import direction_tables, random_weight_rows
 from arithlens.addition.analyses.potential.equal import (
     chain_logits,
     draw_contexts,
@@ -97,7 +97,11 @@ def test_the_direction_is_found_in_both_and_is_graded_only_in_a_potential(
     passes = built.stored(subject, form, tmp_path / "trained", 200)
     assert (passes.rows.emitted == passes.rows.digit).all() and choose_layer(passes, 0) == 0
     untrained = built.stored(*built.hand_built(lambda _, place: 0 * place), tmp_path / "blind", 20)
-    learned, tables = direction_tables(passes, untrained, Training(steps=30, learning_rate=0.1))
+    learned, tables = direction_tables(passes, training := Training(steps=30, learning_rate=0.1))
+    controls = pd.DataFrame(random_weight_rows(untrained, passes.rows, training))
+    tables["addition_direction"] = pd.concat(
+        [tables["addition_direction"], controls], ignore_index=True
+    )
     # Of the dimensions that vary, it holds the value alone.
     assert learned[built.VALUE] > 10 * abs(learned[built.RAW]).max()
     accuracy = tables["addition_direction"].query("new == 'raw sums and places'")

@@ -31,15 +31,16 @@ def _keeps_the_carry(base: pd.DataFrame, donor: pd.DataFrame) -> pd.Series:
     return base.carry == donor.carry
 
 
-def direction_tables(
-    passes: Passes, untrained: Passes, training: Training
-) -> tuple[np.ndarray | None, dict[str, pd.DataFrame]]:
-    """Learn on odd raw sums at odd places. Return the direction, if any, and its tests.
+def _usable_by_novelty(rows: pd.DataFrame) -> pd.DataFrame:
+    rows = usable(rows).reset_index(drop=True)
+    return rows.assign(new=np.array(NEW)[(rows.raw_sum % 2 == 0) + 2 * (rows.place % 2 == 0)])
 
-    `untrained` has the first of the same problems, in a model with random weights.
-    """
-    rows, layer = usable(passes.rows).reset_index(drop=True), passes.layer
-    rows["new"] = np.array(NEW)[(rows.raw_sum % 2 == 0) + 2 * (rows.place % 2 == 0)]
+
+def direction_tables(
+    passes: Passes, training: Training
+) -> tuple[np.ndarray | None, dict[str, pd.DataFrame]]:
+    """Learn on odd raw sums at odd places. Return the direction, if any, and its tests."""
+    rows, layer = _usable_by_novelty(passes.rows), passes.layer
     seen, held_out = rows[rows.is_training & (rows.new == NEW[0])], rows[~rows.is_training]
     pairs = [_pairs(side, changes_the_carry, training.seed) for side in (seen, held_out)]
     if any(base.empty for base, _ in pairs):
@@ -55,7 +56,6 @@ def direction_tables(
     hits = {LEARNED: test.tops(learned) == test.targets}
     hits |= control_hits(train, test, training, learned, (known[0], known[1]))
     accuracy = [row for name, hit in hits.items() for row in _by_novelty(name, test.base, hit)]
-    accuracy += _with_random_weights(untrained, rows, training)
 
     alike = CarryInterchanges(
         passes, *_pairs(held_out, _keeps_the_carry, training.seed), layer, states
@@ -85,9 +85,14 @@ def _by_novelty(control: str, base: pd.DataFrame, hits: Tensor) -> Iterator[Row]
             yield {"control": control, "new": new, "n": int(chosen.sum()), **share}
 
 
-def _with_random_weights(untrained: Passes, rows: pd.DataFrame, training: Training) -> list[Row]:
-    """Learn and score on the same kinds of digit, with every other problem held out."""
-    rows = untrained.rows.merge(rows[["problem", "place", "new"]])
+def random_weight_rows(
+    untrained: Passes, trained_rows: pd.DataFrame, training: Training
+) -> list[Row]:
+    """Learn and score on the trained model's usable digits, with every other problem held out.
+
+    `untrained` has the first of the same problems, in a model with random weights.
+    """
+    rows = untrained.rows.merge(_usable_by_novelty(trained_rows)[["problem", "place", "new"]])
     sides = rows[(rows.problem % 2 == 0) & (rows.new == NEW[0])], rows[rows.problem % 2 == 1]
     pairs = [_pairs(side, changes_the_carry, training.seed) for side in sides]
     if any(base.empty for base, _ in pairs):
