@@ -59,9 +59,7 @@ repair:
     step: 1              # a number, or a mean and a deviation
     lengths: [40]
     sequences: 32
-  other_step:            # the paper gives no step, so pretrained models get a second one; null for none
-    step: {mean: 2, deviation: 2}
-    sequences: 24
+  other_step: null       # a second step for pretrained models, as in {step: {mean: 2, deviation: 2}, sequences: 24}
   trials:                # is there repair at all, and which heads do it?
     models: [sequence, distilgpt2]  # those of them that are in repair.models
     sequences: 24        # per family
@@ -152,7 +150,8 @@ addition:
     adder-converged:
       - {operands: 3, digits: 10, problems: 10000, stratified: 3000, analyses: [geometry]}
     smollm2:
-      - {operands: 2, digits: 3, problems: 1200, stratified: 500, layer_problems: 250, correction: {problems: 120, transfer_problems: 30}}
+      - {operands: 2, digits: 3, problems: 1200, stratified: 500, layer_problems: 250,
+         analyses: [geometry, probes, lens, steering, correction, pairs, fibres], correction: {problems: 120, transfer_problems: 30}}
   storage:
     layers: all           # or a list of layers, counted from 0
     components: [resid, attention, mlp]

@@ -9,7 +9,6 @@ repair:
   rates: [0, 20, 40, 80]
   trained: {cap: 200, start: {mean: 100, deviation: 50}, step: {mean: 2, deviation: 1}, lengths: [10], sequences: 24}
   pretrained: {lengths: [10], sequences: 8}
-  other_step: null
   trials: {sequences: 8}
 
 sequence:

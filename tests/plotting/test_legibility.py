@@ -95,7 +95,7 @@ def test_a_figure_can_be_read_in_one_column(tmp_path, name, model):
     assert figure.get_figwidth() == 3.3 and figure.get_figheight() <= 9
 
 
-@pytest.mark.parametrize("name", ["addition_noise", "addition_fig15", "repair_fig08"])
+@pytest.mark.parametrize("name", ["addition_noise", "addition_fig15"])
 def test_a_figure_of_all_published_models_can_be_read_at_the_usual_size(tmp_path, name):
     figure = drawn(tmp_path, name, **WIDE)
     figure.set_dpi(72)

@@ -62,7 +62,7 @@ def test_each_published_difference_is_that_of_two_numbers_in_its_table():
             error = 1e-5 * max(first.abs().max(), second.abs().max())
             assert all((abs(differences - value) <= error).any() for value in rows.value), name
             checked += 1
-    assert checked > 60
+    assert checked > 50
 
 
 def test_a_figure_that_shows_a_claims_statistic_has_the_claims_numbers(results):

@@ -106,8 +106,8 @@ class Sequences(Distribution):
 
 
 class OtherStep(Section):
-    step: Step
-    sequences: SequenceCount
+    step: Step = Field({}, validate_default=True)
+    sequences: SequenceCount = 24
 
 
 class Trials(Section):
