@@ -1,4 +1,4 @@
-# The default study with larger samples, BLiMP and SQuAD, and the 360M model's minimal pairs and fibres.
+# The default study with larger samples, BLiMP and SQuAD, a second step, and every analysis of each SmolLM2 model.
 #   ./run --configfile presets/larger.yaml
 name: larger
 
