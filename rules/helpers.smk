@@ -115,7 +115,9 @@ def panel_of(wildcards):
     for panel in plan_of(wildcards.root).panels:
         if panel.name == wildcards.figure:
             return panel
-    stop(f"This config has no figure {wildcards.figure}. results/reference/README.md lists the figures.")
+    stop(
+        f"This config has no figure {wildcards.figure}. results/reference/README.md lists the figures."
+    )
 
 
 def drawing(wildcards):
