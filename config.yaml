@@ -129,6 +129,7 @@ addition:
   #   stratified         how many more are drawn with equal (carry, digit) cells at `position`
   #                      (default: as many, up to 1000; with 0, the others serve in their place)
   #   layer_problems     how many of each kind have their states stored at every layer (up to 500)
+  #   probe_problems     with `stratified: 0`, how many Table 1 and its control read (default: layer_problems)
   #   position           the digit studied, from the left (default: 4, or the second in a short sum)
   #   steer_raw_sum, steer_carry   steer on this trajectory, from this carry to the next
   #   analyses           any of geometry, probes, layers, lens, steering, correction, pairs, fibres
@@ -174,6 +175,7 @@ addition:
     delta_step: 0.01
     strengths: [0, 0.25, 0.5, 0.75, 1.0]  # the steering baseline's choices of lambda
     problems: null        # the most test problems that are decoded; null for all
+    reprompted: null      # how many of those are re-prompted, which costs most; null for 80, or a tenth if more
     transfer_problems: 100  # per length that the probes were not fitted on
     fits: 3               # the probes are fitted this often, so that intervals cover their random start
   pairs:                  # minimal pairs: one column to the right of the studied digit is changed

@@ -114,6 +114,8 @@ class Task(Section):
     )
     stratified: Problems = Field(default_factory=lambda task: min(1000, task.get("problems", 0)))
     layer_problems: Problems = Field(default_factory=lambda task: min(500, task.get("problems", 0)))
+    # With no stratified problems, how many Table 1 reads, if that is more than `layer_problems`.
+    probe_problems: Problems | None = None
     position: Index | None = None
     steer_raw_sum: Annotated[int, Field(ge=0, le=9)] = 3
     steer_carry: Annotated[int, Field(ge=-1, le=10_000)] | None = None
@@ -161,11 +163,9 @@ class Task(Section):
         by_layer = self.layer_problems if LAYER_ANALYSES & {*self.analyses} else 0
         if untrained:
             is_probed = "probes" in self.analyses
+            probed = max(self.layer_problems, min(self.probe_problems or 0, self.problems))
             needs = {
-                "natural": (
-                    self.layer_problems if is_probed and not self.stratified else by_layer,
-                    by_layer,
-                ),
+                "natural": (probed if is_probed and not self.stratified else by_layer, by_layer),
                 "stratified": (self.stratified if is_probed else 0, 0),
             }
             return {kind: pair for kind, pair in needs.items() if pair[0]}
@@ -180,8 +180,8 @@ class Task(Section):
             self._check_shape()
         if (by_layer := LAYER_ANALYSES & {*self.analyses}) and not self.layer_problems:
             raise ValueError(f"{min(by_layer)} needs states at every layer; raise layer_problems")
-        if "probes" in self.analyses and not (self.stratified or self.layer_problems):
-            raise ValueError("probes need states; raise stratified or layer_problems")
+        if "probes" in self.analyses and not self.counts(untrained=True):
+            raise ValueError("probes need states; raise stratified or probe_problems")
         return self
 
     def _check_file(self, file: Path) -> None:

@@ -43,8 +43,10 @@ class Correction(Section):
     strengths: Several[NonNegative]
     # The most test problems that are decoded; all, if it is None.
     problems: Annotated[Problems, Field(gt=0)] | None = None
+    # How many of them are re-prompted, which costs most; 80 or a tenth, if it is None.
+    reprompted: Annotated[Problems, Field(gt=0)] | None = None
     transfer_problems: Problems = 100
-    fits: Annotated[int, Field(ge=2, le=100)] = 3
+    fits: Annotated[int, Field(ge=2, le=100)] = 5
 
     @property
     def deltas(self) -> list[float]:

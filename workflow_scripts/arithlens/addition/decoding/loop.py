@@ -1,8 +1,9 @@
 """Greedy decoding of sums, where a policy may overrule each digit and its choice is fed back.
 
 Many policies decode at once. The state depends only on the problem and the digits so far, so
-policies that have agreed until now share one row of the batch and of the cache. Of a token with
-several digits, a policy decides the last, which is where the carry arrives.
+policies that have agreed until now share one row of the batch and of the cache. A batch that
+branches into too many rows goes on in halves. Of a token with several digits, a policy decides the
+last, which is where the carry arrives.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -16,6 +17,7 @@ from torch import Tensor
 
 from arithlens.addition.task.prompting import SumFormat, by_shape, last_digits
 from arithlens.arithmetic.columns import NON_DIGIT
+from arithlens.models.batching import CACHED_TOKENS
 from arithlens.models.cache import Prefix
 from arithlens.models.memory import release_freed_memory
 from arithlens.models.overruns import overruns
@@ -68,6 +70,32 @@ class Step:
         if new := [key for key in keys if key not in known]:
             known.update(zip(new, run(*np.divmod(new, 10)), strict=True))
         return [known[key] for key in keys]
+
+
+@dataclass(frozen=True)
+class Branches:
+    """The distinct answers so far, a row each, and the policies that are on them."""
+
+    cache: Prefix
+    # By row: the last token, which the cache lacks, the problem, and the digits so far.
+    tokens: Tensor
+    problem: np.ndarray
+    written: np.ndarray
+    # One entry for each policy's answer to each problem.
+    policy: np.ndarray
+    row: np.ndarray
+
+    def only(self, rows: np.ndarray) -> "Branches":
+        """Return some of the rows, which must be in order."""
+        at, is_on = self.tokens.new_tensor(rows.tolist()), np.isin(self.row, rows)
+        return Branches(
+            self.cache.select(at),
+            self.tokens[at],
+            self.problem[rows],
+            self.written[rows],
+            self.policy[is_on],
+            np.searchsorted(rows, self.row[is_on]),
+        )
 
 
 # (step, the rows that this policy is on) -> a digit for each of them
@@ -137,13 +165,12 @@ def decode(
         release_freed_memory()
         operands = np.array([problems[i] for i in batch])
         limit = np.array([len(str(max(problems[i]))) + 2 - form.padded for i in batch])
-        cache, tokens = subject.prefix(ids[:, :-1]), ids[:, -1:]
-        # Each row of the batch has a problem and its digits; each answer has a policy and a row.
-        problem, written = np.arange(len(batch)), np.full(len(batch), "")
-        policy, row = np.indices((len(names), len(batch))).reshape(2, -1)
         records, runs_on = [], np.zeros((len(names), len(batch)), dtype=bool)
-        while len(row):
-            result = subject.run(tokens, cache, keep_cache=True)
+
+        def advance(now: Branches) -> Branches:
+            """Decide one token in every row, and return the branches that go on from there."""
+            problem, written, policy, row = now.problem, now.written, now.policy, now.row
+            result = subject.run(now.tokens, now.cache, keep_cache=True)
             step = step_at(subject, form, result, operands[problem], written)
             has_ended = step.emitted == NON_DIGIT
             if written[0] and not form.padded:
@@ -163,12 +190,30 @@ def decode(
             answers |= {"emitted": step.token[row], "chosen": texts[branch]}
             records.append(pd.DataFrame(answers).assign(index=np.strings.str_len(written[row])))
 
-            goes_on = (step.index + 1 < limit[problem])[row]
-            kept, row = np.unique(branch[goes_on], return_inverse=True)
-            policy, parent, texts = policy[goes_on], parent[kept], texts[kept]
-            problem, written = problem[parent], written[parent] + texts
             cache = step.cache.select(subject.tensor(parent.tolist()))
             tokens = subject.tensor([token_of[text] for text in texts])[:, None]
+            following = Branches(
+                cache, tokens, problem[parent], written[parent] + texts, policy, branch
+            )
+            return following.only(np.flatnonzero((step.index + 1 < limit[problem])[parent]))
+
+        problem, unwritten = np.arange(len(batch)), np.full(len(batch), "")
+        policy, row = np.indices((len(names), len(batch))).reshape(2, -1)
+        waiting = [
+            Branches(subject.prefix(ids[:, :-1]), ids[:, -1:], problem, unwritten, policy, row)
+        ]
+        while waiting:
+            # The latest go first, so that few caches are alive at once.
+            count = len(waiting[-1].problem)
+            if (
+                count > 1
+                and count * waiting[-1].cache.length > CACHED_TOKENS * subject.batch_tokens
+            ):
+                waiting += map(waiting.pop().only, np.array_split(np.arange(count), 2))
+            elif count:
+                waiting.append(advance(waiting.pop()))
+            else:
+                waiting.pop()
         table = by_digit(pd.concat(records))
         return table.assign(
             runs_on=runs_on[table.policy, table.problem],

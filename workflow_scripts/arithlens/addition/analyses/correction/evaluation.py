@@ -21,8 +21,6 @@ from arithlens.addition.task.prompting import SumFormat
 from arithlens.models.parts import part_size
 from arithlens.models.subject import Subject
 
-# A method that costs extra passes gets the first so many problems of its split, or a share if more.
-REPROMPTED, COSTLY_SHARE = 80, 0.1
 # About how many tokens the methods run for one problem, together.
 TOKENS_EACH = 250
 Problems = Sequence[Sequence[int]]
@@ -35,14 +33,13 @@ class Fitted:
 
     policies: Mapping[str, Policy]
     settings: Mapping[str, str]
+    # How many of the first problems re-prompting gets, if it is among the policies.
+    reprompted: int = 0
 
     def only(self, methods: Iterable[str]) -> "Fitted":
         settings = {method: self.settings[method] for method in methods}
-        return Fitted({name: self.policies[name] for name in settings.values()}, settings)
-
-
-def first_problems(problems: Problems, count: int) -> Problems:
-    return problems[: max(count, int(COSTLY_SHARE * len(problems)))]
+        policies = {name: self.policies[name] for name in settings.values()}
+        return Fitted(policies, settings, self.reprompted)
 
 
 def refitted(problems: int) -> int:
@@ -65,7 +62,7 @@ def decode_fits(
     for number, fit in enumerate(fits):
         for setting, policy in fit.policies.items():
             key = f"{number}: {setting}"
-            subset = first_problems(problems, REPROMPTED) if setting == REPROMPTING else problems
+            subset = problems[: fit.reprompted] if setting == REPROMPTING else problems
             settings[key], policies[key] = setting, policy
             counts[key] = refitted(len(subset)) if number else len(subset)
 
@@ -115,6 +112,6 @@ def method_scores(
     others = [method for method in methods if method != REPROMPTING]
     table = _scores(form, problems, [fit.only(others) for fit in fits], steps)
     if REPROMPTING in methods:
-        early = _scores(form, first_problems(problems, REPROMPTED), fits, steps)
+        early = _scores(form, problems[: fits[0].reprompted], fits, steps)
         table = pd.concat([table, early.loc[[REPROMPTING]]])
     return table.loc[methods].rename_axis("method")

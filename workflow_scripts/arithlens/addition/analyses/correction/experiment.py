@@ -9,11 +9,9 @@ from arithlens.addition.activations import Activations
 from arithlens.addition.analyses.correction.blind import Shuffled, stored_scores
 from arithlens.addition.analyses.correction.costs import AHEAD, NOTE_KEPT, REPROMPTING, with_costs
 from arithlens.addition.analyses.correction.evaluation import (
-    REPROMPTED,
     Fitted,
     Problems,
     decode_fits,
-    first_problems,
     method_scores,
 )
 from arithlens.addition.analyses.correction.kept_notes import decode_with_notes
@@ -38,8 +36,11 @@ from arithlens.models.subject import Subject
 from arithlens.settings.addition import Operation, distinct_problems
 from arithlens.settings.analyses import Correction
 
-# How many problems choose the best corrector, and how many check the re-prompting note.
-VALIDATED, NOTE_CHECKED = 80, 20
+# Choosing the best corrector and re-prompting cost extra passes. They get the first so many
+# problems of their split, or a share of it if that is more.
+COSTLY_PROBLEMS, COSTLY_SHARE = 80, 0.1
+# How many problems check the re-prompting note.
+NOTE_CHECKED = 20
 TUNED = "dual stream, tuned"
 TRANSFERRED = ("original", "replacement", TUNED, "operands only", "best")
 ORACLES = {"R+C": "delta 0.0", "R+TC": "true carry", "TR+C": "true raw sum"}
@@ -48,6 +49,10 @@ TABLE2_METRICS = (
 )
 TRANSFER_METRICS = "token_accuracy|token_gain|errors_removed"
 COSTS = "passes|given|fits"
+
+
+def _costly(problems: Problems) -> Problems:
+    return problems[: max(COSTLY_PROBLEMS, int(COSTLY_SHARE * len(problems)))]
 
 
 def best_setting(accuracy: pd.Series, delta: str) -> str:
@@ -99,25 +104,24 @@ def other_lengths(corrector: Corrector, count: int, seed: int) -> dict[int, Prob
     return found
 
 
-def _fitted(subject: Subject, form: SumFormat, fits: list[Methods], best: str) -> list[Fitted]:
+def _fitted(
+    subject: Subject, form: SumFormat, fits: list[Methods], best: str, reprompted: int
+) -> list[Fitted]:
     """Return each fit's methods and oracles, and the first fit's tolerances under their names."""
     found: list[Fitted] = []
     for methods in fits:
         policies = {REPROMPTING: reprompting_policy(subject, form, probed(methods.probes["truth"]))}
         settings = settings_by_method(methods, best, form.chats) | ORACLES
         settings |= {name: name for name in fits[0].deltas}
-        found.append(Fitted(policies | methods.policies, settings).only(settings))
+        found.append(Fitted(policies | methods.policies, settings, reprompted).only(settings))
     return found
 
 
 def _with_notes_kept(
-    subject: Subject, form: SumFormat, fits: list[Methods], test: Problems
+    subject: Subject, form: SumFormat, fits: list[Methods], problems: Problems
 ) -> pd.DataFrame:
     """Return the scores of the authors' re-prompting. Its gains are over their decoder, unaided."""
-    problems, settings = (
-        first_problems(test, REPROMPTED),
-        {"original": "plain", NOTE_KEPT: NOTE_KEPT},
-    )
+    settings = {"original": "plain", NOTE_KEPT: NOTE_KEPT}
     fitted = [
         Fitted({"plain": fit.policies["plain"], NOTE_KEPT: fit.policies["replacement"]}, settings)
         for fit in fits
@@ -153,6 +157,7 @@ def correction_study(
     )
 
     test = test[: settings.problems]
+    reprompted = test[: settings.reprompted] if settings.reprompted else _costly(test)
 
     def scored(problems: Problems, fitted: list[Fitted], names: Iterable[str]) -> pd.DataFrame:
         fitted = [one.only(names) for one in fitted]
@@ -161,7 +166,7 @@ def correction_study(
     # Stored states never follow a wrong draft, so only decoding can say whether to read ahead.
     tried = {name: name for name in (*deltas, *AHEAD, "plain") if name in fits[0].policies}
     candidates = [Fitted(methods.policies, tried) for methods in fits]
-    validation = scored(first_problems(held, VALIDATED), candidates, tried)
+    validation = scored(_costly(held), candidates, tried)
     best = best_setting(validation.token_accuracy, delta)
     corrector = Corrector(
         probes["raw_sum"],
@@ -178,12 +183,13 @@ def correction_study(
         best != "plain",
     )
 
-    fitted = _fitted(subject, form, fits, best)
+    fitted = _fitted(subject, form, fits, best, len(reprompted))
     steps = decode_fits(subject, form, test, fitted)
     scores = with_costs(method_scores(form, test, fitted, steps))
     table6 = scores.loc[list(settings_by_method(fits[0], best, form.chats))]
     if form.chats:
-        table6 = pd.concat([table6[:2], _with_notes_kept(subject, form, fits, test), table6[2:]])
+        kept = _with_notes_kept(subject, form, fits, reprompted)
+        table6 = pd.concat([table6[:2], kept, table6[2:]])
     table6 = table6.reset_index()
 
     by_length = {corrector.digits: scores.loc[list(TRANSFERRED)]} | {
