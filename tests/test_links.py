@@ -6,8 +6,8 @@ import pytest
 
 from workspaces import HOME
 
-MANUAL = [HOME / "README.md", HOME / "results/reference/README.md", *sorted(HOME.glob("docs/*.md"))]
-PAGES = [*MANUAL, HOME / "CHANGELOG.md"]
+PAGES = [HOME / name for name in ("README.md", "CHANGELOG.md", "results/reference/README.md")]
+PAGES += sorted(HOME.glob("docs/*.md"))
 
 
 def prose(page):

@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from playwright.sync_api import sync_playwright
 
 from arithlens.cli import HOME, PUBLISHED, REBUILT, REDRAWN
+from arithlens.plotting.canvas import BLUE
 
 HERE, NARROW = Path(__file__).parent, "addition_fig05_smollm3"
-BLUE = "#0072B2"
 ARITHLENS = [sys.executable, "-m", "arithlens.cli"]
 
 

@@ -134,12 +134,15 @@ def test_merged_digits_that_were_stored_without_their_leads_are_refused(states):
 
 def test_correction_runs_every_method_but_reading_ahead(group_writer, form, states):
     settings = SETTINGS.correction.model_copy(
-        update={"transfer_problems": 0, "fits": 2, "problems": 5}
+        update={"transfer_problems": 0, "fits": 2, "problems": 5, "reprompted": 3}
     )
     stored = Activations(states / "natural", by_last_digit=True)
     corrector, tables = correction_study(group_writer, form, stored, 1, settings, MLP)
     table6 = tables["addition_table6"].set_index("method")
-    assert not corrector.ahead and set(table6.questions) == {5}
+    assert not corrector.ahead
+    is_reprompted = table6.index.str.startswith("re-prompting")
+    assert table6.questions[is_reprompted].tolist() == [3, 3]
+    assert set(table6.questions[~is_reprompted]) == {5}
     assert table6.true_digits["original"] == 30 and set(tables["addition_table5"].position) == {2}
     assert len(corrector.sums(group_writer, [[123456, 654321]])) == 1
 

@@ -26,10 +26,12 @@ def test_a_block_is_written_anew_and_the_rest_of_its_page_is_kept():
     ]
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_the_readmes_quote_the_reference_run(name):
+@pytest.mark.parametrize(
+    ("name", "blocks"), [*zip(PAGES, [{"findings", "verdicts"}, {"figures"}], strict=True)]
+)
+def test_the_readmes_quote_the_reference_run(name, blocks):
     claims, text = load_table(HOME / "results/reference/claims.csv"), (HOME / name).read_text()
-    assert BLOCK.search(text)
+    assert {found["kind"] for found in BLOCK.finditer(text)} == blocks
     assert with_tables(text, claims, list(CATALOGUE.claims.values())) == text
 
 

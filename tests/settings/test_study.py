@@ -297,6 +297,13 @@ def test_without_stratified_problems_the_control_reads_the_first_natural_ones():
     assert task.counts(untrained=True) == {"natural": (40, 0)}
 
 
+@pytest.mark.parametrize(("asked", "read"), [(None, 50), (10, 50), (80, 80), (500, 100)])
+def test_the_control_reads_the_probed_problems_and_stores_no_more_layers_for_them(asked, read):
+    _, task = task_of(problems=100, stratified=0, layer_problems=50, probe_problems=asked)
+    assert task.counts(untrained=True) == {"natural": (read, 50)}
+    assert task.counts(untrained=False) == {"natural": (100, 50)}
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [

@@ -13,7 +13,7 @@ from arithlens.doctor.durations import MEASURED_JOBS, Measured, measured_jobs
 from arithlens.doctor.sizes import Size, digits_per_token, of_fetched
 from arithlens.errors import InputError
 from arithlens.io.storage import save_table
-from arithlens.models.loading.sources import POINTER, follow
+from arithlens.models.loading.sources import POINTER, read_pointer
 from arithlens.settings.names import ModelId
 from arithlens.settings.study import Study, validate
 from arithlens.workflow.pending import Pending
@@ -91,7 +91,7 @@ def write_measured_jobs(reference: Path, runs: Mapping[str, Any], results: Path)
         if size := of_fetched(pointer):
             # The file keeps six digits of a size, and must follow from the reference with those.
             kept = Size(size.layers, size.width, float(f"{size.multiplied:.6g}"), 0)
-            digits = digits_per_token(follow(pointer / POINTER))
+            digits = digits_per_token(read_pointer(pointer / POINTER)[0])
             sizes[pointer.name] = replace(kept, digits_per_token=digits)
     jobs = pd.read_csv(reference / "jobs.csv", dtype={"run": str})
     table = from_reference(jobs, runs, sizes)

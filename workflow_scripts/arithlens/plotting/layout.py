@@ -104,9 +104,14 @@ def listed(title: str, count: int, columns: int, row_aspect: float) -> tuple[Pag
     """Return a page and a flat array of `count` panels, at most `columns` of them in a line."""
     columns = per_line(min(columns, count))
     figure, axes = grid(title, -(-count // columns), columns, row_aspect)
+    return figure, first_panels(axes, count)
+
+
+def first_panels(axes: np.ndarray, count: int) -> np.ndarray:
+    """Return a grid's first `count` panels as a flat array, and hide the others."""
     for ax in axes.flat[count:]:
         ax.set_visible(False)
-    return figure, axes.flat[:count]
+    return np.asarray(axes.flat[:count])
 
 
 def stacked(figure: Page, *shapes: tuple[int, int, float], **options: Any) -> list[np.ndarray]:

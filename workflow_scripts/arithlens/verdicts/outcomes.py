@@ -103,7 +103,7 @@ class Outcome:
         """A sentence that says what a verdict of `depends` depends on."""
         seeds = {f"seed {seed}": verdict for seed, verdict in self.seed_verdicts.items()}
         conditions = {name: self._verdict_of(e) for name, e in self.conditions.items()}
-        otherwise = "Depends on the cell: their mean is in range, and some of them are not."
+        otherwise = "Depends on the condition: their mean is in range, and some of them are not."
         return disagreement(seeds, "seed") or disagreement(conditions, "condition") or otherwise
 
     def rows(self) -> Iterator[dict[str, object]]:

@@ -197,12 +197,17 @@ def _base(adapter: str, folder: Path, base: str | None, pin: str | None, fetch: 
         ) from None
 
 
-def follow(pointer: Path) -> Source:
-    """Return the model that a pointer names, unless its files have gone or changed."""
+def read_pointer(pointer: Path) -> tuple[Source, dict[str, str]]:
+    """Return the model that a pointer names, and the checksums that its local files had."""
     fields = read_json(pointer)
     check_format(fields.pop("format", None), pointer)
-    recorded, checksums = fields.pop("checksums", {}), Checksums()
-    source = Source(**fields)
+    recorded = fields.pop("checksums", {})
+    return Source(**fields), recorded
+
+
+def follow(pointer: Path) -> Source:
+    """Return the model that a pointer names, unless its files have gone or changed."""
+    (source, recorded), checksums = read_pointer(pointer), Checksums()
     for folder in source.folders:
         if not folder.is_dir():
             raise InputError(

@@ -23,7 +23,16 @@ from arithlens.plotting.canvas import (
     task_words,
     whiskers,
 )
-from arithlens.plotting.layout import PANEL, grid, is_narrow, mark_scale, page, panels, sections
+from arithlens.plotting.layout import (
+    PANEL,
+    first_panels,
+    grid,
+    is_narrow,
+    mark_scale,
+    page,
+    panels,
+    sections,
+)
 from arithlens.spec.declarations import with_intervals
 
 TASK = ["model", "operands", "digits", "task"]
@@ -133,14 +142,12 @@ def _gains_over_baselines(section: SubFigure, baselines: pd.DataFrame) -> None:
     models, others = baselines.model.unique(), baselines.groupby("account", sort=False)
     section.suptitle("The gain of the paper's bathtub over other error models")
     section.supxlabel("nats per held-out digit", fontsize="medium")
-    axes = panels(section, -(-len(others) // 3), 3, 22).flatten()
-    for ax, (name, rows) in zip(axes, others, strict=False):
+    axes = first_panels(panels(section, -(-len(others) // 3), 3, 22), len(others))
+    for ax, (name, rows) in zip(axes, others, strict=True):
         whiskers(ax, rows.set_index("model").reindex(models), "bathtub_lead", list(models))
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.locator_params("x", nbins=3)
         ax.set_title(str(name))
-    for ax in axes[len(others) :]:
-        ax.set_visible(False)
 
 
 def noise(tables: Tables) -> Drawing:

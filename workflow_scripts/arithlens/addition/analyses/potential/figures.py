@@ -18,7 +18,7 @@ from arithlens.plotting.layout import grid
 SECOND = "second column's sum"
 READ = "the variable, read from its coordinates"
 # The mean of fewer digits has no useful interval.
-FEWEST_IN_BIN = 5
+FEWEST_SHOWN = 5
 
 
 def equal_potentials(tables: Tables) -> Drawing:
@@ -70,7 +70,7 @@ def direction(tables: Tables) -> Drawing:
     whiskers(left, shown, "accuracy", shown.control.str.replace("on the ", "on the\n"))
     left.set(xlim=(-0.02, 1.02), xlabel="share of interchanges that pass")
     left.set_title(f"New {newest}\n(n = {shown.n.iloc[0]:,} pairs)")
-    values = values[values.n >= FEWEST_IN_BIN]
+    values = values[values.n >= FEWEST_SHOWN]
     band(right, values, "potential", "coordinate")
     for threshold in range(1, int(max(values.potential, default=0)) + 1):
         right.axvline(threshold, color=GREY, linewidth=0.8)
