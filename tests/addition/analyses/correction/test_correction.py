@@ -250,5 +250,5 @@ def test_policies_that_part_ways_keep_the_cache_within_its_budget(digit_writer, 
     monkeypatch.setattr(digit_writer, "batch_tokens", budget)
     monkeypatch.setattr(digit_writer, "run", counted)
     together = run(digit_writer, policies, problems)
-    assert budget < max(cached) <= CACHED_TOKENS * budget < len(policies) * budget
+    assert budget < max(cached) <= CACHED_TOKENS * budget / 2 < len(policies) * budget
     pd.testing.assert_frame_equal(together, alone.reset_index(drop=True))

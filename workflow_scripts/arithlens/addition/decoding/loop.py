@@ -160,6 +160,8 @@ def decode(
     do. The adder writes a fixed number of digits. `retried` marks a policy's second passes.
     """
     token_of, names = form.fixed_groups.tokens, np.array(list(policies))
+    # A half that waits keeps its cache alive, so a pass gets only half of the usual room.
+    most_cached = CACHED_TOKENS * subject.batch_tokens // 2
 
     def work(batch: list[int], ids: Tensor) -> pd.DataFrame:
         release_freed_memory()
@@ -204,16 +206,11 @@ def decode(
         ]
         while waiting:
             # The latest go first, so that few caches are alive at once.
-            count = len(waiting[-1].problem)
-            if (
-                count > 1
-                and count * waiting[-1].cache.length > CACHED_TOKENS * subject.batch_tokens
-            ):
-                waiting += map(waiting.pop().only, np.array_split(np.arange(count), 2))
+            count = len((now := waiting.pop()).problem)
+            if count > 1 and count * now.cache.length > most_cached:
+                waiting += map(now.only, np.array_split(np.arange(count), 2))
             elif count:
-                waiting.append(advance(waiting.pop()))
-            else:
-                waiting.pop()
+                waiting.append(advance(now))
         table = by_digit(pd.concat(records))
         return table.assign(
             runs_on=runs_on[table.policy, table.problem],
