@@ -30,7 +30,7 @@ revisions:
   ibm-granite/granite-3.3-2b-instruct: 707f574c62054322f6b5b04b6d075f0a8f05e0f0
 
 repair:
-  other_step: {}
+  other_step: {step: {mean: 2, deviation: 2}, sequences: 24}
   untrained: [sequence, distilgpt2, pythia-70m]  # Pythia-14M, at the floor, borrows a twin
   trained:
     cap: 13000

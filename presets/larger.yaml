@@ -3,7 +3,7 @@
 name: larger
 
 repair:
-  other_step: {}
+  other_step: {step: {mean: 2, deviation: 2}, sequences: 24}
   trained: {sequences: 500}
   pretrained: {sequences: 48}
 

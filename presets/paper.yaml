@@ -21,7 +21,7 @@ revisions:
   google/gemma-3-4b-it: 093f9f388b31de276ce2de164bdc2081324b9767
 
 repair:
-  other_step: {}
+  other_step: {step: {mean: 2, deviation: 2}, sequences: 24}
   untrained: [sequence, distilgpt2, pythia-14m, pythia-70m]
   trained:
     cap: 13000

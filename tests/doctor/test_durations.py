@@ -85,9 +85,8 @@ def test_a_newly_published_model_is_sized_by_its_files(tmp_path, monkeypatch):
 def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
     """They were made from these, so this says nothing of other runs."""
     long = pd.concat(map(estimates, RUNS), ignore_index=True)
-    # The reference's UMAPs were fitted to more rows than map_geometry takes, so took longer.
     # A masked adder is among the long jobs only if it happened to learn slowly.
-    long = long[~long.job.str.startswith(("measure_language", "map_geometry", "train_masked"))]
+    long = long[~long.job.str.startswith(("measure_language", "train_masked"))]
     assert len(long) > 20
     # When a tuned copy stops is a matter of chance, so only their mean can be foreseen.
     kinds = long.job.str.replace(r"^(finetune_[a-z]+).*", r"\1", regex=True)
@@ -99,7 +98,10 @@ def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
 def test_a_run_that_is_left_out_is_estimated_within_a_factor_of_two(monkeypatch, run):
     table = from_reference(JOBS[JOBS.run != run], RUNS, shipped_sizes())
     long = estimates(run)
-    long = long[long.job.str.extract(r"(\w+)")[0].isin(table.rule)]
+    # An adder's jobs are mostly overhead, so say nothing of a model 10,000 times its size.
+    timed = set(zip(table.rule, table.model.str.startswith("adder"), strict=True))
+    kinds = [(job.partition("/")[0].partition("-")[0], "/adder" in job) for job in long.job]
+    long = long[pd.Series([kind in timed for kind in kinds], long.index, bool)]
     if long.empty:
         pytest.skip("no other run has the rules of its long jobs")
     others = [Measured(**row) for row in table.to_dict("records")]

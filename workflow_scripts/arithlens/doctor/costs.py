@@ -64,7 +64,8 @@ class Costs:
     def memory(self, job: Pending) -> float:
         """Return a job's peak in bytes. On a GPU, the weights pass through the host's memory."""
         weights = self.weight_bytes(job, with_lens=not self.on_gpu)
-        process = 0.9e9 if job.has_torch else 0.5e9
+        # Compiling UMAP takes as much as importing torch.
+        process = 0.9e9 if job.has_torch or job.rule.startswith("map_") else 0.5e9
         # Loading has ended before the sample is read.
         return process + weights + max(0.3 * weights, self.sample_bytes(job))
 

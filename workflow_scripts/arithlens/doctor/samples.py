@@ -28,6 +28,8 @@ SWEEP_BYTES = {
 TEXT_BYTES, PATCH_BYTES = (20000, 2500), 300
 # For each row of a table of outcomes, of a table of digits, and each edge of UMAP's graph.
 OUTCOME_BYTES, DIGIT_BYTES, EDGE_BYTES = 300, 2500, 250
+# For each pair of states, in a search for their nearest neighbours.
+PAIR_BYTES = 20
 # The most states that the interior positions give, and that are projected.
 INTERIOR_STATES, PROJECTED = 5000, 2000
 # How many float32 copies of the states that it reads a job holds at its peak.
@@ -185,7 +187,8 @@ def _for_sums(study: Study, rule: str, task: Task, size: Size) -> float:
             return addition.pairs.problems * COPIES * layers * state
         case "map_geometry":
             edges = addition.geometry.neighbours * EDGE_BYTES
-            return min(stratified, PROJECTED) * edges + _selected(task) * COPIES * state
+            pairs = min(_selected(task), INTERIOR_STATES) ** 2 * PAIR_BYTES
+            return min(stratified, PROJECTED) * edges + pairs + _selected(task) * COPIES * state
         case "map_layers":
             points = min(addition.geometry.aligned_points, task.layer_problems)
             return (points * layers + task.layer_problems * rows) * COPIES * state
