@@ -98,7 +98,7 @@ def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
 def test_a_run_that_is_left_out_is_estimated_within_a_factor_of_two(monkeypatch, run):
     table = from_reference(JOBS[JOBS.run != run], RUNS, shipped_sizes())
     long = estimates(run)
-    # An adder's jobs are mostly overhead, so say nothing of a model 10,000 times its size.
+    # An adder's jobs are mostly overhead, so say nothing of one thousands of times its size.
     timed = set(zip(table.rule, table.model.str.startswith("adder"), strict=True))
     kinds = [(job.partition("/")[0].partition("-")[0], "/adder" in job) for job in long.job]
     long = long[pd.Series([kind in timed for kind in kinds], long.index, bool)]
