@@ -46,7 +46,7 @@ class Correction(Section):
     # How many of them are re-prompted, which costs most; 80 or a tenth, if it is None.
     reprompted: Annotated[Problems, Field(gt=0)] | None = None
     transfer_problems: Problems = 100
-    fits: Annotated[int, Field(ge=2, le=100)] = 5
+    fits: Annotated[int, Field(ge=2, le=100)] = 3
 
     @property
     def deltas(self) -> list[float]:
