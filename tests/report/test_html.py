@@ -172,7 +172,8 @@ def test_the_explorer_follows_its_controls_through_back(page, address, results):
     page.get_by_label("View", exact=False).first.select_option("3-D")
     page.goto("about:blank")
     page.go_back()
-    expect(page.locator("#controls output")).to_have_text("layer 1")
+    # The page loads Plotly again and draws in 3-D without a GPU, which busy cores make slow.
+    expect(page.locator("#controls output")).to_have_text("layer 1", timeout=30_000)
     expect(page.get_by_label("Colour")).to_have_value("error")
     assert page.evaluate("[plot.data[0].type, plot.data[0].name]") == ["scatter3d", "error: none"]
 
