@@ -8,8 +8,6 @@ from typing import TypeVar
 import torch
 
 T = TypeVar("T")
-# A cached token costs far less than one that is run, so a batch may hold this many times more.
-CACHED_TOKENS = 8
 
 
 def in_batches(indices: Sequence[int], size: int, work: Callable[[list[int]], T]) -> Iterator[T]:

@@ -23,6 +23,11 @@ class Prefix(Cache):
         # Set to a dict to collect what a pass produces.
         self.extended: KeysAndValues | None = None
 
+    @property
+    def token_bytes(self) -> int:
+        """The size of one token's keys and values in one row, over all layers."""
+        return sum(part[0, :, :1].nbytes for pair in self.past.values() for part in pair)
+
     def select(self, rows: Tensor) -> "Prefix":
         """Return a view for a batch whose i-th row continues this cache's row `rows[i]`."""
         return Prefix(self.past, self.length, rows if self.rows is None else self.rows[rows])

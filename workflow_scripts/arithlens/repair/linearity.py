@@ -12,7 +12,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from arithlens.models.batching import CACHED_TOKENS, in_batches
+from arithlens.models.batching import in_batches
+from arithlens.models.budgets import CACHED_TOKENS
 from arithlens.models.subject import Subject
 from arithlens.repair.measuring.comparison import Comparison, compare, pairs_from_text
 

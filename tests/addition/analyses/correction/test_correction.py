@@ -16,7 +16,6 @@ from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.columns import carry_potential, raw_sum
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.errors import InputError
-from arithlens.models.batching import CACHED_TOKENS
 from arithlens.settings.prompt import PAPER_PROMPT
 from workspaces import ADDER
 
@@ -233,22 +232,3 @@ def test_saved_probes_refuse_another_model_or_shape(results, adder, digit_writer
         corrector.sums(adder, [[12, 34]])
     with pytest.raises(InputError, match="another model"):
         corrector.sums(digit_writer, PROBLEMS[:1])
-
-
-def test_policies_that_part_ways_keep_the_cache_within_its_budget(digit_writer, monkeypatch):
-    """Each policy writes a digit of its own, so a problem branches into ten rows or more."""
-    policies = {f"{d}": lambda step, rows, d=d: (step.emitted[rows] + d) % 10 for d in range(10)}
-    problems, cached, run_pass = PROBLEMS[:4], [], digit_writer.run
-    alone = pd.concat(run(digit_writer, {name: one}, problems) for name, one in policies.items())
-
-    def counted(ids, cache=None, **options):
-        cached.append(len(ids) * cache.length)
-        return run_pass(ids, cache, **options)
-
-    form = SumFormat.of(digit_writer, PAPER_PROMPT)
-    budget = len(problems) * len(form.encode([form.render(problems[0])])[0])
-    monkeypatch.setattr(digit_writer, "batch_tokens", budget)
-    monkeypatch.setattr(digit_writer, "run", counted)
-    together = run(digit_writer, policies, problems)
-    assert budget < max(cached) <= CACHED_TOKENS * budget / 2 < len(policies) * budget
-    pd.testing.assert_frame_equal(together, alone.reset_index(drop=True))

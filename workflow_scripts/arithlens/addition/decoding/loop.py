@@ -1,9 +1,8 @@
 """Greedy decoding of sums, where a policy may overrule each digit and its choice is fed back.
 
 Many policies decode at once. The state depends only on the problem and the digits so far, so
-policies that have agreed until now share one row of the batch and of the cache. A batch that
-branches into too many rows goes on in halves. Of a token with several digits, a policy decides the
-last, which is where the carry arrives.
+policies that have agreed until now share one row of the batch and of the cache. Of a token with
+several digits, a policy decides the last, which is where the carry arrives.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,9 +14,9 @@ import numpy as np
 import pandas as pd
 from torch import Tensor
 
+from arithlens.addition.decoding.branching import follow
 from arithlens.addition.task.prompting import SumFormat, by_shape, last_digits
 from arithlens.arithmetic.columns import NON_DIGIT
-from arithlens.models.batching import CACHED_TOKENS
 from arithlens.models.cache import Prefix
 from arithlens.models.memory import release_freed_memory
 from arithlens.models.overruns import overruns
@@ -84,6 +83,9 @@ class Branches:
     # One entry for each policy's answer to each problem.
     policy: np.ndarray
     row: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.problem)
 
     def only(self, rows: np.ndarray) -> "Branches":
         """Return some of the rows, which must be in order."""
@@ -160,8 +162,6 @@ def decode(
     do. The adder writes a fixed number of digits. `retried` marks a policy's second passes.
     """
     token_of, names = form.fixed_groups.tokens, np.array(list(policies))
-    # A half that waits keeps its cache alive, so a pass gets only half of the usual room.
-    most_cached = CACHED_TOKENS * subject.batch_tokens // 2
 
     def work(batch: list[int], ids: Tensor) -> pd.DataFrame:
         release_freed_memory()
@@ -169,7 +169,7 @@ def decode(
         limit = np.array([len(str(max(problems[i]))) + 2 - form.padded for i in batch])
         records, runs_on = [], np.zeros((len(names), len(batch)), dtype=bool)
 
-        def advance(now: Branches) -> Branches:
+        def advance(now: Branches) -> list[Branches]:
             """Decide one token in every row, and return the branches that go on from there."""
             problem, written, policy, row = now.problem, now.written, now.policy, now.row
             result = subject.run(now.tokens, now.cache, keep_cache=True)
@@ -197,20 +197,15 @@ def decode(
             following = Branches(
                 cache, tokens, problem[parent], written[parent] + texts, policy, branch
             )
-            return following.only(np.flatnonzero((step.index + 1 < limit[problem])[parent]))
+            return [following.only(np.flatnonzero((step.index + 1 < limit[problem])[parent]))]
 
         problem, unwritten = np.arange(len(batch)), np.full(len(batch), "")
         policy, row = np.indices((len(names), len(batch))).reshape(2, -1)
-        waiting = [
-            Branches(subject.prefix(ids[:, :-1]), ids[:, -1:], problem, unwritten, policy, row)
-        ]
-        while waiting:
-            # The latest go first, so that few caches are alive at once.
-            count = len((now := waiting.pop()).problem)
-            if count > 1 and count * now.cache.length > most_cached:
-                waiting += map(now.only, np.array_split(np.arange(count), 2))
-            elif count:
-                waiting.append(advance(now))
+        follow(
+            [Branches(subject.prefix(ids[:, :-1]), ids[:, -1:], problem, unwritten, policy, row)],
+            advance,
+            subject.batch_tokens,
+        )
         table = by_digit(pd.concat(records))
         return table.assign(
             runs_on=runs_on[table.policy, table.problem],

@@ -14,7 +14,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from arithlens.models.batching import CACHED_TOKENS, by_length, in_batches
+from arithlens.models.batching import by_length, in_batches
+from arithlens.models.budgets import CACHED_TOKENS
 from arithlens.models.interventions.patches import Edit, Patches
 from arithlens.models.interventions.sweeps import Contrast, Sweep
 from arithlens.models.memory import release_freed_memory

@@ -33,13 +33,10 @@ class Fitted:
 
     policies: Mapping[str, Policy]
     settings: Mapping[str, str]
-    # How many of the first problems re-prompting gets, if it is among the policies.
-    reprompted: int = 0
 
     def only(self, methods: Iterable[str]) -> "Fitted":
         settings = {method: self.settings[method] for method in methods}
-        policies = {name: self.policies[name] for name in settings.values()}
-        return Fitted(policies, settings, self.reprompted)
+        return Fitted({name: self.policies[name] for name in settings.values()}, settings)
 
 
 def refitted(problems: int) -> int:
@@ -53,16 +50,17 @@ def decode_fits(
     problems: Problems,
     fits: Sequence[Fitted],
     decoder: Decoder = decode,
+    reprompted: int | None = None,
 ) -> list[pd.DataFrame]:
     """Return each fit's steps, with the true digits. The fits share the passes that they agree on.
 
-    Refits get only the first problems, and so does re-prompting.
+    Refits get only the first problems, and re-prompting the first `reprompted`, if that is given.
     """
     settings, policies, counts = {}, {}, {}
     for number, fit in enumerate(fits):
         for setting, policy in fit.policies.items():
             key = f"{number}: {setting}"
-            subset = problems[: fit.reprompted] if setting == REPROMPTING else problems
+            subset = problems[:reprompted] if setting == REPROMPTING else problems
             settings[key], policies[key] = setting, policy
             counts[key] = refitted(len(subset)) if number else len(subset)
 
@@ -105,13 +103,17 @@ def _scores(
 
 
 def method_scores(
-    form: SumFormat, problems: Problems, fits: Sequence[Fitted], steps: Sequence[pd.DataFrame]
+    form: SumFormat,
+    problems: Problems,
+    fits: Sequence[Fitted],
+    steps: Sequence[pd.DataFrame],
+    reprompted: int | None = None,
 ) -> pd.DataFrame:
     """Return the first fit's scores by `method`, in intervals widened by the spread of all fits."""
     methods = list(fits[0].settings)
     others = [method for method in methods if method != REPROMPTING]
     table = _scores(form, problems, [fit.only(others) for fit in fits], steps)
     if REPROMPTING in methods:
-        early = _scores(form, problems[: fits[0].reprompted], fits, steps)
+        early = _scores(form, problems[:reprompted], fits, steps)
         table = pd.concat([table, early.loc[[REPROMPTING]]])
     return table.loc[methods].rename_axis("method")

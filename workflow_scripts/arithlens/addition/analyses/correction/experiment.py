@@ -104,16 +104,14 @@ def other_lengths(corrector: Corrector, count: int, seed: int) -> dict[int, Prob
     return found
 
 
-def _fitted(
-    subject: Subject, form: SumFormat, fits: list[Methods], best: str, reprompted: int
-) -> list[Fitted]:
+def _fitted(subject: Subject, form: SumFormat, fits: list[Methods], best: str) -> list[Fitted]:
     """Return each fit's methods and oracles, and the first fit's tolerances under their names."""
     found: list[Fitted] = []
     for methods in fits:
         policies = {REPROMPTING: reprompting_policy(subject, form, probed(methods.probes["truth"]))}
         settings = settings_by_method(methods, best, form.chats) | ORACLES
         settings |= {name: name for name in fits[0].deltas}
-        found.append(Fitted(policies | methods.policies, settings, reprompted).only(settings))
+        found.append(Fitted(policies | methods.policies, settings).only(settings))
     return found
 
 
@@ -183,9 +181,9 @@ def correction_study(
         best != "plain",
     )
 
-    fitted = _fitted(subject, form, fits, best, len(reprompted))
-    steps = decode_fits(subject, form, test, fitted)
-    scores = with_costs(method_scores(form, test, fitted, steps))
+    fitted = _fitted(subject, form, fits, best)
+    steps = decode_fits(subject, form, test, fitted, reprompted=len(reprompted))
+    scores = with_costs(method_scores(form, test, fitted, steps, len(reprompted)))
     table6 = scores.loc[list(settings_by_method(fits[0], best, form.chats))]
     if form.chats:
         kept = _with_notes_kept(subject, form, fits, reprompted)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from torch import Tensor
 
+from arithlens.addition.decoding.branching import follow
 from arithlens.addition.decoding.loop import Policy, by_digit, step_at
 from arithlens.addition.task.prompting import SumFormat, by_shape
 from arithlens.arithmetic.problems import expression
@@ -36,6 +37,20 @@ class Context:
     rejected: str = ""
 
 
+@dataclass(frozen=True)
+class Batch:
+    """Contexts that continue one cache, each by as many unread tokens."""
+
+    cache: Prefix
+    contexts: list[Context]
+
+    def __len__(self) -> int:
+        return len(self.contexts)
+
+    def only(self, rows: np.ndarray) -> "Batch":
+        return Batch(self.cache, [self.contexts[row] for row in rows])
+
+
 def decode_with_notes(
     subject: Subject,
     form: SumFormat,
@@ -45,8 +60,9 @@ def decode_with_notes(
     """Yield rows as `decode` does. Where a policy would change a digit, a note follows."""
     groups, records = form.fixed_groups, list[tuple[str, int, int, str, str, bool]]()
 
-    def advance(cache: Prefix, contexts: list[Context]) -> tuple[Prefix, list[Context]]:
-        """Decide one token in contexts of one length, and return those that follow from them."""
+    def advance(now: Batch) -> list[Batch]:
+        """Decide one token in each context, and return those that follow from them."""
+        cache, contexts = now.cache, now.contexts
         length, index = len(form.answer(problems[contexts[0].problem])), len(contexts[0].written)
         width = len(groups.span(length, index))
         allowed = [token for text, token in groups.tokens.items() if len(text) == width]
@@ -72,21 +88,18 @@ def decode_with_notes(
                 note = NOTE.format(token=token, expression=sum_text, written=context.written)
                 [unread] = form.text.encode([note], special=False)
                 following.append(Context(problem, doubting, context.written, row, unread, token))
-        return step.cache, following
+        by_unread = defaultdict(list)
+        for context in following:
+            by_unread[len(context.unread)].append(context)
+        # The few with a note are followed first, or they would keep every earlier cache alive.
+        return [Batch(step.cache, by_unread[count]) for count in sorted(by_unread)]
 
     def work(batch: list[int], ids: Tensor) -> pd.DataFrame:
         release_freed_memory()
         records.clear()
         last = ids[:, -1].tolist()
         first = [Context(i, list(policies), "", row, (last[row],)) for row, i in enumerate(batch)]
-        waiting = [(subject.prefix(ids[:, :-1]), first)]
-        while waiting:
-            cache, following = advance(*waiting.pop())
-            by_unread = defaultdict(list)
-            for context in following:
-                by_unread[len(context.unread)].append(context)
-            # The few with a note go first, or they would keep every earlier cache alive.
-            waiting += [(cache, by_unread[length]) for length in sorted(by_unread)]
+        follow([Batch(subject.prefix(ids[:, :-1]), first)], advance, subject.batch_tokens)
         columns = ["policy", "problem", "index", "emitted", "chosen", "retried"]
         return by_digit(pd.DataFrame(records, columns=columns)).assign(runs_on=False)
 
