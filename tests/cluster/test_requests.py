@@ -132,5 +132,6 @@ def test_the_estimates_cover_the_references_peaks():
         job = job_named(name, configs[run])
         costs = Costs(configs[run], shipped_sizes() | network_sizes(configs[run]), {}, False)
         # torch and UMAP take the most to import.
-        process = 750 if re.match("score_finetuned|probe_final|map_", job.rule) else 300
+        heavy = {"score_finetuned": 700, "probe_final": 700, "map_geometry": 700, "map_layers": 750}
+        process = heavy.get(job.rule, 300)
         assert megabytes < process + 2 * costs.sample_bytes(job) / 1e6, name

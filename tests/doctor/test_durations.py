@@ -9,13 +9,14 @@ import pytest
 
 import tiny
 from arithlens.doctor import durations, reference_jobs
-from arithlens.doctor.costs import Costs, configured_sizes, network_sizes
+from arithlens.doctor.costs import CACHES_AT_PEAK, Costs, configured_sizes, model_of, network_sizes
 from arithlens.doctor.durations import AVX512, MEASURED_JOBS, Measured, Speed, estimate_seconds
 from arithlens.doctor.inquiries import about_speed, ask
 from arithlens.doctor.reference_jobs import from_reference, job_named, shipped_sizes
-from arithlens.doctor.sizes import digits_per_token, look_at, of_billions
+from arithlens.doctor.sizes import Size, digits_per_token, look_at, of_billions
 from arithlens.io.files import read_json
 from arithlens.models.loading.sources import Source, locate
+from arithlens.settings.names import ADDERS
 from arithlens.settings.study import validate
 from arithlens.workflow.pending import Pending
 from workspaces import HOME, study
@@ -99,9 +100,10 @@ def test_a_run_that_is_left_out_is_estimated_within_a_factor_of_two(monkeypatch,
     table = from_reference(JOBS[JOBS.run != run], RUNS, shipped_sizes())
     long = estimates(run)
     # An adder's jobs are mostly overhead, so say nothing of one thousands of times its size.
-    timed = set(zip(table.rule, table.model.str.startswith("adder"), strict=True))
-    kinds = [(job.partition("/")[0].partition("-")[0], "/adder" in job) for job in long.job]
-    long = long[pd.Series([kind in timed for kind in kinds], long.index, bool)]
+    config, beyond_adders = validate(RUNS[run]["config"]), table[~table.model.isin(ADDERS)]
+    jobs = [job_named(name, config) for name in long.job]
+    known = [j.rule in {*(table if model_of(j) in ADDERS else beyond_adders).rule} for j in jobs]
+    long = long[pd.Series(known, long.index, bool)]
     if long.empty:
         pytest.skip("no other run has the rules of its long jobs")
     others = [Measured(**row) for row in table.to_dict("records")]
@@ -165,3 +167,12 @@ def test_the_timing_is_in_the_units_of_the_references_cores():
     speed = ask(about_speed, seconds=60)
     assert speed.keys() == vars(Speed()).keys()
     assert all(1 / 30 < speed[name] / rate < 30 for name, rate in vars(Speed()).items())
+
+
+@pytest.mark.parametrize(("heads_per_key", "cached"), [(32, 8192 * 12288), (1, 8192 * 160 * 1024)])
+def test_correction_counts_its_cache_where_the_host_holds_it(heads_per_key, cached):
+    """With 24 layers of 2,048, a token's keys and values take 384 KiB unless heads share them."""
+    sizes = {"smollm2": Size(24, 2048, 1.6e9, 1e8, heads_per_key=heads_per_key)}
+    job = job_named("correct_sums/smollm2/2x3", study())
+    on_cpu, on_gpu = (Costs(study(), sizes, {}, gpu).sample_bytes(job) for gpu in (False, True))
+    assert on_cpu - on_gpu == pytest.approx(CACHES_AT_PEAK * cached)

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from arithlens.doctor.carry_samples import carry_test, stored_bytes
 from arithlens.doctor.samples import lines_in, sample_bytes, sample_tokens
 from arithlens.doctor.sizes import Size, of_billions, of_network
+from arithlens.models.budgets import decoded_tokens
 from arithlens.settings.addition import Task
 from arithlens.settings.names import ADDERS, SEQUENCE, ModelId
 from arithlens.settings.study import Study
 from arithlens.workflow.pending import Pending
 
 NETWORK_OF = {"adder": ADDERS[0], "sequence": SEQUENCE, "finetune": SEQUENCE}
+# Decoding's peak over one pass's cache, as measured in a 2B model where all methods disagreed.
+CACHES_AT_PEAK = 5
 
 
 def model_of(job: Pending) -> str | None:
@@ -59,7 +62,12 @@ class Costs:
         return size.weight_bytes(precision) + (size.lens_bytes(precision) if with_lens else 0)
 
     def sample_bytes(self, job: Pending) -> float:
-        return sample_bytes(self.study, job, self._task(job), self.size(job))
+        size = self.size(job)
+        held = sample_bytes(self.study, job, self._task(job), size)
+        if size and job.rule == "correct_sums" and not self.on_gpu:
+            each = size.cached_token_bytes(self.precision(job))
+            held += CACHES_AT_PEAK * each * decoded_tokens(self.study.compute.batch_tokens, each)
+        return held
 
     def memory(self, job: Pending) -> float:
         """Return a job's peak in bytes. On a GPU, the weights pass through the host's memory."""

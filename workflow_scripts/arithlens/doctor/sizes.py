@@ -28,6 +28,8 @@ class Size:
     # The parameters of the input embedding, unless it is tied to the unembedding.
     embedding: float = 0
     digits_per_token: int = 1
+    # How many attention heads share one head's keys and values.
+    heads_per_key: float = 4
 
     @property
     def parameters(self) -> float:
@@ -45,6 +47,9 @@ class Size:
     def weight_bytes(self, precision: str) -> float:
         return self.parameters * WEIGHT_BYTES.get(precision, 4)
 
+    def cached_token_bytes(self, precision: str) -> float:
+        return 2 * self.layers * self.width / self.heads_per_key * WEIGHT_BYTES.get(precision, 4)
+
     def lens_bytes(self, precision: str) -> float:
         """Return the size of the lens's float32 copy of a half-precision unembedding."""
         return 4 * self.head if WEIGHT_BYTES.get(precision, 4) < 4 else 0
@@ -53,7 +58,7 @@ class Size:
 def of_network(shape: Shape, matrices: int, vocabulary: int) -> Size:
     """Return the size of a network trained here, with that many square `matrices` in a block."""
     body = matrices * shape.layers * shape.width**2
-    return Size(shape.layers, shape.width, body, vocabulary * shape.width)
+    return Size(shape.layers, shape.width, body, vocabulary * shape.width, heads_per_key=1)
 
 
 def of_billions(billions: float) -> Size:
@@ -123,7 +128,9 @@ def _of_config(config: dict[str, Any], stored: int, download: int = 0) -> Size:
     head = min(first("vocab_size", otherwise=0) * width, parameters)
     embedding = 0 if config.get("tie_word_embeddings", True) else head
     body = max(parameters - head - embedding, 4 * layers * width**2)
-    return Size(layers, width, body, head, download, embedding)
+    heads = first("num_attention_heads", otherwise=1)
+    sharing = heads / first("num_key_value_heads", otherwise=heads)
+    return Size(layers, width, body, head, download, embedding, heads_per_key=sharing)
 
 
 def _text_config(given: dict[str, Any]) -> dict[str, Any]:
