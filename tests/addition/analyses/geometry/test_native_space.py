@@ -12,10 +12,13 @@ from arithlens.addition.analyses.geometry.dimension import (
 from arithlens.addition.analyses.geometry.native_space import (
     between_basins,
     geometry_statistics,
+    shuffled_wrap_gap,
     trajectory_tables,
     v_table,
+    wrap_gap,
 )
 from arithlens.addition.nodes import stable_nodes
+from arithlens.stats.intervals import summary
 
 
 def test_all_three_estimators_find_a_three_dimensional_cloud():
@@ -48,6 +51,25 @@ def test_native_measures_see_planted_structure_and_not_noise(planted):
         ["potential_ordering", "carry_purity", "emitted_purity"]
     ].tolist() == pytest.approx([0, 1 / 3, 0.1], abs=0.06)
     assert trajectory_tables(rows, states, 3)["addition_trajectories"].v_rho.min() > 0.85
+
+
+def test_the_gap_from_9_to_0_is_that_of_the_basins_angles(rng):
+    """Neighbours are 0.5 apart on a circle, which leaves the rest of it between 9 and 0."""
+    rows = pd.DataFrame({"problem": range(3000), "digit": np.arange(3000) % 10, "error": "none"})
+    states = np.c_[np.cos(rows.digit / 2), np.sin(rows.digit / 2)] + rng.normal(0, 0.05, (3000, 2))
+    assert wrap_gap(rows, states)[0] == pytest.approx((1 - np.cos(4.5)) / (1 - np.cos(0.5)), 0.02)
+
+
+@pytest.mark.parametrize("rare", [300, 60])
+def test_shuffled_basins_are_as_far_apart_as_their_sizes_make_them(rng, rare):
+    """A small cosine distance is a squared one, so goes as the sum of two centroids' variances."""
+    sizes = np.array([rare, *[300] * 8, rare])
+    rows = pd.DataFrame({"digit": np.arange(10).repeat(sizes), "error": "none"})
+    gaps = 1 / sizes + 1 / np.roll(sizes, -1)
+    expected = gaps[9] / gaps[:9].mean()
+    draws = shuffled_wrap_gap(rows, rng.normal(size=(len(rows), 4)) + 5, seed=0)
+    _, low, high = summary("gap", draws).values()
+    assert 0.75 * expected < low < expected < high < 1.25 * expected
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The geometry of the final state and of each layer, in each selection of rows."""
 
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -9,9 +10,12 @@ import pandas as pd
 from arithlens.addition.activations import digit_states
 from arithlens.addition.analyses.geometry.dimension import dimension_table
 from arithlens.addition.analyses.geometry.native_space import (
+    Statistic,
     geometry_statistics,
     purities,
+    shuffled_wrap_gap,
     trajectory_tables,
+    wrap_gap,
 )
 from arithlens.addition.analyses.geometry.projections import (
     MOST_PROJECTED,
@@ -34,17 +38,20 @@ def map_geometry(job: Job, states: Path, geometry: Geometry, position: int, seed
     stored = digit_states(states, "stratified")
     main, *variants = selections(stored.rows, position, seed)
 
-    def native(rows: pd.DataFrame, points: np.ndarray) -> dict[str, pd.DataFrame]:
+    def native(
+        rows: pd.DataFrame, points: np.ndarray, gap: Statistic = wrap_gap
+    ) -> dict[str, pd.DataFrame]:
         return {
             **trajectory_tables(rows, points, stored.notes["operands"]),
-            "addition_geometry": geometry_statistics(rows, points, stored.anchors),
+            "addition_geometry": geometry_statistics(rows, points, stored.anchors, gap),
             "addition_dimensions": dimension_table(rows, points),
         }
 
     final = main.states(stored, "normed")
     projected = main.rows[:MOST_PROJECTED], final[:MOST_PROJECTED]
     tables = projection_tables(*projected, stored.anchors, geometry, seed)
-    nulls = native(main.rows, stream(seed, "states").permutation(final))
+    shuffled = stream(seed, "states").permutation(final)
+    nulls = native(main.rows, shuffled, partial(shuffled_wrap_gap, seed=seed))
     nulls["addition_table4"] = table4_of_a_cloud(final, geometry, seed)
     parts = [main.labelled(tables | native(main.rows, final) | job.as_nulls(nulls))]
     for variant in variants:

@@ -1,6 +1,6 @@
 """A number for each thing that the pictures seem to show, measured before any projection."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -21,11 +21,15 @@ from arithlens.stats.intervals import (
     summary,
     unit_means,
 )
+from arithlens.stats.seeds import stream
 
 NEIGHBOURS = 10
 FEWEST_ROWS = 5
 # A state lies between two nodes if it is in the middle third of the way from one to the other.
 MIDDLE = (1 / 3, 2 / 3)
+SHUFFLES = 200
+# (rows, states) -> an estimate and its resamples
+Statistic = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
 
 
 def cosine_distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -57,12 +61,31 @@ def purities(rows: pd.DataFrame, states: np.ndarray, labels: list[str]) -> Itera
         }
 
 
+def _basins(rows: pd.DataFrame) -> np.ndarray:
+    """Return, for each digit, which rows are right answers with it."""
+    return np.array([(rows.digit == digit) & (rows.error == "none") for digit in range(10)])
+
+
+def _neighbour_gaps(centroids: np.ndarray) -> np.ndarray:
+    return cosine_distance(centroids, np.roll(centroids, -1, axis=1))
+
+
 def wrap_gap(rows: pd.DataFrame, states: np.ndarray) -> np.ndarray:
     """Return the distance between the basins of 9 and 0, over the mean between other neighbours."""
     weights = resample(rows.problem)
-    basins = [((rows.digit == digit) & (rows.error == "none")).to_numpy() for digit in range(10)]
-    centroids = np.stack([means(weights[:, at], states[at]) for at in basins], axis=1)
-    gaps = cosine_distance(centroids, np.roll(centroids, -1, axis=1))
+    gaps = _neighbour_gaps(np.stack([means(weights[:, at], states[at]) for at in _basins(rows)], 1))
+    return np.asarray(gaps[:, 9] / gaps[:, :9].mean(1))
+
+
+def shuffled_wrap_gap(rows: pd.DataFrame, states: np.ndarray, seed: int) -> np.ndarray:
+    """Return `wrap_gap` as the basins' sizes alone would make it, with shuffles as the units.
+
+    In one shuffle it is noise over noise, which no number of rows narrows.
+    """
+    rng, basins = stream(seed, "basins"), _basins(rows)
+    shuffles = np.concatenate([rng.permutation(basins, axis=1) for _ in range(SHUFFLES)])
+    centroids = means(shuffles, states).reshape(SHUFFLES, 10, -1)
+    gaps = means(resample(range(SHUFFLES)), _neighbour_gaps(centroids))
     return np.asarray(gaps[:, 9] / gaps[:, :9].mean(1))
 
 
@@ -113,7 +136,7 @@ def _ordering(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.DataFr
 
 
 def geometry_statistics(
-    rows: pd.DataFrame, states: np.ndarray, anchors: np.ndarray
+    rows: pd.DataFrame, states: np.ndarray, anchors: np.ndarray, gap: Statistic = wrap_gap
 ) -> pd.DataFrame:
     if len(rows) <= NEIGHBOURS:
         return pd.DataFrame()
@@ -134,7 +157,7 @@ def geometry_statistics(
             row("error_progress", len(slid), mean_summary("value", slid.index, slid)),
             row("potential_ordering", len(order), summary("value", ordering), 0),
             row("between_basins", len(between), mean_summary("value", between.index, between)),
-            row("wrap_gap", len(rows), summary("value", wrap_gap(rows, states)), 1),
+            row("wrap_gap", len(rows), summary("value", gap(rows, states)), 1),
             *purities(with_causes(rows), states, ["column", "handed_on"]),
             *({**purity, "statistic": f"pooled_{purity['statistic']}"} for purity in pooled),
         ]
