@@ -24,15 +24,20 @@ from arithlens.io.checksums import Checksums
 from arithlens.settings.addition import DRAWN_SHAPE, FILE_SHAPE
 from arithlens.settings.names import ADDERS, SEED_SUFFIX, SEQUENCE, ModelId
 from arithlens.settings.study import validate
+from arithlens.settings.yaml_checks import restore_empty_sections
 from arithlens.workflow.calls import Library
 from arithlens.spec.plan import Plan
 
+# Snakemake lists the command line's files first, though they win over the Snakefile's.
+GIVEN = list(workflow.overwrite_configfiles)
 WRITTEN = [
-    (os.path.relpath(file), Path(file).read_text("utf-8-sig")) for file in workflow.configfiles
+    (os.path.relpath(file), Path(file).read_text("utf-8-sig"))
+    for file in workflow.configfiles[len(GIVEN) :] + GIVEN
 ]
 WRITTEN += [
     ("--config", item.replace("=", ": ", 1)) for item in workflow.config_settings.config_args or []
 ]
+restore_empty_sections(config, [text for _, text in WRITTEN])
 with refusing():
     STUDY = validate({key: value for key, value in config.items() if key != "mine"}, WRITTEN)
 config.update(name=STUDY.name, compute=STUDY.compute.model_dump())

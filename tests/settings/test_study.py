@@ -312,6 +312,7 @@ def test_the_control_reads_the_probed_problems_and_stores_no_more_layers_for_the
         ({"result": "fits", "position": 6}, "no position 6"),
         ({"analyses": ["misalignment"]}, "give result"),
         ({"stratified": 0, "layer_problems": 0, "analyses": ["probes"]}, "probes need states"),
+        ({"probe_problems": 80}, "set stratified: 0"),
         ({"pairs": {"pached": 3}}, "patched"),
     ],
 )

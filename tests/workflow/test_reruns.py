@@ -117,3 +117,13 @@ def test_a_deleted_table_is_rebuilt(smoke, results, tmp_path, file, job):
         assert job in smoke.planned(*SMOKE)
     finally:
         (tmp_path / "away").rename(results / file)
+
+
+def test_an_empty_section_switches_on_what_an_earlier_null_left_off(smoke):
+    def rules(*layers):
+        files = [smoke.overlay(layer, f"{number}.yaml") for number, layer in enumerate(layers)]
+        return set(rules_of(smoke.planned(*SMOKE, *files)))
+
+    off, on = {"emergence": None}, {"emergence": {}, "repair": {"other_step": {}}}
+    assert {"train_masked_adder", "measure_other_step"} <= rules(off, on)
+    assert "train_masked_adder" not in rules(on, off)

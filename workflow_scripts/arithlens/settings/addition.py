@@ -180,6 +180,10 @@ class Task(Section):
             self._check_shape()
         if (by_layer := LAYER_ANALYSES & {*self.analyses}) and not self.layer_problems:
             raise ValueError(f"{min(by_layer)} needs states at every layer; raise layer_problems")
+        if self.probe_problems and self.stratified:
+            raise ValueError(
+                "Table 1 reads the stratified problems; set stratified: 0, or drop probe_problems"
+            )
         if "probes" in self.analyses and not self.counts(untrained=True):
             raise ValueError("probes need states; raise stratified or probe_problems")
         return self

@@ -1,7 +1,7 @@
-"""Checks for values that YAML silently reads as something other than what was typed."""
+"""Values that YAML, or the merging of its files, silently turns into what was not typed."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import yaml
@@ -53,6 +53,18 @@ def _at(config: Any, path: KeyPath) -> Any:
     except (LookupError, TypeError):
         return None
     return config
+
+
+def restore_empty_sections(config: dict[str, Any], texts: Sequence[str]) -> None:
+    """Set each null to `{}` if that is what the last of the merged `texts` to name it says.
+
+    Snakemake merges a mapping key by key, so an empty one leaves an earlier null as it was.
+    """
+    for path, node in {path: node for text in texts for path, node in _walk(text)}.items():
+        if path and isinstance(node, yaml.MappingNode) and not node.value:
+            section = _at(config, path[:-1])
+            if isinstance(section, dict) and section.get(path[-1], {}) is None:
+                section[path[-1]] = {}
 
 
 def _number(node: yaml.Node) -> object:
