@@ -65,9 +65,10 @@ addition:
     granite:  # the paper's task
       - {operands: 3, digits: 10, problems: 1500, stratified: 0, layer_problems: 300, probe_problems: 830,
          correction: {problems: 120, reprompted: 20, transfer_problems: 0, fits: 3}, pairs: {problems: 40, patched: 8}, swaps: {pairs: 40}}
-      - {operands: 3, digits: 5, problems: 800, analyses: []}
-      - {operands: 4, digits: 5, problems: 800, analyses: []}
-      - {operands: 5, digits: 5, problems: 800, analyses: []}
+      - {operands: 4, digits: 10, problems: 250, analyses: []}
+      - {operands: 3, digits: 5, problems: 400, analyses: []}
+      - {operands: 4, digits: 5, problems: 400, analyses: []}
+      - {operands: 5, digits: 5, problems: 400, analyses: []}
     smollm3:  # three digits to a token
       - {operands: 2, digits: 12, result: fits, problems: 800, stratified: 0, layer_problems: 400, position: 5,
          correction: {transfer_problems: 30}, pairs: {problems: 40, patched: 8}, swaps: {pairs: 40}}
