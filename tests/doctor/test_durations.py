@@ -9,7 +9,7 @@ import pytest
 
 import tiny
 from arithlens.doctor import durations, reference_jobs
-from arithlens.doctor.costs import CACHES_AT_PEAK, Costs, configured_sizes, model_of, network_sizes
+from arithlens.doctor.costs import Costs, configured_sizes, model_of, network_sizes
 from arithlens.doctor.durations import AVX512, MEASURED_JOBS, Measured, Speed, estimate_seconds
 from arithlens.doctor.inquiries import about_speed, ask
 from arithlens.doctor.reference_jobs import from_reference, job_named, shipped_sizes
@@ -175,4 +175,15 @@ def test_correction_counts_its_cache_where_the_host_holds_it(heads_per_key, cach
     sizes = {"smollm2": Size(24, 2048, 1.6e9, 1e8, heads_per_key=heads_per_key)}
     job = job_named("correct_sums/smollm2/2x3", study())
     on_cpu, on_gpu = (Costs(study(), sizes, {}, gpu).sample_bytes(job) for gpu in (False, True))
-    assert on_cpu - on_gpu == pytest.approx(CACHES_AT_PEAK * cached)
+    assert on_cpu - on_gpu == pytest.approx(cached)
+
+
+def test_corrections_memory_is_near_its_published_peaks():
+    """The estimate was fitted to these, so this only keeps it from drifting."""
+    for row in JOBS[
+        JOBS.job.str.match("correct_sums/(smollm2|smollm2-360m|granite)/")
+    ].itertuples():
+        config = validate(RUNS[row.run]["config"])
+        job = replace(job_named(row.job, config), has_torch=True, runs_model=True)
+        estimate = Costs(config, shipped_sizes(), {}, False).memory(job)
+        assert estimate == pytest.approx(row.megabytes * 2**20, rel=0.25), row.job

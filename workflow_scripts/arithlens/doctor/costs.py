@@ -13,8 +13,9 @@ from arithlens.settings.study import Study
 from arithlens.workflow.pending import Pending
 
 NETWORK_OF = {"adder": ADDERS[0], "sequence": SEQUENCE, "finetune": SEQUENCE}
-# Decoding's peak over one pass's cache, as measured in a 2B model where all methods disagreed.
-CACHES_AT_PEAK = 5
+# Correction's methods part ways as an answer grows. Past about this many tokens they fill a pass,
+# and each further token leaves one more cache waiting. It fits the peaks at 6 and at 11 tokens.
+TOKENS_TO_FILL = 6
 
 
 def model_of(job: Pending) -> str | None:
@@ -62,11 +63,12 @@ class Costs:
         return size.weight_bytes(precision) + (size.lens_bytes(precision) if with_lens else 0)
 
     def sample_bytes(self, job: Pending) -> float:
-        size = self.size(job)
-        held = sample_bytes(self.study, job, self._task(job), size)
-        if size and job.rule == "correct_sums" and not self.on_gpu:
+        task, size = self._task(job), self.size(job)
+        held = sample_bytes(self.study, job, task, size)
+        if task and size and job.rule == "correct_sums" and not self.on_gpu:
+            caches = max(1, size.number_tokens(task.digits) - TOKENS_TO_FILL)
             each = size.cached_token_bytes(self.precision(job))
-            held += CACHES_AT_PEAK * each * decoded_tokens(self.study.compute.batch_tokens, each)
+            held += caches * each * decoded_tokens(self.study.compute.batch_tokens, each)
         return held
 
     def memory(self, job: Pending) -> float:
