@@ -33,17 +33,17 @@ def test_repeating_a_units_rows_does_not_narrow_the_interval(rng):
 
 
 def test_weighted_auc_and_correlation_agree_with_the_libraries(rng):
-    labels, weights = rng.random(200) < 0.4, resample(range(200))
-    scores = rng.integers(6, size=200) + labels
+    labels, weights = rng.random(900) < 0.4, resample(range(900))
+    scores = rng.integers(6, size=900) + labels
     for row in (0, 1, 7):
         assert auc(weights, scores, labels)[row] == pytest.approx(
             roc_auc_score(labels, scores, sample_weight=weights[row])
         )
-        copies = np.arange(200).repeat(weights[row].astype(int))
-        assert correlation(range(200), scores, labels)[row] == pytest.approx(
+        copies = np.arange(900).repeat(weights[row].astype(int))
+        assert correlation(range(900), scores, labels)[row] == pytest.approx(
             np.corrcoef(scores[copies], labels[copies])[0, 1]
         )
-    assert np.isnan(auc(weights, scores, np.ones(200))).all()
+    assert np.isnan(auc(weights, scores, np.ones(900))).all()
 
 
 @pytest.mark.parametrize("kind", [bool, int, float])

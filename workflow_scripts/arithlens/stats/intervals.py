@@ -15,6 +15,8 @@ from arithlens.stats.proportions import interval_columns, wilson
 from arithlens.stats.seeds import stream
 
 RESAMPLES = 500
+# The weights of this many rows fit a core's cache.
+BLOCK_ROWS = 128
 
 
 @lru_cache(maxsize=4)
@@ -136,13 +138,20 @@ def auc_counts(
     values, is_positive = np.asarray(scores), np.asarray(positive, dtype=bool)
     negatives = np.flatnonzero(~is_positive)
     negatives = negatives[np.argsort(values[negatives])]
-    below = np.pad(weights[:, negatives].cumsum(1), ((0, 0), (1, 0)))
-    left, right = (
-        np.searchsorted(values[negatives], values[is_positive], s) for s in ("left", "right")
-    )
-    positives = weights[:, is_positive]
-    wins = (positives * (below[:, left] + below[:, right])).sum(1, dtype=np.float64) / 2
-    return wins, positives.sum(1, dtype=np.float64) * below[:, -1]
+    # Row i is the weight of the i lowest negatives, in each resample.
+    below = np.zeros((1 + len(negatives), len(weights)), weights.dtype)
+    for start in range(0, len(negatives), BLOCK_ROWS):
+        block = below[start : start + BLOCK_ROWS + 1]
+        block[1:] = weights.T[negatives[start : start + BLOCK_ROWS]]
+        block.cumsum(0, out=block)
+    positives, ranked = np.flatnonzero(is_positive), values[negatives]
+    wins, total = np.zeros((2, len(weights)))
+    for start in range(0, len(positives), BLOCK_ROWS):
+        rows = positives[start : start + BLOCK_ROWS]
+        beaten, with_ties = (below[ranked.searchsorted(values[rows], s)] for s in ("left", "right"))
+        wins += (weights.T[rows] * (beaten + with_ties)).sum(0, dtype=np.float64) / 2
+        total += weights.T[rows].sum(0)
+    return wins, total * below[-1]
 
 
 def correlation(units: ArrayLike, x: ArrayLike, y: ArrayLike) -> np.ndarray:
