@@ -36,19 +36,23 @@ def test_policies_that_part_ways_keep_within_the_budget(digit_writer, monkeypatc
         cached.append(len(ids) * cache.length)
         return run_pass(ids, cache, **options)
 
-    def decoded():
+    def decoded(*groups):
         cached.clear()
-        steps = pd.concat(decoder(digit_writer, form, PROBLEMS, POLICIES))
+        steps = pd.concat(
+            s for group in groups for s in decoder(digit_writer, form, PROBLEMS, group)
+        )
         return steps.sort_values(["policy", "problem", "index"], ignore_index=True), max(cached)
 
     [prompt] = form.encode([form.render(PROBLEMS[0])])
     token_bytes = digit_writer.prefix(digit_writer.tensor([prompt])).token_bytes
     monkeypatch.setattr(digit_writer, "run", counted)
     monkeypatch.setattr(digit_writer, "batch_tokens", 10**6)
-    whole, unbounded = decoded()
+    alone, _ = decoded(*({name: policy} for name, policy in POLICIES.items()))
+    whole, unbounded = decoded(POLICIES)
     monkeypatch.setattr(digit_writer, "batch_tokens", run_tokens := len(PROBLEMS) * len(prompt))
     monkeypatch.setattr(budgets, "USUAL_TOKEN_BYTES", token_bytes / weight)
-    in_parts, bounded = decoded()
+    in_parts, bounded = decoded(POLICIES)
     budget = budgets.CACHED_TOKENS * run_tokens / 2 / weight
-    assert budget / 2 < bounded <= budget < unbounded
-    pd.testing.assert_frame_equal(in_parts, whole)
+    assert max(run_tokens, budget / 2) < bounded <= budget < unbounded
+    pd.testing.assert_frame_equal(in_parts, alone)
+    pd.testing.assert_frame_equal(whole, alone)

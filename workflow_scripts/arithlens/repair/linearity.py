@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from arithlens.models.batching import in_batches
-from arithlens.models.budgets import CACHED_TOKENS
+from arithlens.models.budgets import as_run_tokens
 from arithlens.models.subject import Subject
 from arithlens.repair.measuring.comparison import Comparison, compare, pairs_from_text
 
@@ -62,7 +62,8 @@ def linearity_table(
 
     patches = groups.shape[1] * len(steps)
     cached = (comparison.cache.length + 1) * (1 if subject.packs else patches)
-    size = subject.batch_tokens // max(patches, cached // CACHED_TOKENS)
+    tokens = max(patches, int(as_run_tokens(cached, comparison.cache.token_bytes)))
+    size = subject.batch_tokens // tokens
     list(in_batches(range(len(groups)), size, patch))
 
     example, layer, step = np.indices(predicted.shape).reshape(3, -1)

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 from arithlens.models.batching import by_length, in_batches
-from arithlens.models.budgets import CACHED_TOKENS
+from arithlens.models.budgets import as_run_tokens
 from arithlens.models.interventions.patches import Edit, Patches
 from arithlens.models.interventions.sweeps import Contrast, Sweep
 from arithlens.models.memory import release_freed_memory
@@ -159,11 +159,11 @@ class Batch:
             some = alike.where(self.subject.tensor(batch))
             scores[some.row] = self.score(run(self, some.renumbered(), position), some.run)
 
+        cached = int(as_run_tokens(self.ids.shape[1], self.cache.token_bytes))
         for position in writes.position.unique().tolist():
             alike = writes.where(writes.position == position)
             alike = alike.where(alike.layer.argsort(stable=True))
-            tokens = max(self.ids.shape[1] - position, self.ids.shape[1] // CACHED_TOKENS)
-            size = self.subject.batch_tokens // tokens
+            size = self.subject.batch_tokens // max(self.ids.shape[1] - position, cached)
             list(in_batches(range(len(alike.row)), size, partial(work, position, alike)))
         return scores.view(len(self.runs), -1)
 
