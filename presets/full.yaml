@@ -30,13 +30,13 @@ revisions:
   ibm-granite/granite-3.3-2b-instruct: 707f574c62054322f6b5b04b6d075f0a8f05e0f0
 
 repair:
-  other_step: {step: {mean: 2, deviation: 2}, sequences: 24}
+  other_step: {}
   untrained: [sequence, distilgpt2, pythia-70m]  # Pythia-14M, at the floor, borrows a twin
   trained:
     cap: 13000
     start: {mean: 6500, deviation: 3250}  # the paper gives no distribution; this scales the default's
     lengths: [40, 60, 80, 100, 120, 140]
-    sequences: 600
+    sequences: 5334                       # per family: 16,000 per regime
   pretrained:
     lengths: [40, 60, 80, 100, 120, 140]
     sequences: 150
@@ -44,7 +44,6 @@ repair:
 sequence:
   terms: 150
   sequences: 38867
-  sampled_tokens: 256
   optimiser: {batch: 16, steps: 16000, validate_every: 500}
 
 language:

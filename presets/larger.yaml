@@ -3,7 +3,7 @@
 name: larger
 
 repair:
-  other_step: {step: {mean: 2, deviation: 2}, sequences: 24}
+  other_step: {}
   trained: {sequences: 500}
   pretrained: {sequences: 48}
 

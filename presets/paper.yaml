@@ -21,7 +21,7 @@ revisions:
   google/gemma-3-4b-it: 093f9f388b31de276ce2de164bdc2081324b9767
 
 repair:
-  other_step: {step: {mean: 2, deviation: 2}, sequences: 24}
+  other_step: {}
   untrained: [sequence, distilgpt2, pythia-14m, pythia-70m]
   trained:
     cap: 13000
@@ -35,7 +35,6 @@ repair:
 sequence:
   terms: 150
   sequences: 38867
-  sampled_tokens: 256  # the recipe of presets/full.yaml: docs/methods.md, "The sequence model"
   optimiser: {batch: 16, steps: 16000, validate_every: 500}
 
 finetune:

@@ -20,6 +20,7 @@ import yaml
 from snakemake.utils import update_config
 
 from arithlens.settings.study import validate
+from arithlens.settings.yaml_checks import restore_empty_sections
 from arithlens.workflow.calls import HASHES
 
 HOME = Path(__file__).parents[1]
@@ -45,6 +46,7 @@ def study(*overlays):
         if isinstance(overlay, str):
             overlay = yaml.safe_load((HOME / "presets" / f"{overlay}.yaml").read_text())
         update_config(config, overlay)
+        restore_empty_sections(config, [yaml.safe_dump(overlay)])
     return validate(config)
 
 
