@@ -60,7 +60,7 @@ addition:
       - {operands: 2, digits: 3, problems: 2000, stratified: 1000, layer_problems: 500}
     smollm2-1.7b:
       - {operands: 3, digits: 4, problems: 2000, stratified: 500, layer_problems: 250, position: 2}
-      - {operands: 2, digits: 6, problems: 2000, analyses: []}
+      - {operands: 2, digits: 6, problems: 500, analyses: []}
     granite:  # the paper's task
       - {operands: 3, digits: 10, problems: 1500, stratified: 0, layer_problems: 300, probe_problems: 830,
          correction: {problems: 120, reprompted: 20, transfer_problems: 0, fits: 3}, pairs: {problems: 40, patched: 8}, swaps: {pairs: 40}}

@@ -15,7 +15,7 @@ from arithlens.publishing.lost_rows import lost_rows
 from arithlens.publishing.publish import OPEN_CLAIMS, add_run, publish
 from arithlens.publishing.rebuild import PublishedPlan, redraw, unpack
 from arithlens.publishing.reference import Reference
-from arithlens.publishing.same_experiment import relevant_settings
+from arithlens.publishing.same_experiment import READERS, relevant_settings
 from arithlens.report.origins import latest_places
 from arithlens.settings.study import validate
 from arithlens.spec.catalogue import included_by
@@ -244,14 +244,56 @@ def test_a_pretrained_models_jobs_are_published_as_they_finish(results, tmp_path
 
 
 def test_only_the_settings_that_a_model_meets_make_another_experiment():
-    def differs(overlay, model, section):
-        a, b = (study(*each).model_dump(mode="json") for each in ([], [overlay]))
-        return relevant_settings(a, model, section) != relevant_settings(b, model, section)
+    def differing(overlay, table):
+        a, b = (study("full", each).model_dump(mode="json") for each in ({}, overlay))
+        return {
+            unit.model
+            for unit in Plan(study("full"), CATALOGUE).units[table]
+            if relevant_settings(a, table, unit, CATALOGUE)
+            != relevant_settings(b, table, unit, CATALOGUE)
+        }
 
-    more = {"repair": {"trained": {"sequences": 999}}}
-    assert differs(more, "sequence", "repair") and not differs(more, "distilgpt2", "repair")
-    fewer = {"addition": {"correction": {"problems": 9}}}
-    assert differs(fewer, "smollm2", "addition") and not differs(fewer, "smollm2-360m", "carry")
+    assert differing({"repair": {"trained": {"sequences": 999}}}, "repair_elbow") == {"sequence"}
+    finer = {"addition": {"correction": {"delta_step": 0.005}}}
+    assert {"smollm2", "granite", "adder-early"} <= differing(finer, "addition_table2")
+    assert differing(finer, "addition_accuracy") == {"adder-early", "adder-converged"}
+    assert not differing(finer, "addition_direction")
+    assert not differing({"models": {"granite": {"billions": 3}}}, "addition_accuracy")
+
+
+def test_each_section_that_few_jobs_read_names_the_rules_that_pass_it():
+    rules = "".join(path.read_text() for path in HOME.glob("rules/*.smk")).split("use rule ")
+    for section, jobs in READERS.items():
+        passing = [rule.split()[2] for rule in rules if f"addition_of(w).{section}" in rule]
+        assert sorted(passing) == sorted(jobs)
+
+
+def test_a_pretrained_model_loses_only_the_rows_that_a_change_of_settings_touches(tmp_path):
+    def publishing(folder, tasks, wanted):
+        config = study("full", {"addition": {"tasks": {"granite": tasks}}})
+        plan = Plan(config, CATALOGUE)
+        files = [part for name in plan.tables() for part in plan.parts(name) if wanted in part]
+        for file in files:
+            (tmp_path / folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / folder / file).write_text("n\n1\n")
+        record = {"config": config.model_dump(mode="json"), "finished": files}
+        (tmp_path / folder / "results/full/provenance.json").write_text(json.dumps(record))
+        add_run(reference, tmp_path / folder / "results/full", CATALOGUE)
+        return {
+            (CATALOGUE.writers[name].name, key.removeprefix("granite/"))
+            for name, parts in reference.parts.items()
+            for key in parts
+        }
+
+    first, second = {"operands": 3, "digits": 10}, {"operands": 3, "digits": 5, "analyses": []}
+    reference = Reference()
+    whole = publishing("a", [first, second], "/granite/")
+    changed = [first | {"correction": {"fits": 2}}, second | {"problems": 99}]
+    left = publishing("b", changed, "/steer_carry/granite/")
+    assert whole - left == {("correct_sums", "3x10"), ("fit_errors", "3x5")}
+    assert publishing("c", [first | {"problems": 999}], "/steer_carry/granite/") == {
+        ("steer_carry", "3x10")
+    }
 
 
 def test_a_trained_network_with_a_job_undone_is_left_out(results, tmp_path):
@@ -306,17 +348,11 @@ def test_each_published_run_has_the_full_presets_settings_and_all_fit_in_35_mb()
     folder = HOME / "results/reference"
     reference = Reference.read(folder, CATALOGUE)
     full = study("full").model_dump(mode="json")
-    used = {
-        (part.run, part.units[0].model, CATALOGUE.part_of(table))
-        for table, parts in reference.parts.items()
-        for part in parts.values()
-    }
-    for run, model, section in used:
-        config = reference.runs[run]["config"]
-        # Older runs fitted each probe once, as the reference's README says, and had no such key.
-        config["addition"]["correction"].setdefault("fits", full["addition"]["correction"]["fits"])
-        ran = validate(config).model_dump(mode="json")
-        assert relevant_settings(ran, model, section) == relevant_settings(full, model, section)
+    ran = {run: validate(r["config"]).model_dump(mode="json") for run, r in reference.runs.items()}
+    for table, parts in reference.parts.items():
+        for part in parts.values():
+            place = table, part.units[0], CATALOGUE
+            assert relevant_settings(ran[part.run], *place) == relevant_settings(full, *place)
     assert set(pd.read_csv(folder / "jobs.csv", dtype={"run": str}).run) == set(reference.runs)
     seeds = {tuple(identity.seeds) for identity in reference.identities if identity.seeds}
     assert seeds == {tuple(study("full").seeds)}

@@ -22,7 +22,7 @@ from arithlens.publishing.doc_tables import PAGES, with_tables
 from arithlens.publishing.lost_rows import lost_rows
 from arithlens.publishing.rebuild import PublishedPlan, rebuild, workers
 from arithlens.publishing.reference import INDEX, Part, Reference, table_file
-from arithlens.publishing.same_experiment import relevant_settings
+from arithlens.publishing.same_experiment import Config, relevant_settings
 from arithlens.report.private_paths import scrubbed, without_folders
 from arithlens.settings.names import MASKED_ADDERS, NETWORKS, ModelId
 from arithlens.settings.study import Study, validate
@@ -88,6 +88,27 @@ def _should_publish(table: str, unit: Unit, catalogue: Catalogue) -> bool:
     return any(table in figure.reads and figure.draws(unit) for figure in figures)
 
 
+def _drop_other_settings(
+    reference: Reference, config: Config, model: str, tables: list[str], catalogue: Catalogue
+) -> bool:
+    """Drop a model's rows that `config` would not make, and return whether there were any."""
+    stale, shared = [], []
+    for name in tables:
+        for key, part in reference.parts.get(name, {}).items():
+            if {unit.model for unit in part.units} != {model}:
+                shared.append((name, key))
+                continue
+            then, now = (
+                relevant_settings(each, name, part.units[0], catalogue)
+                for each in (reference.runs[part.run]["config"], config)
+            )
+            if then != now:
+                stale.append((name, key))
+    if stale:
+        reference.drop(model, {*stale, *shared})
+    return bool(stale)
+
+
 def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[str]:
     """Add the finished study or audit in `folder`, and return a line on each model added."""
     record = read_json(folder / "provenance.json")
@@ -105,20 +126,9 @@ def add_run(reference: Reference, folder: Path, catalogue: Catalogue) -> list[st
     before = reference.models_by_table()
     for study, model, units in _finished(plan, files):
         tables = [name for name in catalogue.tables if catalogue.part_of(name) == study]
-        earlier = {
-            part.run
-            for name in tables
-            for part in reference.parts.get(name, {}).values()
-            if {unit.model for unit in part.units} == {model}
-        }
-        settings = relevant_settings(record["config"], model, study)
-        # Seeds run under different settings are not repeats of one experiment.
-        settings_differ = any(
-            relevant_settings(reference.runs[r]["config"], model, study) != settings
-            for r in earlier
+        settings_differ = _drop_other_settings(
+            reference, record["config"], model, tables, catalogue
         )
-        if settings_differ:
-            reference.drop(model, tables)
         taken += [(name, unit) for name, unit in units if _should_publish(name, unit, catalogue)]
         seeds = _add_identities(reference, config, model, study, units, settings_differ)
         how = ", in place of rows from other settings" if settings_differ else ""

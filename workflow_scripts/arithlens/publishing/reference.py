@@ -155,11 +155,14 @@ class Reference:
                 )
             )
 
-    def drop(self, model: str, tables: list[str]) -> None:
-        for name in tables:
-            parts = self.parts.get(name, {}).items()
-            kept = {k: replace(p, units=[u for u in p.units if u.model != model]) for k, p in parts}
-            self.parts[name] = {key: part for key, part in kept.items() if part.units}
+    def drop(self, model: str, places: Collection[tuple[str, str]]) -> None:
+        """Take a model out of the parts at these (table, key), and drop those that no other has."""
+        for name, key in places:
+            part = self.parts[name][key]
+            if units := [unit for unit in part.units if unit.model != model]:
+                self.parts[name][key] = replace(part, units=units)
+            else:
+                del self.parts[name][key]
         self.parts = {name: parts for name, parts in self.parts.items() if parts}
 
     def add(self, table: str, part: Part) -> None:

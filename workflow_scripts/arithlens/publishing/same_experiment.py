@@ -2,10 +2,22 @@
 
 from typing import Any
 
+from arithlens.settings.addition import Task
 from arithlens.settings.names import ADDERS, MASKED_ADDERS, SEQUENCE
+from arithlens.spec.catalogue import Catalogue
+from arithlens.spec.units import Unit
 
 Config = dict[str, Any]
 LISTS = ("models", "untrained", "tasks", "local_copies")
+# A model's keys that say how to fetch its answers or plan its jobs, and change no result.
+LOGISTICS = ("parallel", "timeout", "billions")
+# The sections of `addition` that only these jobs read.
+READERS = {
+    "correction": ("correct_sums", "correct_blindly"),
+    "pairs": ("follow_carry",),
+    "swaps": ("compare_shapes",),
+    "pilot": (),
+}
 
 
 def _given(value: object) -> object:
@@ -15,19 +27,44 @@ def _given(value: object) -> object:
     return list(map(_given, value)) if isinstance(value, list) else value
 
 
+def _without(section: Config, *keys: str) -> Config:
+    return {key: value for key, value in section.items() if key not in keys}
+
+
 def _section(config: Config, name: str, *without: str) -> Config:
-    return {key: value for key, value in config[name].items() if key not in (*LISTS, *without)}
+    return _without(config[name], *LISTS, *without)
 
 
-def relevant_settings(config: Config, model: str, study: str) -> object:
-    """Return the parts of a config that affect one model's tables in one study, except `seeds`."""
-    tasks, source = config["addition"]["tasks"], config["models"].get(model)
+def _of_addition(config: Config, unit: Unit, job: str) -> list[object]:
+    """Return what one job on one task reads, or for an adder, what any of its jobs does.
+
+    Another run may train other weights, so an adder's tables stand or fall together.
+    """
+    listed = config["addition"]["tasks"]
+    tasks = listed.get(unit.model, listed["default"])
+    if unit.model in ADDERS or not unit.task:
+        return [_section(config, "addition"), tasks]
+    unread = [section for section, jobs in READERS.items() if job not in jobs]
+    return [
+        _section(config, "addition", *unread),
+        *(
+            {"main": index == 0, **_without(task, *unread)}
+            for index, task in enumerate(tasks)
+            if Task.model_construct(**task).shape == unit.task.shape
+        ),
+    ]
+
+
+def relevant_settings(config: Config, table: str, unit: Unit, catalogue: Catalogue) -> object:
+    """Return the parts of a config that affect one unit's rows of a table, except `seeds`."""
+    model, study = unit.model, catalogue.part_of(table)
+    source = _without(config["models"].get(model) or {}, *LOGISTICS)
     if model in (*ADDERS, MASKED_ADDERS):
         source = config["adder"]
     if model == MASKED_ADDERS:
         settings = [config[study]]
     elif study == "addition":
-        settings = [_section(config, study), tasks.get(model, tasks["default"])]
+        settings = _of_addition(config, unit, catalogue.writers[table].name)
     elif study != "repair":
         settings = [config[study].get(model), config["addition"]["prompt"]]
     elif model == SEQUENCE:
