@@ -11,8 +11,8 @@ RECOVERED = "share of the logit difference recovered"
 STRONGEST = 12
 # Of hundreds of cells with no effect, one in twenty would leave out 0 by chance.
 SLIGHT = 0.01
-# Past this many columns, only some are labelled.
-MOST_LABELS = 60
+# Past so many rows or columns, only some are labelled. Tokens are written on end, so more fit.
+MOST_LABELS, MOST_TOKENS = 20, 60
 
 
 def effect_map(
@@ -31,8 +31,8 @@ def effect_map(
     is_dark = value.abs().to_numpy()[rows, columns] > 0.6 * limit
     ax.scatter(columns, rows, s=4, c=np.where(is_dark, "white", "black"), linewidths=0)
     for set_ticks, labels, most in (
-        (ax.set_xticks, value.columns, MOST_LABELS),
-        (ax.set_yticks, value.index, 20),
+        (ax.set_xticks, value.columns, MOST_TOKENS if x == "offset" else MOST_LABELS),
+        (ax.set_yticks, value.index, MOST_LABELS),
     ):
         step = -(-len(labels) // most)
         set_ticks(range(0, len(labels), step), labels[::step])

@@ -76,6 +76,5 @@ def path(tables: Tables) -> Drawing:
 
     effect_map(grid_of_heads, heads.astype({"head": int}), "layer", "head")
     grid_of_heads.set_title("Heads, at the last token")
-    grid_of_heads.tick_params(axis="x", labelsize="x-small")
     strongest(top, heads, head_names(heads), "layer.head")
     return figure, pd.concat([resid, heads, mlps])
