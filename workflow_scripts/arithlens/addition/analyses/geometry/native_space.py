@@ -70,11 +70,15 @@ def _neighbour_gaps(centroids: np.ndarray) -> np.ndarray:
     return cosine_distance(centroids, np.roll(centroids, -1, axis=1))
 
 
+def _wrap_ratio(gaps: np.ndarray) -> np.ndarray:
+    return np.asarray(gaps[:, 9] / gaps[:, :9].mean(1))
+
+
 def wrap_gap(rows: pd.DataFrame, states: np.ndarray) -> np.ndarray:
     """Return the distance between the basins of 9 and 0, over the mean between other neighbours."""
     weights = resample(rows.problem)
-    gaps = _neighbour_gaps(np.stack([means(weights[:, at], states[at]) for at in _basins(rows)], 1))
-    return np.asarray(gaps[:, 9] / gaps[:, :9].mean(1))
+    centroids = np.stack([means(weights[:, at], states[at]) for at in _basins(rows)], 1)
+    return _wrap_ratio(_neighbour_gaps(centroids))
 
 
 def shuffled_wrap_gap(rows: pd.DataFrame, states: np.ndarray, seed: int) -> np.ndarray:
@@ -85,8 +89,7 @@ def shuffled_wrap_gap(rows: pd.DataFrame, states: np.ndarray, seed: int) -> np.n
     rng, basins = stream(seed, "basins"), _basins(rows)
     shuffles = np.concatenate([rng.permutation(basins, axis=1) for _ in range(SHUFFLES)])
     centroids = means(shuffles, states).reshape(SHUFFLES, 10, -1)
-    gaps = means(resample(range(SHUFFLES)), _neighbour_gaps(centroids))
-    return np.asarray(gaps[:, 9] / gaps[:, :9].mean(1))
+    return _wrap_ratio(means(resample(range(SHUFFLES)), _neighbour_gaps(centroids)))
 
 
 def _error_progress(rows: pd.DataFrame, states: np.ndarray, nodes: Nodes) -> pd.Series:
