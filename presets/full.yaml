@@ -59,7 +59,7 @@ addition:
     smollm2:
       - {operands: 2, digits: 3, problems: 2000, stratified: 1000, layer_problems: 500}
     smollm2-1.7b:
-      - {operands: 3, digits: 4, problems: 2000, stratified: 500, layer_problems: 250, position: 2}
+      - {operands: 3, digits: 4, problems: 2000, stratified: 500, layer_problems: 250, position: 2, correction: {transfer_problems: 80}}
       - {operands: 2, digits: 6, problems: 500, analyses: []}
     granite:  # the paper's task
       - {operands: 3, digits: 10, problems: 1500, stratified: 0, layer_problems: 300, probe_problems: 830,
