@@ -36,7 +36,7 @@ repair:
     cap: 13000
     start: {mean: 6500, deviation: 3250}  # the paper gives no distribution; this scales the default's
     lengths: [40, 60, 80, 100, 120, 140]
-    sequences: 5334                       # per family: 16,000 per regime
+    sequences: 600
   pretrained:
     lengths: [40, 60, 80, 100, 120, 140]
     sequences: 150
