@@ -44,6 +44,7 @@ repair:
 sequence:
   terms: 150
   sequences: 38867
+  sampled_tokens: 256
   optimiser: {batch: 16, steps: 16000, validate_every: 500}
 
 language:
