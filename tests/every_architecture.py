@@ -105,6 +105,18 @@ def differences(subject, model):
         yield name, np.abs(ours.to_numpy() - theirs.to_numpy()).max()
 
 
+def rounding_in_bfloat16(folder):
+    """How far a tiny step's effect is from first order, beside its size. It should be near 0."""
+    try:
+        half = al.load_subject(
+            folder, tokenizer=tiny.tokenizer(), device="cpu", precision="bfloat16"
+        )
+    except al.InputError:
+        return 0
+    table = al.linearity_test(half, CLEAN, CORRUPTED, alphas=[0.001])
+    return (table.actual - table.predicted).abs().sum() / table.predicted.abs().sum()
+
+
 def outcome(model_type):
     torch.manual_seed(0)
     if (model := tiny_model(model_type)) is None:
@@ -113,6 +125,7 @@ def outcome(model_type):
         with tempfile.TemporaryDirectory() as folder:
             model.save_pretrained(folder)
             subject = al.load_subject(folder, tokenizer=tiny.tokenizer(), device="cpu")
+            rounding = rounding_in_bfloat16(folder)
     except al.InputError as error:
         return "refused", str(error).removeprefix(folder)
     except Exception:
@@ -123,6 +136,7 @@ def outcome(model_type):
         ]
     except Exception:
         return "TRACEBACK", traceback.format_exc()
+    wrong += [] if rounding < 0.05 else [f"linearity in bfloat16 by {rounding:.2g} of its size"]
     return ("WRONG", ", ".join(wrong)) if wrong else ("equal", "")
 
 

@@ -61,6 +61,7 @@ class Prefix(Cache):
         return key_states, value_states
 
     def _join(self, past: Tensor, new: Tensor) -> Tensor:
+        past = past.to(new.dtype)
         if len(past) == 1 or self.rows is None:
             return torch.cat([past.expand(len(new), -1, -1, -1), new], dim=2)
         # Gathering from a padded copy of the few prefixes writes the many rows once, not twice.

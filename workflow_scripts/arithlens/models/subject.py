@@ -44,6 +44,7 @@ from arithlens.models.tracing import (
     trace_until,
 )
 from arithlens.models.training.networks import PLUS, Adder, Network
+from arithlens.models.upcasting import upcasting
 
 # For a shared prefix shorter than this, a separate pass costs more than it saves.
 SHARED_PREFIX = 8
@@ -86,7 +87,7 @@ class Subject(Lens):
         head = self.module.get_output_embeddings()  # type: ignore[operator]
         soft_cap = soft_cap_of(loaded.config) if paths.soft_caps else None
         super().__init__(self.module.get_submodule(paths.norm), head, soft_cap, paths.logit_scale)
-        self.model_dtype = head.weight.dtype
+        self.model_dtype, self._upcasts = head.weight.dtype, False
 
         self._cache_name = cache_argument(self.module)
         self._traced = NNsight(self.module)
@@ -134,6 +135,13 @@ class Subject(Lens):
         view = copy.copy(self)
         view._blocks, view._last_prefix = self._blocks[:count], ([], Prefix())
         view.layers = len(view._blocks)
+        return view
+
+    def unrounded(self) -> "Subject":
+        """Return a view whose passes run in float32 or better. It shares the weights."""
+        view = copy.copy(self)
+        view.model_dtype, view._last_prefix = self.dtype, ([], Prefix())
+        view._upcasts = self._upcasts or self.model_dtype != self.dtype
         return view
 
     def tokens(self, prompt: str) -> list[str]:
@@ -382,7 +390,7 @@ class Subject(Lens):
         return Prefix(view.extended, length) if keep_cache else None
 
     def _call(self, ids: Tensor, cache: Prefix, visit: Callable[[], object], **more: Any) -> None:
-        with collecting_cycles():
+        with collecting_cycles(), upcasting() if self._upcasts else nullcontext():
             trace_until(self._traced, visit, input_ids=ids, **{self._cache_name: cache}, **more)
 
     def _require_finite(self, states: dict[tuple[str, int], Tensor]) -> None:

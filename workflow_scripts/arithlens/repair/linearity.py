@@ -35,6 +35,10 @@ def linearity_table(
     target, foil = comparison.target, comparison.foil
     steps = clean.new_tensor(alphas)
     error = comparison.corrupted[:, 1:] - clean[run]
+    if subject.model_dtype != subject.dtype:
+        # Half precision rounds a logit by more than the test's residual, which would grow by that.
+        subject = subject.unrounded()
+        clean = subject.residuals(comparison.last, comparison.cache)[:, 1:]
     gradient = subject.gradients(comparison.last, comparison.cache, target)
     if foil is not None:
         gradient -= subject.gradients(comparison.last, comparison.cache, foil)
