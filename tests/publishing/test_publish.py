@@ -258,6 +258,10 @@ def test_only_the_settings_that_a_model_meets_make_another_experiment():
     assert {"smollm2", "granite", "adder-early"} <= differing(finer, "addition_table2")
     assert differing(finer, "addition_accuracy") == {"adder-early", "adder-converged"}
     assert not differing(finer, "addition_direction")
+    first, *others = study("full").model_dump(mode="json")["addition"]["tasks"]["granite"]
+    fewer = {"addition": {"tasks": {"granite": [first | {"probe_problems": 400}, *others]}}}
+    assert differing(fewer, "addition_table1") == {"granite"}
+    assert not differing(fewer, "addition_pairs")
     assert not differing({"models": {"granite": {"billions": 3}}}, "addition_accuracy")
 
 

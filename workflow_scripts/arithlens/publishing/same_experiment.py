@@ -18,6 +18,8 @@ READERS = {
     "swaps": ("compare_shapes",),
     "pilot": (),
 }
+# The jobs that read a task's problems and no stored states, and the keys that only size those.
+WITHOUT_STATES, STORED_STATES = ("follow_carry",), ("layer_problems", "probe_problems")
 
 
 def _given(value: object) -> object:
@@ -45,6 +47,7 @@ def _of_addition(config: Config, unit: Unit, job: str) -> list[object]:
     if unit.model in ADDERS or not unit.task:
         return [_section(config, "addition"), tasks]
     unread = [section for section, jobs in READERS.items() if job not in jobs]
+    unread += STORED_STATES if job in WITHOUT_STATES else []
     return [
         _section(config, "addition", *unread),
         *(
