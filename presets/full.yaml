@@ -48,6 +48,7 @@ sequence:
   optimiser: {batch: 16, steps: 16000, validate_every: 500}
 
 language:
+  models: [gpt2, smollm2-1.7b]
   corpora: true
 
 addition:

@@ -21,7 +21,8 @@ def half_and_single(folder, kind, precision):
 @pytest.mark.parametrize(
     ("kind", "precision"), [*((kind, "bfloat16") for kind in tiny.CONFIGS), ("llama", "float16")]
 )
-def test_half_precision_does_not_round_the_linearity_test(tmp_path, kind, precision):
+def test_half_precision_does_not_round_the_linearity_test(tmp_path, monkeypatch, kind, precision):
+    monkeypatch.setattr(upcasting, "BLOCK_WEIGHTS", 700)
     half, single = half_and_single(tmp_path, kind, precision)
     ours, theirs = (subject.run(tiny.IDS).final for subject in (half.unrounded(), single))
     # Constants that a model keeps in its own precision, such as Gemma's scale, stay rounded.

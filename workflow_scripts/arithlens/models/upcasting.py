@@ -14,6 +14,8 @@ from torch.overrides import TorchFunctionMode
 from arithlens.models.matmul import linear
 
 HALF = (torch.bfloat16, torch.float16)
+# On a CPU, a block of this size stays in the cache. A whole matrix would take fresh pages each time.
+BLOCK_WEIGHTS = 2**20
 IN_PLACE = re.compile(r".*[^_]_|__(setitem|iadd|isub|imul|itruediv)__")
 
 
@@ -26,6 +28,12 @@ def _upcast(value: Any) -> Any:
     return torch.float32 if isinstance(value, torch.dtype) and value in HALF else value
 
 
+def _linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    rows = max(1, BLOCK_WEIGHTS // weight.shape[1]) if weight.is_cpu else len(weight)
+    product = torch.cat([linear(x, _upcast(block)) for block in weight.split(rows)], dim=-1)
+    return product if bias is None else product + bias
+
+
 class _Upcasting(TorchFunctionMode):
     """Gives embeddings in float32, and upcasts whatever meets a float32 state from there on."""
 
@@ -35,13 +43,15 @@ class _Upcasting(TorchFunctionMode):
         kwargs = kwargs or {}
         if function is functional.embedding:
             return function(*args, **kwargs).float()
+        if function is functional.linear and args[0].dtype == torch.float32:
+            return _linear(*args, **kwargs)
         given = (*args, *kwargs.values())
         if any(isinstance(each, Tensor) and each.dtype == torch.float32 for each in given):
             # What is written into a copy would be lost.
             written = int(bool(IN_PLACE.fullmatch(function.__name__)))
             args = *args[:written], *map(_upcast, args[written:])
             kwargs = {key: each if key == "out" else _upcast(each) for key, each in kwargs.items()}
-        return (linear if function is functional.linear else function)(*args, **kwargs)
+        return function(*args, **kwargs)
 
 
 def _pack(saved: Tensor) -> Any:
