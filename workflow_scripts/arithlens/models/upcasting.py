@@ -14,7 +14,7 @@ from torch.overrides import TorchFunctionMode
 from arithlens.models.matmul import linear
 
 HALF = (torch.bfloat16, torch.float16)
-# On a CPU, a block of this size stays in the cache. A whole matrix would take fresh pages each time.
+# On a CPU, a block of this size stays in the cache, where a whole matrix would take fresh pages.
 BLOCK_WEIGHTS = 2**20
 IN_PLACE = re.compile(r".*[^_]_|__(setitem|iadd|isub|imul|itruediv)__")
 
