@@ -14,6 +14,7 @@ from arithlens.models import parts
 from arithlens.models.interventions.patch_passes import sweep_patches
 from arithlens.models.interventions.sweeps import LAST, Contrast, Sweep
 from arithlens.models.subject import Subject
+from arithlens.repair.measuring import measurement
 from arithlens.repair.measuring.measurement import measure_prompts
 from arithlens.settings.prompt import PAPER_PROMPT
 
@@ -70,6 +71,25 @@ def test_work_that_resumes_gives_the_same_rows_with_fewer_passes(
     resumed, left = attempt(tmp_path)
     assert 0 < left < needed / 2
     pd.testing.assert_frame_equal(resumed, whole)
+
+
+def test_a_part_holds_prompts_of_one_length_and_rows_keep_their_order(digit_writer, monkeypatch):
+    clean = ["1,2,", "3,4,5,", "6,7,", "8,9,1,", "2,3,", "4,5,6,", "7,8,", "9,1,2,"]
+    prompts = pd.DataFrame({"clean": clean, "corrupted": "0,1,", "target": ["x", "yz"] * 4})
+    alone = [measure_prompts(digit_writer, prompts[i : i + 1], [1.0]) for i in range(8)]
+    lengths, measure = [], measurement.measure_pairs
+
+    def watched(subject, pairs, **more):
+        lengths.append({len(tokens[0].clean) for tokens in pairs})
+        return measure(subject, pairs, **more)
+
+    monkeypatch.setattr(measurement, "measure_pairs", watched)
+    monkeypatch.setattr(measurement, "part_size", lambda *_: 2)
+    monkeypatch.setattr(measurement, "CHUNK", 4)
+    for name, table in measure_prompts(digit_writer, prompts, [1.0]).items():
+        each = [tables[name].assign(example=i) for i, tables in enumerate(alone)]
+        pd.testing.assert_frame_equal(table, pd.concat(each, ignore_index=True), atol=1e-4)
+    assert lengths == [{5}, {7}] * 2
 
 
 def test_a_part_is_not_reused_for_other_items_a_later_turn_or_once_damaged(tmp_path, monkeypatch):

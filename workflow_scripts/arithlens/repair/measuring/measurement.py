@@ -5,7 +5,7 @@ item at every rate is one unit of resampling. With a column `foil`, the model ch
 token and the target.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -111,6 +111,25 @@ def measure_pairs(
     return tables
 
 
+def _in_parts(
+    subject: Subject,
+    pairs: Sequence[Sequence[Pair]],
+    first: int,
+    size: int,
+    measure: Callable[[Sequence[Sequence[Pair]]], dict[str, pd.DataFrame]],
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield the named tables of each part of `size` prompts, whose `example` indexes `pairs`.
+
+    A batch holds prompts of one length, so a part of mixed lengths would run them one by one.
+    """
+    order = np.argsort([len(tokens[0].clean) for tokens in pairs], kind="stable")
+    for start in range(0, len(order), size):
+        chosen = order[start : start + size]
+        work = partial(measure, [pairs[index] for index in chosen])
+        for name, table in subject.parts.tables((first + start, size), work).items():
+            yield name, table.assign(example=chosen[table.example])
+
+
 def _answers(text: Text, tokens: pd.DataFrame) -> pd.DataFrame:
     """Decode each answer up to its first wrong token, past which teacher forcing hides it."""
     wrong = ~tokens.correct
@@ -169,10 +188,11 @@ def measure_prompts(
     # A patched pass starts at its layer, and so runs half of the layers on average.
     patches = subject.layers * len(alphas) // 2
     longest = max(map(len, subject.text.encode(prompts.clean[:100].tolist())), default=1)
-    size = min(CHUNK, part_size(subject.weight_count, longest + patches))
+    size = part_size(subject.weight_count, longest + patches)
     with tqdm(total=len(prompts), desc="measuring", unit="prompt") as bar:
-        for first in range(0, len(prompts), size):
-            pairs = teacher_forced(subject.text, prompts[first : first + size], special, joined)
+        measure = partial(measure_pairs, subject, alphas=alphas, reader=reader, bar=bar)
+        for first in range(0, len(prompts), CHUNK):
+            pairs = teacher_forced(subject.text, prompts[first : first + CHUNK], special, joined)
             if not all(pairs):
                 row = prompts.iloc[first + pairs.index([])]
                 raise InputError(
@@ -183,11 +203,13 @@ def measure_prompts(
                 if last.target is not None:
                     written[example] = (*last.corrupted, last.target)
             read = np.array([len(tokens) - terminated for tokens in pairs])
-            work = partial(measure_pairs, subject, pairs, alphas, reader, bar)
-            for name, table in subject.parts.tables((first, size), work).items():
+            for name, table in _in_parts(subject, pairs, first, size, measure):
                 kept = table if name == "outcomes" else table[table.token < read[table.example]]
                 parts.setdefault(name, []).append(kept.assign(example=kept.example + first))
-    tables = {name: pd.concat(chunks, ignore_index=True) for name, chunks in parts.items()}
+    tables = {
+        name: pd.concat(chunks).sort_values("example", kind="stable", ignore_index=True)
+        for name, chunks in parts.items()
+    }
     tokens = tables["outcomes"]
     whole = tokens.groupby("example").agg(
         correct=("correct", "all"), tokens=("correct", "size"), margin=("margin", "min")
