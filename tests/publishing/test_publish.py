@@ -261,7 +261,7 @@ def test_only_the_settings_that_a_model_meets_make_another_experiment():
     first, *others = study("full").model_dump(mode="json")["addition"]["tasks"]["granite"]
     fewer = {"addition": {"tasks": {"granite": [first | {"probe_problems": 400}, *others]}}}
     assert differing(fewer, "addition_table1") == {"granite"}
-    assert not differing(fewer, "addition_pairs")
+    assert not differing(fewer, "addition_lens")
     assert not differing({"models": {"granite": {"billions": 3}}}, "addition_accuracy")
 
 

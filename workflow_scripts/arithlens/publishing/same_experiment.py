@@ -18,8 +18,8 @@ READERS = {
     "swaps": ("compare_shapes",),
     "pilot": (),
 }
-# The jobs that read a task's problems and no stored states, and the keys that only size those.
-WITHOUT_STATES, STORED_STATES = ("follow_carry",), ("layer_problems", "probe_problems")
+# The same for a task's own keys.
+TASK_READERS = {"probe_problems": ("probe_final",)}
 
 
 def _given(value: object) -> object:
@@ -46,8 +46,7 @@ def _of_addition(config: Config, unit: Unit, job: str) -> list[object]:
     tasks = listed.get(unit.model, listed["default"])
     if unit.model in ADDERS or not unit.task:
         return [_section(config, "addition"), tasks]
-    unread = [section for section, jobs in READERS.items() if job not in jobs]
-    unread += STORED_STATES if job in WITHOUT_STATES else []
+    unread = [key for key, jobs in (READERS | TASK_READERS).items() if job not in jobs]
     return [
         _section(config, "addition", *unread),
         *(
