@@ -18,6 +18,7 @@ from arithlens.errors import InputError
 from arithlens.models.saving import save_model
 from arithlens.settings.carry import Tuner
 from arithlens.settings.prompt import PAPER_PROMPT
+from workspaces import HOME
 
 
 def test_a_tuned_head_is_all_that_changes_and_the_saved_model_scores_the_same(tmp_path):
@@ -48,6 +49,17 @@ def test_a_tuned_head_is_all_that_changes_and_the_saved_model_scores_the_same(tm
     ids = hf.AutoTokenizer.from_pretrained(mended)("Plain words.", return_tensors="pt").input_ids
     plain = new(input_ids=ids, labels=ids).loss.item()
     assert text_losses(loaded, ids.tolist()) == pytest.approx([plain], rel=1e-4)
+
+
+@pytest.mark.parametrize("precision", ["bfloat16", "float16", "float64"])
+def test_an_adder_that_runs_in_any_precision_is_saved_with_its_weights(tmp_path, precision):
+    original = HOME / "tests/stored/format-1/models/adder"
+    subject = al.load_subject(original, precision=precision)
+    save_model(subject, original, tmp_path)
+    loaded = al.load_subject(tmp_path, precision=precision)
+    torch.testing.assert_close(
+        loaded.module.state_dict(), subject.module.state_dict(), atol=0, rtol=0
+    )
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,8 @@ class Blueprint:
 
 
 def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
-    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+    """Return the weights in float32, whatever precision the network runs in."""
+    return {name: tensor.float().cpu().numpy() for name, tensor in network.state_dict().items()}
 
 
 def load_weights(network: nn.Module, path: Path) -> None:
