@@ -14,6 +14,7 @@ import torch
 from transformers import AutoModelForCausalLM
 
 import tiny
+from arithlens.doctor.gpu_check import compare_with_cpu
 from arithlens.errors import InputError
 from arithlens.io.storage import load_table
 from arithlens.jobs.manifests import all_manifests
@@ -69,6 +70,17 @@ def test_the_check_of_a_gpu_passes_on_the_stand_in(tmp_path):
     tuned.save_pretrained(tmp_path / "adapter")
     found = on_stand_in_gpu("models", *models, tmp_path / "adapter")
     assert [[row["agrees"] for row in rows] for rows in found.values()] == [[True] * 10] * 3
+
+
+@pytest.mark.parametrize(
+    ("words", "quantities"),
+    [(tiny.grouping_tokenizer, 10), (lambda: tiny.tokenizer([("1", "2"), ("Ġ", "4")]), 8)],
+)
+def test_the_check_of_a_gpu_takes_a_model_that_merges_digits(tmp_path, words, quantities):
+    folder = tiny.save_model(tmp_path, "llama", words())
+    assert (
+        compare_with_cpu(str(folder), "cpu", study("smoke")).agrees.tolist() == [True] * quantities
+    )
 
 
 def test_every_kind_of_model_job_runs_on_the_stand_in_and_gives_the_cpus_numbers(

@@ -6,6 +6,7 @@ import torch
 
 from arithlens.addition.extraction import trace_addition
 from arithlens.addition.task.adder_training import AdderCurriculum, adder_blueprint
+from arithlens.addition.task.prompting import SumFormat
 from arithlens.arithmetic.problems import natural_problems
 from arithlens.models.devices import forbid_tf32, pick_device
 from arithlens.models.interventions.patching import patch
@@ -15,6 +16,7 @@ from arithlens.repair.data.sequence_prompts import render
 from arithlens.repair.linearity import linearity_test
 from arithlens.repair.readouts import repair_readouts
 from arithlens.repair.sequence_training import Corpus, Pretraining
+from arithlens.settings.prompt import PAPER_PROMPT
 from arithlens.settings.study import Study
 
 # The largest difference allowed, as a share of the quantity's largest magnitude.
@@ -53,16 +55,17 @@ def _measure(model: str, revision: str | None, device: str) -> dict[str, np.ndar
     ]
     readouts = repair_readouts(subject, clean, corrupted)
     linearity = linearity_test(subject, clean, corrupted)
-    problems = natural_problems(2, 3, 16, 0).tolist()
-    # Fixed rows, so that a near tie between two digits cannot change the arrays' shapes.
-    trace = trace_addition(subject, problems, row_counts=[3] * len(problems))
-    heads = patch(subject, ["12 + 35 = "], ["42 + 35 = "], [("4", "7")], component="head")
-    return {
+    heads = patch(subject, ["12+35="], ["42+35="], [("4", "7")], component="head")
+    found = {
         "logit_diff": heads.logit_diff.to_numpy(),
         **{name: readouts[name].to_numpy() for name in ("ld_a", "ld_b")},
         **{name: linearity[name].to_numpy() for name in ("predicted", "actual")},
-        **{name: trace.states[name] for name in ("final", "digit_logits")},
     }
+    if SumFormat.of(subject, PAPER_PROMPT).groups is not None:
+        # All rows, so that a near tie between two digits cannot change the arrays' shapes.
+        trace = trace_addition(subject, natural_problems(2, 3, 16, 0).tolist(), all_rows=True)
+        found |= {name: trace.states[name] for name in ("final", "digit_logits")}
+    return found
 
 
 def compare_with_cpu(
@@ -70,7 +73,8 @@ def compare_with_cpu(
 ) -> pd.DataFrame:
     """Compare patching, readouts, linearity, extraction and training with the CPU's, in float32.
 
-    The model needs single-digit tokens.
+    Extraction is left out if the tokenizer can cut a number in several ways, since its rows are
+    then the tokens that the model writes.
     """
     forbid_tf32()
     theirs, ours = (
