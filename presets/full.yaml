@@ -64,8 +64,8 @@ addition:
       - {operands: 3, digits: 4, problems: 2000, stratified: 500, layer_problems: 250, position: 2, correction: {transfer_problems: 80}}
       - {operands: 2, digits: 6, problems: 500, analyses: []}
     granite:  # the paper's task
-      - {operands: 3, digits: 10, problems: 1500, stratified: 0, layer_problems: 300, probe_problems: 1500,
-         correction: {problems: 120, reprompted: 20, transfer_problems: 0}, pairs: {problems: 40, patched: 8}, swaps: {pairs: 40}}
+      - {operands: 3, digits: 10, problems: 1500, stratified: 0, layer_problems: 300, probe_problems: 830,
+         correction: {problems: 120, reprompted: 20, transfer_problems: 0, fits: 3}, pairs: {problems: 40, patched: 8}, swaps: {pairs: 40}}
       - {operands: 4, digits: 10, problems: 250, analyses: []}
       - {operands: 3, digits: 5, problems: 400, analyses: []}
       - {operands: 4, digits: 5, problems: 400, analyses: []}
