@@ -1,7 +1,6 @@
 """Checks on a short input that every model must pass before it is studied."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -19,7 +18,8 @@ if TYPE_CHECKING:
 
 # The second and third differ in one token, the second.
 IDS = [[4, 2, 1, 3], [1, 2, 3, 4], [1, 4, 3, 4]]
-# In an architecture whose code has been read, the shortened passes are checked on so many layers.
+# In an architecture whose code has been read, the shortened passes are checked on so many layers,
+# and the checks of every layer take only the first row.
 CHECKED_LAYERS = 4
 Pairs = Iterator[tuple[Tensor, Tensor]]
 
@@ -43,7 +43,7 @@ def _norm(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
     def unscaled(states: Tensor) -> Tensor:
         return (subject.norm(states) - subject.origin[0]) * subject.norm_scale(states)
 
-    a, b = whole.final[0], whole.final[1]
+    a, b = whole.final, whole.final.flip(1)
     yield unscaled(a + 2 * b), unscaled(a) + 2 * unscaled(b)
 
 
@@ -120,20 +120,22 @@ def check_subject(subject: "Subject") -> None:
             f"taken to be {{{paths}}}. If one is wrong, give its path under the model's `modules`."
         )
 
-    ids = subject.tensor(IDS)
-    read = [(p, i) for p in ("input", "head", *subject.components) for i in range(subject.layers)]
-    with refused_as(failure("its states could not be read in a pass with a key/value cache")):
-        whole = subject.run(ids, read=read, keep_cache=True)
-    # Each pass reads every weight, so in a large model these checks would outlast the loading.
-    first = subject.first_layers(CHECKED_LAYERS) if subject.paths.is_known else subject
-    early = {key: state for key, state in whole.states.items() if key[1] < first.layers}
-    shortened = replace(whole, states=early, final=early["resid", first.layers - 1])
+    def traced(view: "Subject", rows: list[list[int]]) -> tuple["Subject", Tensor, "Pass"]:
+        ids = view.tensor(rows)
+        read = [(p, i) for p in ("input", "head", *view.components) for i in range(view.layers)]
+        with refused_as(failure("its states could not be read in a pass with a key/value cache")):
+            return view, ids, view.run(ids, read=read, keep_cache=True)
+
+    if subject.paths.is_known:
+        # Each pass reads every weight, so in a large model whole ones would outlast the loading.
+        deep, wide = traced(subject, IDS[:1]), traced(subject.first_layers(CHECKED_LAYERS), IDS)
+    else:
+        deep = wide = traced(subject, IDS)
     for fault, check in CHECKS.items():
-        checked, run = (subject, whole) if check in (_lens, _norm, _sums) else (first, shortened)
         # A sum has the rounding of one layer only, so it gets a tighter tolerance.
         tolerance = min(agreement_needed(subject.model_dtype), 0.02 if check is _sums else 1)
         with refused_as(failure(fault)):
-            for ours, theirs in check(checked, ids, run):
+            for ours, theirs in check(*(deep if check in (_lens, _norm, _sums) else wide)):
                 is_near = (ours - theirs).norm() <= tolerance * theirs.to(subject.dtype).norm()
                 if ours.shape != theirs.shape or not is_near:
                     raise InputError(failure(fault))
