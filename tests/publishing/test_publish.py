@@ -148,10 +148,7 @@ def test_every_figure_gets_the_rows_that_it_had_in_the_run():
         {panel.file: sorted(panel.parts) for panel in plan.panels}
         for plan in (published, Plan(study("full"), CATALOGUE))
     )
-    assert ours and all({*ours[file]} <= {*theirs[file]} for file in ours)
-    # Only jobs of Granite are still to be run.
-    lacking = {part for file in theirs for part in theirs[file] if part not in ours.get(file, [])}
-    assert [part for part in lacking if "/granite/" not in part] == []
+    assert ours == theirs
     assert set(ours) == {path.name for path in HOME.glob("results/reference/figures/*")}
 
 
