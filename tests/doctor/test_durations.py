@@ -87,7 +87,7 @@ def test_the_estimates_are_within_a_factor_of_two_of_the_references_long_jobs():
     """They were made from these, so this says nothing of other runs."""
     long = pd.concat(map(estimates, RUNS), ignore_index=True)
     # A masked adder is among the long jobs only if it happened to learn slowly.
-    long = long[~long.job.str.startswith(("measure_language", "train_masked"))]
+    long = long[~long.job.str.startswith("train_masked")]
     assert len(long) > 20
     # When a tuned copy stops is a matter of chance, so only their mean can be foreseen.
     kinds = long.job.str.replace(r"^(finetune_[a-z]+).*", r"\1", regex=True)
@@ -109,6 +109,16 @@ def test_a_run_that_is_left_out_is_estimated_within_a_factor_of_two(monkeypatch,
     others = [Measured(**row) for row in table.to_dict("records")]
     monkeypatch.setattr(durations, "measured_jobs", lambda: others)
     assert 0.5 < estimates(run).estimate[long.index].sum() / long.seconds.sum() < 2
+
+
+def test_one_job_on_a_slow_core_does_not_set_the_estimate(monkeypatch):
+    name, config = "extract_states/granite/3x10", study("full")
+    usual, jobs = seconds(name, config), durations.measured_jobs()
+    *others, own = [m for m in jobs if (m.rule, m.model) == ("extract_states", "granite")]
+    slow = own.model_copy(update={"seconds": 3 * own.seconds})
+    rest = [m for m in jobs if m not in (*others, own)]
+    monkeypatch.setattr(durations, "measured_jobs", lambda: [*rest, slow, own, own])
+    assert seconds(name, config) == pytest.approx(usual, rel=0.01)
 
 
 def test_a_long_job_grows_with_its_sample_and_its_model_and_shrinks_on_a_gpu():

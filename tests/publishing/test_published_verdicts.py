@@ -60,7 +60,8 @@ def test_a_claim_that_needs_no_right_answer_has_a_value_where_the_model_cannot_d
     scaling = pd.read_csv(FOLDER / "tables/language_scaling.csv")
     papers = scaling.query("family in ['agreement', 'cloze']")
     assert papers.clean_accuracy.max() < 0.2
-    assert claims.value["R33", "gpt2"] == pytest.approx(papers.pearson.mean(), abs=1e-5)
+    for model, pearson in papers.groupby("model").pearson.mean().items():
+        assert claims.value["R33", model] == pytest.approx(pearson, abs=1e-5)
     assert "cannot do the task" in claims.note["R25", "pythia-14m"]
 
 

@@ -24,7 +24,7 @@ SIMILAR = {
     "train_masked_adder": "train_adder",
 }
 UNKNOWN_SECONDS = 3
-# As the reference's extractions show, for each token and parameter.
+# As SmolLM2-1.7B's extraction showed, for each token and parameter.
 BFLOAT16_GAIN = 1.25
 # Assumed, not measured. The first allows for the small batches of this study.
 GPU_FLOPS, DOWNLOAD_RATE, THREAD_EXPONENT = 5e12, 30e6, 0.7
@@ -70,6 +70,17 @@ def _flops(core: Speed, on_gpu: bool, precision: str) -> float:
     return GPU_FLOPS if on_gpu else core.matmul * (BFLOAT16_GAIN if precision == "bfloat16" else 1)
 
 
+def _typical(nearest: Measured, same_rule: list[Measured]) -> Measured:
+    """Return the job of median speed among its model's of about its size, since cores vary."""
+    alike = [
+        other
+        for other in same_rule
+        if other.model == nearest.model and nearest.work / 2 < other.work < nearest.work * 2
+    ]
+    alike.sort(key=lambda other: other.seconds / other.work)
+    return alike[(len(alike) - 1) // 2] if alike else nearest
+
+
 def estimate_seconds(job: Pending, costs: Costs, speed: Speed) -> float:
     """Return a job's time. Work in torch scales with `speed.matmul`, the rest with Python's."""
     slowness, size, work = Speed().python / speed.python, costs.size(job), costs.work(job)
@@ -83,7 +94,7 @@ def estimate_seconds(job: Pending, costs: Costs, speed: Speed) -> float:
         pairs = (other.parameters, size.multiplied if size else 0), (other.work, work)
         return [abs(log1p(theirs) - log1p(ours)) for theirs, ours in pairs]
 
-    nearest = min(same_rule, key=distances)
+    nearest = _typical(min(same_rule, key=distances), same_rule)
     start = min(start, nearest.seconds)
     rest = (nearest.seconds - start) * (work / nearest.work if nearest.work else 1)
     if job.rule == "fetch_model" and size:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from arithlens.doctor.costs import Costs, model_of, network_sizes
 from arithlens.doctor.durations import MEASURED_JOBS, Measured, measured_jobs
+from arithlens.doctor.samples import ITEM_TOKENS
 from arithlens.doctor.sizes import Size, digits_per_token, of_fetched
 from arithlens.errors import InputError
 from arithlens.io.storage import save_table
@@ -30,7 +31,7 @@ def job_named(name: str, study: Study) -> Pending:
         "model_group": ["trained", "pretrained"],
         "shape": [task.shape for tasks in study.addition.tasks.values() for task in tasks],
         "series": list(study.checkpoints),
-        "task": list(study.prompts),
+        "task": [*study.prompts, *ITEM_TOKENS],
     }
     wildcards = {key: p for key in known for p in parts if ModelId.parse(p).name in known[key]}
     return Pending(0, rule.partition("-")[0], Path(name), wildcards)

@@ -38,6 +38,8 @@ COPIES = 5
 KEPT_FOR_GRADIENTS = 38
 # The tokens of the instruction that follow a chat's shared prefix, and those of a prompt of text.
 INSTRUCTION_TOKENS, TEXT_TOKENS = 28, 30
+# Roughly those of an item in each language task: a few words, a question, or one with its context.
+ITEM_TOKENS = {"agreement": 8, "agreement-choice": 8, "cloze": 20, "cloze-context": 55}
 
 
 @cache
@@ -110,7 +112,9 @@ def sample_tokens(study: Study, job: Pending, task: Task | None, size: Size) -> 
             return len(learned.layers) * (
                 _text_prompts(study, job) * TEXT_TOKENS + 128 * learned.steps
             )
-        case "measure_language" | "measure_prompts" | "patch_prompts" | "attribute_prompts":
+        case "measure_language":
+            return study.language.examples * ITEM_TOKENS[job.wildcards["task"]]
+        case "measure_prompts" | "patch_prompts" | "attribute_prompts":
             return _text_prompts(study, job) * TEXT_TOKENS
         case "score_checkpoint":
             sums = study.checkpoints[job.wildcards["series"]].sums
