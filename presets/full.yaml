@@ -90,7 +90,8 @@ carry:
       other_prompts:
         question: {instruction: "What is {expression}?", reply: "The answer is "}
         plain: {chat: false, reply: "12 + 35 = 47\n640 + 283 = 923\n{expression} = "}
-  smollm2-1.7b: {contexts: 56, problems: 300, direction: {scanned: 24, steps: 60, untrained_problems: 40}}
+  smollm2-1.7b: &large {contexts: 56, problems: 300, direction: {scanned: 24, steps: 60, untrained_problems: 40}}
+  granite: {<<: *large, operands: 3, digits: 10}
   adder-early: &adder {operands: 3, digits: 10, contexts: 800, problems: 1500, direction: {scanned: 200}}
   adder-converged: *adder
   gpt-3.5: &recorded {log_probabilities: logprobs_json}
