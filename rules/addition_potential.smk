@@ -74,7 +74,7 @@ use rule model_job as learn_carry with:
     pathvars:
         job="learn_carry/{model}/{shape}",
     resources:
-        **model_needs(minutes=240, copies=2),
+        **model_needs(minutes=240),
     params:
         job=POTENTIAL.job(
             "learn_carry",

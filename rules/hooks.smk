@@ -58,7 +58,7 @@ def diagnosis(jobs):
     return diagnose(STUDY, jobs, Setting(slots(), sources, "CONDA" in methods, is_doctor()))
 
 
-def record_runs():
+def record_runs(speed=None):
     """Write the provenance of each audit that is asked for, and the study's only if it is."""
     asked = [job.output[0] if job.output else OUT for job in workflow.dag.targetjobs]
     due = set(workflow.dag.needrun_jobs())
@@ -67,7 +67,7 @@ def record_runs():
     with refusing():
         for root in {root_of(str(path), OUT) for path in asked} - {None}:
             models = plan_of(root).fetched() if root in AUDITS else STUDY.with_weights
-            record_run(STUDY, HOME, Path(root), models, finished, REVIEW.has_new_input)
+            record_run(STUDY, HOME, Path(root), models, finished, REVIEW.has_new_input, speed)
 
 
 def damage():
@@ -130,7 +130,7 @@ onstart:
         logger.info(f"{found}\n")
         say_what_is_replaced()
         move_aside(workflow.dag.needrun_jobs())
-    record_runs()
+    record_runs(found.speed)
     stop_polling()
     STARTED.progress = Progress(jobs, found.seconds, slots(), logger.info)
     LogHandler(workflow.output_settings, LogHandlerSettings(STARTED.progress)).attach(logger)

@@ -49,6 +49,8 @@ class Diagnosis:
     problems: list[tuple[Weight, str]] = field(default_factory=list)
     # The estimate for each job, by its number.
     seconds: dict[int, float] = field(default_factory=dict)
+    # The fields of a `Speed`, if this machine was timed.
+    speed: dict[str, float] = field(default_factory=dict)
 
     def add(self, weight: Weight, text: str) -> None:
         self.problems.append((weight, text))
@@ -119,7 +121,8 @@ def diagnose(study: Study, jobs: Sequence[Pending], setting: Setting) -> Diagnos
     found.seconds = {job.number: estimate_seconds(job, costs, Speed()) for job in jobs}
     # A cluster's nodes are not this machine.
     if setting.slots.cores and sum(found.seconds.values()) > WORTH_TIMING:
-        speed = Speed(**ask(about_speed, seconds=5))
+        found.speed = ask(about_speed, seconds=5)
+        speed = Speed(**found.speed)
         found.seconds = {job.number: estimate_seconds(job, costs, speed) for job in jobs}
     slots = Slots(setting.slots.cores, setting.slots.gpus * on_gpu)
     where = f"on {_counted(slots.cores, 'core')}" if slots.cores else "with no queue"

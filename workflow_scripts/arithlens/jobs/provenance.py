@@ -3,7 +3,7 @@
 import json
 import platform
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -54,11 +54,13 @@ def record_run(
     models: Iterable[str],
     finished: Iterable[str],
     has_new_input: bool = False,
+    speed: Mapping[str, float] | None = None,
 ) -> None:
     """Write `provenance.json`. The packages are the host's; each job's log lists its own.
 
     `finished` are the jobs' tables that this run found or made up to date. Those of earlier runs
-    still count if the commit, the config and the user's files are the same.
+    still count if the commit, the config and the user's files are the same. A run that did not
+    time the `speed` of its cores keeps that of the last one that did.
     """
     sources = {name: read_json(Path(study.results, "models", name, POINTER)) for name in models}
     record: dict[str, Any] = {
@@ -77,6 +79,7 @@ def record_run(
     earlier = read_record(path)
     if path.exists() and not {"commit", "config"} <= earlier.keys():
         keep(path, root)
+    record["speed"] = speed or earlier.get("speed", {})
     if not has_new_input and all(earlier.get(key) == record[key] for key in ("commit", "config")):
         finished = [*finished, *earlier.get("finished", [])]
     record["finished"] = sorted(file for file in set(finished) if Path(file).exists())
