@@ -1,6 +1,6 @@
 """Checks on a short input that every model must pass before it is studied."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,13 @@ IDS = [[4, 2, 1, 3], [1, 2, 3, 4], [1, 4, 3, 4]]
 # and the checks of every layer take only the first row.
 CHECKED_LAYERS = 4
 Pairs = Iterator[tuple[Tensor, Tensor]]
+Traced = tuple["Subject", Tensor, "Pass"]
+
+
+def _traced(subject: "Subject", rows: list[list[int]], parts: Iterable[str]) -> Traced:
+    ids = subject.tensor(rows)
+    read = [(part, layer) for part in ("input", *parts) for layer in range(subject.layers)]
+    return subject, ids, subject.run(ids, read=read, keep_cache=True)
 
 
 def _lens(subject: "Subject", ids: Tensor, whole: "Pass") -> Pairs:
@@ -120,17 +127,14 @@ def check_subject(subject: "Subject") -> None:
             f"taken to be {{{paths}}}. If one is wrong, give its path under the model's `modules`."
         )
 
-    def traced(view: "Subject", rows: list[list[int]]) -> tuple["Subject", Tensor, "Pass"]:
-        ids = view.tensor(rows)
-        read = [(p, i) for p in ("input", "head", *view.components) for i in range(view.layers)]
-        with refused_as(failure("its states could not be read in a pass with a key/value cache")):
-            return view, ids, view.run(ids, read=read, keep_cache=True)
-
-    if subject.paths.is_known:
-        # Each pass reads every weight, so in a large model whole ones would outlast the loading.
-        deep, wide = traced(subject, IDS[:1]), traced(subject.first_layers(CHECKED_LAYERS), IDS)
-    else:
-        deep = wide = traced(subject, IDS)
+    parts = ("head", *subject.components)
+    with refused_as(failure("its states could not be read in a pass with a key/value cache")):
+        if subject.paths.is_known:
+            # Each pass reads every weight, so a large model's whole ones would outlast its loading.
+            deep = _traced(subject, IDS[:1], parts)
+            wide = _traced(subject.first_layers(CHECKED_LAYERS), IDS, parts)
+        else:
+            deep = wide = _traced(subject, IDS, parts)
     for fault, check in CHECKS.items():
         # A sum has the rounding of one layer only, so it gets a tighter tolerance.
         tolerance = min(agreement_needed(subject.model_dtype), 0.02 if check is _sums else 1)
@@ -143,12 +147,11 @@ def check_subject(subject: "Subject") -> None:
 
 def check_neurons(subject: "Subject") -> int:
     """Return the neurons in a layer, once patching all of them is seen to patch the MLP."""
-    ids, parts = subject.tensor(IDS), ("input", "neuron", "mlp")
+    parts = ("neuron", "mlp")
     failure = f"The neurons of {subject.name} could not be found: they do not make up its MLP."
     with refused_as(failure):
-        read = [(part, layer) for part in parts for layer in range(subject.layers)]
-        whole = subject.run(ids, read=read, keep_cache=True)
-        ours, theirs = (_patched(subject, ids, whole, part, 2) for part in parts[1:])
+        _, ids, whole = _traced(subject, IDS, parts)
+        ours, theirs = (_patched(subject, ids, whole, part, 2) for part in parts)
     if not (ours - theirs).norm() <= agreement_needed(subject.model_dtype) * theirs.norm():
         raise InputError(failure)
     return whole.states["neuron", 0].shape[-1]
