@@ -1,15 +1,9 @@
 from arithlens.repair.analyses.language.corpus_files import local_copies
+from arithlens.repair.analyses.language.tasks import TASKS as LANGUAGE_TASKS
 from arithlens.settings.repair import LanguageTasks
 
 LANGUAGE = analysis("arithlens.repair.analyses.language")
 LANGUAGE_FILES = ("language/{model}/{task}", "outcomes", "linearity", "fates")
-# Each task, and the file of items that it is made from.
-ITEMS = {
-    "agreement": "agreement",
-    "cloze": "cloze",
-    "agreement-choice": "agreement",
-    "cloze-context": "cloze-context",
-}
 ITEMS_FOLDER = f"{OUT}/datasets/{'corpora' if STUDY.language.corpora else 'examples'}"
 
 
@@ -42,7 +36,7 @@ use rule analysis_job as read_example with:
 use rule model_job as measure_language with:
     input:
         checkpoint=model_folder,
-        rows=lambda w: f"{ITEMS_FOLDER}/{ITEMS[w.task]}.parquet",
+        rows=lambda w: f"{ITEMS_FOLDER}/{LANGUAGE_TASKS[w.task].items}.parquet",
     output:
         **measured(*LANGUAGE_FILES),
     pathvars:
@@ -62,7 +56,7 @@ use rule model_job as measure_language with:
 
 use rule analysis_job as summarise_language with:
     input:
-        **measured(*LANGUAGE_FILES, task=ITEMS),
+        **measured(*LANGUAGE_FILES, task=LANGUAGE_TASKS),
     output:
         **LANGUAGE.tables("summarise_language"),
     pathvars:

@@ -167,6 +167,7 @@ def test_a_long_run_on_this_machine_is_scaled_by_its_timing_and_no_other_is(mach
     halved = {name: rate / 2 for name, rate in vars(Speed()).items()}
     assert machine(speed=halved).seconds[0] == pytest.approx(2 * machine().seconds[0])
     assert machine(speed=halved, cores=None).seconds == machine(cores=None).seconds
+    assert (machine(speed=halved).speed, machine(speed=halved, cores=None).speed) == (halved, {})
     tiny_model = Size(1, 8, 100, 100)
     assert machine(speed=halved, size=tiny_model).seconds == machine(size=tiny_model).seconds
 

@@ -12,7 +12,13 @@ from arithlens.doctor import durations, reference_jobs
 from arithlens.doctor.costs import Costs, configured_sizes, model_of, network_sizes
 from arithlens.doctor.durations import AVX512, MEASURED_JOBS, Measured, Speed, estimate_seconds
 from arithlens.doctor.inquiries import about_speed, ask
-from arithlens.doctor.reference_jobs import from_reference, job_named, shipped_sizes
+from arithlens.doctor.reference_jobs import (
+    from_reference,
+    job_named,
+    one_core_seconds,
+    shipped_sizes,
+    speed_of,
+)
 from arithlens.doctor.sizes import Size, digits_per_token, look_at, of_billions
 from arithlens.io.files import read_json
 from arithlens.models.loading.sources import Source, locate
@@ -43,12 +49,12 @@ def estimates(run):
         runs_model = name in place["jobs"]
         has_torch = runs_model or name.startswith(("probe_final", "probe_layers"))
         job = replace(job_named(name, config), has_torch=has_torch, runs_model=runs_model)
-        return estimate_seconds(job, costs, AVX512 if "AVX512" in place["device"] else Speed())
+        return estimate_seconds(job, costs, speed_of(RUNS[run]))
 
     # Some jobs shared their core with another.
     jobs = JOBS[(JOBS.run == run) & (JOBS.seconds > 90) & (JOBS.cpu_seconds > 0.6 * JOBS.seconds)]
     jobs = jobs[~jobs.job.isin(on_gpu)]
-    return jobs.assign(estimate=list(map(estimate, jobs.job)))
+    return jobs.assign(seconds=one_core_seconds(jobs), estimate=list(map(estimate, jobs.job)))
 
 
 def seconds(name, config, sizes=None, speed=None, on_gpu=False, runs_model=True):
@@ -111,14 +117,23 @@ def test_a_run_that_is_left_out_is_estimated_within_a_factor_of_two(monkeypatch,
     assert 0.5 < estimates(run).estimate[long.index].sum() / long.seconds.sum() < 2
 
 
-def test_one_job_on_a_slow_core_does_not_set_the_estimate(monkeypatch):
-    name, config = "extract_states/granite/3x10", study("full")
-    usual, jobs = seconds(name, config), durations.measured_jobs()
-    *others, own = [m for m in jobs if (m.rule, m.model) == ("extract_states", "granite")]
-    slow = own.model_copy(update={"seconds": 3 * own.seconds})
-    rest = [m for m in jobs if m not in (*others, own)]
-    monkeypatch.setattr(durations, "measured_jobs", lambda: [*rest, slow, own, own])
-    assert seconds(name, config) == pytest.approx(usual, rel=0.01)
+@pytest.mark.parametrize(
+    ("name", "runs_model"),
+    [("extract_states/granite/3x10", True), ("map_geometry/granite/3x10", False)],
+)
+def test_a_run_on_slower_cores_gives_the_same_estimate(monkeypatch, name, runs_model):
+    [run] = JOBS.run[JOBS.job == name]
+    jobs, estimates = JOBS[JOBS.run == run], []
+    config, sizes = validate(RUNS[run]["config"]), shipped_sizes()
+    for slowness in (1, 3):
+        speed = {kind: rate / slowness for kind, rate in vars(Speed()).items()}
+        times = slowness * jobs.seconds
+        slower = jobs.assign(seconds=times, cpu_seconds=times)
+        table = from_reference(slower, {run: RUNS[run] | {"speed": speed}}, sizes)
+        measured = [Measured(**row) for row in table.to_dict("records")]
+        monkeypatch.setattr(durations, "measured_jobs", measured.copy)
+        estimates.append(seconds(name, config, sizes, runs_model=runs_model))
+    assert estimates == pytest.approx(2 * [JOBS.seconds[JOBS.job == name].item()], rel=0.01)
 
 
 def test_a_long_job_grows_with_its_sample_and_its_model_and_shrinks_on_a_gpu():

@@ -34,8 +34,8 @@ GPU_FLOPS, DOWNLOAD_RATE, THREAD_EXPONENT = 5e12, 30e6, 0.7
 class Speed:
     """A core's steps of Python and float32 operations a second, as `about_speed` times them.
 
-    The defaults stand for the reference's slower cores. They were timed on its faster kind, with
-    the products held to AVX2.
+    The defaults stand for the reference's usual cores with AVX2. They were timed on its faster
+    kind, with the products held to AVX2.
     """
 
     python: float = 11e6
@@ -46,7 +46,7 @@ AVX512 = Speed(matmul=190e9)
 
 
 class Measured(BaseModel):
-    """The mean seconds of published jobs of one rule, model, size, CPU and precision."""
+    """The mean seconds of published jobs of one rule, model, size, core and precision."""
 
     rule: str
     model: str
@@ -55,9 +55,14 @@ class Measured(BaseModel):
     parameters: float
     digits_per_token: int
     work: float
-    device: str
+    python: float
+    matmul: float
     precision: str
     seconds: float
+
+    def at(self, speed: Speed) -> float:
+        """Return its seconds on another core, as far as they are spent in Python."""
+        return self.seconds * self.python / speed.python
 
 
 @cache
@@ -66,43 +71,34 @@ def measured_jobs() -> list[Measured]:
         return [Measured.model_validate(row) for row in csv.DictReader(file)]
 
 
-def _flops(core: Speed, on_gpu: bool, precision: str) -> float:
-    return GPU_FLOPS if on_gpu else core.matmul * (BFLOAT16_GAIN if precision == "bfloat16" else 1)
-
-
-def _typical(nearest: Measured, same_rule: list[Measured]) -> Measured:
-    """Return the job of median speed among its model's of about its size, since cores vary."""
-    alike = [
-        other
-        for other in same_rule
-        if other.model == nearest.model and nearest.work / 2 < other.work < nearest.work * 2
-    ]
-    alike.sort(key=lambda other: other.seconds / other.work)
-    return alike[(len(alike) - 1) // 2] if alike else nearest
+def _flops(matmul: float, precision: str) -> float:
+    return matmul * (BFLOAT16_GAIN if precision == "bfloat16" else 1)
 
 
 def estimate_seconds(job: Pending, costs: Costs, speed: Speed) -> float:
     """Return a job's time. Work in torch scales with `speed.matmul`, the rest with Python's."""
-    slowness, size, work = Speed().python / speed.python, costs.size(job), costs.work(job)
+    size, work = costs.size(job), costs.work(job)
     # The shortest job shows what it takes to start one, with a model or without.
-    start = min((m.seconds for m in measured_jobs() if m.precision or not job.has_torch), default=0)
+    starts = (m.at(speed) for m in measured_jobs() if m.precision or not job.has_torch)
+    start = min(starts, default=0)
     same_rule = [m for m in measured_jobs() if m.rule == SIMILAR.get(job.rule, job.rule)]
     if not same_rule:
-        return slowness * (start + UNKNOWN_SECONDS)
+        return start + UNKNOWN_SECONDS * Speed().python / speed.python
 
     def distances(other: Measured) -> list[float]:
         pairs = (other.parameters, size.multiplied if size else 0), (other.work, work)
         return [abs(log1p(theirs) - log1p(ours)) for theirs, ours in pairs]
 
-    nearest = _typical(min(same_rule, key=distances), same_rule)
-    start = min(start, nearest.seconds)
-    rest = (nearest.seconds - start) * (work / nearest.work if nearest.work else 1)
+    nearest = min(same_rule, key=distances)
+    start = min(start, nearest.at(speed))
     if job.rule == "fetch_model" and size:
-        return slowness * start + size.download / DOWNLOAD_RATE
+        return start + size.download / DOWNLOAD_RATE
+    # What is left after the start, as a share of the measured job.
+    rest = (1 - start / nearest.at(speed)) * (work / nearest.work if nearest.work else 1)
     if not job.has_torch:
-        return slowness * (start + rest)
-    core = AVX512 if "AVX512" in nearest.device else Speed()
-    then = _flops(core, False, nearest.precision)
-    on_gpu = costs.on_gpu and job.runs_model
-    now = _flops(speed, on_gpu, costs.precision(job) if job.runs_model else "")
-    return slowness * start + rest * then / now / (1 if on_gpu else job.threads**THREAD_EXPONENT)
+        return start + rest * nearest.at(speed)
+    operations = rest * nearest.seconds * _flops(nearest.matmul, nearest.precision)
+    if costs.on_gpu and job.runs_model:
+        return start + operations / GPU_FLOPS
+    core = _flops(speed.matmul, costs.precision(job) if job.runs_model else "")
+    return start + operations / core / job.threads**THREAD_EXPONENT

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from arithlens.doctor.costs import Costs, model_of, network_sizes
-from arithlens.doctor.durations import MEASURED_JOBS, Measured, measured_jobs
-from arithlens.doctor.samples import ITEM_TOKENS
+from arithlens.doctor.durations import AVX512, MEASURED_JOBS, Measured, Speed, measured_jobs
 from arithlens.doctor.sizes import Size, digits_per_token, of_fetched
 from arithlens.errors import InputError
 from arithlens.io.storage import save_table
 from arithlens.models.loading.sources import POINTER, read_pointer
+from arithlens.repair.analyses.language.tasks import TASKS
 from arithlens.settings.names import ModelId
 from arithlens.settings.study import Study, validate
 from arithlens.workflow.pending import Pending
@@ -31,10 +31,21 @@ def job_named(name: str, study: Study) -> Pending:
         "model_group": ["trained", "pretrained"],
         "shape": [task.shape for tasks in study.addition.tasks.values() for task in tasks],
         "series": list(study.checkpoints),
-        "task": [*study.prompts, *ITEM_TOKENS],
+        "task": [*study.prompts, *TASKS],
     }
     wildcards = {key: p for key in known for p in parts if ModelId.parse(p).name in known[key]}
     return Pending(0, rule.partition("-")[0], Path(name), wildcards)
+
+
+def speed_of(record: Mapping[str, Any]) -> Speed:
+    """Return the speed of a run's cores: as it was timed, or else as is usual for their kind."""
+    has_avx512 = any("AVX512" in place["device"] for place in record["ran_on"])
+    return replace(AVX512 if has_avx512 else Speed(), **record.get("speed", {}))
+
+
+def one_core_seconds(jobs: pd.DataFrame) -> "pd.Series[float]":
+    """Return what each job would take with one core. Some shared theirs, and some had several."""
+    return jobs.seconds.clip(jobs.cpu_seconds, jobs.cpu_seconds + SAMPLING_SECONDS)
 
 
 def _rows(
@@ -44,12 +55,11 @@ def _rows(
     study, places = validate(record["config"]), record["ran_on"]
     costs = Costs(study, {**sizes, **network_sizes(study)}, {}, False)
     ran_on = {name: (p["device"], p["precision"]) for p in places for name in p["jobs"]}
-    cpu = next((p["device"] for p in places if p["device"].startswith("cpu")), "cpu")
-    # Some jobs shared a core, or had several, so their CPU time bounds what one core would take.
-    alone = jobs.seconds.clip(jobs.cpu_seconds, jobs.cpu_seconds + SAMPLING_SECONDS)
-    for name, seconds in zip(jobs.job, alone, strict=True):
+    # The file keeps six digits of a number, and must follow from the reference with those.
+    speed = [float(f"{rate:.6g}") for rate in astuple(speed_of(record))]
+    for name, seconds in zip(jobs.job, one_core_seconds(jobs), strict=True):
         job = job_named(name, study)
-        model, (device, precision) = model_of(job) or "", ran_on.get(name, (cpu, ""))
+        model, (device, precision) = model_of(job) or "", ran_on.get(name, ("cpu", ""))
         if device.startswith("cuda"):
             continue
         if model in study.models and model not in study.with_weights:
@@ -58,7 +68,7 @@ def _rows(
         with suppress(KeyError):
             size = costs.sizes[model] if model else Size(0, 0, 0, 0)
             shape = size.layers, size.width, size.multiplied, size.digits_per_token
-            yield job.rule, model, *shape, costs.work(job), device, precision, seconds
+            yield job.rule, model, *shape, costs.work(job), *speed, precision, seconds
 
 
 def from_reference(

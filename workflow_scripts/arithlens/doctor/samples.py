@@ -6,6 +6,7 @@ from statistics import fmean
 
 from arithlens.doctor.carry_samples import carry_test, held_bytes, whole_passes
 from arithlens.doctor.sizes import Size
+from arithlens.repair.analyses.language.tasks import TASKS
 from arithlens.settings.addition import Task
 from arithlens.settings.names import ADDERS, SEQUENCE
 from arithlens.settings.repair import Sequences
@@ -38,8 +39,6 @@ COPIES = 5
 KEPT_FOR_GRADIENTS = 38
 # The tokens of the instruction that follow a chat's shared prefix, and those of a prompt of text.
 INSTRUCTION_TOKENS, TEXT_TOKENS = 28, 30
-# Roughly those of an item in each language task: a few words, a question, or one with its context.
-ITEM_TOKENS = {"agreement": 8, "agreement-choice": 8, "cloze": 20, "cloze-context": 55}
 
 
 @cache
@@ -57,9 +56,8 @@ def _sweep_prompts(study: Study, sequences: Sequences) -> int:
 
 
 def _text_prompts(study: Study, job: Pending) -> int:
-    if task := study.prompts.get(job.wildcards.get("task", "")):
-        return lines_in(task.file) * len(task.corruptions) * len(task.rates)
-    return study.language.examples
+    task = study.prompts[job.wildcards["task"]]
+    return lines_in(task.file) * len(task.corruptions) * len(task.rates)
 
 
 def sample_tokens(study: Study, job: Pending, task: Task | None, size: Size) -> float:
@@ -113,7 +111,7 @@ def sample_tokens(study: Study, job: Pending, task: Task | None, size: Size) -> 
                 _text_prompts(study, job) * TEXT_TOKENS + 128 * learned.steps
             )
         case "measure_language":
-            return study.language.examples * ITEM_TOKENS[job.wildcards["task"]]
+            return study.language.examples * TASKS[job.wildcards["task"]].tokens
         case "measure_prompts" | "patch_prompts" | "attribute_prompts":
             return _text_prompts(study, job) * TEXT_TOKENS
         case "score_checkpoint":
