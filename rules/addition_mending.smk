@@ -30,7 +30,5 @@ use rule model_job as try_mended with:
         **MENDING.tables("try_mended"),
     pathvars:
         job="try_mended/{model}/{shape}",
-    resources:
-        **model_needs(minutes=240, copies=2),
     params:
         job=MENDING.job("try_mended", for_trials),

@@ -73,8 +73,6 @@ use rule model_job as learn_carry with:
         direction="<run>/directions/{model}/{shape}.safetensors",
     pathvars:
         job="learn_carry/{model}/{shape}",
-    resources:
-        **model_needs(minutes=240),
     params:
         job=POTENTIAL.job(
             "learn_carry",

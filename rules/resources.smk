@@ -111,9 +111,9 @@ def needs(minutes, megabytes=3000, per_billion=0, per_weight_byte=0):
     return dict(runtime=runtime, mem_mb=memory)
 
 
-def model_needs(minutes, copies=1):
+def model_needs(minutes):
     """Return resources with a GPU, room for the weights, and half as much again to load them."""
-    return dict(needs(minutes, per_weight_byte=500 + 1000 * copies), gpu=gpus)
+    return dict(needs(minutes, per_weight_byte=1000 * LOADING_PEAK), gpu=gpus)
 
 
 def states_needs(minutes):

@@ -203,6 +203,32 @@ def test_correction_counts_its_cache_where_the_host_holds_it(heads_per_key, cach
     assert on_cpu - on_gpu == pytest.approx(cached)
 
 
+@pytest.mark.parametrize(
+    ("name", "models"),
+    [
+        ("learn_prompt_subspaces/mine/smollm2", 2),
+        ("try_mended/smollm2/2x5", 2),
+        ("learn_carry/smollm2/2x5", 1),
+        ("measure_prompts/mine/smollm2", 1),
+    ],
+)
+def test_memory_grows_with_each_model_that_a_job_holds(name, models):
+    task = {
+        "file": str(HOME / "examples/cloze.csv"),
+        "models": ["smollm2"],
+        "subspaces": {"layers": [1]},
+    }
+    carry = {"smollm2": {"circuit": {}, "mending": {}}}
+    config = study({"prompts": {"mine": task}, "carry": carry})
+    job = replace(job_named(name, config), has_torch=True, runs_model=True)
+    small, large = (
+        Costs(config, {"smollm2": Size(24, 2048, n, 1e8)}, {}, False).memory(job)
+        for n in (2e9, 3e9)
+    )
+    # A lone model peaks while it loads.
+    assert (large - small) / 4e9 == pytest.approx(max(1.3, models))
+
+
 def test_corrections_memory_is_near_its_published_peaks():
     """The estimate was fitted to these, so this only keeps it from drifting."""
     for row in JOBS[

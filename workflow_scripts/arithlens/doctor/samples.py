@@ -143,7 +143,9 @@ def sample_bytes(study: Study, job: Pending, task: Task | None, size: Size | Non
         if rule in ("patch_prompts", "summarise_patching"):
             # Allowing for 100 positions or heads.
             return lines_in(text_task.file) * 100 * layers * PATCH_BYTES
-        return _text_prompts(study, job) * per_text
+        # A subspace's control is a second model, with random weights.
+        control = 4 * size.parameters if size and rule == "learn_prompt_subspaces" else 0
+        return _text_prompts(study, job) * per_text + control
     match rule:
         case "measure_language" | "summarise_language":
             return study.language.examples * per_text
