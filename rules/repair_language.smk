@@ -1,5 +1,5 @@
 from arithlens.repair.analyses.language.corpus_files import local_copies
-from arithlens.repair.analyses.language.tasks import TASKS as LANGUAGE_TASKS
+from arithlens.settings.language_tasks import LANGUAGE_TASKS
 from arithlens.settings.repair import LanguageTasks
 
 LANGUAGE = analysis("arithlens.repair.analyses.language")

@@ -14,7 +14,7 @@ from arithlens.doctor.sizes import Size, digits_per_token, of_fetched
 from arithlens.errors import InputError
 from arithlens.io.storage import save_table
 from arithlens.models.loading.sources import POINTER, read_pointer
-from arithlens.repair.analyses.language.tasks import TASKS
+from arithlens.settings.language_tasks import LANGUAGE_TASKS
 from arithlens.settings.names import ModelId
 from arithlens.settings.study import Study, validate
 from arithlens.workflow.pending import Pending
@@ -31,7 +31,7 @@ def job_named(name: str, study: Study) -> Pending:
         "model_group": ["trained", "pretrained"],
         "shape": [task.shape for tasks in study.addition.tasks.values() for task in tasks],
         "series": list(study.checkpoints),
-        "task": [*study.prompts, *TASKS],
+        "task": [*study.prompts, *LANGUAGE_TASKS],
     }
     wildcards = {key: p for key in known for p in parts if ModelId.parse(p).name in known[key]}
     return Pending(0, rule.partition("-")[0], Path(name), wildcards)

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from arithlens.doctor.carry_samples import carry_test, held_bytes, whole_passes
 from arithlens.doctor.sizes import Size
-from arithlens.repair.analyses.language.tasks import TASKS
 from arithlens.settings.addition import Task
+from arithlens.settings.language_tasks import LANGUAGE_TASKS
 from arithlens.settings.names import ADDERS, SEQUENCE
 from arithlens.settings.repair import Sequences
 from arithlens.settings.study import Study
@@ -111,7 +111,7 @@ def sample_tokens(study: Study, job: Pending, task: Task | None, size: Size) -> 
                 _text_prompts(study, job) * TEXT_TOKENS + 128 * learned.steps
             )
         case "measure_language":
-            return study.language.examples * TASKS[job.wildcards["task"]].tokens
+            return study.language.examples * LANGUAGE_TASKS[job.wildcards["task"]].tokens
         case "measure_prompts" | "patch_prompts" | "attribute_prompts":
             return _text_prompts(study, job) * TEXT_TOKENS
         case "score_checkpoint":

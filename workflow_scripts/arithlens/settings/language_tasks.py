@@ -10,7 +10,7 @@ class Form(NamedTuple):
     tokens: int
 
 
-TASKS = {
+LANGUAGE_TASKS = {
     "agreement": Form("agreement", 8),
     "cloze": Form("cloze", 20),
     "agreement-choice": Form("agreement", 8),
