@@ -292,8 +292,9 @@ def test_a_pretrained_model_loses_only_the_rows_that_a_change_of_settings_touche
     changed = [first | {"correction": {"fits": 2}}, second | {"problems": 99}]
     left = publishing("b", changed, "/steer_carry/granite/")
     assert whole - left == {("correct_sums", "3x10"), ("fit_errors", "3x5")}
+    # The section `carry` draws its own sums, so its rows outlast any change to a task.
     assert publishing("c", [first | {"problems": 999}], "/steer_carry/granite/") == {
-        ("steer_carry", "3x10")
+        (job, "3x10") for job in ("steer_carry", "compare_potentials", "learn_carry")
     }
 
 
